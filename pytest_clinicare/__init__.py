@@ -9,12 +9,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._errors import InfraError, ToolError
+    from ._errors import InfraError, LimitError, SetupError, ToolError
     from .engine.attempt import Attempt, Case, run_agent
     from .engine.hooks import hookimpl
     from .engine.rules import apply_rule
     from .plugin.assertions import assert_defect_free, assert_verdict
     from .sandbox.sandbox import Sandbox
+    from .sandbox.toolbox import Toolbox
     from .synth.patient import Patient
     from .synth.stay import Stay
     from .tracks.audit.answer import Answer, Finding
@@ -32,12 +33,15 @@ __all__ = [
     "Events",
     "Finding",
     "InfraError",
+    "LimitError",
     "Patient",
     "Plan",
     "Sandbox",
+    "SetupError",
     "Stay",
     "Task",
     "ToolError",
+    "Toolbox",
     "apply_rule",
     "assert_defect_free",
     "assert_verdict",
@@ -47,12 +51,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "_errors": ("InfraError", "ToolError"),
+    "_errors": ("InfraError", "LimitError", "SetupError", "ToolError"),
     "engine.attempt": ("Attempt", "Case", "run_agent"),
     "engine.hooks": ("hookimpl",),
     "engine.rules": ("apply_rule",),
     "plugin.assertions": ("assert_defect_free", "assert_verdict"),
     "sandbox.sandbox": ("Sandbox",),
+    "sandbox.toolbox": ("Toolbox",),
     "synth.patient": ("Patient",),
     "synth.stay": ("Stay",),
     "tracks.audit.answer": ("Answer", "Finding"),

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 
 
 class SetupError(Exception):
-    """Something that the user supplied cannot be used. The message gives the value and the fix."""
+    """Something that the user supplied cannot be used. The message gives the value and the fix.
+
+    An agent raises it for what would fail every case, such as a key that is refused. The run then stops.
+    """
 
 
 class ToolError(Exception):
@@ -16,6 +19,10 @@ class ToolError(Exception):
 
 class InfraError(Exception):
     """Raised by an agent whose provider is down. The run is then incomplete, and the agent is not at fault."""
+
+
+class LimitError(Exception):
+    """Raised by an agent that ran out of turns, or of its model's context. The case ends with the status `limit`."""
 
 
 def unknown(kind: str, value: object, choices: Iterable[str]) -> str:

@@ -24,6 +24,8 @@ def shared_tmp(tmp_path_factory):
 def cache(shared_tmp):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CLINICARE_CACHE", str(shared_tmp / "cache"))
+        # The tests start hundreds of processes, and each would otherwise compile the package again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield shared_tmp / "cache"
 
 

@@ -6,9 +6,10 @@ import hashlib
 import importlib
 import importlib.util
 import inspect
+import json
 import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,16 +17,47 @@ from typing import Any
 from .._errors import SetupError, unknown
 
 Agent = Callable[..., Any]
-_FORMS = "Or give module[:attr] or file.py[:attr]."
-_RESERVED = ("anthropic:", "openai:", "cmd:")
+_FORMS = "Or give module[:attr], file.py[:attr], anthropic:MODEL, openai:MODEL or cmd:COMMAND."
 
 
-def load_agent(spec: str, registered: Mapping[str, Any], base: Path) -> Agent:
-    """Modules and files are looked for from `base`. A class is instantiated, with no arguments."""
-    found = registered.get(spec, spec)
+def read_options(given: Iterable[str], base: Path) -> dict[str, Any]:
+    """Reads NAME=VALUE, where a value is JSON, plain text, or @FILE for the text of a file."""
+    options = {}
+    for text in given:
+        name, equals, value = text.partition("=")
+        if not equals or not (name := name.strip().replace("-", "_")).isidentifier():
+            raise SetupError(f"Write --clinicare-agent-option as NAME=VALUE, not {text!r}.")
+        try:
+            if value.startswith("@"):
+                data = (base / Path(value[1:]).expanduser()).read_bytes()
+                options[name] = data.decode(json.detect_encoding(data))
+            else:
+                options[name] = json.loads(value)
+        except (OSError, UnicodeDecodeError) as error:
+            raise SetupError(f"Cannot read the file for the agent's option {name}: {error}") from None
+        except ValueError as error:
+            if value.startswith("{"):
+                raise SetupError(f"The agent's option {name} is not valid JSON: {error}") from None
+            options[name] = value
+    return options
+
+
+def load_agent(spec: str, registered: Mapping[str, Any], base: Path, options: Mapping[str, Any] | None = None) -> Agent:
+    """Modules and files are looked for from `base`. A class is instantiated, with the options as its arguments."""
+    kind, colon, rest = spec.partition(":")
+    arguments: tuple[Any, ...] = ()
+    if spec.startswith("cmd:"):
+        found, arguments = f"{__package__}.mcp.command:CommandAgent", (rest, base)
+    elif colon and kind + colon in registered:
+        found, arguments = registered[kind + colon], (rest,)
+    else:
+        found = registered.get(spec, spec)
     agent = _import(found, registered, base) if isinstance(found, str) else found
-    if inspect.isclass(agent):
-        agent = _guarded(f"Cannot make an instance of the agent {spec!r}", agent)
+    if arguments or inspect.isclass(agent):
+        make = agent
+        agent = _guarded(f"Cannot make an instance of the agent {spec!r}", lambda: make(*arguments, **(options or {})))
+    elif options:
+        raise SetupError(f"The agent {spec!r} is not a class, so it cannot take the options {', '.join(options)}.")
     if not callable(agent):
         raise SetupError(
             f"The agent {spec!r} is a {type(agent).__name__}. It must be callable as agent(task, sandbox)."
@@ -40,8 +72,6 @@ def load_agent(spec: str, registered: Mapping[str, Any], base: Path) -> Agent:
 
 
 def _import(spec: str, registered: Mapping[str, Any], base: Path) -> Any:
-    if spec.startswith(_RESERVED):
-        raise SetupError(f"This version cannot run {spec!r}. Wrap it in a function, and give module[:attr].")
     target, _, attribute = spec.rpartition(":")
     if not target or not all(part.isidentifier() for part in attribute.split(".")) or spec.endswith(".py"):
         target, attribute = spec, "agent"
@@ -57,7 +87,7 @@ def _import(spec: str, registered: Mapping[str, Any], base: Path) -> Any:
 def _import_module(name: str, registered: Mapping[str, Any], base: Path) -> ModuleType:
     if str(base) not in sys.path:
         sys.path.append(str(base))
-    not_found = SetupError(f"{unknown('agent', name, registered)} {_FORMS}")
+    not_found = SetupError(f"{unknown('agent', name, [each for each in registered if each[-1:] != ':'])} {_FORMS}")
     if not all(part.isidentifier() for part in name.split(".")):
         raise not_found
 
@@ -93,6 +123,8 @@ def import_file(path: Path) -> ModuleType:
 def _guarded(what: str, action: Callable[[], Any]) -> Any:
     try:
         return action()
+    except SetupError:
+        raise
     except (Exception, SystemExit) as error:
         raise SetupError(f"{what}.\n{describe_error(error)}") from error
 

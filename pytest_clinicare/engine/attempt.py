@@ -9,15 +9,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._errors import InfraError, SetupError
+from .._errors import InfraError, LimitError, SetupError
 from .._text import clip, printable
 from ..runs.results import FORMAT, Result, Status
 from ..sandbox.corpus import Corpus
+from ..sandbox.meter import Meter
 from ..sandbox.sandbox import Recorder, Sandbox
 from ..sandbox.trace import Call, with_member
 from ..tracks.base import CaseInfo, Defect, Exercise, Judgement
 from . import runner
 from .agents import Agent, describe_error
+from .secrets import scrub
 from .settings import Settings
 
 
@@ -32,7 +34,11 @@ class Case:
         self._exercise = exercise
         self._settings = settings
         self._recorder = Recorder(exercise.chart(), corpus if settings.policies else None, settings.max_calls)
+        self._recorder.meter = Meter(settings.prices, settings.max_tokens)
+        self._recorder.submission = exercise.submission
         self._attempt: Attempt | None = None
+        self._fatal: str | None = None
+        """Why every other case would fail as this one did."""
 
     def __repr__(self) -> str:
         return f"<Case {self.id}>"
@@ -56,7 +62,7 @@ class Attempt:
 
     @property
     def _explanation(self) -> str:
-        return printable(self._explain())
+        return printable(scrub(self._explain()))
 
 
 def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
@@ -68,6 +74,7 @@ def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
         raise SetupError(f"This sandbox belongs to another case than {case.id}.")
     job = runner.Job(lambda: agent(case.task, sandbox))
     recorder.on_stop = job.wake.set
+    recorder.meter.deadline = time.monotonic() + settings.timeout
     started = time.perf_counter()
     try:
         finished = runner.run(job, settings.timeout)
@@ -80,19 +87,28 @@ def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
         stop = "infra_error", recorder.fault
     elif recorder.over_limit:
         stop = "limit", f"The agent needed more than {settings.max_calls} tool calls (--clinicare-max-calls)."
+    elif recorder.meter.over_limit:
+        stop = "limit", f"The agent needed more than {settings.max_tokens} tokens (--clinicare-max-tokens)."
     elif not finished:
         stop = "limit", f"The agent did not answer within {settings.timeout:g} s (--clinicare-timeout)."
     elif isinstance(job.error, KeyboardInterrupt):
         raise job.error
+    elif fatal := _find(job.error, SetupError):
+        case._fatal = printable(scrub(clip(str(fatal), 2000)))
+        stop = "infra_error", case._fatal
+    elif _find(job.error, InfraError) is None and (limit := _find(job.error, LimitError)):
+        stop = "limit", str(limit) or "The agent reached a limit of its own."
     elif job.error is not None:
-        stop = "infra_error" if _is_infra(job.error) else "agent_error", f"The agent raised {describe_error(job.error)}"
+        status: Status = "infra_error" if _find(job.error, InfraError) else "agent_error"
+        stop = status, f"The agent raised {describe_error(job.error)}"
     return conclude(case, None if stop else job.value, calls, seconds, stop)
 
 
-def _is_infra(error: BaseException) -> bool:
-    return isinstance(error, InfraError) or (
-        isinstance(error, BaseExceptionGroup) and any(map(_is_infra, error.exceptions))
-    )
+def _find(error: BaseException | None, kind: type[Exception]) -> BaseException | None:
+    """An async framework may wrap what the agent raised in a group."""
+    if isinstance(error, BaseExceptionGroup):
+        return next((found for each in error.exceptions if (found := _find(each, kind))), None)
+    return error if isinstance(error, kind) else None
 
 
 def conclude(
@@ -104,7 +120,7 @@ def conclude(
         # Our own crash must never read as the agent's low score.
         judgement, stop = Judgement(), ("infra_error", f"The grader failed. This is a bug.\n{traceback.format_exc()}")
     status, error = stop or (("no_answer", judgement.problem) if judgement.problem else ("graded", None))
-    defects = [Defect(id=defect.id, detail=printable(defect.detail)) for defect in judgement.defects]
+    defects = [Defect(id=defect.id, detail=printable(scrub(defect.detail))) for defect in judgement.defects]
     result = Result.of(
         case._info,
         status,
@@ -115,9 +131,10 @@ def conclude(
         abstained=judgement.abstained,
         confidence=judgement.confidence,
         scores=judgement.scores,
-        error=error and printable(clip(error, 4000)),
+        error=error and printable(clip(scrub(error), 4000)),
         calls=len(calls),
         seconds=round(seconds, 3),
+        usage=case._recorder.meter.usage,
     )
     trace: dict[str, Any] = {
         "format": FORMAT,
@@ -125,12 +142,13 @@ def conclude(
         "case": case.id,
         "task": case.task,
         **judgement.record,
+        "messages": list(case._recorder.meter.messages),
     }
     case._attempt = Attempt(
         **{name: getattr(result, name) for name in Attempt.__annotations__ if not name.startswith("_")},
         _result=result,
         _explain=functools.partial(_explain, result, judgement, case._exercise.labels),
-        _trace=with_member(trace, "calls", b"[%s]" % b",".join(call.dump() for call in calls)).decode(),
+        _trace=scrub(with_member(trace, "calls", b"[%s]" % b",".join(call.dump() for call in calls)).decode()),
         _require=case._settings.require,
     )
     return case._attempt

@@ -16,7 +16,11 @@ _hookspec = pluggy.HookspecMarker(PROJECT)
 
 @_hookspec
 def clinicare_agents() -> Mapping[str, Callable[..., Any] | str]:  # type: ignore[empty-body]
-    """Agents by name. A value may be a spec such as "package.module:attr", which is imported only when chosen."""
+    """Agents by name. A value may be a spec such as "package.module:attr", which is imported only when chosen.
+
+    A name that ends in a colon, such as "openai:", is a prefix. Its value is called with the rest of the spec and
+    the agent's options, and returns the agent.
+    """
 
 
 @_hookspec

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._errors import SetupError, unknown
+from ..sandbox.meter import TOKEN_KINDS
 
 TRACKS = ("audit",)
 SUBSETS = {"smoke": 1, "dev": 3}
@@ -25,6 +26,8 @@ class Settings:
     require: str = "defect-free"
     timeout: float = 900
     max_calls: int = 200
+    max_tokens: int | None = None
+    prices: dict[str, float] | None = None
     policies: bool = True
 
     def __post_init__(self) -> None:
@@ -34,8 +37,9 @@ class Settings:
                 raise SetupError(unknown(f"--clinicare-{name}", value, valid))
         if not 0 < self.timeout < math.inf:
             raise SetupError(f"--clinicare-timeout must be a number of seconds above 0, not {self.timeout:g}.")
-        if self.max_calls < 1:
-            raise SetupError(f"--clinicare-max-calls must be 1 or more, not {self.max_calls}.")
+        for name in ("max_calls", "max_tokens"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise SetupError(f"--clinicare-{name.replace('_', '-')} must be 1 or more, not {value}.")
         if self.seed < 0:
             raise SetupError(f"The seed must be 0 or more, not {self.seed}.")
         if (self.data is None) != (self.cases is None):
@@ -45,3 +49,22 @@ class Settings:
             )
         if self.data and self.seed:
             raise SetupError("A seed chooses synthetic patients, so it cannot go with real data.")
+
+
+def read_prices(text: str) -> dict[str, float]:
+    """Reads `input=3,output=15`. Cached tokens that have no price of their own cost what input does."""
+    advice = "Give the price of a million tokens, as in --clinicare-price=input=3,output=15,cache_read=0.3"
+    prices = {}
+    for part in text.split(","):
+        kind, _, number = (piece.strip() for piece in part.partition("="))
+        if kind not in TOKEN_KINDS:
+            raise SetupError(f"{unknown('kind of token', kind, TOKEN_KINDS)} {advice}")
+        try:
+            prices[kind] = float(number.removeprefix("$"))
+        except ValueError:
+            prices[kind] = math.nan
+        if not 0 <= prices[kind] < math.inf:
+            raise SetupError(f"{number!r} is not a price. {advice}")
+    if not {"input", "output"} <= prices.keys():
+        raise SetupError(f"Both input and output need a price. {advice}")
+    return {kind: prices.get(kind, prices["input"]) for kind in TOKEN_KINDS}

@@ -15,7 +15,11 @@ if TYPE_CHECKING:
     from ..engine.settings import Settings
 
 _VALUES = {
-    "agent": ("SPEC", "The agent to test: a registered name, module[:attr] or file.py[:attr]."),
+    "agent": (
+        "SPEC",
+        "The agent to test: a name, module[:attr], file.py[:attr], anthropic:MODEL, openai:MODEL or cmd:COMMAND.",
+    ),
+    "agent_option": ("NAME=VALUE", "For the agent, such as effort=high or system=@prompt.txt. Repeatable."),
     "agent_version": ("TEXT", "Recorded with the run."),
     "track": ("NAME", "The kind of case (default: audit)."),
     "scenario": ("GLOB", "Only these scenarios. Repeatable."),
@@ -27,7 +31,10 @@ _VALUES = {
     "require": ("WHAT", "defect-free (default), or verdict to assert verdicts alone."),
     "timeout": ("SECONDS", "For each case (default: 900)."),
     "max_calls": ("N", "Tool calls for each case (default: 200)."),
+    "max_tokens": ("N", "Tokens for each case, of all kinds (default: no limit)."),
+    "price": ("PRICES", "Of a million tokens, such as input=3,output=15,cache_read=0.3,cache_write=3.75."),
 }
+_REPEATABLE = ("scenario", "agent_option")
 _FLAGS = {
     "no_policy": "Withhold the policy documents from the agent.",
     "no_case_properties": "Leave the properties of each case out of JUnit, for strict xunit2 validators.",
@@ -41,7 +48,7 @@ def flag(name: str) -> str:
 def add_to(parser: pytest.Parser) -> None:
     group = parser.getgroup("clinicare", "clinical audit cases")
     for name, (metavar, text) in _VALUES.items():
-        repeatable = name == "scenario"
+        repeatable = name in _REPEATABLE
         group.addoption(flag(name), metavar=metavar, help=text, action="append" if repeatable else "store")
         if repeatable:
             parser.addini(f"clinicare_{name}", text, type="args")
@@ -52,7 +59,7 @@ def add_to(parser: pytest.Parser) -> None:
         parser.addini(f"clinicare_{name}", text, type="bool")
 
 
-_INI_TYPES: dict[str, Any] = {"seed": "int", "max_calls": "int", "timeout": "float"}
+_INI_TYPES: dict[str, Any] = {"seed": "int", "max_calls": "int", "max_tokens": "int", "timeout": "float"}
 
 
 def read(config: pytest.Config, name: str) -> Any:
@@ -98,7 +105,7 @@ def check(config: pytest.Config) -> None:
 
 
 def settings(config: pytest.Config) -> Settings:
-    from ..engine.settings import Settings
+    from ..engine.settings import Settings, read_prices
 
     def number(name: str, kind: Callable[[Any], float]) -> float | None:
         value = read(config, name)
@@ -110,7 +117,11 @@ def settings(config: pytest.Config) -> Settings:
     given: dict[str, Any] = {
         **{name: read(config, name) or None for name in ("track", "subset", "require")},
         **{name: path(config, name) for name in ("data", "cases")},
-        **{name: number(name, kind) for name, kind in (("seed", int), ("max_calls", int), ("timeout", float))},
+        **{
+            name: number(name, kind)
+            for name, kind in (("seed", int), ("max_calls", int), ("max_tokens", int), ("timeout", float))
+        },
+        "prices": read_prices(text) if (text := read(config, "price")) else None,
         "scenarios": tuple(read(config, "scenario")),
         "policies": not read(config, "no_policy"),
     }

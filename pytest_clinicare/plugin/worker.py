@@ -18,7 +18,7 @@ import pytest
 
 from .._errors import SetupError
 from .._text import printable
-from ..engine.agents import load_agent
+from ..engine.agents import load_agent, read_options
 from ..engine.attempt import Case
 from ..engine.registry import Registry
 from ..engine.suite import Suite
@@ -67,7 +67,9 @@ class Worker:
             ]
             registry = Registry(modules)
             self._suite = Suite(options.settings(config), registry)
-            self.agent = load_agent(self._spec, registry.agents, options.base(config, "agent")) if self._spec else None
+            self._options = read_options(options.read(config, "agent_option"), options.base(config, "agent_option"))
+            base = options.base(config, "agent")
+            self.agent = load_agent(self._spec, registry.agents, base, self._options) if self._spec else None
         stack.enter_context(registry.in_use())
         tags = {tag for slug, scenario in registry.scenarios.items() for tag in _markers(slug, scenario.tags)}
         for tag in sorted({"trap", *tags}):

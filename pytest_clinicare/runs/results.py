@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from ..sandbox.meter import Usage
 from ..tracks.base import CaseInfo, Defect
 
 FORMAT = 1
@@ -35,6 +36,8 @@ class Result(BaseModel, frozen=True):
     error: str | None = None
     calls: int = 0
     seconds: float = 0
+    usage: Usage | None = None
+    """None if the agent reported none."""
     variant: str | None = None
     trap: str | None = None
     tags: dict[str, tuple[str, ...]] = {}

@@ -17,7 +17,8 @@ from ..ehr.schema import REF_PATTERN
 from . import corpus as policy_tools
 from . import encounters, limits, notes, python, sql, timelines
 from .corpus import Corpus
-from .tool import Args, OtherPatient, Scope, Tool, ToolSpec
+from .meter import Meter, Usage
+from .tool import Args, OtherPatient, Scope, Submission, Tool, ToolSpec
 from .trace import Call, encode
 
 _CHART_TOOLS = [*encounters.TOOLS, *timelines.TOOLS, *notes.TOOLS, *sql.TOOLS, *python.TOOLS]
@@ -25,6 +26,8 @@ _REF = re.compile(REF_PATTERN)
 _OWN_REF = re.compile(r'\{"ref":"(\w+:\w+)"')
 _ESCAPE = re.compile(r"\\(?:u....|.)")
 FREE_FORM = ("run_sql", "run_python")
+UNPARSED = "(unparsed)"
+"""Under this name, the log keeps arguments that were not a JSON object."""
 
 
 def _refs(call: Call, result: bytes) -> list[str]:
@@ -53,6 +56,34 @@ class Sandbox:
         """Returns `call` (a citable id), `rows`, `total` and `truncated`. A bad call raises `ToolError`."""
         return self._recorder.call(name, args)
 
+    def add_usage(
+        self,
+        *,
+        input_tokens: int = 0,
+        output_tokens: int = 0,
+        cache_read_tokens: int = 0,
+        cache_write_tokens: int = 0,
+        cost: float | None = None,
+    ) -> None:
+        """Counts one request to a model. `input_tokens` leaves out the cached ones, and `cost` overrides the prices."""
+        usage = Usage(
+            input_tokens=input_tokens or 0,
+            output_tokens=output_tokens or 0,
+            cache_read_tokens=cache_read_tokens or 0,
+            cache_write_tokens=cache_write_tokens or 0,
+            cost=cost,
+        )
+        self._recorder.add_usage(usage)
+
+    def log(self, role: str, content: object) -> None:
+        """Keeps a message in the trace, in its place among the calls. It is never graded."""
+        self._recorder.meter.log(role, content, len(self._recorder.calls))
+
+    @property
+    def seconds_left(self) -> float:
+        """Until the case's time is up."""
+        return self._recorder.meter.seconds_left
+
 
 class Recorder:
     """The harness's side of a sandbox."""
@@ -69,9 +100,12 @@ class Recorder:
         """Set when a tool failed through no fault of the agent's."""
         self.on_stop: Callable[[], None] = lambda: None
         self.corpus = corpus
+        self.meter = Meter()
+        self.submission = Submission()
         self._max_calls = max_calls
         self._closed = False
         self._lock = threading.RLock()
+        self._meter_lock = threading.Lock()
 
     @property
     def sandbox(self) -> Sandbox:
@@ -82,6 +116,15 @@ class Recorder:
         """Refuses further calls, and returns those made. An agent that timed out may still be running."""
         self._closed = True
         return [call if call.result_json or call.error else copy.copy(call) for call in self.calls]
+
+    def add_usage(self, usage: Usage) -> None:
+        with self._meter_lock:
+            self.meter.add(usage)
+        if self._closed:
+            raise Stopped("The case is over.")
+        if self.meter.over_limit:
+            self.on_stop()
+            raise Stopped(f"The limit of {self.meter.max_tokens} tokens was reached.")
 
     def call(self, name: str, args: Args, parent: Call | None = None) -> dict[str, Any]:
         with self._lock:
@@ -143,4 +186,8 @@ class Recorder:
     def _execute(self, chart: Chart, name: str, args: Args, call: Callable[[str, Args], dict[str, Any]]) -> Args:
         if name not in self.specs:
             raise ToolError(unknown("tool", name, self.specs))
+        if UNPARSED in args:
+            raise ToolError(
+                f"The arguments must be one JSON object, {{}} for none, not {clip(repr(args[UNPARSED]), 80)}."
+            )
         return self.specs[name].execute(Scope(chart, self.corpus or Corpus(), self, self.specs, call), args)

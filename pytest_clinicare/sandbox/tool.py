@@ -62,6 +62,17 @@ class Tool:
 
 
 @dataclass(frozen=True)
+class Submission:
+    """How a track takes an answer from a model."""
+
+    schema: dict[str, Any] = field(default_factory=dict)
+    problem: Callable[[object], str | None] = lambda answer: None
+    """Why something is no answer. It knows nothing of the gold."""
+    report: str = ""
+    """How to write the answer as text."""
+
+
+@dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from ..ehr.chart import Chart
 from ..sandbox.sandbox import Recorder
+from ..sandbox.tool import Submission
 from ..sandbox.trace import Call
 
 
@@ -60,6 +61,9 @@ class Exercise(Protocol):
     @property
     def labels(self) -> Mapping[str, str]:
         """Each verdict, and how to print it."""
+
+    @property
+    def submission(self) -> Submission: ...
 
     def chart(self) -> Chart: ...
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_core import to_json
 
 from ..._text import clip, plain
-from .verdicts import LABELS, Verdict, read_verdict, report_verdict
+from ...sandbox.tool import Submission
+from . import report
+from .form import Field
+from .verdicts import LABELS, Verdict, has_verdict_line, read_verdict, report_verdict
 
 MAX_BYTES = 1_000_000
 _ALREADY_PLAIN = object()
@@ -102,17 +105,18 @@ def as_data(returned: object) -> Any:
     return data
 
 
-def read_answer(data: Any) -> Answer:
+def read_answer(data: Any, form: Iterable[Field] = ()) -> Answer:
     """From the data of an Answer, a dict of the same shape (or its JSON), or a Markdown report."""
     try:
-        fields = plain(_read_text(data)) if isinstance(data, str) else data
+        fields = plain(_read_text(data, form)) if isinstance(data, str) else data
         return Answer.model_validate(fields, context=_ALREADY_PLAIN)
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:3]]
         raise NoAnswer("The answer is malformed. " + "; ".join(faults).replace("Value error, ", "")) from None
 
 
-def _read_text(text: str) -> Any:
+def _read_text(text: str, form: Iterable[Field]) -> Any:
+    text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("{"):
         try:
             return json.loads(text)
@@ -120,12 +124,55 @@ def _read_text(text: str) -> Any:
             raise NoAnswer(f"The answer looks like JSON and does not parse: {error}") from None
     bare = text.strip().strip(".").lower().replace(" ", "_")
     verdict = bare if bare in LABELS else report_verdict(text)
+    fenced = _fenced_answer(text)
+    if fenced is not None and verdict is None and not has_verdict_line(text):
+        return fenced
     if verdict is None:
         raise NoAnswer(f"The report has no line such as '## Answer: Yes' with one verdict: {clip(text, 200)!r}")
     confidence = re.search(r"(?im)^[#>*_ -]*confidence[*_ ]*:[*_ ]*((?:100|\d{1,2})(?:\.\d+)?)[*_ ]*%", text)
     return {
         "verdict": verdict,
         "confidence": confidence and min(1.0, float(confidence[1]) / 100),
+        "findings": report.read_findings(text, form),
         "citations": re.findall(r"(?i)\[policy:([^\]]{1,500})\]", text),
         "rationale": text,
+    } | {name: value for name, value in (fenced or {}).items() if name in ("findings", "citations", "confidence")}
+
+
+def _fenced_answer(text: str) -> dict[str, Any] | None:
+    """The answer's object in a code fence, as a model that follows the prompt to the letter gives it."""
+    for block in reversed(text.split("```")[1::2]):
+        try:
+            data = json.loads(block.strip().removeprefix("json"))
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(data, dict) and ("verdict" in data or "findings" in data):
+            return data
+    return None
+
+
+def submission(form: tuple[Field, ...]) -> Submission:
+    def problem(answer: object) -> str | None:
+        try:
+            read_answer(as_data(answer), form)
+        except NoAnswer as error:
+            return str(error)
+        return None
+
+    quote = {"type": "object", "properties": {"ref": {"type": "string"}, "quote": {"type": "string"}}}
+    finding = {
+        "name": {"type": "string", "enum": [field.name for field in form]},
+        "value": {"description": "As the task's form says; null for something that was searched for and is absent."},
+        "evidence": {"type": "array", "items": {"anyOf": [{"type": "string"}, quote]}},
     }
+    properties = {
+        "verdict": {"type": "string", "enum": list(LABELS)},
+        "confidence": {"type": "number", "description": "From 0 to 1."},
+        "findings": {
+            "type": "array",
+            "items": {"type": "object", "properties": finding, "required": ["name", "value"]},
+        },
+        "citations": {"type": "array", "items": {"type": "string"}, "description": "Such as example.md L12-L18."},
+        "rationale": {"type": "string"},
+    }
+    return Submission({"type": "object", "properties": properties, "required": ["verdict"]}, problem, report.FORMAT)

@@ -20,7 +20,7 @@ CALL_ROWS = 20
 STRAY_ROWS = 5
 QUOTE_WORDS = 120
 
-_POINTER = re.compile(rf"\b(?:(?:{'|'.join(TABLES)}):[0-9a-z]+|call:\d+|\d+-[A-Z]{{2}}-\d+)\b", re.IGNORECASE)
+POINTER = re.compile(rf"\b(?:(?:{'|'.join(TABLES)}):[0-9a-z]+|call:\d+|\d+-[A-Z]{{2}}-\d+)\b", re.IGNORECASE)
 _ELLIPSIS = re.compile(r"\[?(?:\.{3,}|\u2026)\]?")
 _SPAN = re.compile(r"(?<![\w.])(?:L|lines? ?)?(\d{1,6})(?:\s*[-\u2013]\s*L?(\d{1,6}))?", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\W*(?:policy:\s*)?([\w ./-]+?\.md|[\w./-]+)", re.IGNORECASE)
@@ -187,7 +187,7 @@ class Seen:
             quoted = re.search(r"[\"\u201c](.+)[\"\u201d]|(?<!\w)'(.+)'", evidence, re.DOTALL)
             written = evidence[: quoted.start()] + evidence[quoted.end() :] if quoted else evidence
             quote = (quoted[1] or quoted[2]) if quoted else ""
-        for pointer in _POINTER.findall(written):
+        for pointer in POINTER.findall(written):
             yield self._resolve(pointer.lower(), pointer, quote if words(quote) else None)
 
     def _resolve(self, pointer: str, written: str, quote: str | None) -> Citation:

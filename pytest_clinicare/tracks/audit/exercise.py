@@ -13,9 +13,10 @@ from ...ehr.schema import REF_PATTERN, TABLES, table_of
 from ...ehr.store import Store
 from ...sandbox.corpus import Corpus, document_name
 from ...sandbox.sandbox import Recorder
+from ...sandbox.tool import Submission
 from ...sandbox.trace import Call
 from ..base import Judgement
-from .answer import Answer, NoAnswer, as_data, read_answer
+from .answer import Answer, NoAnswer, as_data, read_answer, submission
 from .gold import Fact, Gold, Ruling
 from .grader import Grade, describe_support, grade, show
 from .probes import LiveProbes
@@ -53,6 +54,10 @@ class AuditExercise:
     def labels(self) -> Mapping[str, str]:
         return LABELS
 
+    @property
+    def submission(self) -> Submission:
+        return submission(self.scenario.findings)
+
     def chart(self) -> Chart:
         return self.store.chart(self.subject_id)
 
@@ -67,7 +72,7 @@ class AuditExercise:
         gold.sections = governing_lines(self.scenario, recorder.corpus) if recorder.corpus else []
         returned, given, problem = None, None, None
         try:
-            given = read_answer(returned := as_data(answer))
+            given = read_answer(returned := as_data(answer), self.scenario.findings)
         except NoAnswer as error:
             problem = str(error)
         gold.described = gold.described | _describe_cited(recorder.chart, given, gold)

@@ -54,6 +54,12 @@ def _one_verdict(phrase: str) -> Verdict | None:
     return found[0] if len(found) == 1 else None
 
 
+def has_verdict_line(report: str) -> bool:
+    """Whether an answer line names a verdict, or hedges between several."""
+    markers = (_MARKER.match(line) for line in report.splitlines())
+    return any(marker and _LEADING.match(marker[2].lower().strip(_PUNCTUATION)) for marker in markers)
+
+
 def report_verdict(report: str) -> Verdict | None:
     """The verdict on a Markdown report's first answer line, a heading for choice. A later line never rescues it."""
     lines = report.splitlines()

@@ -1,9 +1,11 @@
+"""Fixtures that run whole pytest sessions."""
+
 import json
 import xml.etree.ElementTree as ET
 
 import pytest
 
-from ..helpers import HYPERKALEMIA
+from .helpers import HYPERKALEMIA
 
 
 class Run:
@@ -62,7 +64,7 @@ def run(pytester):
 @pytest.fixture
 def agent(pytester):
     """Writes an agent that does `body` on the dev subset's last case, and is the reference on the others."""
-    from ..helpers import suite
+    from .helpers import suite
 
     last = suite(HYPERKALEMIA, subset="dev").cases[-1].id
 

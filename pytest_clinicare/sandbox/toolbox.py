@@ -1,0 +1,83 @@
+"""The sandbox as a model meets it: arguments and results are text, and one more tool takes the answer."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from .._errors import ToolError
+from .._text import clip, plain
+from .sandbox import UNPARSED, Sandbox
+from .tool import Tool
+from .trace import encode
+
+SUBMIT = "submit_answer"
+
+
+class Reply(NamedTuple):
+    text: str
+    failed: bool = False
+
+
+class Toolbox:
+    """For a loop that drives a model: offer it `tools`, pass each call to `run`, and stop when there is an `answer`."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._submission = sandbox._recorder.submission
+        self.answer: dict[str, Any] | None = None
+        """The first well-formed answer that was submitted. Return it."""
+
+    @property
+    def tools(self) -> list[Tool]:
+        """The sandbox's, and `submit_answer`."""
+        about = "Submits your final answer, and ends the case. Call it once, when your investigation is complete."
+        return [*self._sandbox.tools, Tool(SUBMIT, about, from_json(encode(self._submission.schema)))]
+
+    @property
+    def instructions(self) -> str:
+        """Tells the model how to end. It goes after the task's prompt."""
+        return f"Give the answer by calling {SUBMIT}. {self._submission.report}".strip()
+
+    def is_answer(self, report: str) -> bool:
+        """Whether text that the model ended with can be graded."""
+        return self._submission.problem(report) is None
+
+    def run(self, name: str, arguments: object) -> Reply:
+        """`arguments` is a dict or its JSON. Whatever the model got wrong comes back as `text`, with `failed` set."""
+        if self.answer is not None:
+            return Reply("The answer has been submitted, and the case is over.", failed=True)
+        args = _as_object(arguments)
+        if name == SUBMIT:
+            return self._submit(args)
+        if args is None:
+            args = {UNPARSED: clip(arguments if isinstance(arguments, str) else json.dumps(plain(arguments)), 2000)}
+        try:
+            return Reply(encode(self._sandbox.call(name, **args)).decode())
+        except ToolError as error:
+            return Reply(str(error), failed=True)
+
+    def _submit(self, args: dict[str, Any] | None) -> Reply:
+        if args is None:
+            return Reply("The arguments must be one JSON object. Nothing was submitted.", failed=True)
+        # Some models write a nested list as a string of JSON.
+        fields = self._submission.schema.get("properties", {})
+        args = {k: _parsed(v) if fields.get(k, {}).get("type") == "array" else v for k, v in args.items()}
+        if problem := self._submission.problem(args):
+            return Reply(f"{problem} Nothing was submitted.", failed=True)
+        self.answer = args
+        return Reply("Submitted.")
+
+
+def _parsed(value: object) -> object:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+
+
+def _as_object(arguments: object) -> dict[str, Any] | None:
+    parsed = plain(_parsed(arguments))
+    return parsed if isinstance(parsed, dict) else None

@@ -1,0 +1,118 @@
+"""Reads the findings out of a Markdown report."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from .evidence import POINTER
+from .form import Field, words
+
+FORMAT = """\
+If you cannot call it, end with a Markdown report of this shape instead:
+
+## Answer: Yes | No | Lack of Data | Medically Ambiguous
+## Confidence: NN%
+## Findings
+- NAME: VALUE [evidence: REF; CALL]
+- NAME: VALUE [evidence: NOTE_REF "the exact sentence"]
+- NAME[KEY]: VALUE [evidence: REF]
+- NAME: null
+## Policy
+[policy: example.md L12-L18]"""
+
+_LONGEST_LINE = 6000
+_HEADING = re.compile(r" {0,3}(?:(#+)\s|(?:\*\*|__)[^:*_]+:?(?:\*\*|__):?\s*$|findings:\s*$)", re.IGNORECASE)
+_BULLET = re.compile(r"\s*(?:[-*+\u2022]|\d+[.)])\s+")
+_ITEM = re.compile(r"[#*_`\s]*([A-Za-z][\w -]*?)[*_`\s]*(?:[\[(]([^\])]*)[\])][*_`\s]*)?[:=](.*)", re.DOTALL)
+_TAG = re.compile(r"[\[(]?[*_]*\bevidence[*_]*\s*:", re.IGNORECASE)
+_POLICY = re.compile(r"\[policy:[^\]]{1,500}\]", re.IGNORECASE)
+_REMARK = re.compile(r"\s+(?:\(|[-\u2013\u2014]{1,2}\s+(?=[A-Za-z]))|(?<=[a-z])[;.,]\s+(?=[A-Za-z])")
+
+
+def read_findings(report: str, form: Iterable[Field]) -> list[dict[str, Any]]:
+    """Items or table rows under a heading "Findings". Those that name no field of the form are prose."""
+    fields = {words(field.name): field for field in form}
+    findings = []
+    for item in _items(report):
+        match = _ITEM.fullmatch(item)
+        if not match or (field := fields.get(words(match[1]))) is None:
+            continue
+        text, evidence = _split(_POLICY.sub(" ", match[3]))
+        if (value := _value(text, field)) == "":
+            continue
+        if field.key and match[2]:
+            value, evidence = [{"key": match[2].strip("`* \"'"), "value": value, "evidence": evidence}], []
+        findings.append({"name": field.name, "value": value, "evidence": evidence})
+    return findings
+
+
+def _items(report: str) -> Iterator[str]:
+    """Each as one line. An item runs on through the lines that are indented under it."""
+    depth: int | None = None
+    item, margin = "", 0
+    for line in (line[:_LONGEST_LINE] for line in report.splitlines()):
+        indent = len(line) - len(line.lstrip())
+        if heading := _HEADING.match(line):
+            level = len(heading[1] or "#######")
+            if "findings" in words(line).split()[:3]:
+                depth = level
+            elif depth is not None and level <= depth:
+                depth = None
+        if depth is None or not line.strip():
+            continue
+        bullet = _BULLET.match(line)
+        text = line[bullet.end() :] if bullet else line.strip()
+        under = indent > margin and (not bullet or _TAG.match(text) or POINTER.match(text.lstrip("`*")))
+        if item and len(item) < _LONGEST_LINE and (under or _TAG.match(text)):
+            item += f" {text}"
+            continue
+        yield item
+        item, margin = _from_row(text) if text.startswith("|") else text, indent
+    yield item
+
+
+def _from_row(row: str) -> str:
+    name, value, *evidence = [*re.split(r"(?<!\\)\|", row.strip().strip("|")), ""]
+    return f"{name}: {value} [evidence: {' '.join(evidence)}]"
+
+
+def _split(text: str) -> tuple[str, list[dict[str, str]]]:
+    """The value's text, and each pointer after it with the quote that follows it."""
+    starts = [found.start() for pattern in (_TAG, POINTER) if (found := pattern.search(text))]
+    if not starts or _json(text) is not None:
+        return text, []
+    rest = text[min(starts) :]
+    pointers = list(POINTER.finditer(rest))
+    evidence = []
+    for pointer, end in zip(pointers, [*(each.start() for each in pointers[1:]), len(rest)], strict=False):
+        evidence += [{"ref": pointer[0], "quote": quote} for quote in _quotes(rest[pointer.end() : end])] or [
+            {"ref": pointer[0]}
+        ]
+    return text[: min(starts)], evidence
+
+
+def _quotes(text: str) -> list[str]:
+    """From the first mark to the last, since a note's sentence may hold marks of its own."""
+    quoted = re.search(r"[\"\u201c](.+)[\"\u201d]", text, re.DOTALL)
+    return re.split(r"[\"\u201d]\s*(?:[;,]|and)\s*[\"\u201c]", quoted[1]) if quoted else []
+
+
+def _json(text: str) -> Any:
+    text = text.strip("`* ")
+    try:
+        return json.loads(text) if text.startswith(("[", "{")) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _value(text: str, field: Field) -> Any:
+    """Without its markup, and without a remark after it, as in "null (none was charted)"."""
+    if (data := _json(text)) is not None:
+        return data
+    bare = re.sub(r"[*`\"]", "", text).strip(" _\t([{,;:.\u2013\u2014").rstrip("- ")
+    if words(bare) in map(words, field.options):
+        return bare
+    return _REMARK.split(bare)[0].strip(" _")
