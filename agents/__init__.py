@@ -8,5 +8,12 @@ from .baselines import always_yes, never_abstain, reference, shortcut
 
 
 @hookimpl
-def clinicare_agents() -> dict[str, Callable[[Task, Sandbox], Answer]]:
-    return {"reference": reference, "always-yes": always_yes, "shortcut": shortcut, "never-abstain": never_abstain}
+def clinicare_agents() -> dict[str, Callable[[Task, Sandbox], Answer] | str]:
+    return {
+        "reference": reference,
+        "always-yes": always_yes,
+        "shortcut": shortcut,
+        "never-abstain": never_abstain,
+        "anthropic:": f"{__name__}.anthropic_api:AnthropicAgent",
+        "openai:": f"{__name__}.openai_api:OpenAIAgent",
+    }

@@ -1,0 +1,29 @@
+"""The options of a model agent."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from pytest_clinicare import SetupError
+
+
+class Options(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True):
+    system: str | None = None
+    effort: str | None = None
+    max_turns: int = Field(100, ge=1)
+    max_output_tokens: int | None = Field(None, ge=1)
+    retries: int = Field(6, ge=0)
+    body: dict[str, Any] = {}
+    """More fields for each request, sent as they are."""
+
+    @classmethod
+    def read(cls, given: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            why = "there is no such option" if fault["type"] == "extra_forbidden" else fault["msg"]
+            raise SetupError(
+                f"--clinicare-agent-option {fault['loc'][0]}: {why}. The options are {', '.join(cls.model_fields)};"
+                ' any other field of the request goes in body, as in body={"temperature":0}.'
+            ) from None
