@@ -29,6 +29,7 @@ bench: $(BIN)/.installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[bench]"
 	$(BIN)/python benchmarks/leaks.py
 	$(BIN)/python benchmarks/speed.py $(PEER)
+	$(BIN)/python benchmarks/scaling.py
 
 # Rewrites each scenario's cases.jsonl, after a change to its charts.
 cases: $(BIN)/.installed

@@ -1,1 +1,1 @@
-pytest_plugins = ["pytester", "tests.sessions"]
+pytest_plugins = ["pytester", "tests.sessions", "tests.agents.fixtures"]

@@ -49,12 +49,15 @@ def mode(request):
 
 
 @pytest.fixture
-def run(pytester):
+def run(pytester, monkeypatch):
     """Runs pytest in a process of its own, by default on the six cases of one scenario's dev subset."""
+    # As in a user's environment, which has none of the test suite's own plugins. They are slow to load.
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:anyio -p no:cacheprovider")
     numbers = iter(range(100))
 
-    def go(*args, select=(f"--clinicare-scenario={HYPERKALEMIA}", "--clinicare-subset=dev")):
-        folder = pytester.path / f"run{next(numbers)}"
+    def go(*args, select=(f"--clinicare-scenario={HYPERKALEMIA}", "--clinicare-subset=dev"), resume=None):
+        folder = resume.folder if resume else pytester.path / f"run{next(numbers)}"
+        args += ("--clinicare-resume",) if resume else ()
         outputs = (f"--clinicare-run={folder}", f"--junitxml={folder}.xml")
         return Run(pytester.runpytest_subprocess("-W", "error", *outputs, *select, *args, timeout=240), folder)
 

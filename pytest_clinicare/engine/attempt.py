@@ -37,6 +37,8 @@ class Case:
         self._recorder.meter = Meter(settings.prices, settings.max_tokens)
         self._recorder.submission = exercise.submission
         self._attempt: Attempt | None = None
+        self._earlier: Result | None = None
+        """How it ended before the run was resumed."""
         self._fatal: str | None = None
         """Why every other case would fail as this one did."""
 
@@ -57,7 +59,7 @@ class Attempt:
     defect_free: bool
     _result: Result = field(repr=False)
     _explain: Callable[[], str] = field(repr=False)
-    _trace: str = field(repr=False)
+    _trace: str | None = field(repr=False)
     _require: str = field(repr=False)
 
     @property
@@ -72,6 +74,8 @@ def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
         raise SetupError(f"{case.id} has been attempted. A case takes one attempt, so that a retry cannot hide a miss.")
     if isinstance(sandbox, Sandbox) and sandbox._recorder is not recorder:
         raise SetupError(f"This sandbox belongs to another case than {case.id}.")
+    if case._earlier:
+        return _recall(case, case._earlier)
     job = runner.Job(lambda: agent(case.task, sandbox))
     recorder.on_stop = job.wake.set
     recorder.meter.deadline = time.monotonic() + settings.timeout
@@ -144,17 +148,28 @@ def conclude(
         **judgement.record,
         "messages": list(case._recorder.meter.messages),
     }
+    text = with_member(trace, "calls", b"[%s]" % b",".join(call.dump() for call in calls)).decode()
+    return _settle(case, result, judgement.explain, scrub(text))
+
+
+def _recall(case: Case, result: Result) -> Attempt:
+    """The test's assertions run as they did before, and the agent does not."""
+    lines = ["This case ended before the run was resumed.", *(f"  {d.id}: {d.detail}" for d in result.defects)]
+    return _settle(case, result, lambda: "\n".join(lines), None)
+
+
+def _settle(case: Case, result: Result, details: Callable[[], str], trace: str | None) -> Attempt:
     case._attempt = Attempt(
         **{name: getattr(result, name) for name in Attempt.__annotations__ if not name.startswith("_")},
         _result=result,
-        _explain=functools.partial(_explain, result, judgement, case._exercise.labels),
-        _trace=scrub(with_member(trace, "calls", b"[%s]" % b",".join(call.dump() for call in calls)).decode()),
+        _explain=functools.partial(_explain, result, details, case._exercise.labels),
+        _trace=trace,
         _require=case._settings.require,
     )
     return case._attempt
 
 
-def _explain(result: Result, judgement: Judgement, labels: Mapping[str, str]) -> str:
+def _explain(result: Result, details: Callable[[], str], labels: Mapping[str, str]) -> str:
     if result.error:
         headline = f"{result.status}: {result.error}"
     elif not result.correct:
@@ -163,4 +178,4 @@ def _explain(result: Result, judgement: Judgement, labels: Mapping[str, str]) ->
         headline = f"right verdict, with defects: {', '.join(dict.fromkeys(defect.id for defect in result.defects))}"
     else:
         headline = "right verdict, and no defect"
-    return f"{headline}\n\n{judgement.explain()}".rstrip()
+    return f"{headline}\n\n{details()}".rstrip()

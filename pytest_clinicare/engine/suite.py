@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from .._errors import SetupError, unknown
+from .._text import printable
 from ..runs.summary import Header
+from ..tracks.audit import grader
 from ..tracks.audit.exercise import governing_lines
 from ..tracks.audit.verdicts import LABELS
 from ..tracks.base import CaseInfo
@@ -16,7 +19,10 @@ from .attempt import Case
 from .cohort import Cohort, Progress, scenario_digest
 from .real import RealCases
 from .registry import Registry
+from .secrets import scrub
 from .settings import SUBSETS, Settings
+
+_RECORDED = ("subset", "require", "timeout", "max_calls", "max_tokens", "prices")
 
 
 class Suite:
@@ -52,25 +58,44 @@ class Suite:
     def open(self, case: CaseInfo) -> Case:
         return Case(case, self.source.exercise(case), self.registry.corpus, self.settings)
 
-    def header(self, cases: Sequence[CaseInfo], agent: str, agent_version: str | None) -> Header:
+    def header(
+        self,
+        cases: Sequence[CaseInfo],
+        agent: str,
+        agent_version: str | None,
+        options: Mapping[str, object] | None = None,
+    ) -> Header:
         """Call it after `prepare`."""
         settings, slugs = self.settings, _slugs(cases)
         content = [scenario_digest(self.registry.scenarios[slug]) for slug in slugs]
         content += sorted({f"{case.id} {case.expected}" for case in cases})
+        agent = printable(scrub(agent))
         return Header(
             track=settings.track,
             agent=agent,
-            agent_version=agent_version,
+            agent_version=agent_version and printable(agent_version),
             suite_version=version("pytest-clinicare"),
             seed=None if settings.data else settings.seed,
-            settings={name: getattr(settings, name) for name in ("subset", "require", "timeout", "max_calls")},
+            settings={
+                **{name: getattr(settings, name) for name in _RECORDED},
+                "agent_spec": agent,
+                "agent_options": {name: _recorded(value) for name, value in sorted((options or {}).items())},
+            },
             hashes={
                 "data": self.source.digest(slugs),
                 "cases": hashlib.sha256("\n".join(content).encode()).hexdigest()[:16],
                 "policies": self.registry.corpus.digest if settings.policies else None,
             },
             labels=LABELS,
+            grader=grader.VERSION,
         )
+
+
+def _recorded(option: object) -> object:
+    """A long value, such as a system prompt, is kept as a hash, and so is one that holds a key."""
+    text = json.dumps(option, sort_keys=True)
+    is_plain = len(text) <= 100 and scrub(text) == text
+    return option if is_plain else f"sha256:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
 
 def _slugs(cases: Sequence[CaseInfo]) -> list[str]:

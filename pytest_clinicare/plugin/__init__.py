@@ -34,9 +34,24 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
     """A bad set-up is refused here, before xdist starts its workers."""
-    options.check(session.config)
-    if options.read(session.config, "agent"):
-        _worker(session.config)
+    config = session.config
+    if options.in_use(config):
+        from . import orders
+
+        with options.as_usage_error():
+            options.settings(config)
+            orders.of(config)
+    if options.read(config, "agent"):
+        _worker(config)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    if options.in_use(node.config) or any(node.config.getini(f"clinicare_{name}") for name in options.ORDERS):
+        from . import brake, orders
+
+        orders.send(node.config, node.workerinput)
+        brake.fit(node.config, node)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -2,118 +2,103 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
-from .._text import clip, printable
+from .._text import clip
 from ..reports.junit import suite_properties
 from ..reports.terminal import scorecard
-from ..runs.folder import RunFolder, default_path
-from ..runs.results import Result
-from ..runs.summary import Summary, summarise
-from . import MESSAGE, options
-from .messages import Manifest, Message
+from ..runs.budget import Budget
+from ..runs.summary import Summary
+from . import MESSAGE, brake, orders
+from .ledger import Ledger
+from .messages import Message
 
 
 class Controller:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._path: Path = options.path(config, "run") or default_path(config.invocation_params.dir)
-        self._manifest: Manifest | None = None
-        self._folder: RunFolder | None = None
-        self._results: dict[str, Result] = {}
-        self._not_attempts: set[str] = set()
-        """Tests that passed without running an agent: the user's own checks of a case or its tools."""
-        self._write_error: OSError | None = None
+        self._orders = orders.of(config)
+        earlier = self._orders.earlier
+        self._budget = Budget(self._orders.budget, earlier.usage if earlier else None)
+        self._ledger: Ledger | None = None
+        self._stopped: str | None = None
         self._summary: Summary | None = None
 
     @property
     def has_results(self) -> bool:
-        return bool(self._results)
+        return bool(self._ledger and self._ledger.results)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # Taken off the report, which pytest keeps until the run ends.
         text = vars(report).pop(MESSAGE, None)
         message = Message.model_validate_json(text) if text else Message()
-        self._manifest = self._manifest or message.manifest
-        if not self._manifest or report.nodeid not in self._manifest.cases or report.nodeid in self._results:
+        if message.manifest and not self._ledger:
+            self._ledger = Ledger(message.manifest, self._orders)
+        ledger = self._ledger
+        if not ledger or not ledger.awaits(report.nodeid):
             return
         if message.agent:
-            self._manifest.header = self._manifest.header.model_copy(update={"agent": message.agent})
+            ledger.header = ledger.header.model_copy(update={"agent": message.agent})
         if message.result:
-            self._record(report.nodeid, message.result, message.trace)
-        elif report.passed:
-            if report.when == "call":
-                self._not_attempts.add(report.nodeid)
-        elif report.nodeid not in self._not_attempts:
-            self._record_lost(report.nodeid, _why_not_attempted(report))
-
-    def _record_lost(self, nodeid: str, reason: str) -> None:
-        assert self._manifest
-        case, repeat = self._manifest.cases[nodeid]
-        self._record(nodeid, Result.of(case, "infra_error", repeat=repeat, error=printable(clip(reason, 2000))), None)
-
-    def _record(self, nodeid: str, result: Result, trace: str | None) -> None:
-        assert self._manifest
-        self._results[nodeid] = result
-        if self._write_error:
-            return
-        try:
-            self._folder = self._folder or RunFolder(self._path, summarise(self._manifest.header, [], finished=False))
-            self._folder.add(result, trace)
-        except OSError as error:
-            # To go on would be to pay for results that cannot be kept.
-            self._write_error = error
-            for name in ("session", "dsession"):
-                if loop := self._config.pluginmanager.get_plugin(name):
-                    loop.shouldstop = f"clinicare cannot write to {self._path}"
+            ledger.add(report.nodeid, message.result, message.trace)
+            self._budget.add(message.result)
+        elif not report.passed:
+            ledger.lose(report.nodeid, _why_not_attempted(report))
+        elif report.when == "call":
+            ledger.not_attempts.add(report.nodeid)
+        # To go on without a disk would be to pay for results that cannot be kept.
+        unwritable = f"Cannot write to {self._orders.path}." if ledger.write_error else None
+        why = message.fatal or unwritable or self._budget.reason_to_stop
+        if why and not self._stopped and any(map(ledger.awaits, ledger.manifest.cases)):
+            self._stopped = why
+            brake.pull(self._config, f"clinicare: {why}")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        assert self._manifest
-        broken = any(result.status == "infra_error" for result in self._results.values())
-        for nodeid in self._manifest.cases:
-            if nodeid not in self._results and nodeid not in self._not_attempts:
-                self._record_lost(nodeid, "The run ended before this case reported.")
-        if not self._results:
+        ledger = self._ledger
+        assert ledger
+        broken = any(result.status == "infra_error" for result in ledger.results.values())
+        for nodeid in filter(ledger.awaits, ledger.manifest.cases):
+            ledger.lose(nodeid, "The run ended before this case reported.")
+        if not ledger.results:
             return
-        summary = summarise(self._manifest.header, list(self._results.values()), finished=not self._write_error)
-        try:
-            if self._folder:
-                self._folder.finish(summary)
-        except OSError as error:
-            self._write_error, summary = error, summary.model_copy(update={"complete": False})
-        self._summary = summary
+        ledger.close(summary := ledger.summarise())
+        self._summary = summary = ledger.summarise() if ledger.write_error else summary
         for plugin in self._config.pluginmanager.get_plugins():
             if type(plugin).__name__ == "LogXML":
                 for name, value in suite_properties(summary):
                     plugin.add_global_property(name, value)
         # A run that -x cut short has failed, and would fail again. Any other incomplete run is worth another try.
         maxfail = self._config.getoption("maxfail")
-        cut_short = bool(maxfail) and session.testsfailed >= maxfail and not broken and not self._write_error
+        cut_short = bool(maxfail) and session.testsfailed >= maxfail and not broken and not ledger.write_error
         if not summary.complete and session.exitstatus in (0, 1, 2):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED if cut_short else pytest.ExitCode.INTERRUPTED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self._summary is None:
+        if self._summary is None or self._ledger is None:
             return
+        write, results = terminalreporter.write_line, self._ledger.results.values()
         terminalreporter.write_sep("=", "clinicare")
-        terminalreporter.write_line(scorecard(self._summary) + "\n")
-        reasons = Counter(str(r.error).partition("\n")[0] for r in self._results.values() if r.status == "infra_error")
+        write(scorecard(self._summary) + "\n")
+        reasons = Counter(str(r.error).partition("\n")[0] for r in results if r.status == "infra_error")
         if reasons:
-            lost = f"INCOMPLETE: {reasons.total()} of {self._summary.cases} cases were not tested."
-            terminalreporter.write_line(lost, red=True, bold=True)
+            write(f"INCOMPLETE: {reasons.total()} of {self._summary.cases} cases were not tested.", red=True, bold=True)
             for reason, count in reasons.most_common(3):
-                terminalreporter.write_line(f"  {count} x {clip(reason, 300)}")
-        if self._write_error:
-            terminalreporter.write_line(f"INCOMPLETE: the run was not saved: {self._write_error}", red=True, bold=True)
-        else:
-            here = self._config.invocation_params.dir
-            shown = self._path.relative_to(here) if self._path.is_relative_to(here) else self._path
-            terminalreporter.write_line(f"Saved in {shown}")
+                write(f"  {count} x {clip(reason, 300)}")
+        if self._stopped and not self._summary.complete:
+            write(f"STOPPED: {self._stopped}", red=True, bold=True)
+        if error := self._ledger.write_error:
+            write(f"INCOMPLETE: the run was not saved: {error}", red=True, bold=True)
+            return
+        here, path = self._config.invocation_params.dir, self._orders.path
+        shown = str(path.relative_to(here) if path.is_relative_to(here) else path)
+        write(f"Saved in {shown}")
+        if reasons:
+            write(f"To run the rest, add: --clinicare-resume {shlex.quote(f'--clinicare-run={shown}')}")
 
 
 def _why_not_attempted(report: pytest.TestReport) -> str:

@@ -23,3 +23,5 @@ class Message(BaseModel):
     trace: str | None = None
     agent: str | None = None
     """What to call the agent, where a fixture took the place of the one that the option names."""
+    fatal: str | None = None
+    """Why the run should stop."""

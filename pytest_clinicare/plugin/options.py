@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from .._errors import SetupError
+from .._text import printable
 
 if TYPE_CHECKING:
     from ..engine.settings import Settings
@@ -33,12 +35,24 @@ _VALUES = {
     "max_calls": ("N", "Tool calls for each case (default: 200)."),
     "max_tokens": ("N", "Tokens for each case, of all kinds (default: no limit)."),
     "price": ("PRICES", "Of a million tokens, such as input=3,output=15,cache_read=0.3,cache_write=3.75."),
+    "budget": ("AMOUNT", "Stop, resumably, once the run has cost this much."),
 }
+ORDERS = ("run", "resume", "budget", "agent_option")
+"""What the controller settles for its workers."""
 _REPEATABLE = ("scenario", "agent_option")
 _FLAGS = {
+    "resume": "Run only the cases that the run (default: the latest) is missing, or lost to an infra_error.",
     "no_policy": "Withhold the policy documents from the agent.",
     "no_case_properties": "Leave the properties of each case out of JUnit, for strict xunit2 validators.",
 }
+
+
+@contextlib.contextmanager
+def as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        raise pytest.UsageError(printable(str(error))) from None
 
 
 def flag(name: str) -> str:
@@ -59,7 +73,13 @@ def add_to(parser: pytest.Parser) -> None:
         parser.addini(f"clinicare_{name}", text, type="bool")
 
 
-_INI_TYPES: dict[str, Any] = {"seed": "int", "max_calls": "int", "max_tokens": "int", "timeout": "float"}
+_INI_TYPES: dict[str, Any] = {
+    "seed": "int",
+    "max_calls": "int",
+    "max_tokens": "int",
+    "timeout": "float",
+    "budget": "float",
+}
 
 
 def read(config: pytest.Config, name: str) -> Any:
@@ -90,35 +110,27 @@ def path(config: pytest.Config, name: str) -> Path | None:
     return base(config, name) / Path(value).expanduser() if value else None
 
 
-def check(config: pytest.Config) -> None:
-    """With or without an agent, a value that makes no sense is refused."""
-    if hasattr(config, "workerinput") or not (read(config, "agent") or any(typed(config, name) for name in _VALUES)):
-        return
-    from ..runs.folder import check_free
+def in_use(config: pytest.Config) -> bool:
+    """Whether the run says, before it has collected anything, that it is about cases."""
+    return bool(read(config, "agent")) or any(typed(config, name) for name in (*_VALUES, *_FLAGS))
 
+
+def number(config: pytest.Config, name: str, kind: Callable[[Any], float]) -> Any:
+    value = read(config, name)
     try:
-        settings(config)
-        if run := path(config, "run"):
-            check_free(run)
-    except SetupError as error:
-        raise pytest.UsageError(str(error)) from None
+        return None if value is None else kind(value)
+    except ValueError:
+        raise SetupError(f"{flag(name)} must be a {'whole ' * (kind is int)}number, not {value!r}.") from None
 
 
 def settings(config: pytest.Config) -> Settings:
     from ..engine.settings import Settings, read_prices
 
-    def number(name: str, kind: Callable[[Any], float]) -> float | None:
-        value = read(config, name)
-        try:
-            return None if value is None else kind(value)
-        except ValueError:
-            raise SetupError(f"{flag(name)} must be a {'whole ' * (kind is int)}number, not {value!r}.") from None
-
     given: dict[str, Any] = {
         **{name: read(config, name) or None for name in ("track", "subset", "require")},
         **{name: path(config, name) for name in ("data", "cases")},
         **{
-            name: number(name, kind)
+            name: number(config, name, kind)
             for name, kind in (("seed", int), ("max_calls", int), ("max_tokens", int), ("timeout", float))
         },
         "prices": read_prices(text) if (text := read(config, "price")) else None,

@@ -6,10 +6,9 @@ import contextlib
 import functools
 import gc
 import os
-import shlex
 import sys
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -18,13 +17,16 @@ import pytest
 
 from .._errors import SetupError
 from .._text import printable
-from ..engine.agents import load_agent, read_options
+from ..engine.agents import load_agent
 from ..engine.attempt import Case
 from ..engine.registry import Registry
 from ..engine.suite import Suite
 from ..reports.junit import case_properties
+from ..runs.budget import Budget
+from ..runs.results import Result
+from ..runs.sameness import differences
 from ..tracks.base import CaseInfo
-from . import MESSAGE, options
+from . import MESSAGE, brake, failures, options, orders
 from . import suite as bundled
 from .assertions import CaseFailed
 from .messages import Manifest, Message
@@ -39,19 +41,12 @@ class _BundledSuite(pytest.Module):
         return bundled
 
 
-@contextlib.contextmanager
-def _as_usage_error() -> Iterator[None]:
-    try:
-        yield
-    except SetupError as error:
-        raise pytest.UsageError(printable(str(error))) from None
-
-
 class Worker:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._spec: str | None = options.read(config, "agent")
         self._manifest: Manifest | None = None
+        self._finished: dict[str, Result] = {}
         self._announced = False
         self._is_xdist = hasattr(config, "workerinput")
         self._running: str | None = None
@@ -61,15 +56,17 @@ class Worker:
             # Before the agent is imported, which may bind the name.
             patch = stack.enter_context(pytest.MonkeyPatch.context())
             patch.setattr(os, "_exit", functools.partial(self._exit, os._exit, os.getpid()))
-        with _as_usage_error():
+        with options.as_usage_error():
             modules = [
                 plugin for _, plugin in config.pluginmanager.list_name_plugin() if isinstance(plugin, ModuleType)
             ]
             registry = Registry(modules)
             self._suite = Suite(options.settings(config), registry)
-            self._options = read_options(options.read(config, "agent_option"), options.base(config, "agent_option"))
+            self._orders = given = orders.of(config)
             base = options.base(config, "agent")
-            self.agent = load_agent(self._spec, registry.agents, base, self._options) if self._spec else None
+            self.agent = load_agent(self._spec, registry.agents, base, given.agent_options) if self._spec else None
+            if given.budget and not self._suite.settings.prices and getattr(self.agent, "needs_prices", False):
+                raise SetupError("--clinicare-budget needs prices, as in --clinicare-price=input=3,output=15")
         stack.enter_context(registry.in_use())
         tags = {tag for slug, scenario in registry.scenarios.items() for tag in _markers(slug, scenario.tags)}
         for tag in sorted({"trap", *tags}):
@@ -106,13 +103,13 @@ class Worker:
         if not planned or self._config.getoption("collectonly") or self._config.getoption("setuponly", False):
             return
         cases = [case for case, _ in planned.values()]
-        with _as_usage_error():
+        with options.as_usage_error():
             self._suite.prepare(cases, self._progress)
-            name = printable(self._spec or _FIXTURE_AGENT)
             version = options.read(self._config, "agent_version")
-            self._manifest = Manifest(
-                header=self._suite.header(cases, name, version and printable(version)), cases=planned
-            )
+            header = self._suite.header(cases, self._spec or _FIXTURE_AGENT, version, self._orders.agent_options)
+            self._manifest = Manifest(header=header, cases=planned)
+            self._resume(self._manifest)
+        brake.listen(session)
 
         # What is alive now stays so, and a case makes thousands of rows with no cycles among them. Left as it was,
         # the garbage collector took a seventh of a run.
@@ -120,6 +117,20 @@ class Worker:
         gc.set_threshold(20_000)
         gc.freeze()
         self._config.add_cleanup(gc.unfreeze)
+
+    def _resume(self, manifest: Manifest) -> None:
+        if (earlier := self._orders.earlier) is None:
+            return
+        places = {(case.id, repeat): nodeid for nodeid, (case, repeat) in manifest.cases.items()}
+        changed = differences(earlier.header, manifest.header)
+        if changed or any((result.case, result.repeat) not in places for result in earlier.finished):
+            raise SetupError(
+                f"Cannot resume {self._orders.path}, since these have changed: {', '.join(changed) or 'the tests'}."
+                " Run it as it was begun, or start a new run."
+            )
+        self._finished = {places[result.case, result.repeat]: result for result in earlier.finished}
+        if len(self._finished) < len(places) and (why := Budget(self._orders.budget, earlier.usage).reason_to_stop):
+            raise SetupError(why)
 
     def _progress(self, text: str) -> None:
         reporter = self._config.pluginmanager.get_plugin("terminalreporter")
@@ -136,6 +147,7 @@ class Worker:
         except SetupError as error:
             message = printable(str(error))
         else:
+            case._earlier = self._finished.get(request.node.nodeid)
             return case
         pytest.fail(message, pytrace=False)
 
@@ -169,6 +181,9 @@ class Worker:
                 item.stash[_SENT] = True
                 message.result = attempt._result.model_copy(update={"repeat": self._manifest.cases[item.nodeid][1]})
                 message.trace = attempt._trace
+                if case._fatal:
+                    item.session.shouldstop = f"clinicare: {case._fatal}"
+                    message.fatal = case._fatal
                 message.agent = (
                     None
                     if self._spec and getattr(item, "funcargs", {}).get("clinicare_agent") is self.agent
@@ -176,9 +191,9 @@ class Worker:
                 )
                 if not options.read(self._config, "no_case_properties"):
                     item.user_properties += case_properties(message.result)
-            if call.excinfo and isinstance(call.excinfo.value, CaseFailed) and report.failed:
-                self._tell_story(report, call.excinfo, case, message)
-            _make_printable(report)
+            if message.result and call.excinfo and isinstance(call.excinfo.value, CaseFailed) and report.failed:
+                failures.tell_story(self._config, report, call.excinfo, message.result)
+            failures.make_safe(report)
             if call.when == "teardown":
                 # pytest keeps every item until the run ends, and a case holds a chart.
                 del item.stash[_CASE]
@@ -186,32 +201,6 @@ class Worker:
             setattr(report, MESSAGE, message.model_dump_json(ensure_ascii=True))
         return report
 
-    def _tell_story(
-        self, report: pytest.TestReport, excinfo: pytest.ExceptionInfo[BaseException], case: Case, message: Message
-    ) -> None:
-        story = str(excinfo.value)
-        kept = [str(arg) for arg in self._config.invocation_params.args if _repeats_the_case(str(arg))]
-        if message.result:
-            story += f"\nTrace     {message.result.trace_file}, in the run folder"
-        if self._spec and report.nodeid.startswith("clinicare::"):
-            story += f"\nAgain     {shlex.join(['pytest', f'--clinicare-agent={self._spec}', *kept, '-k', case.id])}"
-        excinfo.value.args = (story,)
-        report.longrepr = longrepr = excinfo.getrepr(style="value", chain=False)
-        if longrepr.reprcrash:
-            longrepr.reprcrash.message = story.partition("\n")[0]
-
 
 def _markers(slug: str, tags: dict[str, tuple[str, ...]]) -> list[str]:
     return [slug.replace("-", "_"), *(tag for names in tags.values() for tag in names)]
-
-
-def _repeats_the_case(argument: str) -> bool:
-    names = ("seed", "data", "cases", "require", "timeout", "max_calls")
-    return argument == options.flag("no_policy") or argument.startswith(tuple(f"{options.flag(n)}=" for n in names))
-
-
-def _make_printable(report: pytest.TestReport) -> None:
-    """xdist cannot send a lone surrogate. It then loses the report, and the run exits with 0."""
-    report.sections = [(title, printable(text) if not text.isascii() else text) for title, text in report.sections]
-    if report.failed and printable(text := str(report.longrepr)) != text:
-        report.longrepr = printable(text)

@@ -10,6 +10,7 @@ from tabulate import tabulate
 from .._text import printable
 from ..runs.metrics import Metric
 from ..runs.summary import NO_VERDICT, Summary
+from ..sandbox.meter import TOKEN_KINDS
 
 _RATES = {
     "accuracy": ("Accuracy", "right verdict"),
@@ -23,6 +24,12 @@ _SCORES = {
     "process_score": "Process score",
     "evidence_grounding": "evidence grounding",
     "policy_grounding": "policy grounding",
+}
+_SPENDING = {
+    "calls": ("Tool calls", ",.0f", ",.1f"),
+    "seconds": ("Agent's seconds", ",.0f", ",.1f"),
+    "tokens": ("Tokens", ",.0f", ",.0f"),
+    "cost": ("Cost", ",.2f", ",.4f"),
 }
 _COLUMNS = {
     "accuracy": "Accuracy",
@@ -59,6 +66,7 @@ def scorecard(summary: Summary) -> str:
         f"{agent} on {summary.cases} {labelled + ' ' if labelled else ''}cases ({data})",
         _table(["", "Rate", "95% interval", "Cases", "Share that..."], rates, text_last=True),
         ", ".join(f"{title} {percent(metrics[name].value)}" for name, title in _SCORES.items()),
+        _spending(summary),
         _confusion(summary),
         _breakdown("Scenario", summary.scenarios),
         *(_breakdown(kind.title(), groups) for kind, groups in summary.tags.items() if len(groups) > 1),
@@ -67,11 +75,25 @@ def scorecard(summary: Summary) -> str:
         parts.append(textwrap.fill("Cases with each defect: " + _counts(summary.defects), 110))
     if ungraded := {status: count for status, count in summary.statuses.items() if status != "graded"}:
         parts.append("Not graded, and counted as wrong: " + _counts(ungraded))
-    return printable("\n\n".join(parts))
+    return printable("\n\n".join(filter(None, parts)))
 
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in counts.items())
+
+
+def _spending(summary: Summary) -> str:
+    totals = {name: summary.metrics.get(name, Metric(value=None)).value for name in _SPENDING}
+    rows = [
+        (title, format(total, whole), format(total / summary.cases, each))
+        for name, (title, whole, each) in _SPENDING.items()
+        if (total := totals[name]) is not None
+    ]
+    if (usage := summary.usage) and usage.tokens:
+        at = [row[0] for row in rows].index("Tokens") + 1
+        counts = {kind.replace("_", " "): usage.of(kind) for kind in TOKEN_KINDS}
+        rows[at:at] = [(f"- {kind}", f"{n:,}", f"{n / summary.cases:,.0f}") for kind, n in counts.items() if n]
+    return _table(["Used", "In all", "For a case"], rows) if rows else ""
 
 
 def _confusion(summary: Summary) -> str:

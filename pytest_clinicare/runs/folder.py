@@ -3,45 +3,85 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
+
+import filelock
 
 from .._errors import SetupError
 from .results import Result
 from .summary import Summary
+
+_LOCK = ".lock"
+_OPENING = (_LOCK, "traces", "summary.json.partial")
+"""All that a run has written if it dies before its first summary."""
 
 
 def default_path(base: Path) -> Path:
     return base / ".clinicare" / "runs" / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
 
 
-def check_free(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise SetupError(
-            f"{path} is not an empty folder, and a run is never overwritten. Choose another --clinicare-run."
-        )
+def latest_path(base: Path) -> Path | None:
+    summaries = sorted(default_path(base).parent.glob("*/summary.json"), key=lambda path: path.stat().st_mtime_ns)
+    return summaries[-1].parent if summaries else None
+
+
+def is_unused(path: Path) -> bool:
+    if not path.is_dir():
+        return not path.exists()
+    return all(file.name in _OPENING for file in path.iterdir()) and not any(path.glob("traces/[!.]*"))
+
+
+def check_free(path: Path, advice: str = "Choose another folder.") -> None:
+    if not is_unused(path):
+        raise SetupError(f"{path} is not an empty folder, and a run is never overwritten. {advice}")
     existing = next(parent for parent in [path, *path.absolute().parents] if parent.exists())
     if not existing.is_dir():
         raise SetupError(f"Cannot make the run folder {path}: {existing} is a file.")
 
 
+def lock(path: Path) -> filelock.BaseFileLock:
+    """Held while a run is written. The system lets go of it when the process dies."""
+    held = filelock.FileLock(path / _LOCK, blocking=False)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        held.acquire()
+    except filelock.Timeout:
+        raise SetupError(f"Another process is writing the run in {path}. Wait until it has ended.") from None
+    except OSError as error:
+        raise SetupError(f"Cannot write the run folder {path}: {error}") from None
+    return held
+
+
 class RunFolder:
-    def __init__(self, path: Path, opening: Summary) -> None:
-        """`opening` says that the run is incomplete, and stands until `finish` replaces it."""
+    def __init__(self, path: Path, opening: Summary, kept: Iterable[Result] | None = None) -> None:
+        """`opening` says that the run is incomplete, until `finish` replaces it. A resumed run gives what it keeps."""
         self.path = path
+        if kept is None and (path / "results.jsonl").exists():
+            raise FileExistsError(f"{path} holds another run.")
         (path / "traces").mkdir(parents=True, exist_ok=True)
-        (path / "results.jsonl").touch(exist_ok=False)
         # Traces hold chart text, which on real data must not be committed by accident.
         (path / "traces" / ".gitignore").write_text("*\n")
         self.finish(opening)
+        self._replace("results.jsonl", "".join(map(_line, kept or ())))
 
     def add(self, result: Result, trace: str | None) -> None:
-        if trace is not None:
+        if trace is None:
+            (self.path / result.trace_file).unlink(missing_ok=True)
+        else:
             (self.path / result.trace_file).write_text(trace, encoding="utf-8")
         with (self.path / "results.jsonl").open("a", encoding="utf-8", newline="\n") as file:
-            file.write(result.model_dump_json(ensure_ascii=True) + "\n")
+            file.write(_line(result))
 
     def finish(self, summary: Summary) -> None:
-        draft = self.path / "summary.json.partial"
-        draft.write_text(summary.model_dump_json(indent=2, ensure_ascii=True) + "\n", encoding="utf-8")
-        draft.replace(self.path / "summary.json")
+        self._replace("summary.json", summary.model_dump_json(indent=2, ensure_ascii=True) + "\n")
+
+    def _replace(self, name: str, text: str) -> None:
+        draft = self.path / f"{name}.partial"
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.replace(self.path / name)
+
+
+def _line(result: Result) -> str:
+    return result.model_dump_json(ensure_ascii=True) + "\n"

@@ -9,6 +9,7 @@ from statistics import NormalDist, fmean
 
 from pydantic import BaseModel
 
+from ..sandbox.meter import Usage
 from .results import Result
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -58,7 +59,26 @@ def measure(results: Sequence[Result]) -> dict[str, Metric]:
         "ece": Metric(value=_calibration_error(results)),
         "pass_at_k": rate(any(r.correct for r in group) for group in repeated),
         "pass_hat_k": rate(all(r.correct for r in group) for group in repeated),
+        **_spending(results),
     }
+
+
+def total_usage(results: Iterable[Result]) -> Usage | None:
+    reported = [result.usage for result in results if result.usage]
+    return sum(reported, Usage()) if reported else None
+
+
+def _spending(results: Sequence[Result]) -> dict[str, Metric]:
+    """Totals, and the mean of each for a case."""
+    usage = total_usage(results)
+    totals = {
+        "calls": sum(r.calls for r in results) if results else None,
+        "seconds": round(math.fsum(r.seconds for r in results), 3) if results else None,
+        "tokens": (usage.tokens or None) if usage else None,
+        "cost": usage.cost if usage else None,
+    }
+    means = {f"{name}_per_case": None if total is None else total / len(results) for name, total in totals.items()}
+    return {name: Metric(value=value) for name, value in (totals | means).items()}
 
 
 def grouped(results: Iterable[Result], key: Callable[[Result], Hashable]) -> list[list[Result]]:

@@ -8,10 +8,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from .metrics import Metric, grouped, headline, measure
+from ..sandbox.meter import Usage
+from .metrics import Metric, grouped, headline, measure, total_usage
 from .results import FORMAT, Result
 
 NO_VERDICT = "none"
+
+
+class Shard(BaseModel, frozen=True):
+    index: int
+    """From 1."""
+    of: int
+    total: int
+    """Cases and repeats in all the shards together."""
 
 
 class Header(BaseModel, frozen=True):
@@ -28,6 +37,11 @@ class Header(BaseModel, frozen=True):
     """Of the data, the cases and the policies."""
     labels: dict[str, str]
     """Each verdict, and how to print it."""
+    grader: int = 1
+    """Goes up when the same trace could get another grade."""
+    shard: Shard | None = None
+    salt: str | None = None
+    """On restricted data, a hash by which two runs can tell that they used the same one."""
 
 
 class Summary(Header, frozen=True):
@@ -45,6 +59,14 @@ class Summary(Header, frozen=True):
     """The same figures by kind of tag, then by tag."""
     defects: dict[str, int]
     """How many cases had each."""
+    usage: Usage | None = None
+    """Of the cases in the results. None if the agent reported none."""
+    lost_usage: Usage | None = None
+    """Of tries that ended as an `infra_error`, and were run again."""
+
+    @property
+    def header(self) -> Header:
+        return Header(**{name: getattr(self, name) for name in Header.model_fields})
 
 
 def _by_tag(results: Sequence[Result]) -> dict[str, dict[str, dict[str, Metric]]]:
@@ -74,4 +96,5 @@ def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> S
         scenarios={group[0].scenario: headline(group) for group in grouped(results, lambda r: r.scenario)},
         tags=_by_tag(results),
         defects=dict(defects.most_common()),
+        usage=total_usage(results),
     )

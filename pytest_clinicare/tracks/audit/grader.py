@@ -19,6 +19,8 @@ from .gold import Fact, Gold
 from .probes import Probes
 from .scenario import TABLES_OF
 
+VERSION = 2
+"""Goes up when the same trace could get another grade, so that no baseline is compared across the change."""
 _LONGEST_CELL = 1000
 
 

@@ -1,0 +1,72 @@
+"""Keeps account of the planned cases, and writes each result to the run folder as it comes."""
+
+from __future__ import annotations
+
+import contextlib
+
+from .._errors import SetupError
+from .._text import clip, printable
+from ..runs.folder import RunFolder, lock
+from ..runs.results import Result
+from ..runs.summary import Summary, summarise
+from .messages import Manifest
+from .orders import Orders
+
+
+class Ledger:
+    def __init__(self, manifest: Manifest, orders: Orders) -> None:
+        self.manifest = manifest
+        self.header = manifest.header
+        self.results: dict[str, Result] = {}
+        """By node id."""
+        self.not_attempts: set[str] = set()
+        """Tests that passed without running an agent: the user's own checks of a case or its tools."""
+        self.write_error: Exception | None = None
+        self._orders = orders
+        self._folder: RunFolder | None = None
+        self._held = contextlib.ExitStack()
+        if earlier := orders.earlier:
+            self.header = self.header.model_copy(update={"agent": earlier.header.agent})
+            finished = {(result.case, result.repeat): result for result in earlier.finished}
+            for nodeid, (case, repeat) in manifest.cases.items():
+                if (case.id, repeat) in finished:
+                    self.results[nodeid] = finished[case.id, repeat]
+
+    def awaits(self, nodeid: str) -> bool:
+        return nodeid in self.manifest.cases and nodeid not in self.results and nodeid not in self.not_attempts
+
+    def lose(self, nodeid: str, reason: str) -> None:
+        case, repeat = self.manifest.cases[nodeid]
+        self.add(nodeid, Result.of(case, "infra_error", repeat=repeat, error=printable(clip(reason, 2000))), None)
+
+    def add(self, nodeid: str, result: Result, trace: str | None) -> None:
+        self.results[nodeid] = result
+        if not self.write_error:
+            try:
+                self._open().add(result, trace)
+            except (OSError, SetupError) as error:
+                self.write_error = error
+
+    def summarise(self, *, finished: bool = True) -> Summary:
+        return self._summary(list(self.results.values()), finished and not self.write_error)
+
+    def close(self, summary: Summary) -> None:
+        with self._held:
+            try:
+                if self._folder or not self.write_error:
+                    self._open().finish(summary)
+            except (OSError, SetupError) as error:
+                self.write_error = error
+
+    def _summary(self, results: list[Result], finished: bool) -> Summary:
+        earlier = self._orders.earlier
+        summary = summarise(self.header, results, finished=finished)
+        return summary.model_copy(update={"lost_usage": earlier.lost_usage if earlier else None})
+
+    def _open(self) -> RunFolder:
+        if self._folder is None:
+            path, earlier = self._orders.path, self._orders.earlier
+            if not earlier:
+                self._held.callback(lock(path).release)
+            self._folder = RunFolder(path, self._summary([], False), earlier.finished if earlier else None)
+        return self._folder

@@ -1,0 +1,92 @@
+"""What the controller reads from its own disk before the run, and hands to the workers, which may not share it."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+
+import pytest
+from pydantic import BaseModel
+
+from .._errors import SetupError
+from .._text import printable
+from ..engine.agents import read_options
+from ..runs import folder
+from ..runs.results import Result
+from ..runs.stored import read_run
+from ..runs.summary import Header
+from ..sandbox.meter import Usage
+from . import options
+
+_KEY = "clinicare_orders"
+_ORDERS: pytest.StashKey[Orders] = pytest.StashKey()
+
+
+class Earlier(BaseModel):
+    """The run that is being resumed."""
+
+    header: Header
+    finished: list[Result]
+    lost_usage: Usage | None
+
+    @property
+    def usage(self) -> Usage:
+        return sum((result.usage for result in self.finished if result.usage), self.lost_usage or Usage())
+
+
+class Orders(BaseModel):
+    path: Path
+    budget: float | None
+    agent_options: dict[str, object]
+    earlier: Earlier | None
+
+
+def of(config: pytest.Config) -> Orders:
+    if _ORDERS not in config.stash:
+        sent, refusal = getattr(config, "workerinput", {}).get(_KEY, (None, None))
+        if refusal:
+            raise SetupError(refusal)
+        config.stash[_ORDERS] = Orders.model_validate_json(sent) if sent else _read(config)
+    return config.stash[_ORDERS]
+
+
+def send(config: pytest.Config, workerinput: dict[str, object]) -> None:
+    """A fault is left for the worker to raise, since a run in which no test asks for a case is not at fault."""
+    try:
+        workerinput[_KEY] = of(config).model_dump_json(ensure_ascii=True), None
+    except SetupError as error:
+        workerinput[_KEY] = None, printable(str(error))
+
+
+def _read(config: pytest.Config) -> Orders:
+    here, path = config.invocation_params.dir, options.path(config, "run")
+    earlier = None
+    if options.read(config, "resume"):
+        if (path := path or folder.latest_path(here)) is None:
+            raise SetupError("There is no run under .clinicare/runs/ to resume. Name one with --clinicare-run.")
+        if not folder.is_unused(path):
+            earlier = _earlier(config, path)
+    if path and not earlier:
+        folder.check_free(path, "Choose another --clinicare-run, or add --clinicare-resume.")
+    budget = options.number(config, "budget", float)
+    if budget is not None and not 0 < budget < math.inf:
+        raise SetupError(f"--clinicare-budget must be above 0, not {budget:g}.")
+    return Orders(
+        path=path or folder.default_path(here),
+        budget=budget,
+        agent_options=read_options(options.read(config, "agent_option"), options.base(config, "agent_option")),
+        earlier=earlier,
+    )
+
+
+def _earlier(config: pytest.Config, path: Path) -> Earlier:
+    if (path / "summary.json").is_file():
+        config.add_cleanup(folder.lock(path).release)
+        (path / "results.jsonl").touch()
+    run = read_run(path)
+    lost = [result.usage for result in run.results if result.status == "infra_error" and result.usage]
+    return Earlier(
+        header=run.header,
+        finished=[result for result in run.results if result.status != "infra_error"],
+        lost_usage=sum(lost, run.summary.lost_usage or Usage()) if lost else run.summary.lost_usage,
+    )
