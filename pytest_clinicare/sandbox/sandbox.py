@@ -99,6 +99,8 @@ class Recorder:
         self.fault: str | None = None
         """Set when a tool failed through no fault of the agent's."""
         self.on_stop: Callable[[], None] = lambda: None
+        self.on_close: list[Callable[[], None]] = []
+        """Run before grading, however the case ends. An agent's own thread may be stopped before it can tidy up."""
         self.corpus = corpus
         self.meter = Meter()
         self.submission = Submission()
@@ -115,6 +117,8 @@ class Recorder:
     def close(self) -> list[Call]:
         """Refuses further calls, and returns those made. An agent that timed out may still be running."""
         self._closed = True
+        while self.on_close:
+            self.on_close.pop()()
         return [call if call.result_json or call.error else copy.copy(call) for call in self.calls]
 
     def add_usage(self, usage: Usage) -> None:
