@@ -19,11 +19,7 @@ if TYPE_CHECKING:
 def add_to(commands: Commands) -> None:
     parsers = [command(commands, "call", call), command(commands, "submit", submit)]
     for parser in parsers:
-        parser.add_argument("case", metavar="CASE", help="an id, such as transfusion-audit-07")
-        add_source(parser)
-        parser.add_argument(
-            "--work", type=Path, default=Path(".clinicare", "work"), metavar="DIR", help="keeps the calls"
-        )
+        add_case(parser)
     parsers[0].add_argument("tool", nargs="?", metavar="TOOL", help="leave it out to see the task and the tools")
     parsers[0].add_argument(
         "arguments", nargs="*", metavar="NAME=VALUE", help="a list is JSON; or give one JSON object"
@@ -31,7 +27,13 @@ def add_to(commands: Commands) -> None:
     parsers[1].add_argument("answer", metavar="FILE", help="JSON or a Markdown report; - reads standard input")
 
 
-def _open(args: argparse.Namespace) -> Workbench:
+def add_case(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("case", metavar="CASE", help="an id, such as transfusion-audit-07")
+    add_source(parser)
+    parser.add_argument("--work", type=Path, default=Path(".clinicare", "work"), metavar="DIR", help="keeps the calls")
+
+
+def open_bench(args: argparse.Namespace) -> Workbench:
     from ..engine.workbench import Workbench
 
     suite = open_suite(args)
@@ -59,7 +61,7 @@ def _arguments(words: list[str]) -> dict[str, Any]:
 
 def call(args: argparse.Namespace) -> int:
     """Show a case's task, or make one logged tool call on it. The gold is not shown."""
-    bench = _open(args)
+    bench = open_bench(args)
     if args.tool is None:
         print(f"{bench.case.task.prompt}\n## Tools\n")
         for tool in bench.case._recorder.sandbox.tools:
@@ -84,7 +86,7 @@ def submit(args: argparse.Namespace) -> int:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise SetupError(f"{args.answer} is not UTF-8 text: {error}") from None
-    bench = _open(args)
+    bench = open_bench(args)
     attempt = bench.submit(text)
     print(f"{attempt._explanation}\nSaved in  {bench.folder}")
     return 0 if attempt.defect_free else 1

@@ -10,11 +10,12 @@ from typing import Any
 
 import filelock
 
-from .._errors import SetupError
+from .._errors import InfraError, SetupError
 from ..runs.folder import RunFolder
 from ..runs.results import FORMAT
 from ..runs.summary import summarise
 from ..sandbox.sandbox import Stopped
+from ..sandbox.toolbox import Reply, Toolbox
 from ..sandbox.trace import Call, with_member
 from ..tracks.base import CaseInfo
 from .attempt import Attempt, conclude
@@ -57,7 +58,24 @@ class Workbench:
             except Stopped as limit:
                 raise SetupError(f"{limit} Submit your answer.") from None
 
-    def submit(self, answer: str) -> Attempt:
+    def check(self) -> None:
+        """Refuses a case that has been submitted, or whose log is damaged."""
+        with self._resumed():
+            pass
+
+    def run(self, name: str, arguments: object) -> tuple[Reply, Attempt | None]:
+        """A model's call to a tool of `Toolbox`. There is an attempt if the call submitted the answer."""
+        toolbox = Toolbox(self.case._recorder.sandbox)
+        try:
+            with self._resumed():
+                reply = toolbox.run(name, arguments)
+            return reply, None if toolbox.answer is None else self.submit(toolbox.answer)
+        except Stopped as limit:
+            return Reply(f"{limit} Submit your answer.", failed=True), None
+        except (SetupError, InfraError) as error:
+            return Reply(str(error), failed=True), None
+
+    def submit(self, answer: object) -> Attempt:
         """Grades the answer, and leaves a run folder of one case."""
         with self._resumed() as calls:
             attempt = conclude(self.case, answer, calls, sum(call.seconds for call in calls))
