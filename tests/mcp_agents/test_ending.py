@@ -1,0 +1,83 @@
+"""However a case ends, nothing that its command started is left."""
+
+import json
+import time
+
+import psutil
+import pytest
+
+from pytest_clinicare.engine import runner
+from pytest_clinicare.engine.mcp import session
+
+from ..helpers import attempt
+from .conftest import messages
+
+
+@pytest.fixture
+def record(tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "_PATIENCE_SECONDS", 0.1)
+    return tmp_path / "pids.json"
+
+
+def survivors(record):
+    pids = json.loads(record.read_text())
+    assert len(pids) == 4
+    return [
+        each.pid for each in psutil.process_iter(["status"]) if each.pid in pids and each.info["status"] != "zombie"
+    ]
+
+
+def when_ready(monkeypatch, record, action):
+    """Ends the wait for the agent once its processes exist, so that a slow machine tests the same thing."""
+
+    def run(job, timeout, real=runner.run):
+        def wait(seconds):
+            deadline = time.monotonic() + 120
+            while not (record.exists() and record.read_text()) and time.monotonic() < deadline:
+                time.sleep(0.02)
+            action()
+
+        job.wake.wait = wait
+        return real(job, timeout)
+
+    monkeypatch.setattr(runner, "run", run)
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("print('## Answer: Yes')", "graded"),
+        ("call('submit_answer', verdict='yes'); hang()", "graded"),
+        ("[call('describe_tables') for _ in range(3)]; hang()", "limit"),
+    ],
+)
+def test_nothing_is_left(script, info, record, monkeypatch, ending, status):
+    monkeypatch.setattr(session, "_LINGER_SECONDS", 0.1)
+    assert attempt(script(f"breed({str(record)!r})\n{ending}"), info, max_calls=2).status == status
+    assert survivors(record) == []
+
+
+def test_a_timeout_ends_the_tree_and_keeps_output_and_usage(script, info, record, monkeypatch):
+    when_ready(monkeypatch, record, lambda: None)
+    body = f"use('{{\"input_tokens\": 9}}'); print('thinking', file=sys.stderr); breed({str(record)!r}); hang()"
+    result = attempt(script(body), info)
+    assert survivors(record) == []
+    assert "--clinicare-timeout" in result._result.error
+    assert (result.status, result._result.usage.tokens, messages(result)) == ("limit", 9, {"stderr": "thinking\n"})
+
+
+def test_ctrl_c_ends_the_tree(script, info, record, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    when_ready(monkeypatch, record, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        attempt(script(f"breed({str(record)!r}); hang()"), info)
+    assert survivors(record) == []
+
+
+@pytest.mark.parametrize("timeout", [0.001, 0.3])
+def test_a_timeout_may_come_at_any_point(script, info, tmp_path, timeout):
+    assert attempt(script("hang()"), info, timeout=timeout).status == "limit"
+    commands = [each.info["cmdline"] or () for each in psutil.process_iter(["cmdline"])]
+    assert not [words for words in commands if str(tmp_path / "agent.py") in words]
