@@ -1,6 +1,8 @@
 """However a case ends, nothing that its command started is left."""
 
 import json
+import subprocess
+import sys
 import time
 
 import psutil
@@ -8,6 +10,7 @@ import pytest
 
 from pytest_clinicare.engine import runner
 from pytest_clinicare.engine.mcp import session
+from pytest_clinicare.engine.mcp.process import _alive
 
 from ..helpers import attempt
 from .conftest import messages
@@ -81,3 +84,24 @@ def test_a_timeout_may_come_at_any_point(script, info, tmp_path, timeout):
     assert attempt(script("hang()"), info, timeout=timeout).status == "limit"
     commands = [each.info["cmdline"] or () for each in psutil.process_iter(["cmdline"])]
     assert not [words for words in commands if str(tmp_path / "agent.py") in words]
+
+
+def test_the_command_does_not_outlive_a_harness_that_is_killed(tmp_path):
+    harness = """
+import os, sys, time
+from pathlib import Path
+from pytest_clinicare.engine.mcp.process import Tree
+tree = Tree([sys.executable, '-S', '-c', 'import time; time.sleep(600)'], Path(), os.environ | {'MARK': os.getcwd()}, Path(os.devnull), 'MARK')
+print(tree.survey()[0].pid, flush=True)
+input()
+os._exit(1)
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", harness], cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as parent:
+        command = psutil.Process(int(parent.stdout.readline()))
+        parent.communicate(b"\n")
+    deadline = time.monotonic() + 60
+    while _alive(command) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert not _alive(command)

@@ -60,6 +60,7 @@ class Tree:
         with contextlib.suppress(psutil.Error):
             self._known.add(psutil.Process(self._root.pid))
         self.stdout, self.stderr = Tail(self._root.stdout), Tail(self._root.stderr)
+        self._guard = _guard(self._root.pid)
 
     def wait(self, seconds: float) -> int | None:
         """The exit code, or None if the command is still running."""
@@ -98,9 +99,22 @@ class Tree:
             time.sleep(0.02)
             members = self.survey()
         self.wait(_KILL_SECONDS)
+        if self._guard:
+            self._guard.communicate(b"\n")
         # A process that we could not find may still hold the pipes.
         self.stdout.join(1)
         self.stderr.join(1)
+
+
+def _guard(group: int) -> subprocess.Popen[bytes] | None:
+    """Kills the command's group if we are killed, which closes the pipe. A line on the pipe dismisses it."""
+    words = ["/bin/sh", "-c", f"read line || kill -s KILL -- -{group}"]
+    try:
+        return subprocess.Popen(
+            words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
+        )
+    except OSError:
+        return None  # Windows has no such shell.
 
 
 def _alive(process: psutil.Process) -> bool:

@@ -28,10 +28,6 @@ _PATIENCE_SECONDS = 1.0
 _LOGGED_BYTES = 20_000
 
 
-class CommandError(Exception):
-    """The command failed."""
-
-
 class Session:
     """The work is done in a thread of its own, since the agent's thread is interrupted anywhere when a case ends."""
 
@@ -61,7 +57,7 @@ class Session:
         with self._working:
             try:
                 self._outcome.put(None if self._sandbox._recorder._closed else self._work())
-            except (CommandError, InfraError, SetupError) as error:
+            except (ChildProcessError, InfraError, SetupError) as error:
                 self._outcome.put(error)
             except BaseException as error:
                 self._outcome.put(InfraError(f"Could not run the command: {type(error).__name__}: {error}"))
@@ -151,10 +147,10 @@ class Session:
         if code == _TRY_AGAIN:
             raise InfraError(f"The command {ending}, which asks to be tried again. {said}")
         if code and self._toolbox.answer is None:
-            raise CommandError(f"The command {ending}, and had submitted no answer. {said}")
+            raise ChildProcessError(f"The command {ending}, and had submitted no answer. {said}")
         # Left out in silence, it would let a run pass a limit on tokens or cost. One that we ended may be half written.
         if unreadable and code == 0:
-            raise CommandError(
+            raise ChildProcessError(
                 f"Cannot read {unreadable!r} in {launch.USAGE_VARIABLE}. Write one JSON object on each line,"
                 f" with numbers for any of: {', '.join(Usage.model_fields)}."
             )
