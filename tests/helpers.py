@@ -21,7 +21,7 @@ def once(path, make):
     return path
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=8)
 def suite(slug, **settings):
     return Suite(Settings(scenarios=(slug,), **settings), current())
 

@@ -26,6 +26,15 @@ class Metric(BaseModel, frozen=True):
     n: int | None = None
 
 
+class Bin(BaseModel, frozen=True):
+    """The answers whose confidence is within a tenth above `start`."""
+
+    start: float
+    n: int
+    confidence: float
+    accuracy: float
+
+
 def rate(outcomes: Iterable[bool]) -> Metric:
     flags = list(outcomes)
     hits, n = sum(flags), len(flags)
@@ -102,10 +111,23 @@ def _mean_score(results: Sequence[Result], name: str) -> float | None:
     return None if all(score is None for score in scores) else fmean(score or 0 for score in scores)
 
 
+def calibration(results: Sequence[Result]) -> list[Bin]:
+    """Over the answers that gave a confidence. Empty bins are left out."""
+    bins = defaultdict(list)
+    for r in results:
+        if r.confidence is not None:
+            bins[min(int(r.confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)].append((r.confidence, r.correct))
+    return [
+        Bin(
+            start=number / _CALIBRATION_BINS,
+            n=len(own),
+            confidence=fmean(confidence for confidence, _ in own),
+            accuracy=fmean(correct for _, correct in own),
+        )
+        for number, own in sorted(bins.items())
+    ]
+
+
 def _calibration_error(results: Sequence[Result]) -> float | None:
-    """Over the answers that gave a confidence."""
-    stated = [(r.confidence, r.correct) for r in results if r.confidence is not None]
-    gaps = [0.0] * _CALIBRATION_BINS
-    for confidence, correct in stated:
-        gaps[min(int(confidence * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)] += correct - confidence
-    return math.fsum(map(abs, gaps)) / len(stated) if stated else None
+    bins = calibration(results)
+    return fmean([abs(each.accuracy - each.confidence) for each in bins], [each.n for each in bins]) if bins else None

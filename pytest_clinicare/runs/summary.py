@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..sandbox.meter import Usage
-from .metrics import Metric, grouped, headline, measure, total_usage
+from .metrics import Bin, Metric, calibration, grouped, headline, measure, total_usage
+from .outcomes import Comparison, GateOutcome
 from .results import FORMAT, Result
 
 NO_VERDICT = "none"
@@ -48,7 +49,9 @@ class Summary(Header, frozen=True):
     format: int = FORMAT
     cases: int
     complete: bool
-    gates: list[Any] = []
+    gates: list[GateOutcome] = []
+    """Empty unless a gate or a baseline was given."""
+    baseline: Comparison | None = None
     label_sources: dict[str, int]
     statuses: dict[str, int]
     metrics: dict[str, Metric]
@@ -59,6 +62,7 @@ class Summary(Header, frozen=True):
     """The same figures by kind of tag, then by tag."""
     defects: dict[str, int]
     """How many cases had each."""
+    calibration: list[Bin] = []
     usage: Usage | None = None
     """Of the cases in the results. None if the agent reported none."""
     lost_usage: Usage | None = None
@@ -96,5 +100,6 @@ def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> S
         scenarios={group[0].scenario: headline(group) for group in grouped(results, lambda r: r.scenario)},
         tags=_by_tag(results),
         defects=dict(defects.most_common()),
+        calibration=calibration(results),
         usage=total_usage(results),
     )
