@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEER ?= ../shared/bench/inspect_peer.py
 
-.PHONY: demo test lint full bench cases
+.PHONY: demo test lint full bench live cases
 
 $(BIN)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -30,6 +30,11 @@ bench: $(BIN)/.installed
 	$(BIN)/python benchmarks/leaks.py
 	$(BIN)/python benchmarks/speed.py $(PEER)
 	$(BIN)/python benchmarks/scaling.py
+
+# Needs llama.cpp's llama-server, on PATH or in CLINICARE_TEST_LLAMA_SERVER.
+live: $(BIN)/.installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[live]"
+	$(BIN)/pytest -m live -rsP tests/live
 
 # Rewrites each scenario's cases.jsonl, after a change to its charts.
 cases: $(BIN)/.installed
