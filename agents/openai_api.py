@@ -132,6 +132,10 @@ class _Responses:
             else:
                 kept.append(item)
         usage = _usage(response.get("usage"), "input_tokens", "output_tokens")
+        # llama.cpp calls a reply complete though it was cut off.
+        cap = self._agent.options.max_output_tokens
+        if stop == "end" and cap and usage and usage["output_tokens"] >= cap:
+            stop = "length"
         # The API refuses reasoning that nothing follows.
         self._history += kept if calls or texts else []
         return Turn(_THINKING.sub("", "\n".join(texts)), calls, stop, usage, response["output"])

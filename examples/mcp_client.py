@@ -12,6 +12,7 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import openai
 from mcp import Client
@@ -20,7 +21,7 @@ MAX_TURNS = 100
 TRY_AGAIN = 75
 
 
-def report_usage(usage):
+def report_usage(usage: openai.types.CompletionUsage) -> None:
     cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
     line = {
         "input_tokens": usage.prompt_tokens - cached,
@@ -31,7 +32,7 @@ def report_usage(usage):
         print(json.dumps(line), file=file)
 
 
-async def run_tool(case, function):
+async def run_tool(case: Client, function: Any) -> tuple[str, bool]:
     """Returns the text for the model, and whether the answer is now in."""
     try:
         arguments = json.loads(function.arguments or "{}")
@@ -39,20 +40,20 @@ async def run_tool(case, function):
         arguments = None
     if not isinstance(arguments, dict):
         return "The arguments must be one JSON object.", False
-    result = await case.call_tool(function.name, arguments)
+    result: Any = await case.call_tool(function.name, arguments)
     return result.content[0].text, function.name == "submit_answer" and not result.is_error
 
 
-async def main(model, prompt):
+async def main(model: str, prompt: str) -> int | str:
     async with Client(os.environ["CLINICARE_MCP_URL"]) as case, openai.AsyncOpenAI() as provider:
-        tools = [
+        tools: Any = [
             {
                 "type": "function",
                 "function": {"name": t.name, "description": t.description, "parameters": t.input_schema},
             }
             for t in (await case.list_tools()).tools
         ]
-        messages = [{"role": "user", "content": prompt}]
+        messages: Any = [{"role": "user", "content": prompt}]
         for _ in range(MAX_TURNS):
             try:
                 response = await provider.chat.completions.create(model=model, messages=messages, tools=tools)
@@ -68,6 +69,7 @@ async def main(model, prompt):
                 return 0
             messages.append(message.model_dump(exclude_none=True))
             for call in message.tool_calls:
+                assert call.type == "function"
                 text, submitted = await run_tool(case, call.function)
                 if submitted:
                     return 0

@@ -7,6 +7,7 @@ import importlib
 import importlib.util
 import inspect
 import json
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -131,13 +132,15 @@ def _guarded(what: str, action: Callable[[], Any]) -> Any:
 
 def describe_error(error: BaseException) -> str:
     """An error with the last frames of the user's own code, and none of ours."""
-    ours = str(Path(__file__).parents[1])
+    # In a clone, the bundled agents are outside the package's folder.
+    bundled = sys.modules.get("pytest_clinicare.agents")
+    ours = (str(Path(__file__).parents[1]), *(f"{folder}{os.sep}" for folder in getattr(bundled, "__path__", ())))
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((ours, "<frozen"))
+        if not frame.filename.startswith((*ours, "<frozen"))
         and Path(frame.filename).parent.name not in ("asyncio", "importlib")
     ]
     causes = error.exceptions[:3] if isinstance(error, BaseExceptionGroup) else ()
     lines = [line for each in (error, *causes) for line in traceback.format_exception_only(each)]
-    return "".join([*lines, *traceback.format_list(frames[-4:])]).rstrip()
+    return "".join([*lines, *traceback.format_list(frames[-4:])]).rstrip().removeprefix("pytest_clinicare._errors.")

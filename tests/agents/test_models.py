@@ -205,6 +205,11 @@ def test_anthropics_own_stop_reasons(play, server):
     assert [message["role"] for message in history(server.requests[-1])] == ["user", "assistant"]
 
 
+@pytest.mark.parametrize("api", ["responses"])
+def test_a_reply_that_fills_its_limit_was_cut_off_whatever_the_server_says(play):
+    assert play(Say("## Answer: Yes"), options={"max_output_tokens": USAGE["output_tokens"]}).status == "limit"
+
+
 def test_limits_on_turns_and_tokens(play):
     assert "3 turns" in play(LOOK, options={"max_turns": 3})._result.error
     done = play(LOOK, max_tokens=3000)
