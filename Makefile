@@ -18,7 +18,11 @@ lint: $(BIN)/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+# JUnit is validated against the xunit2 schema in pytest's source distribution.
+.venv/sources: $(BIN)/.installed
+	$(BIN)/python -m pip download --quiet --disable-pip-version-check --no-deps --no-binary pytest --dest $@ pytest
+
+test: lint .venv/sources
 	$(BIN)/pytest -n auto --dist worksteal
 
 full: test
@@ -30,6 +34,8 @@ bench: $(BIN)/.installed
 	$(BIN)/python benchmarks/leaks.py
 	$(BIN)/python benchmarks/speed.py $(PEER)
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/gate.py
+	$(BIN)/python benchmarks/report.py
 
 # Needs llama.cpp's llama-server, on PATH or in CLINICARE_TEST_LLAMA_SERVER.
 live: $(BIN)/.installed

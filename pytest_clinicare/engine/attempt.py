@@ -123,19 +123,9 @@ def conclude(
     except Exception:
         # Our own crash must never read as the agent's low score.
         judgement, stop = Judgement(), ("infra_error", f"The grader failed. This is a bug.\n{traceback.format_exc()}")
-    status, error = stop or (("no_answer", judgement.problem) if judgement.problem else ("graded", None))
-    defects = [Defect(id=defect.id, detail=printable(scrub(defect.detail))) for defect in judgement.defects]
     result = Result.of(
         case._info,
-        status,
-        verdict=judgement.verdict,
-        correct=judgement.correct,
-        defects=defects,
-        defect_free=judgement.correct and not defects,
-        abstained=judgement.abstained,
-        confidence=judgement.confidence,
-        scores=judgement.scores,
-        error=error and printable(clip(scrub(error), 4000)),
+        **graded_fields(judgement, stop),
         calls=len(calls),
         seconds=round(seconds, 3),
         usage=case._recorder.meter.usage,
@@ -150,6 +140,23 @@ def conclude(
     }
     text = with_member(trace, "calls", b"[%s]" % b",".join(call.dump() for call in calls)).decode()
     return _settle(case, result, judgement.explain, scrub(text))
+
+
+def graded_fields(judgement: Judgement, stop: tuple[Status, str | None] | None) -> dict[str, Any]:
+    """The part of a result that the grader settles."""
+    status, error = stop or (("no_answer", judgement.problem) if judgement.problem else ("graded", None))
+    defects = [Defect(id=defect.id, detail=printable(scrub(defect.detail))) for defect in judgement.defects]
+    return {
+        "status": status,
+        "verdict": judgement.verdict,
+        "correct": judgement.correct,
+        "defects": defects,
+        "defect_free": judgement.correct and not defects,
+        "abstained": judgement.abstained,
+        "confidence": judgement.confidence,
+        "scores": judgement.scores,
+        "error": error and printable(clip(scrub(error), 4000)),
+    }
 
 
 def _recall(case: Case, result: Result) -> Attempt:

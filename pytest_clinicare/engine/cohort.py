@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import json
 import os
 import shutil
 import time
@@ -60,6 +61,7 @@ class Cohort:
         # Cases run a scenario at a time, so two open stores are enough.
         self._open = functools.lru_cache(maxsize=2)(self._read)
         self.folder = functools.cache(self._folder)
+        self._contents: dict[str, str] = {}
 
     def cases(self) -> list[CaseInfo]:
         return [slot.info for scenario in self._scenarios.values() for slot in lineup(scenario, self._seed)]
@@ -95,6 +97,10 @@ class Cohort:
                 (draft / "gold").write_text("".join(lines), encoding="utf-8")
                 with Store(draft / "store.duckdb") as store:
                     (draft / "digest").write_text(store.digest)
+                contents = {
+                    n: f"{store.digest[:8]}-{case.fingerprint(self._scenarios[slug])}" for n, case in cases.items()
+                }
+                (draft / "contents").write_text(json.dumps(contents))
                 draft.rename(folder)
         except filelock.Timeout:
             return False
@@ -123,6 +129,15 @@ class Cohort:
         return AuditExercise(
             case.id, self._scenarios[case.scenario], store, built.subject_id, built.params, built.ruling
         )
+
+    def content(self, case: CaseInfo) -> str:
+        try:
+            if case.id not in self._contents:
+                self._ensure(case.scenario)
+                self._contents |= json.loads((self.folder(case.scenario) / "contents").read_bytes())
+            return self._contents[case.id]
+        except (OSError, KeyError, ValueError) as error:
+            raise _damaged(self.folder(case.scenario)) from error
 
     def digest(self, slugs: Sequence[str]) -> str:
         """Of the charts of these scenarios."""

@@ -127,5 +127,10 @@ class RealCases:
             )
         return AuditExercise(case.id, scenario, self._store, line.subject_id, line.params, ruling)
 
+    def content(self, case: CaseInfo) -> str:
+        line = self._lines[case.id]
+        own = self._scenarios[case.scenario].fingerprint(line.subject_id, line.params, line.verdict)
+        return f"{self._store.digest[:8]}-{own}"
+
     def digest(self, slugs: Sequence[str]) -> str:
         return self._store.digest

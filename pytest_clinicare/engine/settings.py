@@ -26,6 +26,7 @@ class Settings:
     require: str = "defect-free"
     timeout: float = 900
     max_calls: int = 200
+    repeats: int = 1
     max_tokens: int | None = None
     prices: dict[str, float] | None = None
     policies: bool = True
@@ -37,7 +38,7 @@ class Settings:
                 raise SetupError(unknown(f"--clinicare-{name}", value, valid))
         if not 0 < self.timeout < math.inf:
             raise SetupError(f"--clinicare-timeout must be a number of seconds above 0, not {self.timeout:g}.")
-        for name in ("max_calls", "max_tokens"):
+        for name in ("max_calls", "max_tokens", "repeats"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise SetupError(f"--clinicare-{name.replace('_', '-')} must be 1 or more, not {value}.")
         if self.seed < 0:

@@ -22,7 +22,7 @@ from .registry import Registry
 from .secrets import scrub
 from .settings import SUBSETS, Settings
 
-_RECORDED = ("subset", "require", "timeout", "max_calls", "max_tokens", "prices")
+_RECORDED = ("subset", "require", "timeout", "max_calls", "max_tokens", "prices", "repeats")
 
 
 class Suite:
@@ -55,8 +55,12 @@ class Suite:
     def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
         self.source.prepare(_slugs(cases), progress)
 
+    def identify(self, case: CaseInfo) -> CaseInfo:
+        """With its content, by which runs pair their cases."""
+        return case.model_copy(update={"content": self.source.content(case)})
+
     def open(self, case: CaseInfo) -> Case:
-        return Case(case, self.source.exercise(case), self.registry.corpus, self.settings)
+        return Case(self.identify(case), self.source.exercise(case), self.registry.corpus, self.settings)
 
     def header(
         self,

@@ -88,11 +88,18 @@ class _Listener:
         config = self._config
         tested = self._controller is not None and self._controller.has_results
         rehearsal = any(config.getoption(name, False) for name in ("collectonly", "setuponly", "showfixtures"))
-        if session.exitstatus == pytest.ExitCode.OK and options.typed(config, "agent") and not (tested or rehearsal):
+        asked = [name for name in ("agent", "gate", "baseline") if options.typed(config, name)]
+        # Options in the ini file stand for every run, and so ask for cases only where no paths are given.
+        if config.args_source != pytest.Config.ArgsSource.ARGS and not (
+            config.option.keyword or config.option.markexpr
+        ):
+            asked += [name for name in ("gate", "baseline") if config.getini(f"clinicare_{name}")]
+        if session.exitstatus == pytest.ExitCode.OK and asked and not (tested or rehearsal):
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
             if reporter := config.pluginmanager.get_plugin("terminalreporter"):
                 reporter.write_line(
-                    "\nclinicare: an agent was given, and no case ran. Leave out the paths to run the suite."
+                    f"\nclinicare: {'an' if asked[0] == 'agent' else 'a'} {asked[0]} was given, and no case ran."
+                    " To run the suite, give an agent and no paths."
                 )
 
 

@@ -8,11 +8,12 @@ from collections import Counter
 import pytest
 
 from .._text import clip
-from ..reports.junit import suite_properties
+from ..reports.decision import gate_lines
 from ..reports.terminal import scorecard
+from ..runs import decision
 from ..runs.budget import Budget
 from ..runs.summary import Summary
-from . import MESSAGE, brake, orders
+from . import MESSAGE, brake, junit, orders
 from .ledger import Ledger
 from .messages import Message
 
@@ -24,6 +25,8 @@ class Controller:
         earlier = self._orders.earlier
         self._budget = Budget(self._orders.budget, earlier.usage if earlier else None)
         self._ledger: Ledger | None = None
+        self._failed_cases = 0
+        """Failed reports that the results account for."""
         self._stopped: str | None = None
         self._summary: Summary | None = None
 
@@ -39,6 +42,8 @@ class Controller:
         if message.manifest and not self._ledger:
             self._ledger = Ledger(message.manifest, self._orders)
         ledger = self._ledger
+        lost = message.result.status == "infra_error" if message.result else ledger and ledger.awaits(report.nodeid)
+        self._failed_cases += report.failed and bool(message.missed or lost)
         if not ledger or not ledger.awaits(report.nodeid):
             return
         if message.agent:
@@ -62,21 +67,29 @@ class Controller:
         ledger = self._ledger
         assert ledger
         broken = any(result.status == "infra_error" for result in ledger.results.values())
+        maxfail = self._config.getoption("maxfail")
+        cut_short = bool(maxfail) and session.testsfailed >= maxfail and not broken
         for nodeid in filter(ledger.awaits, ledger.manifest.cases):
             ledger.lose(nodeid, "The run ended before this case reported.")
         if not ledger.results:
             return
-        ledger.close(summary := ledger.summarise())
-        self._summary = summary = ledger.summarise() if ledger.write_error else summary
-        for plugin in self._config.pluginmanager.get_plugins():
-            if type(plugin).__name__ == "LogXML":
-                for name, value in suite_properties(summary):
-                    plugin.add_global_property(name, value)
+        # An interrupt after the last case loses nothing, and still must not leave a passing run behind.
+        stopped = session.exitstatus not in (0, 1) and not cut_short
+        others = max(0, max(session.testsfailed, session.exitstatus == 1) - self._failed_cases)
+        summary = self._decide(ledger, others, finished=not stopped)
+        ledger.close(summary)
+        self._summary = summary = self._decide(ledger, others, finished=False) if ledger.write_error else summary
+        junit.add_to_file(self._config, summary)
+        code = decision.exit_code(summary, missed=session.exitstatus == pytest.ExitCode.TESTS_FAILED)
         # A run that -x cut short has failed, and would fail again. Any other incomplete run is worth another try.
-        maxfail = self._config.getoption("maxfail")
-        cut_short = bool(maxfail) and session.testsfailed >= maxfail and not broken and not ledger.write_error
-        if not summary.complete and session.exitstatus in (0, 1, 2):
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED if cut_short else pytest.ExitCode.INTERRUPTED
+        if cut_short and not ledger.write_error:
+            code = decision.FAILED
+        if session.exitstatus in (0, 1, 2):
+            session.exitstatus = pytest.ExitCode(code)
+
+    def _decide(self, ledger: Ledger, other_failures: int, *, finished: bool) -> Summary:
+        summary = ledger.summarise(finished=finished).model_copy(update={"other_failures": other_failures})
+        return summary if summary.shard else self._orders.criteria.decide(summary, list(ledger.results.values()))
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._summary is None or self._ledger is None:
@@ -84,6 +97,8 @@ class Controller:
         write, results = terminalreporter.write_line, self._ledger.results.values()
         terminalreporter.write_sep("=", "clinicare")
         write(scorecard(self._summary) + "\n")
+        for text, passed in gate_lines(self._summary):
+            write(text, green=passed is True, red=passed is False)
         reasons = Counter(str(r.error).partition("\n")[0] for r in results if r.status == "infra_error")
         if reasons:
             write(f"INCOMPLETE: {reasons.total()} of {self._summary.cases} cases were not tested.", red=True, bold=True)
@@ -97,8 +112,10 @@ class Controller:
         here, path = self._config.invocation_params.dir, self._orders.path
         shown = str(path.relative_to(here) if path.is_relative_to(here) else path)
         write(f"Saved in {shown}")
-        if reasons:
+        if not self._summary.complete:
             write(f"To run the rest, add: --clinicare-resume {shlex.quote(f'--clinicare-run={shown}')}")
+        elif not all(result.defect_free for result in results):
+            write(f"To look into it: clinicare report {shlex.quote(shown)} --html report.html")
 
 
 def _why_not_attempted(report: pytest.TestReport) -> str:

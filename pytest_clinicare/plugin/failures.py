@@ -36,6 +36,11 @@ def _repeating(config: pytest.Config) -> list[str]:
     return [*(f"{options.flag(name)}={value}" for name, values in listed.items() for value in values), *flags]
 
 
+def expect(report: pytest.TestReport) -> None:
+    report.wasxfail = report.longreprtext.partition("\n")[0]
+    report.outcome = "skipped"
+
+
 def make_safe(report: pytest.TestReport) -> None:
     """Takes out keys and lone surrogates. xdist cannot send one: it loses the report, and the run exits with 0."""
     report.sections = [(title, scrub(text if text.isascii() else printable(text))) for title, text in report.sections]

@@ -23,5 +23,7 @@ class Message(BaseModel):
     trace: str | None = None
     agent: str | None = None
     """What to call the agent, where a fixture took the place of the one that the option names."""
+    missed: bool = False
+    """Whether the test failed only because the agent missed the case."""
     fatal: str | None = None
     """Why the run should stop."""

@@ -30,6 +30,12 @@ _VALUES = {
     "data": ("STORE", "A store of real data, from `clinicare data import`."),
     "cases": ("FILE", "The cases to ask about it, from `clinicare cases mine`."),
     "run": ("DIR", "Where to save the run (default: a new folder under .clinicare/runs/)."),
+    "repeats": ("K", "Run each case K times, for pass@k and pass^k."),
+    "shard": ("I/N", "Run the I-th of N parts. `clinicare merge` joins them, and applies gates."),
+    "gate": ("GATE", "Such as 'accuracy>=0.7' or 'post-ct-aki:accuracy>=0.6'. Gates decide the exit code. Repeatable."),
+    "baseline": ("PATH", "Fail on a significant drop from this run folder, or file from `clinicare baseline`."),
+    "detect": ("DROP", "Refuse a run too small to detect this drop from the baseline, such as 0.05."),
+    "max_ungraded": ("SHARE", "The most cases that may be ungraded in a gated run (default: 0.05)."),
     "require": ("WHAT", "defect-free (default), or verdict to assert verdicts alone."),
     "timeout": ("SECONDS", "For each case (default: 900)."),
     "max_calls": ("N", "Tool calls for each case (default: 200)."),
@@ -37,11 +43,12 @@ _VALUES = {
     "price": ("PRICES", "Of a million tokens, such as input=3,output=15,cache_read=0.3,cache_write=3.75."),
     "budget": ("AMOUNT", "Stop, resumably, once the run has cost this much."),
 }
-ORDERS = ("run", "resume", "budget", "agent_option")
+ORDERS = ("run", "resume", "budget", "agent_option", "gate", "baseline", "shard", "xfail")
 """What the controller settles for its workers."""
-_REPEATABLE = ("scenario", "agent_option")
+_REPEATABLE: dict[str, Any] = {"scenario": "args", "agent_option": "args", "gate": "linelist"}
 _FLAGS = {
     "resume": "Run only the cases that the run (default: the latest) is missing, or lost to an infra_error.",
+    "xfail": "Report missed cases as expected failures, in a gated run or a shard.",
     "no_policy": "Withhold the policy documents from the agent.",
     "no_case_properties": "Leave the properties of each case out of JUnit, for strict xunit2 validators.",
 }
@@ -65,7 +72,7 @@ def add_to(parser: pytest.Parser) -> None:
         repeatable = name in _REPEATABLE
         group.addoption(flag(name), metavar=metavar, help=text, action="append" if repeatable else "store")
         if repeatable:
-            parser.addini(f"clinicare_{name}", text, type="args")
+            parser.addini(f"clinicare_{name}", text, type=_REPEATABLE[name])
         else:
             parser.addini(f"clinicare_{name}", text, type=_INI_TYPES.get(name, "string"), default=None)
     for name, text in _FLAGS.items():
@@ -74,6 +81,9 @@ def add_to(parser: pytest.Parser) -> None:
 
 
 _INI_TYPES: dict[str, Any] = {
+    "repeats": "int",
+    "detect": "float",
+    "max_ungraded": "float",
     "seed": "int",
     "max_calls": "int",
     "max_tokens": "int",
@@ -84,7 +94,7 @@ _INI_TYPES: dict[str, Any] = {
 
 def read(config: pytest.Config, name: str) -> Any:
     given = config.getoption(f"clinicare_{name}")
-    if given == "":
+    if given == "" or (isinstance(given, list) and "" in given):
         # An unset variable in a CI script must not turn the run into one that tests nothing.
         raise pytest.UsageError(f"{flag(name)} is empty. Give it a value, or leave it out.")
     try:
@@ -96,7 +106,7 @@ def read(config: pytest.Config, name: str) -> Any:
 def typed(config: pytest.Config, name: str) -> bool:
     """Whether the option was given for this very run, and not in the ini file, where it stands for every run."""
     arguments = [*config.invocation_params.args, *os.environ.get("PYTEST_ADDOPTS", "").split()]
-    return any(str(argument).partition("=")[0] == flag(name) for argument in arguments)
+    return any(str(argument).partition("=")[0].lstrip("'\"") == flag(name) for argument in arguments)
 
 
 def base(config: pytest.Config, name: str) -> Path:
@@ -131,7 +141,13 @@ def settings(config: pytest.Config) -> Settings:
         **{name: path(config, name) for name in ("data", "cases")},
         **{
             name: number(config, name, kind)
-            for name, kind in (("seed", int), ("max_calls", int), ("max_tokens", int), ("timeout", float))
+            for name, kind in (
+                ("seed", int),
+                ("repeats", int),
+                ("max_calls", int),
+                ("max_tokens", int),
+                ("timeout", float),
+            )
         },
         "prices": read_prices(text) if (text := read(config, "price")) else None,
         "scenarios": tuple(read(config, "scenario")),

@@ -12,7 +12,9 @@ from .._errors import SetupError
 from .._text import printable
 from ..engine.agents import read_options
 from ..runs import folder
+from ..runs.decision import Criteria
 from ..runs.results import Result
+from ..runs.shards import read_shard
 from ..runs.stored import read_run
 from ..runs.summary import Header
 from ..sandbox.meter import Usage
@@ -39,6 +41,9 @@ class Orders(BaseModel):
     budget: float | None
     agent_options: dict[str, object]
     earlier: Earlier | None
+    criteria: Criteria
+    shard: tuple[int, int] | None
+    xfail: bool
 
 
 def of(config: pytest.Config) -> Orders:
@@ -71,7 +76,19 @@ def _read(config: pytest.Config) -> Orders:
     budget = options.number(config, "budget", float)
     if budget is not None and not 0 < budget < math.inf:
         raise SetupError(f"--clinicare-budget must be above 0, not {budget:g}.")
+    criteria = Criteria.read(
+        options.read(config, "gate"),
+        options.path(config, "baseline"),
+        options.read(config, "detect"),
+        options.read(config, "max_ungraded"),
+    )
+    shard, xfail = options.read(config, "shard"), options.read(config, "xfail")
+    if xfail and not (criteria.gated or shard):
+        raise SetupError("With --clinicare-xfail and no gate, any agent would pass. Add a gate or a baseline.")
     return Orders(
+        criteria=criteria,
+        shard=read_shard(shard) if shard else None,
+        xfail=xfail,
         path=path or folder.default_path(here),
         budget=budget,
         agent_options=read_options(options.read(config, "agent_option"), options.base(config, "agent_option")),

@@ -7,7 +7,6 @@ import functools
 import gc
 import os
 import sys
-from collections import Counter
 from collections.abc import Generator
 from pathlib import Path
 from types import ModuleType
@@ -25,8 +24,9 @@ from ..reports.junit import case_properties
 from ..runs.budget import Budget
 from ..runs.results import Result
 from ..runs.sameness import differences
+from ..runs.summary import Shard
 from ..tracks.base import CaseInfo
-from . import MESSAGE, brake, failures, options, orders
+from . import MESSAGE, brake, failures, options, orders, selection
 from . import suite as bundled
 from .assertions import CaseFailed
 from .messages import Manifest, Message
@@ -46,6 +46,7 @@ class Worker:
         self._config = config
         self._spec: str | None = options.read(config, "agent")
         self._manifest: Manifest | None = None
+        self._whole: selection.Plan | None = None
         self._finished: dict[str, Result] = {}
         self._announced = False
         self._is_xdist = hasattr(config, "workerinput")
@@ -68,7 +69,7 @@ class Worker:
             if given.budget and not self._suite.settings.prices and getattr(self.agent, "needs_prices", False):
                 raise SetupError("--clinicare-budget needs prices, as in --clinicare-price=input=3,output=15")
         stack.enter_context(registry.in_use())
-        tags = {tag for slug, scenario in registry.scenarios.items() for tag in _markers(slug, scenario.tags)}
+        tags = {tag for slug, scenario in registry.scenarios.items() for tag in selection.markers(slug, scenario.tags)}
         for tag in sorted({"trap", *tags}):
             config.addinivalue_line("markers", f"{tag}: a tag of clinicare cases")
 
@@ -83,31 +84,31 @@ class Worker:
 
     def parametrize(self, metafunc: pytest.Metafunc) -> None:
         def marks(case: CaseInfo) -> list[pytest.MarkDecorator]:
-            names = ["clinicare", *_markers(case.scenario, case.tags), *(["trap"] if case.trap else [])]
+            names = ["clinicare", *selection.markers(case.scenario, case.tags), *(["trap"] if case.trap else [])]
             return [getattr(pytest.mark, name) for name in names]
 
-        cases = [pytest.param(case, id=case.id, marks=marks(case)) for case in self._suite.cases]
+        repeats = self._suite.settings.repeats if "clinicare_sandbox" in metafunc.fixturenames else 1
+        suffixes = [f"-r{number}" for number in range(1, repeats + 1)] if repeats > 1 else [""]
+        cases = [
+            pytest.param(case, id=case.id + end, marks=marks(case)) for case in self._suite.cases for end in suffixes
+        ]
         metafunc.parametrize("clinicare_case", cases, indirect=True)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if self._orders.shard and (whole := selection.plan(items)):
+            self._whole = whole
+            with options.as_usage_error():
+                selection.keep_shard(self._config, items, whole, *self._orders.shard)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         """Builds the scenarios that are left after -k and -m, and no others."""
-        planned: dict[str, tuple[CaseInfo, int]] = {}
-        tries: Counter[str] = Counter()
-        for item in session.items:
-            if isinstance(item, pytest.Function) and "clinicare_sandbox" in item.fixturenames:
-                case = item.callspec.params["clinicare_case"] if hasattr(item, "callspec") else None
-                if isinstance(case, CaseInfo):
-                    tries[case.id] += 1
-                    planned[item.nodeid] = case, tries[case.id]
+        planned = selection.plan(session.items)
         if not planned or self._config.getoption("collectonly") or self._config.getoption("setuponly", False):
             return
-        cases = [case for case, _ in planned.values()]
         with options.as_usage_error():
-            self._suite.prepare(cases, self._progress)
-            version = options.read(self._config, "agent_version")
-            header = self._suite.header(cases, self._spec or _FIXTURE_AGENT, version, self._orders.agent_options)
-            self._manifest = Manifest(header=header, cases=planned)
+            self._manifest = self._prepare(planned)
             self._resume(self._manifest)
         brake.listen(session)
 
@@ -117,6 +118,29 @@ class Worker:
         gc.set_threshold(20_000)
         gc.freeze()
         self._config.add_cleanup(gc.unfreeze)
+
+    def _prepare(self, planned: selection.Plan) -> Manifest:
+        """A shard's header describes the whole run, so that a merge can tell that the shards belong together."""
+        suite, given, whole = self._suite, self._orders, self._whole or planned
+        suite.prepare([case for case, _ in whole.values()], self._progress)
+        whole = {nodeid: (suite.identify(case), repeat) for nodeid, (case, repeat) in whole.items()}
+        cases, criteria = [case for case, _ in whole.values()], given.criteria
+        version = options.read(self._config, "agent_version")
+        header = suite.header(cases, self._spec or _FIXTURE_AGENT, version, given.agent_options)
+        criteria.check(header, cases)
+        if given.shard:
+            shard = Shard(
+                index=given.shard[0],
+                of=given.shard[1],
+                own=len(planned),
+                total=len(whole),
+                gates=list(map(str, criteria.gates)),
+                needs_baseline=criteria.baseline is not None,
+                detect=criteria.detect,
+                max_ungraded=criteria.max_ungraded,
+            )
+            header = header.model_copy(update={"shard": shard})
+        return Manifest(header=header, cases={nodeid: whole[nodeid] for nodeid in planned})
 
     def _resume(self, manifest: Manifest) -> None:
         if (earlier := self._orders.earlier) is None:
@@ -176,31 +200,30 @@ class Worker:
         message = Message(manifest=None if self._announced else self._manifest)
         self._announced = True
         if (case := item.stash.get(_CASE, None)) is not None:
-            attempt = case._attempt
-            if attempt and self._manifest and item.nodeid in self._manifest.cases and _SENT not in item.stash:
-                item.stash[_SENT] = True
-                message.result = attempt._result.model_copy(update={"repeat": self._manifest.cases[item.nodeid][1]})
-                message.trace = attempt._trace
-                if case._fatal:
-                    item.session.shouldstop = f"clinicare: {case._fatal}"
-                    message.fatal = case._fatal
-                message.agent = (
-                    None
-                    if self._spec and getattr(item, "funcargs", {}).get("clinicare_agent") is self.agent
-                    else _FIXTURE_AGENT
-                )
-                if not options.read(self._config, "no_case_properties"):
-                    item.user_properties += case_properties(message.result)
-            if message.result and call.excinfo and isinstance(call.excinfo.value, CaseFailed) and report.failed:
-                failures.tell_story(self._config, report, call.excinfo, message.result)
+            if case._attempt and self._manifest and item.nodeid in self._manifest.cases:
+                result = case._attempt._result.model_copy(update={"repeat": self._manifest.cases[item.nodeid][1]})
+                if _SENT not in item.stash:
+                    self._send(item, case, result, message)
+                if call.excinfo and isinstance(call.excinfo.value, CaseFailed) and report.failed:
+                    failures.tell_story(self._config, report, call.excinfo, result)
+                    message.missed = result.status != "infra_error"
             failures.make_safe(report)
+            if message.missed and self._orders.xfail:
+                failures.expect(report)
             if call.when == "teardown":
                 # pytest keeps every item until the run ends, and a case holds a chart.
                 del item.stash[_CASE]
-        if message.manifest or message.result:
+        if message.manifest or message.result or message.missed:
             setattr(report, MESSAGE, message.model_dump_json(ensure_ascii=True))
         return report
 
-
-def _markers(slug: str, tags: dict[str, tuple[str, ...]]) -> list[str]:
-    return [slug.replace("-", "_"), *(tag for names in tags.values() for tag in names)]
+    def _send(self, item: pytest.Item, case: Case, result: Result, message: Message) -> None:
+        assert case._attempt
+        item.stash[_SENT] = True
+        message.result, message.trace, message.fatal = result, case._attempt._trace, case._fatal
+        if case._fatal:
+            item.session.shouldstop = f"clinicare: {case._fatal}"
+        if not self._spec or getattr(item, "funcargs", {}).get("clinicare_agent") is not self.agent:
+            message.agent = _FIXTURE_AGENT
+        if not options.read(self._config, "no_case_properties"):
+            item.user_properties += case_properties(result)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 
 from .._text import printable
+from ..runs.decision import faults
+from ..runs.outcomes import GateOutcome
 from ..runs.results import Result
 from ..runs.summary import Summary
 
@@ -27,6 +30,31 @@ def suite_properties(summary: Summary) -> Iterator[tuple[str, str]]:
         for group, metrics in groups.items():
             yield _property(f"{kind}.{group}.cases", metrics["accuracy"].n)
             yield from (_property(f"{kind}.{group}.{name}", metric.value) for name, metric in metrics.items())
+
+
+def gate_cases(summary: Summary) -> list[GateOutcome]:
+    """With no gate too, an incomplete run must be red to a server that reads the XML alone."""
+    return summary.gates or [fault for fault in faults(summary) if fault.gate == "complete"]
+
+
+def gates_file(summary: Summary, missed: int) -> bytes:
+    """For a merged run, whose cases are in its shards' own files."""
+    gates = summary.gates or [
+        *faults(summary),
+        GateOutcome(gate="cases", passed=not missed, detail=f"{missed} cases were missed, and no gate was given."),
+    ]
+    counts = {"tests": len(gates), "failures": sum(not gate.passed for gate in gates), "errors": 0, "skipped": 0}
+    root = ET.Element("testsuites")
+    suite = ET.SubElement(root, "testsuite", {name: str(count) for name, count in counts.items()}, name="clinicare")
+    properties = ET.SubElement(suite, "properties")
+    for name, value in suite_properties(summary):
+        ET.SubElement(properties, "property", name=name, value=value)
+    for gate in gates:
+        case = ET.SubElement(suite, "testcase", classname="clinicare.gates", name=gate.gate, time="0")
+        if not gate.passed:
+            ET.SubElement(case, "failure", message=gate.detail).text = gate.detail
+    data: bytes = ET.tostring(root, encoding="utf-8", xml_declaration=True)
+    return data
 
 
 def case_properties(result: Result) -> Iterator[tuple[str, str]]:

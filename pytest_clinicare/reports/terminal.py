@@ -21,7 +21,7 @@ _RATES = {
     "over_abstention": ("Over-abstention", "abstained where it should commit"),
 }
 _SCORES = {
-    "process_score": "Process score",
+    "process_score": "process score",
     "evidence_grounding": "evidence grounding",
     "policy_grounding": "policy grounding",
 }
@@ -50,7 +50,7 @@ def _interval(metric: Metric) -> str:
 
 def _table(headers: Sequence[str], rows: Sequence[Sequence[object]], *, text_last: bool = False) -> str:
     align = ["left", *["right"] * (len(headers) - 2), "left" if text_last else "right"]
-    return tabulate(rows, headers, colalign=align, disable_numparse=True)
+    return tabulate(rows, headers, colalign=align if rows else None, disable_numparse=True)
 
 
 def scorecard(summary: Summary) -> str:
@@ -65,14 +65,14 @@ def scorecard(summary: Summary) -> str:
     parts = [
         f"{agent} on {summary.cases} {labelled + ' ' if labelled else ''}cases ({data})",
         _table(["", "Rate", "95% interval", "Cases", "Share that..."], rates, text_last=True),
-        ", ".join(f"{title} {percent(metrics[name].value)}" for name, title in _SCORES.items()),
+        _scores(summary),
         _spending(summary),
         _confusion(summary),
         _breakdown("Scenario", summary.scenarios),
         *(_breakdown(kind.title(), groups) for kind, groups in summary.tags.items() if len(groups) > 1),
     ]
     if summary.defects:
-        parts.append(textwrap.fill("Cases with each defect: " + _counts(summary.defects), 110))
+        parts.append(textwrap.fill("Cases with each defect, commonest first: " + _counts(summary.defects), 110))
     if ungraded := {status: count for status, count in summary.statuses.items() if status != "graded"}:
         parts.append("Not graded, and counted as wrong: " + _counts(ungraded))
     return printable("\n\n".join(filter(None, parts)))
@@ -80,6 +80,19 @@ def scorecard(summary: Summary) -> str:
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in counts.items())
+
+
+def _scores(summary: Summary) -> str:
+    values = {name: metric.value for name, metric in summary.metrics.items() if metric.value is not None}
+    tries = summary.cases / (summary.metrics["pass_at_k"].n or summary.cases or 1)
+    k = f"{tries:g}" if tries.is_integer() else "k"
+    lines = [
+        {name: f"{title} {{:.1%}}" for name, title in _SCORES.items()},
+        {"macro_f1": "macro-F1 {:.3f}", "twin_accuracy": "both twins right {:.1%}", "ece": "calibration error {:.3f}"},
+        {"pass_at_k": f"right in any try (pass@{k}) {{:.1%}}", "pass_hat_k": f"in every try (pass^{k}) {{:.1%}}"},
+    ]
+    texts = [", ".join(form.format(values[name]) for name, form in line.items() if name in values) for line in lines]
+    return "\n".join(text[0].upper() + text[1:] for text in texts if text)
 
 
 def _spending(summary: Summary) -> str:

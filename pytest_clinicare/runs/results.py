@@ -29,6 +29,7 @@ class Result(BaseModel, frozen=True):
     defects: list[Defect] = []
     defect_free: bool = False
     """Correct, and with no defect."""
+    checked: bool = True
     should_abstain: bool
     abstained: bool = False
     confidence: float | None = None
@@ -42,10 +43,14 @@ class Result(BaseModel, frozen=True):
     trap: str | None = None
     tags: dict[str, tuple[str, ...]] = {}
     label: str
+    content: str | None = None
 
     @classmethod
     def of(cls, case: CaseInfo, status: Status, **outcome: Any) -> Result:
         return cls(case=case.id, status=status, **case.model_dump(exclude={"id"}), **outcome)
+
+    def passes(self, require: str) -> bool:
+        return self.correct and (require == "verdict" or not self.defects)
 
     @property
     def trace_file(self) -> str:

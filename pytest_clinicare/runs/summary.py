@@ -20,8 +20,14 @@ class Shard(BaseModel, frozen=True):
     index: int
     """From 1."""
     of: int
+    own: int
     total: int
-    """Cases and repeats in all the shards together."""
+    """Cases and repeats in this shard, and in all of them together."""
+    gates: list[str] = []
+    needs_baseline: bool = False
+    detect: float | None = None
+    max_ungraded: float | None = None
+    """These were asked for, and wait for the merge."""
 
 
 class Header(BaseModel, frozen=True):
@@ -52,6 +58,8 @@ class Summary(Header, frozen=True):
     gates: list[GateOutcome] = []
     """Empty unless a gate or a baseline was given."""
     baseline: Comparison | None = None
+    other_failures: int = 0
+    """The user's own tests that failed, and errors in fixtures or collection."""
     label_sources: dict[str, int]
     statuses: dict[str, int]
     metrics: dict[str, Metric]

@@ -30,6 +30,8 @@ class CaseInfo(BaseModel, frozen=True):
     """By kind, such as specialty. Each is a marker, and each kind a table in the report."""
     label: str
     """Where the expected verdict comes from: "planted" or "rule-labelled"."""
+    content: str | None = None
+    """A hash of the data, a dash, and a hash of the question and its gold. It is known once the data is built."""
 
 
 class Defect(BaseModel, frozen=True):

@@ -32,6 +32,10 @@ class BuiltCase(BaseModel):
     params: dict[str, str]
     ruling: Ruling
 
+    def fingerprint(self, scenario: Scenario) -> str:
+        facts = [plain([fact.name, fact.key, fact.value, fact.accept, fact.decisive]) for fact in self.ruling.facts]
+        return scenario.fingerprint(self.subject_id, self.params, self.ruling.verdict, facts)
+
 
 @contextmanager
 def _no_collection() -> Iterator[None]:

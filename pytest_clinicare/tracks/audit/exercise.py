@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from ...ehr.chart import Chart
 from ...ehr.events import describe
@@ -19,7 +20,7 @@ from ..base import Judgement
 from .answer import Answer, NoAnswer, as_data, read_answer, submission
 from .gold import Fact, Gold, Ruling
 from .grader import Grade, describe_support, grade, show
-from .probes import LiveProbes
+from .probes import LiveProbes, NotProbed, RecordedProbes
 from .scenario import Scenario
 from .task import Task, make_task
 from .verdicts import ABSTENTIONS, LABELS
@@ -70,31 +71,7 @@ class AuditExercise:
     def judge(self, answer: object, calls: list[Call], recorder: Recorder) -> Judgement:
         gold = self.gold
         gold.sections = governing_lines(self.scenario, recorder.corpus) if recorder.corpus else []
-        returned, given, problem = None, None, None
-        try:
-            given = read_answer(returned := as_data(answer), self.scenario.findings)
-        except NoAnswer as error:
-            problem = str(error)
-        gold.described = gold.described | _describe_cited(recorder.chart, given, gold)
-        probes = LiveProbes(recorder, calls)
-        graded = grade(gold, calls, given, probes)
-        return Judgement(
-            verdict=given.verdict if given else None,
-            correct=given is not None and given.verdict == gold.verdict,
-            abstained=given is not None and given.verdict in ABSTENTIONS,
-            confidence=given.confidence if given else None,
-            defects=graded.defects,
-            scores=graded.scores,
-            problem=problem,
-            explain=lambda: self._explain(gold, given, graded),
-            record={
-                "returned": returned,
-                "answer": given,
-                "probes": probes.outcomes,
-                "must_dos": graded.must_dos,
-                "gold": gold,
-            },
-        )
+        return _judge(gold, lambda: self.task().question, answer, calls, LiveProbes(recorder, calls), recorder.chart)
 
     def reveal(self) -> str:
         """The question and its gold, for a person."""
@@ -109,23 +86,69 @@ class AuditExercise:
                 lines += [_hang("      ", f"decoy for {name}: {row}{more}", 8) for row in rows[:1]]
         return "\n".join([*lines, "", f"Policy    {gold.document}"])
 
-    def _explain(self, gold: Gold, answer: Answer | None, graded: Grade) -> str:
-        lines = [
-            _hang("Question  ", self.task().question),
-            f"Expected  {LABELS[gold.verdict]}",
-            f"Answered  {LABELS[answer.verdict] if answer else 'nothing'}",
-        ]
-        if graded.defects:
-            lines += ["", "Defects", *(_hang(f"  {defect.id}: ", defect.detail, 4) for defect in graded.defects[:12])]
-        if graded.unknown_names:
-            lines += ["", _hang("Not on the form, so not graded: ", ", ".join(graded.unknown_names[:12]), 4)]
-        lines += ["", "What decides the case"]
-        for fact in gold.facts:
-            if fact.decisive:
-                lines += _fact_lines(gold, fact, _status(fact, graded))
-        if gold.sections:
-            lines += ["", f"Policy    {gold.document} L{min(gold.sections)[0]}-L{max(gold.sections)[1]}"]
-        return "\n".join(lines)
+
+def regrade(trace: dict[str, Any], calls: list[Call], open_chart: Callable[[], Recorder]) -> Judgement:
+    """The chart is needed only if this grader asks something of a call that the run's own grader did not."""
+    gold, question, answer = Gold.model_validate(trace["gold"]), trace["task"]["question"], trace["returned"]
+    try:
+        return _judge(gold, lambda: question, answer, calls, RecordedProbes(trace["probes"]), None)
+    except NotProbed:
+        recorder = open_chart()
+        return _judge(gold, lambda: question, answer, calls, LiveProbes(recorder, calls), recorder.chart)
+
+
+def _judge(
+    gold: Gold,
+    question: Callable[[], str],
+    answer: object,
+    calls: list[Call],
+    probes: LiveProbes | RecordedProbes,
+    chart: Chart | None,
+) -> Judgement:
+    returned, given, problem = None, None, None
+    try:
+        given = read_answer(returned := as_data(answer), gold.form.values())
+    except NoAnswer as error:
+        problem = str(error)
+    if chart:
+        gold.described = gold.described | _describe_cited(chart, given, gold)
+    graded = grade(gold, calls, given, probes)
+    return Judgement(
+        verdict=given.verdict if given else None,
+        correct=given is not None and given.verdict == gold.verdict,
+        abstained=given is not None and given.verdict in ABSTENTIONS,
+        confidence=given.confidence if given else None,
+        defects=graded.defects,
+        scores=graded.scores,
+        problem=problem,
+        explain=lambda: _explain(question(), gold, given, graded),
+        record={
+            "returned": returned,
+            "answer": given,
+            "probes": probes.outcomes,
+            "must_dos": graded.must_dos,
+            "gold": gold,
+        },
+    )
+
+
+def _explain(question: str, gold: Gold, answer: Answer | None, graded: Grade) -> str:
+    lines = [
+        _hang("Question  ", question),
+        f"Expected  {LABELS[gold.verdict]}",
+        f"Answered  {LABELS[answer.verdict] if answer else 'nothing'}",
+    ]
+    if graded.defects:
+        lines += ["", "Defects", *(_hang(f"  {defect.id}: ", defect.detail, 4) for defect in graded.defects[:12])]
+    if graded.unknown_names:
+        lines += ["", _hang("Not on the form, so not graded: ", ", ".join(graded.unknown_names[:12]), 4)]
+    lines += ["", "What decides the case"]
+    for fact in gold.facts:
+        if fact.decisive:
+            lines += _fact_lines(gold, fact, _status(fact, graded))
+    if gold.sections:
+        lines += ["", f"Policy    {gold.document} L{min(gold.sections)[0]}-L{max(gold.sections)[1]}"]
+    return "\n".join(lines)
 
 
 def _describe_cited(chart: Chart, answer: Answer | None, gold: Gold) -> dict[str, str]:

@@ -46,6 +46,10 @@ def _witness_key(witness: Witness) -> str:
     return f"would find {witness.about} ({where})"
 
 
+class NotProbed(Exception):
+    """The trace has no outcome for this probe."""
+
+
 class RecordedProbes:
     """The outcomes that a trace kept. With these, grading needs no chart."""
 
@@ -53,10 +57,15 @@ class RecordedProbes:
         self.outcomes = outcomes
 
     def would_show(self, witness: Witness) -> bool:
-        return self.outcomes[_witness_key(witness)]
+        return self._outcome(_witness_key(witness))
 
     def depends(self, call: Call, fact: Fact, is_the_value: CellTest | None) -> bool:
-        return self.outcomes[_call_key(call, fact)]
+        return self._outcome(_call_key(call, fact))
+
+    def _outcome(self, key: str) -> bool:
+        if key not in self.outcomes:
+            raise NotProbed(key)
+        return self.outcomes[key]
 
 
 class _Trial(NamedTuple):

@@ -6,6 +6,7 @@ import hashlib
 import importlib
 import importlib.machinery
 import importlib.util
+import json
 import sys
 import tomllib
 from pathlib import Path
@@ -96,6 +97,11 @@ class Scenario(_Strict, frozen=True):
     @property
     def tags(self) -> dict[str, tuple[str, ...]]:
         return {"specialty": (self.specialty,), "skill": self.skills}
+
+    def fingerprint(self, *particulars: object) -> str:
+        """Of what a case asks and how it is graded. A title, a tag or a comment is no part of it."""
+        asked = self.model_dump(mode="json", include={"slug", "question", "policy", "findings", "shortcuts"})
+        return hashlib.sha256(json.dumps([asked, *particulars], sort_keys=True).encode()).hexdigest()[:12]
 
     def module(self, name: str) -> ModuleType:
         """Imports a file of the folder, as part of a package so that it can import its neighbours."""

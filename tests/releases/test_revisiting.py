@@ -1,0 +1,95 @@
+"""Regrading and replaying, and a run folder of the first release."""
+
+import hashlib
+import json
+import shutil
+import zipfile
+
+import pytest
+
+from pytest_clinicare import apply_rule
+from pytest_clinicare.cli import main
+from pytest_clinicare.runs.stored import read_run
+from pytest_clinicare.tracks.audit import grader
+
+from ..helpers import HYPERKALEMIA, ROOT, attempt, suite
+from .made import store
+
+
+def careless(task, sandbox):
+    sandbox.call("run_python", code="len(list_admissions()['rows'])")
+    if task.id.endswith("0"):
+        raise ValueError("It broke.")
+    return apply_rule(task, sandbox, "shortcut" if int(task.id[-2:]) % 2 else "rule")
+
+
+@pytest.fixture
+def stored(tmp_path):
+    own = suite(HYPERKALEMIA, subset="dev")
+    attempts = [attempt(careless, info) for info in own.cases]
+    run = store(tmp_path / "run", [each._result for each in attempts], **dict(own.header(own.cases, "careless", None)))
+    for each in attempts:
+        (run.path / each._result.trace_file).write_text(each._trace, encoding="utf-8")
+    return run
+
+
+def edit(run, result, change):
+    trace = run.trace(result)
+    change(trace)
+    (run.path / result.trace_file).write_text(json.dumps(trace))
+
+
+def test_regrading_needs_no_chart_and_changes_nothing(stored, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLINICARE_CACHE", str(tmp_path / "no-cache"))
+    assert main(["regrade", str(stored.path), "--out", str(tmp_path / "new")]) == 0
+    new = read_run(tmp_path / "new")
+    assert (new.results, new.summary) == (stored.results, stored.summary)
+    assert {result.status for result in new.results} == {"graded", "agent_error"}
+    assert not (tmp_path / "no-cache").exists()
+
+
+def test_regrading_reads_the_trace(stored, capsys):
+    sound = next(result for result in stored.results if result.defect_free)
+    edit(stored, sound, lambda trace: trace["returned"]["findings"][0].update(value=99))
+    assert main(["regrade", str(stored.path)]) == 0
+    assert f"{sound.case}, repeat 1: was right, and is right (false_finding)\n1 of 6" in capsys.readouterr().out
+
+
+def test_a_probe_that_was_not_recorded_is_made_on_the_chart(stored, tmp_path):
+    assert any(stored.trace(result)["probes"] for result in stored.results)
+    for result in stored.results:
+        edit(stored, result, lambda trace: trace["probes"].clear())
+    assert main(["regrade", str(stored.path), "--out", str(tmp_path / "new")]) == 0
+    assert read_run(tmp_path / "new").results == stored.results
+
+
+def test_replay_reports_a_difference(stored, capsys):
+    assert main(["replay", str(stored.path)]) == 0
+    edit(stored, stored.results[0], lambda trace: trace["calls"][0]["result"]["rows"][0].update(value=-1))
+    assert main(["replay", str(stored.path), stored.results[0].case]) == 1
+    assert "call:1 (run_python) gave 1 rows, and now gives 1: 1 gone, 1 new" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", ["regrade", "replay"])
+def test_missing_traces_are_not_taken_for_sameness(stored, command, capsys):
+    shutil.rmtree(stored.path / "traces")
+    assert main([command, str(stored.path)]) == 2
+    assert "needs the run's traces" in capsys.readouterr().err
+
+
+def test_a_run_of_the_first_release_opens_whole(tmp_path):
+    with zipfile.ZipFile(ROOT / "tests/releases/data/first-run.zip") as files:
+        files.extractall(tmp_path / "old")
+    old, new = str(tmp_path / "old"), str(tmp_path / "new")
+    assert main(["regrade", old, "--out", new]) == 0
+    assert read_run(tmp_path / "new").results == read_run(tmp_path / "old").results
+    assert main(["merge", new, "--baseline", new, "--gate", "accuracy>=0.5"]) == 0
+    assert main(["merge", new, "--baseline", old]) == 2
+    assert main(["compare", old, old]) == 0
+
+
+def test_a_change_to_the_grader_is_noticed():
+    """If the change can alter a grade, raise VERSION, so that old baselines are refused. Then put the new hash here."""
+    names = ["answer", "claims", "evidence", "form", "grader", "probes", "report", "verdicts", "witnesses"]
+    code = [(ROOT / f"pytest_clinicare/tracks/audit/{name}.py").read_text(encoding="utf-8") for name in names]
+    assert (grader.VERSION, hashlib.sha256("".join(code).encode()).hexdigest()[:8]) == (2, "4e7cb5cd")
