@@ -30,6 +30,7 @@ class Result(BaseModel, frozen=True):
     defect_free: bool = False
     """Correct, and with no defect."""
     checked: bool = True
+    """False if the case has a label but no gold evidence, so that only its answer can be right or wrong."""
     should_abstain: bool
     abstained: bool = False
     confidence: float | None = None
