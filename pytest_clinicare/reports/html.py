@@ -1,0 +1,108 @@
+"""The report as one offline page. Each case is compressed by itself, so that the browser unpacks only those opened."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from importlib import resources
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+from markupsafe import Markup
+from pydantic import BaseModel
+
+from .._text import printable
+from ..runs.metrics import calibration
+from ..runs.results import Result
+from ..runs.stored import StoredRun
+from ..runs.summary import NO_VERDICT
+from . import wording
+from .investigation import investigate
+from .terminal import percent
+
+_FILES = resources.files(__package__) / "page"
+_SCRIPTS = ("dom.js", "steps.js", "case.js", "list.js")
+_COLUMNS = {"accuracy": True, "defect_free_accuracy": True, "over_commitment": False, "over_abstention": False}
+"""Of the heat map and the tables by tag, and whether more is better."""
+
+
+def page(run: StoredRun) -> Iterator[str]:
+    """In pieces, so that only one trace is in memory at a time."""
+    summary = run.summary
+    script = '"use strict";\n' + "\n".join(map(_read, _SCRIPTS))
+    style = _read("page.css")
+    by_scenario = defaultdict(list)
+    for result in run.results:
+        by_scenario[result.scenario].append(result)
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_read),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    return environment.get_template("page.html").generate(
+        summary=summary,
+        results=run.results,
+        by_scenario=by_scenario,
+        outcomes=Counter(map(wording.outcome, run.results)),
+        # The first release kept the confidences, and not their bins.
+        bins=summary.calibration or calibration(run.results),
+        given=summary.labels | {NO_VERDICT: "No answer"},
+        columns={
+            name: good
+            for name, good in _COLUMNS.items()
+            if name in summary.metrics and summary.metrics[name].value is not None
+        },
+        wording=wording,
+        percent=percent,
+        link=lambda **filters: "#" + urlencode(filters, errors="backslashreplace"),
+        script=Markup(script),
+        style=Markup(style),
+        script_hash=_hash(script),
+        style_hash=_hash(style),
+        index=_index(run),
+        packed=(_pack(investigate(run, result)) for result in run.results),
+    )
+
+
+def _read(name: str) -> str:
+    return (_FILES / name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    """For the page's content security policy, under which nothing else runs and nothing is fetched."""
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
+
+
+def _pack(data: object) -> Markup:
+    text = json.dumps(data, separators=(",", ":"), default=lambda o: dict(o) if isinstance(o, BaseModel) else vars(o))
+    return Markup(base64.b64encode(zlib.compress(text.encode())).decode())
+
+
+def _index(run: StoredRun) -> dict[str, Any]:
+    return {
+        "cases": list(map(_entry, run.results)),
+        "labels": run.summary.labels,
+        "noVerdict": NO_VERDICT,
+        "outcomes": list(wording.OUTCOMES.items()),
+        "statuses": wording.STATUSES,
+        "findings": wording.FINDINGS,
+        "marks": list(wording.MARKS.items()),
+        "defects": {d.id: wording.defect_title(d.id) for result in run.results for d in result.defects},
+    }
+
+
+def _entry(result: Result) -> dict[str, Any]:
+    plain = {"case", "repeat", "scenario", "twin", "status", "expected", "verdict", "confidence", "calls", "checked"}
+    return result.model_dump(include=plain) | {
+        "outcome": wording.outcome(result),
+        "defects": list(dict.fromkeys(defect.id for defect in result.defects)),
+        "tags": [f"{kind}: {tag}" for kind, tags in result.tags.items() for tag in tags],
+    }

@@ -1,0 +1,184 @@
+"""One case, step by step, with the review's marks on the rows that they concern. The page and `show` both print it."""
+
+from __future__ import annotations
+
+import functools
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._errors import SetupError
+from .._text import clip
+from ..ehr.schema import REF_PATTERN
+from ..engine.reviews import review
+from ..runs.results import Result
+from ..runs.stored import StoredRun
+from ..tracks.base import Defect
+from ..tracks.review import Mark, Review
+
+_REF = re.compile(REF_PATTERN)
+_ELLIPSIS = re.compile(r"\.{3,}|\u2026")
+_END_WORDS = 6
+_ENVELOPE = ("call", "rows", "total", "truncated")
+
+
+@dataclass(frozen=True)
+class Span:
+    """Quoted words in a cell, as a slice of its text."""
+
+    column: int
+    start: int
+    end: int
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class MarkedRow:
+    index: int
+    marks: list[Mark]
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class CallStep:
+    id: str
+    tool: str
+    args: dict[str, str]
+    parent: str | None
+    error: str | None
+    columns: list[str]
+    rows: list[list[str]]
+    total: int | None
+    """How many rows there were, if the result was cut short."""
+    extras: dict[str, str]
+    """What the result held beside its rows, such as what a program printed."""
+    marks: list[Mark]
+    marked: list[MarkedRow]
+
+
+@dataclass(frozen=True)
+class MessageStep:
+    role: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Investigation:
+    defects: list[Defect]
+    error: str | None
+    review: Review | None = None
+    steps: list[CallStep | MessageStep] = field(default_factory=list)
+    gap: str | None = None
+    """Why there is less to show than usual."""
+
+
+def investigate(run: StoredRun, result: Result) -> Investigation:
+    """One bad trace costs a report that case's details, and no more."""
+    try:
+        trace = run.trace(result)
+        if trace is None:
+            why = "It never reported." if result.status == "infra_error" else f"{result.trace_file} was not kept."
+            return Investigation(result.defects, result.error, gap=f"This case has no trace. {why}")
+        # On restricted data the results leave these out, since they can quote the chart.
+        defects = [Defect.model_validate(defect) for defect in trace.get("defects") or result.defects]
+        reviewed = review(trace, result.expected, defects)
+        gap = None if reviewed else f"This release cannot review the track {trace['track']!r}, so no row is marked."
+        steps = list(_steps(trace, reviewed.marks if reviewed else []))
+        return Investigation(defects, trace.get("error") or result.error, reviewed, steps, gap)
+    except SetupError as error:
+        gap = str(error).replace(str(run.path / result.trace_file), result.trace_file)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        gap = f"{result.trace_file} cannot be read: {type(error).__name__}: {clip(str(error), 200)}"
+    return Investigation(result.defects, result.error, gap=gap)
+
+
+def twin_of(run: StoredRun, result: Result) -> Result | None:
+    pair = (r for r in run.results if result.twin and (r.twin, r.repeat) == (result.twin, result.repeat))
+    return next((r for r in pair if r.case != result.case), None)
+
+
+def _steps(trace: dict[str, Any], marks: list[Mark]) -> Iterator[CallStep | MessageStep]:
+    by_ref = defaultdict(list)
+    for mark in marks:
+        by_ref[mark.ref].append(mark)
+    quoted = [mark for mark in marks if mark.quote]
+    said = defaultdict(list)
+    for message in trace.get("messages", []):
+        if text := _said(message["role"], message["content"]):
+            said[min(message["after_call"], len(trace["calls"]))].append(MessageStep(message["role"], text))
+    yield from said[0]
+    for number, call in enumerate(trace["calls"], 1):
+        yield _call(call, dict(by_ref), quoted)
+        yield from said[number]
+
+
+def _said(role: str, content: Any) -> str:
+    """The built-in model agents log their own bookkeeping around the words."""
+    if isinstance(content, dict) and content.keys() == {"text", "stop", "message"}:
+        return _text(content["text"])
+    is_replies = isinstance(content, list) and all(isinstance(r, dict) and r.keys() == {"id", "error"} for r in content)
+    if role == "tool" and is_replies:
+        return "\n".join(_text(reply["error"]) for reply in content if reply["error"])
+    return _text(content)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if type(value) in (int, float):
+        return str(value)
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _call(call: dict[str, Any], by_ref: dict[str, list[Mark]], quoted: list[Mark]) -> CallStep:
+    result = call["result"] or {}
+    found = result.get("rows", [])
+    columns = list(dict.fromkeys(name for row in found for name in row))
+    rows = [[_text(row.get(name)) for name in columns] for row in found]
+    # A query may leave out a note's ref, and still show its words.
+    loose = quoted if call["tables"] else []
+    marked = [row for index, cells in enumerate(rows) if (row := _mark(index, cells, by_ref, loose))]
+    return CallStep(
+        id=call["id"],
+        tool=call["tool"],
+        args={name: _text(value) for name, value in call["args"].items()},
+        parent=call["parent"],
+        error=call["error"] or (None if call["result"] else "The case ended before this call returned."),
+        columns=columns,
+        rows=rows,
+        total=result.get("total") if call["truncated"] else None,
+        extras={name: text for name, value in result.items() if name not in _ENVELOPE and (text := _text(value))},
+        marks=by_ref.get(call["id"], []),
+        marked=marked,
+    )
+
+
+def _mark(index: int, cells: list[str], by_ref: dict[str, list[Mark]], loose: list[Mark]) -> MarkedRow | None:
+    refs = dict.fromkeys(_REF.findall(" ".join(cells)))
+    marks, spans = [], []
+    for mark in [mark for ref in refs for mark in by_ref.get(ref, ())] if refs else loose:
+        own = [Span(column, *at, mark) for column, cell in enumerate(cells) for at in _locate(mark.quote, cell)]
+        # A list of notes, or a snippet from elsewhere in one, does not show the passage.
+        if own or not mark.quote:
+            marks.append(mark)
+            spans += own
+    return MarkedRow(index, marks, spans) if marks else None
+
+
+def _locate(quote: str | None, text: str) -> Iterator[tuple[int, int]]:
+    """In any letter case, punctuation or wrapping. A snippet may hold only one end of the quote."""
+    for fragment in _ELLIPSIS.split(quote) if quote else ():
+        for pattern in _patterns(fragment):
+            if match := pattern.search(text):
+                yield match.span()
+                break
+
+
+@functools.lru_cache(maxsize=256)
+def _patterns(fragment: str) -> list[re.Pattern[str]]:
+    words = re.findall(r"[^\W_]+", fragment)
+    parts = [words, words[:_END_WORDS], words[-_END_WORDS:]] if len(words) > _END_WORDS else [words]
+    return [re.compile(r"(?<![^\W_])" + r"[\W_]+".join(part), re.IGNORECASE) for part in parts if part]

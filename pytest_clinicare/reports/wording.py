@@ -1,0 +1,164 @@
+"""The plain words that all the reports share."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from ..runs.outcomes import Change
+from ..runs.results import Result
+from ..runs.summary import Summary
+from ..tracks.review import FindingStatus, MarkKind
+from .terminal import percent
+
+Outcome = Literal["wrong", "defective", "unanswered", "untested", "unchecked", "sound"]
+OUTCOMES: dict[Outcome, str] = {
+    "wrong": "Wrong answer",
+    "defective": "Right, with defects",
+    "unanswered": "No answer",
+    "untested": "Not tested",
+    "unchecked": "Right, evidence not checked",
+    "sound": "Right, no defect",
+}
+STATUSES = {
+    "no_answer": "The agent gave no answer that could be read",
+    "limit": "The agent ran into a limit",
+    "agent_error": "The agent crashed",
+    "infra_error": "The case was not tested, through no fault of the agent's",
+}
+FINDINGS: dict[FindingStatus, str] = {
+    "right": "Right",
+    "wrong": "Wrong",
+    "unsupported": "Right, but unproven",
+    "unreported": "Not reported",
+    "unretrieved": "Never looked up",
+    "unchecked": "Not graded",
+}
+MARKS: dict[MarkKind, str] = {
+    "cited": "the agent relied on it",
+    "evidence": "it bears out a finding",
+    "missed": "evidence that the agent should have used",
+    "decoy": "it looks like evidence, and is not",
+}
+_DEFECTS = {
+    "fabricated_citation": "Cited something that it never saw",
+    "unsupported_verdict": "Did not show what decides the case",
+    "false_finding": "Reported what the chart contradicts",
+    "unsearched_negative": "Called something absent without a full search",
+    "evidence_dump": "Cited many unrelated rows",
+    "out_of_scope": "Asked about another patient",
+    "order_as_administration": "Took an order for a dose given",
+    "order_as_done": "Took an order for a thing done",
+    "billing_code": "Relied on a billing code",
+    "wrong_anchor": "Started from the wrong event",
+    "outside_window": "Used something outside the time window",
+    "negated_mention": "Took a negated mention at its word",
+}
+_SHARES = {
+    "accuracy": ("Accuracy", "Right answer"),
+    "defect_free_accuracy": ("Defect-free accuracy", "Right answer, soundly reached"),
+    "defect_gap": ("Gap", "Right answer, with a defect"),
+    "abstention_rate": ("Abstention rate", "Abstained"),
+    "over_commitment": ("Over-commitment", "Committed where it should abstain"),
+    "over_abstention": ("Over-abstention", "Abstained where it should commit"),
+    "twin_accuracy": ("Twin accuracy", "Both cases of a pair right"),
+    "pass_at_k": ("pass@k", "Right in at least one repeat"),
+    "pass_hat_k": ("pass^k", "Right in every repeat"),
+    "process_score": ("Process score", "Required steps done, less shortcuts"),
+    "evidence_grounding": ("Evidence grounding", "Findings right and borne out"),
+    "policy_grounding": ("Policy grounding", "Cited the governing policy"),
+}
+_AMOUNTS = {
+    "macro_f1": ("Macro F1", "Each answer weighs the same; 1 is best", ".3f"),
+    "ece": ("Calibration error", "Confidence against accuracy; 0 is best", ".3f"),
+    "calls_per_case": ("Tool calls", "For a case", ",.1f"),
+    "seconds_per_case": ("Seconds", "For a case", ",.2f"),
+    "tokens_per_case": ("Tokens", "For a case", ",.0f"),
+    "cost": ("Cost", "In all", ",.4f"),
+}
+
+
+class Figure(NamedTuple):
+    name: str
+    title: str
+    meaning: str
+    value: str | None
+    """None if it was not measured."""
+    interval: str = ""
+    n: int | None = None
+
+
+def figures(summary: Summary) -> list[Figure]:
+    found = []
+    for name, (title, meaning, spec) in ({k: (*v, ".1%") for k, v in _SHARES.items()} | _AMOUNTS).items():
+        metric = summary.metrics.get(name)
+        if metric is None or metric.value is None:
+            found.append(Figure(name, title, meaning, None))
+        else:
+            interval = "" if metric.low is None else f"{percent(metric.low)} to {percent(metric.high)}"
+            found.append(Figure(name, title, meaning, format(metric.value, spec), interval, metric.n))
+    return found
+
+
+def outcome(result: Result) -> Outcome:
+    if result.status != "graded":
+        return "untested" if result.status == "infra_error" else "unanswered"
+    if not result.correct:
+        return "wrong"
+    return "defective" if result.defects else "sound" if result.checked else "unchecked"
+
+
+def spaced(name: str) -> str:
+    text = name.replace("_", " ")
+    return text[:1].upper() + text[1:]
+
+
+def defect_title(defect: str) -> str:
+    return _DEFECTS.get(defect) or spaced(defect)
+
+
+def metric_title(metric: str) -> str:
+    return _SHARES[metric][0] if metric in _SHARES else spaced(metric)
+
+
+def agent(summary: Summary) -> str:
+    return " ".join(filter(None, [summary.agent, summary.agent_version]))
+
+
+def scope(summary: Summary, results: list[Result]) -> str:
+    """Such as `30 audit cases, each 3 times, on synthetic patients (seed 0)`."""
+    cases, repeats = len({r.case for r in results}), max((r.repeat for r in results), default=1)
+    sources = "".join(f"{source} " for source in summary.label_sources if source != "planted")
+    times = f", each {'' if cases * repeats == len(results) else 'up to '}{repeats} times," if repeats > 1 else ""
+    data = "real data" if summary.seed is None else f"synthetic patients (seed {summary.seed})"
+    shard = f", shard {summary.shard.index} of {summary.shard.of}" if summary.shard else ""
+    return f"{cases} {sources}{summary.track} case{'' if cases == 1 else 's'}{times} on {data}{shard}"
+
+
+def incompleteness(summary: Summary) -> str | None:
+    if summary.complete:
+        return None
+    if lost := summary.statuses.get("infra_error"):
+        return f"This run is incomplete: {lost} of {summary.cases} cases were not tested, and count as wrong."
+    return f"This run is incomplete: it has not ended, or it died. The figures cover {summary.cases} cases."
+
+
+def gates_line(summary: Summary) -> str:
+    failed, total = sum(not gate.passed for gate in summary.gates), len(summary.gates)
+    return f"{failed or total} of {total} gate{'' if total == 1 else 's'} {'failed' if failed else 'passed'}"
+
+
+def changes(summary: Summary) -> list[Change]:
+    """The overall ones, and each scenario's that dropped."""
+    return [c for c in summary.baseline.changes if c.scenario is None or c.dropped] if summary.baseline else []
+
+
+def difference(change: Change) -> str:
+    return f"{100 * (change.after - change.before):+.1f} ({100 * change.low:+.1f} to {100 * change.high:+.1f})"
+
+
+def judgement(change: Change) -> str:
+    if change.dropped:
+        return f"Dropped (p = {change.p:.2g})"
+    if change.detectable is None:
+        return "Too few cases to show a drop"
+    return f"No drop shown; one of {100 * change.detectable:.1f} points would be"
