@@ -76,7 +76,7 @@ def failure(page, ids):
     left, right = page.locator(own).bounding_box(), page.locator(twin).bounding_box()
     assert left["y"] == right["y"]
     assert left["x"] + left["width"] < right["x"]
-    assert text(page, f"{own} .differs").startswith("Ecg Wrong What is asked none In the twin: changes")
+    assert text(page, f"{own} .differs").startswith("ECG Wrong What is asked none In the twin: changes")
     steps = page.locator(f"{own} .step").all_inner_texts()
     assert "I will read the policy first." in steps[0]
     assert steps[1].startswith("1. read_policy")

@@ -38,7 +38,8 @@ function fold(spec, heading, body, open = false) {
 const link = (params) => "#" + new URLSearchParams(params);
 const caseLink = (entry) => link({ case: entry.case, repeat: entry.repeat });
 const label = (answer) => (answer === null ? "No answer" : (labels.get(answer) ?? answer));
-const spaced = (name) => name.replaceAll("_", " ").replace("[", " [").replace(/^./, (c) => c.toUpperCase());
+const SHORT_FORMS = /\b(ecg|icu|ct|ctpa|mri|inr|ed|iv|aki|dka|lvef|bun|sbp|nihss|pe)\b|^./g;
+const spaced = (name) => name.replaceAll("_", " ").replace("[", " [").replace(SHORT_FORMS, (text) => text.toUpperCase());
 const clip = (text, width) => (text.length > width ? text.slice(0, width - 1) + "…" : text);
 const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 const outcomeBadge = (entry) => el(`span.badge.${entry.outcome}`, outcomes.get(entry.outcome));

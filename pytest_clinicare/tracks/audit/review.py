@@ -72,8 +72,8 @@ class _Reviewer:
         claims = read_claims(answer, self.gold, self.seen) if answer else []
         pairs = pair(claims, self.gold)
         for fact in self.gold.facts:
-            reported = [self.of_fact(fact, claim) for claim, paired in pairs if paired is fact]
-            yield from reported or [self.of_fact(fact, None)]
+            own = [claim for claim, paired in pairs if paired is fact]
+            yield from [self.of_fact(fact, claim, len(own) == 1) for claim in own] or [self.of_fact(fact, None, True)]
         for claim in claims:
             facts = [fact for paired, fact in pairs if paired is claim]
             if not any(facts):
@@ -87,8 +87,8 @@ class _Reviewer:
                     cited=self.cited(claim, claim.label, [f for f in self.gold.facts if f.name == claim.name]),
                 )
 
-    def of_fact(self, fact: Fact, claim: Claim | None) -> ReviewedFinding:
-        field, status = self.gold.form[fact.name], self.status(fact, claim)
+    def of_fact(self, fact: Fact, claim: Claim | None, alone: bool) -> ReviewedFinding:
+        field, status = self.gold.form[fact.name], self.status(fact, claim, alone)
         at_fault = status in _FAULTS and (fact.decisive or claim is not None)
         self.mark("missed" if at_fault else "evidence", fact.support, fact.label)
         for name, decoys in fact.decoys.items():
@@ -111,12 +111,12 @@ class _Reviewer:
             cited=cited,
         )
 
-    def status(self, fact: Fact, claim: Claim | None) -> FindingStatus:
+    def status(self, fact: Fact, claim: Claim | None, alone: bool) -> FindingStatus:
         if claim is None:
             return "unretrieved" if fact.decisive and f"retrieve {fact.label}" not in self.met else "unreported"
         field = self.gold.form[fact.name]
         # An answer may give a finding twice, and the must-do is met by either.
-        fits = any(field.distance(claim.value, value) is not None for value in [fact.value, *fact.accept])
+        fits = alone or any(field.distance(claim.value, value) is not None for value in [fact.value, *fact.accept])
         if f"report {fact.label}" not in self.met or not fits:
             return "wrong"
         named = (f"{fact.label} ", f"{claim.label} ")
