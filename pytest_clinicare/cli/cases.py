@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import argparse
-from collections import Counter
-from pathlib import Path
 
-from .._errors import SetupError
 from .._text import printable
+from . import mining
 from .common import Commands, add_scenario, add_source, command, group, open_suite, progress
 
 
@@ -21,12 +19,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("case", metavar="CASE", help="an id, such as transfusion-audit-07")
     add_source(parser)
     parser.add_argument("--notes", action="store_true", help="also print the notes of the case's admission")
-    parser = command(cases, "mine", mine_cases)
-    parser.add_argument("--data", required=True, type=Path, metavar="STORE", help="from `clinicare data import`")
-    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="the file of cases to write")
-    add_scenario(parser)
-    parser.add_argument("--limit", type=int, default=200, metavar="N", help="most cases for a scenario (default: 200)")
-    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+    mining.add_to(cases)
 
 
 def list_cases(args: argparse.Namespace) -> None:
@@ -69,39 +62,3 @@ def show_case(args: argparse.Namespace) -> None:
         for note in exercise.chart().rows(table):
             if note["hadm_id"] is None or exercise.params.get("hadm_id") in (None, str(note["hadm_id"])):
                 print(f"\n===== {note['note_id']}, {note['charttime']} =====\n{printable(note['text'] or '')}")
-
-
-def mine_cases(args: argparse.Namespace) -> None:
-    """Find eligible admissions in a real store, and label each with its scenario's rule."""
-    from tabulate import tabulate
-
-    from ..ehr.store import Store
-    from ..engine import casefile
-    from ..engine.real import mine
-    from ..engine.registry import current
-    from ..tracks.audit.verdicts import LABELS
-
-    if args.limit < 1:
-        raise SetupError(f"--limit must be 1 or more, not {args.limit}.")
-    if args.out.exists() and (not args.force or args.out.is_dir() or Store.is_store(args.out)):
-        raise SetupError(f"{args.out} exists. Choose another name, or replace a file of cases with --force.")
-    cases, rows, notes = [], [], []
-    with Store(args.data) as store:
-        for scenario in current().select(args.scenario):
-            if scenario.mining is None:
-                notes.append(f"{scenario.slug}: has no query for finding real cases")
-                continue
-            progress(f"mining {scenario.slug}")
-            mined = mine(scenario, store, args.limit)
-            verdicts = Counter[str](case.verdict for case in mined.cases)
-            rows.append([scenario.slug, mined.eligible, *(verdicts[name] for name in LABELS), mined.left_out.total()])
-            notes += [f"{scenario.slug}: {count} left out: {reason}" for reason, count in mined.left_out.most_common()]
-            cases += mined.cases
-    print(tabulate(rows, ["Scenario", "Eligible", *LABELS.values(), "Left out"]), *[""] * bool(notes), *notes, sep="\n")
-    if not cases:
-        raise SetupError(f"No case could be labelled, so {args.out} was not written.")
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    draft = args.out.with_name(f"{args.out.name}.partial")
-    draft.write_text(casefile.dump(cases), encoding="utf-8", newline="\n")
-    draft.replace(args.out)
-    print(f"\nWrote {len(cases)} rule-labelled cases to {args.out}. No clinician has checked these labels.")

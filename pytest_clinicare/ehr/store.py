@@ -50,6 +50,8 @@ class Store:
         self.counts: dict[str, int] = meta["rows"]
         self.missing = frozenset(TABLES) - frozenset(self.counts)
         """Tables that the source lacked. They are here but empty, which says nothing about a patient."""
+        self.restricted: bool = meta.get("restricted", meta["kind"] != "synthetic")
+        """Whether its patients must be kept out of all that a run shares."""
         self._lock = threading.RLock()
         self._whole: dict[str, _WholeTable] = {}
         self._dictionaries: dict[str, dict[Any, Row]] = {}

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,11 @@ class CaseLine(BaseModel, frozen=True, coerce_numbers_to_str=True):
     @classmethod
     def _read_verdict(cls, value: object) -> object:
         return (isinstance(value, str) and read_verdict(value)) or value
+
+
+def case_id(slug: str, params: Mapping[str, str]) -> str:
+    """As in the published benchmark, so that the same case has the same id there."""
+    return f"{slug}-{hashlib.sha256('|'.join(params.values()).encode()).hexdigest()[:6]}"
 
 
 def dump(cases: Iterable[CaseLine]) -> str:

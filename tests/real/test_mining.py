@@ -9,12 +9,12 @@ import pytest
 
 from pytest_clinicare._errors import SetupError
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine.real import case_id
+from pytest_clinicare.engine.casefile import case_id
 from pytest_clinicare.engine.registry import current
 from pytest_clinicare.engine.settings import Settings
 from pytest_clinicare.engine.suite import Suite
 
-from .helpers import once
+from ..helpers import once
 
 
 @pytest.fixture(scope="session")
