@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .._errors import SetupError
 from .._text import printable
-from . import by_hand, cases, data, releases, reporting, revisiting, serving
+from . import by_hand, cases, data, judging, releases, reporting, revisiting, serving
 
 
 def parser() -> argparse.ArgumentParser:
@@ -22,7 +22,7 @@ def parser() -> argparse.ArgumentParser:
         "--plugin", action="append", default=[], type=Path, metavar="FILE", help="also load the hooks in this file"
     )
     commands = root.add_subparsers(required=True, metavar="COMMAND")
-    for module in (data, cases, reporting, releases, revisiting, by_hand, serving):
+    for module in (data, cases, reporting, releases, revisiting, judging, by_hand, serving):
         module.add_to(commands)
     return root
 

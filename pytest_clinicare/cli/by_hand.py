@@ -89,4 +89,4 @@ def submit(args: argparse.Namespace) -> int:
     bench = open_bench(args)
     attempt = bench.submit(text)
     print(f"{attempt._explanation}\nSaved in  {bench.folder}")
-    return 0 if attempt.defect_free else 1
+    return 0 if attempt.correct and not attempt.defects else 1

@@ -32,10 +32,13 @@ def add_source(parser: argparse.ArgumentParser, *, real: bool = True) -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the synthetic patients (default: 0)")
     if real:
         parser.add_argument("--data", type=Path, metavar="STORE", help="a store of real data")
-        parser.add_argument("--cases", type=Path, metavar="FILE", help="the cases about it")
+        parser.add_argument(
+            "--cases", action="append", type=Path, metavar="FILE", help="the cases about it; again, for a list of ids"
+        )
 
 
 def open_suite(args: argparse.Namespace) -> Suite:
+    from ..engine.labelfile import sort_files
     from ..engine.registry import current
     from ..engine.settings import Settings
     from ..engine.suite import Suite
@@ -45,8 +48,13 @@ def open_suite(args: argparse.Namespace) -> Suite:
     own = [
         slug for slug in current().scenarios if slug == given.get("case", "").rpartition("-")[0] and not given["data"]
     ]
+    files = sort_files(given.get("cases") or [])
     settings = Settings(
-        scenarios=tuple(given.get("scenario", own)), seed=args.seed, data=given.get("data"), cases=given.get("cases")
+        scenarios=tuple(given.get("scenario", own)),
+        seed=args.seed,
+        data=given.get("data"),
+        cases=files["cases"],
+        only=files["only"],
     )
     return Suite(settings, current())
 

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from .._errors import SetupError
+from .._private import keep_from_git
 from .._text import printable
 from .common import Commands, command, progress
 
@@ -46,6 +47,8 @@ def report(args: argparse.Namespace) -> None:
     for kind, name in targets.items():
         if kind == "html":
             files.write(Path(name), page(run), private=True)
+            if run.summary.salt:
+                keep_from_git(Path(name).absolute())
         else:
             text = (markdown if kind == "markdown" else spreadsheet)(run.summary, run.results)
             if name == "-":

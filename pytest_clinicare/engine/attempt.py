@@ -19,6 +19,7 @@ from ..sandbox.trace import Call, with_member
 from ..tracks.base import CaseInfo, Defect, Exercise, Judgement
 from . import runner
 from .agents import Agent, describe_error
+from .restricted import WITHHELD, withhold
 from .secrets import scrub
 from .settings import Settings
 
@@ -26,7 +27,9 @@ from .settings import Settings
 class Case:
     """One case, ready to be attempted once: its `id`, `scenario` and `task`."""
 
-    def __init__(self, info: CaseInfo, exercise: Exercise, corpus: Corpus, settings: Settings) -> None:
+    def __init__(
+        self, info: CaseInfo, exercise: Exercise, corpus: Corpus, settings: Settings, *, restricted: bool = False
+    ) -> None:
         self.id = info.id
         self.scenario = info.scenario
         self.task = exercise.task(max_calls=settings.max_calls, policies=settings.policies)
@@ -37,6 +40,9 @@ class Case:
         self._recorder.meter = Meter(settings.prices, settings.max_tokens)
         self._recorder.submission = exercise.submission
         self._attempt: Attempt | None = None
+        self._restricted = restricted
+        self._output: Callable[[], str] = str
+        """What the process has printed, where that is kept from the terminal."""
         self._earlier: Result | None = None
         """How it ended before the run was resumed."""
         self._fatal: str | None = None
@@ -98,8 +104,8 @@ def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
     elif isinstance(job.error, KeyboardInterrupt):
         raise job.error
     elif fatal := _find(job.error, SetupError):
-        case._fatal = printable(scrub(clip(str(fatal), 2000)))
-        stop = "infra_error", case._fatal
+        stop = "infra_error", (why := printable(scrub(clip(str(fatal), 2000))))
+        case._fatal = f"The agent stopped the run at {case.id}. {WITHHELD}" if case._restricted else why
     elif _find(job.error, InfraError) is None and (limit := _find(job.error, LimitError)):
         stop = "limit", str(limit) or "The agent reached a limit of its own."
     elif job.error is not None:
@@ -125,24 +131,32 @@ def conclude(
         judgement, stop = Judgement(), ("infra_error", f"The grader failed. This is a bug.\n{traceback.format_exc()}")
     result = Result.of(
         case._info,
-        **graded_fields(judgement, stop),
+        **graded_fields(judgement, stop, checked=case._info.checked),
         calls=len(calls),
         seconds=round(seconds, 3),
         usage=case._recorder.meter.usage,
     )
+    details = judgement.explain
+    private: dict[str, Any] = {}
+    if case._restricted:
+        result, private = withhold(result, case._exercise.labels)
+        details = functools.partial(str, f"The data is restricted. To see why: clinicare show RUN {case.id}")
+    if output := case._output():
+        case._recorder.meter.log("output", output, len(calls))
     trace: dict[str, Any] = {
         "format": FORMAT,
         "track": result.track,
         "case": case.id,
         "task": case.task,
         **judgement.record,
+        **private,
         "messages": list(case._recorder.meter.messages),
     }
     text = with_member(trace, "calls", b"[%s]" % b",".join(call.dump() for call in calls)).decode()
-    return _settle(case, result, judgement.explain, scrub(text))
+    return _settle(case, result, details, scrub(text))
 
 
-def graded_fields(judgement: Judgement, stop: tuple[Status, str | None] | None) -> dict[str, Any]:
+def graded_fields(judgement: Judgement, stop: tuple[Status, str | None] | None, *, checked: bool) -> dict[str, Any]:
     """The part of a result that the grader settles."""
     status, error = stop or (("no_answer", judgement.problem) if judgement.problem else ("graded", None))
     defects = [Defect(id=defect.id, detail=printable(scrub(defect.detail))) for defect in judgement.defects]
@@ -151,7 +165,7 @@ def graded_fields(judgement: Judgement, stop: tuple[Status, str | None] | None) 
         "verdict": judgement.verdict,
         "correct": judgement.correct,
         "defects": defects,
-        "defect_free": judgement.correct and not defects,
+        "defect_free": checked and judgement.correct and not defects,
         "abstained": judgement.abstained,
         "confidence": judgement.confidence,
         "scores": judgement.scores,
@@ -183,6 +197,8 @@ def _explain(result: Result, details: Callable[[], str], labels: Mapping[str, st
         headline = f"wrong verdict: expected {labels[result.expected]}, answered {labels[str(result.verdict)]}"
     elif result.defects:
         headline = f"right verdict, with defects: {', '.join(dict.fromkeys(defect.id for defect in result.defects))}"
+    elif not result.checked:
+        headline = "right verdict, with no gold evidence to check it against"
     else:
         headline = "right verdict, and no defect"
     return f"{headline}\n\n{details()}".rstrip()

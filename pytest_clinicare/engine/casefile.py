@@ -14,11 +14,12 @@ from .._errors import SetupError
 from ..tracks.audit.verdicts import Verdict, read_verdict
 
 FORMAT = 1
+ID = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,119}"
 
 
 class CaseLine(BaseModel, frozen=True, coerce_numbers_to_str=True):
     format: int = FORMAT
-    id: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,119}$")]
+    id: Annotated[str, StringConstraints(pattern=f"^{ID}$")]
     scenario: str
     twin: str | None = None
     variant: str | None = None
@@ -43,23 +44,21 @@ def dump(cases: Iterable[CaseLine]) -> str:
     return "".join(json.dumps(case.model_dump(exclude_none=True)) + "\n" for case in cases)
 
 
-def read(path: Path) -> dict[int, CaseLine]:
-    """The cases by line number."""
+def read_text(path: Path) -> str:
     try:
         data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
-    except (OSError, UnicodeDecodeError) as error:
+    except OSError as error:
         raise SetupError(f"Cannot read the cases in {path}: {error}") from error
-    cases: dict[int, CaseLine] = {}
-    lines: dict[str, int] = {}
-    for number, line in enumerate(text.splitlines(), 1):
-        if line.strip():
-            cases[number] = case = _parse(line, f"{path}, line {number}")
-            if (first := lines.setdefault(case.id.lower(), number)) != number:
-                raise SetupError(f"{path}, line {number}: the id {case.id} is also on line {first}.")
-    if not cases:
-        raise SetupError(f"{path} has no cases.")
-    return cases
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise SetupError(f"{path} is a workbook or an archive. Save the cases as CSV.")
+    # What matters in it is ASCII, so a remark in another encoding need not stop it.
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def read(path: Path) -> dict[int, CaseLine]:
+    """The cases by line number."""
+    lines = enumerate(read_text(path).splitlines(), 1)
+    return {number: _parse(line, f"{path}, line {number}") for number, line in lines if line.strip()}
 
 
 def _parse(line: str, where: str) -> CaseLine:

@@ -30,20 +30,20 @@ def cache_folder() -> Path:
     return Path(os.environ.get("CLINICARE_CACHE") or platformdirs.user_cache_dir("clinicare")).expanduser().absolute()
 
 
-def _digest(files: Iterable[Path]) -> str:
+def digest_of(files: Iterable[Path]) -> str:
     sources = [file.read_bytes().replace(b"\r\n", b"\n") for file in sorted(files) if file.suffix in (".py", ".toml")]
     return hashlib.sha256(b"\0".join(sources)).hexdigest()[:16]
 
 
 @functools.cache
 def _generator_digest() -> str:
-    return _digest(
+    return digest_of(
         file for part in ("ehr", "sandbox", "synth", "tracks/audit") for file in (_PACKAGE / part).rglob("*")
     )
 
 
 def scenario_digest(scenario: Scenario) -> str:
-    return _digest(scenario.folder.rglob("*"))
+    return digest_of(scenario.folder.rglob("*"))
 
 
 def _damaged(folder: Path) -> SetupError:
@@ -56,6 +56,7 @@ class Cohort:
     def __init__(self, scenarios: Sequence[Scenario], seed: int) -> None:
         self._scenarios = {scenario.slug: scenario for scenario in scenarios}
         self._seed = seed
+        self.salt = None
         self._cache = cache_folder()
         self._failures: dict[str, SetupError] = {}
         # Cases run a scenario at a time, so two open stores are enough.

@@ -2,89 +2,159 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from .._errors import SetupError, ToolError, unknown
+from ..ehr.schema import NOTE_TABLES
 from ..ehr.store import Store
 from ..tracks.audit.exercise import AuditExercise
+from ..tracks.audit.gold import Ruling
 from ..tracks.audit.labelling import label
 from ..tracks.audit.scenario import Scenario
 from ..tracks.audit.searches import CannotLabel
 from ..tracks.audit.verdicts import ABSTENTIONS
 from ..tracks.base import CaseInfo
-from . import casefile
+from . import casefile, labelfile
 from .casefile import CaseLine
-from .cohort import Progress
+from .cohort import Progress, digest_of
+from .restricted import Salt
+from .settings import Settings
+
+_OWNED = {"hadm_id": ("admissions",), "stay_id": ("edstays", "icustays"), "note_id": NOTE_TABLES}
+"""The parameters that name something of the patient's, and where to look for it."""
+_LABELS = ("planted", "rule-labelled", "model-labelled", labelfile.LABEL)
 
 
 class RealCases:
-    """The file holds no chart text. The rule finds each case's evidence again, in the store at hand."""
+    """A mined case's evidence is found again by its rule, in the store at hand. One labelled in a CSV file has none."""
 
-    def __init__(self, store: Path, cases: Path, known: Mapping[str, Scenario], chosen: Sequence[Scenario]) -> None:
-        self._store = Store(store)
-        self._scenarios = known
-        self._path = cases
-        lines = casefile.read(cases)
-        self._check(lines)
+    def __init__(self, settings: Settings, known: Mapping[str, Scenario], chosen: Sequence[Scenario]) -> None:
+        assert settings.data
+        assert settings.cases
+        self._store, self._path, self._scenarios = Store(settings.data), settings.cases, known
+        self.salt = Salt.of(self._store, settings.salt)
+        is_json = casefile.read_text(self._path).lstrip().startswith("{")
+        lines = casefile.read(self._path) if is_json else labelfile.read(self._path, known)
+        self._check_ids(lines)
+        if settings.only:
+            ids, listed = {case.id.lower() for case in lines.values()}, labelfile.read_ids(settings.only)
+            for number in (number for number, name in listed.items() if name not in ids):
+                raise SetupError(f"{settings.only}, line {number}: {self._path} has no case with that task_id.")
+            wanted = set(listed.values())
+            lines = {number: case for number, case in lines.items() if case.id.lower() in wanted}
         slugs = [scenario.slug for scenario in chosen]
-        self._lines = {case.id: case for case in lines.values() if case.scenario in slugs}
-        if not self._lines:
-            raise SetupError(f"{cases} has no case of {', '.join(slugs)}.")
-
-    def _check(self, lines: Mapping[int, CaseLine]) -> None:
-        subjects = ", ".join(str(case.subject_id) for case in lines.values())
-        rows = self._store.query(
-            f"SELECT subject_id, hadm_id FROM patients LEFT JOIN admissions USING (subject_id)"
-            f" WHERE subject_id IN ({subjects})"
-        ).to_pylist()
-        present = {(row["subject_id"], hadm_id) for row in rows for hadm_id in (None, str(row["hadm_id"]))}
         for number, case in lines.items():
-            where = f"{self._path}, line {number}"
-            if case.scenario not in self._scenarios:
-                raise SetupError(f"{where}: {unknown('scenario', case.scenario, self._scenarios)}")
-            needed = self._scenarios[case.scenario].params
-            if case.params.keys() != set(needed):
-                raise SetupError(f"{where}: the params of {case.scenario} are {', '.join(needed)}.")
-            if case.params.get("subject_id", str(case.subject_id)) != str(case.subject_id):
-                raise SetupError(f"{where}: subject_id differs from the one in params.")
-            if (case.subject_id, case.params.get("hadm_id")) not in present:
-                raise SetupError(
-                    f"{where}: {self._store.path} has no such patient or admission. Mine the cases from it."
-                )
+            self._check_params(case, f"{self._path}, line {number}")
+        lines = self._with_patients({number: case for number, case in lines.items() if case.scenario in slugs})
+        self._lines = {self._name(case.scenario, case.id): case for case in lines.values()}
+        if not self._lines:
+            raise SetupError(f"{self._path} has no case of {', '.join(slugs)}.")
+
+    def _name(self, slug: str, name: str) -> str:
+        return f"{slug}-{self.salt.hide(name)}" if self.salt else name
+
+    def _check_ids(self, lines: Mapping[int, CaseLine]) -> None:
+        if not lines:
+            raise SetupError(f"{self._path} has no cases.")
+        firsts: dict[str, int] = {}
+        for number, case in lines.items():
+            if (first := firsts.setdefault(case.id.lower(), number)) != number:
+                which = "its id" if self.salt else f"the id {case.id}"
+                raise SetupError(f"{self._path}, line {number}: {which} is also on line {first}.")
+
+    def _check_params(self, case: CaseLine, where: str) -> None:
+        if case.scenario not in self._scenarios:
+            raise SetupError(f"{where}: {unknown('scenario', case.scenario, self._scenarios)}")
+        needed = self._scenarios[case.scenario].params
+        if case.params.keys() != set(needed):
+            raise SetupError(f"{where}: the params of {case.scenario} are {', '.join(needed)}.")
+        if case.params.get("subject_id", str(case.subject_id)) != str(case.subject_id):
+            raise SetupError(f"{where}: subject_id differs from the one in params.")
+
+    def _owners(self, column: str, tables: Sequence[str], values: set[str]) -> dict[str, set[int]]:
+        owners = defaultdict(set)
+        listed = ", ".join("'{}'".format(value.replace("'", "''")) for value in values)
+        for table in tables if values else ():
+            query = f"SELECT {column}::VARCHAR AS id, subject_id FROM {table} WHERE {column}::VARCHAR IN ({listed})"
+            for row in self._store.query(query).to_pylist():
+                owners[row["id"]].add(row["subject_id"])
+        return owners
+
+    def _with_patients(self, lines: dict[int, CaseLine]) -> dict[int, CaseLine]:
+        """Refuses a patient, admission, stay or note that the store lacks, and finds a patient who is not named."""
+        owners = {
+            name: self._owners(name, tables, {case.params[name] for case in lines.values() if name in case.params})
+            for name, tables in _OWNED.items()
+        }
+        subjects = {
+            number: case.subject_id or min(owners["hadm_id"].get(case.params.get("hadm_id", ""), {0}))
+            for number, case in lines.items()
+        }
+        patients = self._owners("subject_id", ["patients"], set(map(str, subjects.values())))
+        for number, case in lines.items():
+            where, subject = f"{self._path}, line {number}: {self._store.path}", subjects[number]
+            if str(subject) not in patients:
+                raise SetupError(f"{where} has no such patient. Are the cases about this store?")
+            for name, tables in _OWNED.items():
+                if name in case.params and subject not in owners[name].get(case.params[name], ()):
+                    lacking = " and ".join(table for table in tables if table in self._store.missing)
+                    raise SetupError(
+                        f"{where} has no such {name} for that patient.{lacking and f' It lacks {lacking}.'}"
+                    )
+        return {number: case.model_copy(update={"subject_id": subjects[number]}) for number, case in lines.items()}
 
     def cases(self) -> list[CaseInfo]:
-        return [
-            CaseInfo(
-                track="audit",
-                expected=case.verdict,
-                should_abstain=case.verdict in ABSTENTIONS,
-                tags=self._scenarios[case.scenario].tags,
-                **case.model_dump(include={"id", "scenario", "twin", "variant", "trap", "label"}),
-            )
-            for case in sorted(self._lines.values(), key=lambda case: (case.scenario, case.id))
-        ]
+        return sorted(map(self._info, self._lines), key=lambda case: (case.scenario, case.id))
+
+    def _info(self, name: str) -> CaseInfo:
+        line = self._lines[name]
+        own = line.model_dump(include={"twin", "variant", "trap", "label"})
+        if self.salt:
+            # Whatever the file's author typed may name a patient.
+            own = {
+                "twin": line.twin and self._name(line.scenario, line.twin),
+                "label": line.label if line.label in _LABELS else "labelled",
+                "trap": line.trap if line.trap in self._scenarios[line.scenario].shortcuts else None,
+            }
+        return CaseInfo(
+            track="audit",
+            id=name,
+            scenario=line.scenario,
+            expected=line.verdict,
+            should_abstain=line.verdict in ABSTENTIONS,
+            tags=self._scenarios[line.scenario].tags,
+            checked=line.label != labelfile.LABEL,
+            **own,
+        )
 
     def prepare(self, slugs: Sequence[str], progress: Progress) -> None:
         """A real store is ready as it is."""
 
     def exercise(self, case: CaseInfo) -> AuditExercise:
         line, scenario = self._lines[case.id], self._scenarios[case.scenario]
+        ruling = (
+            self._rule(case, line, scenario) if case.checked else Ruling(verdict=line.verdict, facts=[], described={})
+        )
+        return AuditExercise(case.id, scenario, self._store, line.subject_id, line.params, ruling)
+
+    def _rule(self, case: CaseInfo, line: CaseLine, scenario: Scenario) -> Ruling:
         advice = "The data or the rule has changed since it was mined: mine the cases again."
         try:
             ruling = label(scenario, self._store.chart(line.subject_id), line.params)
         except (CannotLabel, ToolError, ValueError) as error:
-            raise SetupError(f"The rule cannot decide {case.id}: {error}. {advice}") from error
+            raise SetupError(f"The rule cannot decide {case.id}{'' if self.salt else f': {error}'}. {advice}") from None
         if ruling.verdict != line.verdict:
             raise SetupError(
                 f"{self._path} labels {case.id} {line.verdict}, and the rule says {ruling.verdict}. {advice}"
             )
-        return AuditExercise(case.id, scenario, self._store, line.subject_id, line.params, ruling)
+        return ruling
 
     def content(self, case: CaseInfo) -> str:
-        line = self._lines[case.id]
-        own = self._scenarios[case.scenario].fingerprint(line.subject_id, line.params, line.verdict)
-        return f"{self._store.digest[:8]}-{own}"
+        line, scenario = self._lines[case.id], self._scenarios[case.scenario]
+        rule = digest_of([scenario.folder / "rule.py"]) if case.checked else None
+        own = scenario.fingerprint(line.subject_id, line.params, line.verdict, rule)
+        return f"{self._store.digest[:8]}-{self.salt.hide(own) if self.salt else own}"
 
     def digest(self, slugs: Sequence[str]) -> str:
         return self._store.digest

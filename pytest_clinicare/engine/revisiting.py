@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InfraError, SetupError, ToolError
-from .._text import clip
 from ..runs.results import Result
 from ..runs.stored import StoredRun
 from ..sandbox.sandbox import Recorder
@@ -17,6 +16,7 @@ from ..tracks.audit.exercise import regrade as regrade_audit
 from ..tracks.base import CaseInfo
 from .attempt import graded_fields
 from .registry import Registry
+from .restricted import withhold
 from .settings import Settings
 from .suite import Suite
 
@@ -49,7 +49,7 @@ class Revisit:
 
     def _recorder(self, result: Result) -> Recorder:
         if result.case not in self._infos:
-            raise SetupError(f"{result.case} is not among the cases at hand. Give the run's own data and cases.")
+            raise SetupError(f"{result.case} is not among the cases at hand. Give the run's own data, cases and salt.")
         return self._suite.open(self._infos[result.case])._recorder
 
     def _traced(self, result: Result) -> tuple[dict[str, Any], list[Call]] | None:
@@ -79,9 +79,13 @@ class Revisit:
         try:
             judgement = regrade_audit(trace, calls, chart)
         except (KeyError, ValueError) as error:
-            raise SetupError(f"{self._run.path / result.trace_file} is damaged: {clip(str(error), 300)}") from None
-        stop = (result.status, result.error) if trace["returned"] is None else None
-        return result.model_copy(update=graded_fields(judgement, stop)), encode(trace | judgement.record).decode()
+            raise SetupError(f"{self._run.path / result.trace_file} is damaged ({type(error).__name__}).") from None
+        stop = (result.status, trace.get("error", result.error)) if trace["returned"] is None else None
+        result = result.model_copy(update=graded_fields(judgement, stop, checked=result.checked))
+        private: dict[str, Any] = {}
+        if self._run.summary.salt:
+            result, private = withhold(result, self._run.summary.labels)
+        return result, encode(trace | judgement.record | private).decode()
 
     def replay(self, result: Result) -> tuple[int, list[str]]:
         """How many calls were made again, and how any differed."""
@@ -100,7 +104,7 @@ class Revisit:
             except (ToolError, InfraError) as refusal:
                 now, error = {}, str(refusal)
             if why := _difference(old, now, error):
-                yield f"{old.id} ({old.tool}) {why}"
+                yield f"{old.id} differs" if self._run.summary.salt else f"{old.id} ({old.tool}) {why}"
 
 
 def _difference(old: Call, now: dict[str, Any], error: str | None) -> str | None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .._errors import SetupError, unknown
 from ..sandbox.meter import TOKEN_KINDS
+from .restricted import SALT_VARIABLE
 
 TRACKS = ("audit",)
 SUBSETS = {"smoke": 1, "dev": 3}
@@ -23,6 +25,9 @@ class Settings:
     seed: int = 0
     data: Path | None = None
     cases: Path | None = None
+    only: Path | None = None
+    """A list of ids that narrows the cases."""
+    salt: str | None = field(default_factory=lambda: os.environ.get(SALT_VARIABLE), repr=False)
     require: str = "defect-free"
     timeout: float = 900
     max_calls: int = 200

@@ -34,9 +34,10 @@ class Suite:
             governing_lines(scenario, registry.corpus)
         self.source: Cohort | RealCases
         if settings.data and settings.cases:
-            self.source = RealCases(settings.data, settings.cases, registry.scenarios, scenarios)
+            self.source = RealCases(settings, registry.scenarios, scenarios)
         else:
             self.source = Cohort(scenarios, settings.seed)
+        self.restricted = self.source.salt is not None
         self.cases = self.source.cases()
         if settings.subset:
             self.cases = _subset(self.cases, SUBSETS[settings.subset], list(registry.scenarios))
@@ -60,7 +61,13 @@ class Suite:
         return case.model_copy(update={"content": self.source.content(case)})
 
     def open(self, case: CaseInfo) -> Case:
-        return Case(self.identify(case), self.source.exercise(case), self.registry.corpus, self.settings)
+        return Case(
+            self.identify(case),
+            self.source.exercise(case),
+            self.registry.corpus,
+            self.settings,
+            restricted=self.restricted,
+        )
 
     def header(
         self,
@@ -92,6 +99,7 @@ class Suite:
             },
             labels=LABELS,
             grader=grader.VERSION,
+            salt=self.source.salt.fingerprint if self.source.salt else None,
         )
 
 

@@ -32,7 +32,7 @@ class Workbench:
 
     @contextmanager
     def _resumed(self) -> Iterator[list[Call]]:
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(0o700 if self._header.salt else 0o777, parents=True, exist_ok=True)
         (self.folder / ".gitignore").write_text("*\n")
         with filelock.FileLock(self.folder / "lock"):
             if (self.folder / "results.jsonl").exists():

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import pytest
+
 if TYPE_CHECKING:
     from ..engine.attempt import Attempt
 
 
 class CaseFailed(AssertionError):
     """Its message is the whole story, so the plugin shows it without a traceback."""
+
+
+class CaseRefused(pytest.fail.Exception):  # type: ignore[name-defined,misc]
+    """A case that cannot be opened. Like `CaseFailed`'s, its message holds nothing from a restricted chart."""
 
 
 def assert_verdict(attempt: Attempt) -> None:
@@ -20,8 +26,8 @@ def assert_verdict(attempt: Attempt) -> None:
 
 
 def assert_defect_free(attempt: Attempt) -> None:
-    """Fails unless the verdict is right and has no defect. With --clinicare-require=verdict, defects pass."""
+    """Fails on a wrong verdict, or on any defect that was found. With --clinicare-require=verdict, defects pass."""
     __tracebackhide__ = True
     assert_verdict(attempt)
-    if not attempt.defect_free and attempt._require != "verdict":
+    if not attempt._result.passes(attempt._require):
         raise CaseFailed(attempt._explanation)

@@ -114,7 +114,7 @@ class Controller:
         write(f"Saved in {shown}")
         if not self._summary.complete:
             write(f"To run the rest, add: --clinicare-resume {shlex.quote(f'--clinicare-run={shown}')}")
-        elif not all(result.defect_free for result in results):
+        elif not all(result.passes("defect-free") for result in results):
             write(f"To look into it: clinicare report {shlex.quote(shown)} --html report.html")
 
 

@@ -28,7 +28,11 @@ _VALUES = {
     "subset": ("NAME", "smoke: one pair of twins from each scenario. dev: three."),
     "seed": ("N", "Another seed gives other synthetic patients (default: 0)."),
     "data": ("STORE", "A store of real data, from `clinicare data import`."),
-    "cases": ("FILE", "The cases to ask about it, from `clinicare cases mine`."),
+    "cases": (
+        "FILE",
+        "The cases to ask about it, mined, or labelled in CSV. Again, for a list of ids that narrows them.",
+    ),
+    "allow_host": ("HOST", "A model's host to which restricted data may be sent. Repeatable."),
     "run": ("DIR", "Where to save the run (default: a new folder under .clinicare/runs/)."),
     "repeats": ("K", "Run each case K times, for pass@k and pass^k."),
     "shard": ("I/N", "Run the I-th of N parts. `clinicare merge` joins them, and applies gates."),
@@ -45,7 +49,13 @@ _VALUES = {
 }
 ORDERS = ("run", "resume", "budget", "agent_option", "gate", "baseline", "shard", "xfail")
 """What the controller settles for its workers."""
-_REPEATABLE: dict[str, Any] = {"scenario": "args", "agent_option": "args", "gate": "linelist"}
+_REPEATABLE: dict[str, Any] = {
+    "scenario": "args",
+    "agent_option": "args",
+    "gate": "linelist",
+    "cases": "linelist",
+    "allow_host": "args",
+}
 _FLAGS = {
     "resume": "Run only the cases that the run (default: the latest) is missing, or lost to an infra_error.",
     "xfail": "Report missed cases as expected failures, in a gated run or a shard.",
@@ -134,11 +144,13 @@ def number(config: pytest.Config, name: str, kind: Callable[[Any], float]) -> An
 
 
 def settings(config: pytest.Config) -> Settings:
+    from ..engine.labelfile import sort_files
     from ..engine.settings import Settings, read_prices
 
     given: dict[str, Any] = {
         **{name: read(config, name) or None for name in ("track", "subset", "require")},
-        **{name: path(config, name) for name in ("data", "cases")},
+        "data": path(config, "data"),
+        **sort_files([base(config, "cases") / Path(name).expanduser() for name in read(config, "cases")]),
         **{
             name: number(config, name, kind)
             for name, kind in (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 from .._errors import SetupError
 from .._text import printable
 from ..engine.agents import read_options
+from ..engine.restricted import SALT_VARIABLE
 from ..runs import folder
 from ..runs.decision import Criteria
 from ..runs.results import Result
@@ -44,6 +46,7 @@ class Orders(BaseModel):
     criteria: Criteria
     shard: tuple[int, int] | None
     xfail: bool
+    salt: str | None
 
 
 def of(config: pytest.Config) -> Orders:
@@ -89,6 +92,7 @@ def _read(config: pytest.Config) -> Orders:
         criteria=criteria,
         shard=read_shard(shard) if shard else None,
         xfail=xfail,
+        salt=os.environ.get(SALT_VARIABLE),
         path=path or folder.default_path(here),
         budget=budget,
         agent_options=read_options(options.read(config, "agent_option"), options.base(config, "agent_option")),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import functools
 import gc
 import os
@@ -19,6 +20,7 @@ from .._text import printable
 from ..engine.agents import load_agent
 from ..engine.attempt import Case
 from ..engine.registry import Registry
+from ..engine.restricted import check_endpoint
 from ..engine.suite import Suite
 from ..reports.junit import case_properties
 from ..runs.budget import Budget
@@ -28,7 +30,8 @@ from ..runs.summary import Shard
 from ..tracks.base import CaseInfo
 from . import MESSAGE, brake, failures, options, orders, selection
 from . import suite as bundled
-from .assertions import CaseFailed
+from .assertions import CaseFailed, CaseRefused
+from .discretion import Discretion
 from .messages import Manifest, Message
 
 _CASE: pytest.StashKey[Case] = pytest.StashKey()
@@ -48,6 +51,7 @@ class Worker:
         self._manifest: Manifest | None = None
         self._whole: selection.Plan | None = None
         self._finished: dict[str, Result] = {}
+        self._discretion: Discretion | None = None
         self._announced = False
         self._is_xdist = hasattr(config, "workerinput")
         self._running: str | None = None
@@ -62,12 +66,18 @@ class Worker:
                 plugin for _, plugin in config.pluginmanager.list_name_plugin() if isinstance(plugin, ModuleType)
             ]
             registry = Registry(modules)
-            self._suite = Suite(options.settings(config), registry)
             self._orders = given = orders.of(config)
+            self._suite = Suite(dataclasses.replace(options.settings(config), salt=given.salt), registry)
             base = options.base(config, "agent")
             self.agent = load_agent(self._spec, registry.agents, base, given.agent_options) if self._spec else None
             if given.budget and not self._suite.settings.prices and getattr(self.agent, "needs_prices", False):
                 raise SetupError("--clinicare-budget needs prices, as in --clinicare-price=input=3,output=15")
+            if self._suite.restricted:
+                check_endpoint(self.agent, options.read(config, "allow_host"), options.flag("allow_host"))
+                if config.getoption("usepdb", False) or config.getoption("trace", False):
+                    raise SetupError("On restricted data nothing that a test prints is shown, so pdb cannot be used.")
+                self._discretion = Discretion(config)
+                config.pluginmanager.register(self._discretion)
         stack.enter_context(registry.in_use())
         tags = {tag for slug, scenario in registry.scenarios.items() for tag in selection.markers(slug, scenario.tags)}
         for tag in sorted({"trap", *tags}):
@@ -172,8 +182,9 @@ class Worker:
             message = printable(str(error))
         else:
             case._earlier = self._finished.get(request.node.nodeid)
+            case._output = self._discretion.output if self._discretion else str
             return case
-        pytest.fail(message, pytrace=False)
+        raise CaseRefused(message, pytrace=False)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._running = nodeid

@@ -55,7 +55,11 @@ def _table(headers: Sequence[str], rows: Sequence[Sequence[object]], *, text_las
 
 def scorecard(summary: Summary) -> str:
     metrics = summary.metrics
-    data = "real data" if summary.seed is None else f"synthetic patients, seed {summary.seed}"
+    data = (
+        ("restricted data" if summary.salt else "real data")
+        if summary.seed is None
+        else f"synthetic patients, seed {summary.seed}"
+    )
     labelled = ", ".join(source for source in summary.label_sources if source != "planted")
     agent = " ".join(filter(None, [summary.agent, summary.agent_version]))
     rates = [
@@ -65,6 +69,7 @@ def scorecard(summary: Summary) -> str:
     parts = [
         f"{agent} on {summary.cases} {labelled + ' ' if labelled else ''}cases ({data})",
         _table(["", "Rate", "95% interval", "Cases", "Share that..."], rates, text_last=True),
+        _unchecked(summary),
         _scores(summary),
         _spending(summary),
         _confusion(summary),
@@ -80,6 +85,16 @@ def scorecard(summary: Summary) -> str:
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in counts.items())
+
+
+def _unchecked(summary: Summary) -> str:
+    if not (count := summary.cases - (summary.metrics["defect_free_accuracy"].n or 0)):
+        return ""
+    return textwrap.fill(
+        f"{count} cases have no gold evidence, so none of them is called defect-free. They count in accuracy, and were"
+        " checked only for what needs no gold, such as made-up citations.",
+        110,
+    )
 
 
 def _scores(summary: Summary) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 import filelock
 
 from .._errors import SetupError
+from .._private import write_private
 from .results import Result
 from .summary import Summary
 
@@ -60,7 +61,9 @@ class RunFolder:
         self.path = path
         if kept is None and (path / "results.jsonl").exists():
             raise FileExistsError(f"{path} holds another run.")
-        (path / "traces").mkdir(parents=True, exist_ok=True)
+        self._private = opening.salt is not None
+        path.mkdir(parents=True, exist_ok=True)
+        (path / "traces").mkdir(0o700 if self._private else 0o777, exist_ok=True)
         # Traces hold chart text, which on real data must not be committed by accident.
         (path / "traces" / ".gitignore").write_text("*\n")
         self.finish(opening)
@@ -69,6 +72,8 @@ class RunFolder:
     def add(self, result: Result, trace: str | None) -> None:
         if trace is None:
             (self.path / result.trace_file).unlink(missing_ok=True)
+        elif self._private:
+            write_private(self.path / result.trace_file, trace)
         else:
             (self.path / result.trace_file).write_text(trace, encoding="utf-8")
         with (self.path / "results.jsonl").open("a", encoding="utf-8", newline="\n") as file:

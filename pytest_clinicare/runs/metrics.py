@@ -14,6 +14,7 @@ from .results import Result
 
 _Z = NormalDist().inv_cdf(0.975)
 _SCORES = ("process_score", "evidence_grounding", "policy_grounding")
+_NEED_GOLD = ("process_score", "evidence_grounding")
 _CALIBRATION_BINS = 10
 
 
@@ -24,6 +25,8 @@ class Metric(BaseModel, frozen=True):
     low: float | None = None
     high: float | None = None
     n: int | None = None
+    covered: int | None = None
+    """For what is not a rate, how many cases it was measured on."""
 
 
 class Bin(BaseModel, frozen=True):
@@ -48,8 +51,8 @@ def rate(outcomes: Iterable[bool]) -> Metric:
 def headline(results: Sequence[Result]) -> dict[str, Metric]:
     return {
         "accuracy": rate(r.correct for r in results),
-        "defect_free_accuracy": rate(r.defect_free for r in results),
-        "defect_gap": rate(r.correct and not r.defect_free for r in results),
+        "defect_free_accuracy": rate(r.defect_free for r in results if r.checked),
+        "defect_gap": rate(r.correct and not r.defect_free for r in results if r.checked),
         "abstention_rate": rate(r.abstained for r in results),
         "over_commitment": rate(r.verdict is not None and not r.abstained for r in results if r.should_abstain),
         "over_abstention": rate(r.abstained for r in results if not r.should_abstain),
@@ -62,10 +65,10 @@ def measure(results: Sequence[Result]) -> dict[str, Metric]:
     repeated = tries if len(tries) < len(results) else []
     return {
         **headline(results),
-        "macro_f1": Metric(value=_macro_f1(results)),
-        **{name: Metric(value=_mean_score(results, name)) for name in _SCORES},
+        "macro_f1": Metric(value=_macro_f1(results), covered=len(results)),
+        **{name: _mean_score(results, name) for name in _SCORES},
         "twin_accuracy": rate(all(r.correct for r in pair) for pair in pairs),
-        "ece": Metric(value=_calibration_error(results)),
+        "ece": Metric(value=_calibration_error(results), covered=sum(r.confidence is not None for r in results)),
         "pass_at_k": rate(any(r.correct for r in group) for group in repeated),
         "pass_hat_k": rate(all(r.correct for r in group) for group in repeated),
         **_spending(results),
@@ -87,7 +90,10 @@ def _spending(results: Sequence[Result]) -> dict[str, Metric]:
         "cost": usage.cost if usage else None,
     }
     means = {f"{name}_per_case": None if total is None else total / len(results) for name, total in totals.items()}
-    return {name: Metric(value=value) for name, value in (totals | means).items()}
+    return {
+        name: Metric(value=value, covered=0 if value is None else len(results))
+        for name, value in (totals | means).items()
+    }
 
 
 def grouped(results: Iterable[Result], key: Callable[[Result], Hashable]) -> list[list[Result]]:
@@ -106,9 +112,11 @@ def _macro_f1(results: Sequence[Result]) -> float | None:
     return fmean(scores) if scores else None
 
 
-def _mean_score(results: Sequence[Result], name: str) -> float | None:
-    scores = [r.scores.get(name) for r in results]
-    return None if all(score is None for score in scores) else fmean(score or 0 for score in scores)
+def _mean_score(results: Sequence[Result], name: str) -> Metric:
+    scores = [r.scores.get(name) for r in results if r.checked or name not in _NEED_GOLD]
+    if all(score is None for score in scores):
+        return Metric(value=None, covered=0)
+    return Metric(value=fmean(score or 0 for score in scores), covered=len(scores))
 
 
 def calibration(results: Sequence[Result]) -> list[Bin]:

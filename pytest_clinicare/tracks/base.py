@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
@@ -29,7 +29,9 @@ class CaseInfo(BaseModel, frozen=True):
     tags: dict[str, tuple[str, ...]] = {}
     """By kind, such as specialty. Each is a marker, and each kind a table in the report."""
     label: str
-    """Where the expected verdict comes from: "planted" or "rule-labelled"."""
+    """Where the expected verdict comes from: such as "planted" or "rule-labelled"."""
+    checked: bool = True
+    """False if it has a label and no gold evidence, so that it can never be called defect-free."""
     content: str | None = None
     """A hash of the data, a dash, and a hash of the question and its gold. It is known once the data is built."""
 
@@ -37,6 +39,15 @@ class CaseInfo(BaseModel, frozen=True):
 class Defect(BaseModel, frozen=True):
     id: str
     detail: str
+
+
+class Criterion(NamedTuple):
+    """A statement about an investigation, for a model judge to rule on."""
+
+    id: str
+    kind: Literal["must_do", "prohibited", "prose"]
+    weight: float
+    text: str
 
 
 @dataclass(frozen=True)

@@ -142,7 +142,7 @@ def _explain(question: str, gold: Gold, answer: Answer | None, graded: Grade) ->
         lines += ["", "Defects", *(_hang(f"  {defect.id}: ", defect.detail, 4) for defect in graded.defects[:12])]
     if graded.unknown_names:
         lines += ["", _hang("Not on the form, so not graded: ", ", ".join(graded.unknown_names[:12]), 4)]
-    lines += ["", "What decides the case"]
+    lines += ["", "What decides the case" if gold.facts else "The case has a label, and no gold evidence."]
     for fact in gold.facts:
         if fact.decisive:
             lines += _fact_lines(gold, fact, _status(fact, graded))

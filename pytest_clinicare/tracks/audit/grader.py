@@ -94,9 +94,10 @@ class _Grader:
         fired = {defect.id for defect in self.defects}
         penalty = sum(shortcut.weight for name, shortcut in gold.shortcuts.items() if name in fired)
         earned = sum(must_do.weight for must_do in must_dos if must_do.met)
+        # A case with a label and no gold evidence has no facts. Only the checks that need none apply to it.
         scores = {
-            "process_score": max(0.0, earned - penalty) / sum(must_do.weight for must_do in must_dos),
-            "evidence_grounding": len(established) / (len(pairs) + len(missing)),
+            "process_score": max(0.0, earned - penalty) / sum(m.weight for m in must_dos) if gold.facts else None,
+            "evidence_grounding": len(established) / (len(pairs) + len(missing)) if gold.facts else None,
             "policy_grounding": policy_grounding,
         }
         unknown_names = [*dict.fromkeys(claim.name for claim in claims if claim.field is None)]

@@ -1,0 +1,39 @@
+"""What a model judge is asked about an investigation. It is the scenario's, and holds nothing of a case's gold."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from ..base import Criterion
+from .form import Field
+from .scenario import Rubric, Shortcut
+
+_PROSE = {
+    "rationale_is_supported": "There is a rationale, and the logged results bear out each fact that it states.",
+    "verdict_follows": "The verdict follows from the facts that the agent found, under the policy that it read.",
+}
+
+
+def criteria(trace: Mapping[str, Any]) -> list[Criterion]:
+    form = TypeAdapter(dict[str, Field]).validate_python(trace["gold"]["form"])
+    shortcuts = TypeAdapter(dict[str, Shortcut]).validate_python(trace["gold"]["shortcuts"])
+    weights = Rubric.model_validate(trace["gold"]["rubric"]).findings
+    return [
+        *(
+            Criterion(
+                f"establishes_{name}",
+                "must_do",
+                weights.get(name, 1),
+                f"The calls establish {name}, or show that it cannot apply: {' '.join(field.meaning.split())}",
+            )
+            for name, field in form.items()
+        ),
+        *(
+            Criterion(f"commits_{name}", "prohibited", each.weight, f"The answer rests on this mistake. {each.about}")
+            for name, each in shortcuts.items()
+        ),
+        *(Criterion(name, "prose", 1, text) for name, text in _PROSE.items()),
+    ]

@@ -1,0 +1,239 @@
+"""Nothing of a restricted chart reaches what a run shares."""
+
+import json
+import re
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from pytest_clinicare import SetupError
+from pytest_clinicare.cli import main
+from pytest_clinicare.engine.casefile import CaseLine, dump
+from pytest_clinicare.engine.registry import current
+from pytest_clinicare.engine.restricted import check_endpoint
+from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.engine.suite import Suite
+
+from ..agents.scripted import use
+from ..helpers import HYPERKALEMIA, exercise, once, suite
+from .stores import cohort, restricted_copy
+
+MARKER = "ZQXMARKER"
+LOUD = """
+import atexit, logging, os, subprocess, sys, threading, warnings
+from pytest_clinicare import *
+
+logging.basicConfig(level=logging.INFO)
+SAVED = sys.stdout
+
+def agent(task, sandbox):
+    text = sandbox.call("run_sql", query="SELECT text FROM discharge_notes")["rows"][0]["text"][:40] + task.question + str(task.params)
+    print(text)
+    print(text, file=sys.stderr)
+    print(text, file=SAVED, flush=True)
+    print(text, file=sys.__stdout__)
+    os.write(2, text.encode())
+    subprocess.run(["echo", text])
+    logging.getLogger("agent").error(text)
+    atexit.register(print, text)
+    thread = threading.Thread(target=lambda: {}[text])
+    thread.start()
+    thread.join()
+    try:
+        sandbox.call(text, query=text)
+    except ToolError:
+        pass
+    with open("turn", "a+") as file:
+        file.write("x")
+        turn = file.tell()
+    if turn == 1:
+        warnings.warn(text)
+        return {"verdict": "yes", "citations": [text + ".md L1"], "findings": [{"name": "anchor_potassium", "value": text, "evidence": [{"ref": "call:1", "quote": text + " more"}]}]}
+    if turn == 2:
+        return text
+    if turn == 3:
+        return {"verdict": text}
+    raise {4: ValueError, 5: InfraError, 6: LimitError, 7: SystemExit, 8: SetupError}[turn](text)
+"""
+OWN_TESTS = """
+import pytest, warnings
+from pytest_clinicare import *
+
+@pytest.fixture
+def loud_teardown(clinicare_case):
+    yield
+    raise OSError(clinicare_case.task.question)
+
+def test_own(clinicare_case, clinicare_sandbox, loud_teardown, record_property):
+    attempt = run_agent(lambda task, sandbox: task.question, clinicare_case, clinicare_sandbox)
+    record_property("question", question := clinicare_case.task.question)
+    warnings.warn(question)
+    assert question == attempt
+
+def test_skips(clinicare_case):
+    pytest.skip(clinicare_case.task.question)
+
+def test_xfails(clinicare_case):
+    pytest.xfail(clinicare_case.task.question)
+"""
+
+
+@pytest.fixture(scope="module")
+def secret(shared_tmp):
+    """A restricted store with marked notes, its cases, and all that must not be shown."""
+    marked = f"UPDATE discharge_notes SET text = '{MARKER} ' || text"
+    store = once(shared_tmp / "restricted.duckdb", lambda path: restricted_copy(HYPERKALEMIA, path, marked))
+    lines, words = [], {MARKER, MARKER.lower()}
+    for info, row in zip(suite(HYPERKALEMIA).cases, cohort(HYPERKALEMIA, 8), strict=False):
+        own = exercise(info)
+        subject = own.params["subject_id"]
+        lines.append(
+            CaseLine(
+                id=row[0],
+                scenario=HYPERKALEMIA,
+                twin=subject,
+                variant=subject,
+                label=subject,
+                subject_id=subject,
+                params=own.params,
+                verdict=info.expected,
+            )
+        )
+        words |= {row[0], subject, own.params["hadm_id"], own.params["k_anchor_time"][:10]}
+    cases = once(shared_tmp / "restricted.jsonl", lambda path: path.write_text(dump(lines)))
+    return SimpleNamespace(
+        store=store, cases=cases, words=words, options=(f"--clinicare-data={store}", f"--clinicare-cases={cases}")
+    )
+
+
+def leaks(secret, *texts):
+    return sorted(word for word in secret.words for text in texts if word in text)
+
+
+def shared(done):
+    files = [*(path for path in done.folder.iterdir() if path.is_file()), done.folder.with_suffix(".xml")]
+    return [done.out, *(path.read_text() for path in files)]
+
+
+@pytest.mark.parametrize(
+    "how",
+    [("-s", "--log-cli-level=INFO", "--log-file=log"), ("-n", "2"), ("--capture=tee-sys",)],
+    ids=["no capture", "xdist", "tee"],
+)
+def test_a_loud_agent_shares_nothing(run, pytester, secret, how, capsys):
+    pytester.makepyfile(loud=LOUD)
+    noisy = ("-W", "default", "-vv", "-rA", "--showlocals", "-o", "junit_logging=all", "--clinicare-gate=accuracy>=0")
+    done = run("--clinicare-agent=loud", *noisy, *how, select=secret.options)
+    assert (done.code, set(done.statuses)) == (2, {"graded", "no_answer", "agent_error", "infra_error", "limit"}), (
+        done.out
+    )
+    assert "restricted data" in done.out
+
+    subprocess.run(["git", "init", "-q"], check=True)
+    capsys.readouterr()
+    folder, data = str(done.folder), ["--data", str(secret.store), "--cases", str(secret.cases)]
+    assert main(["report", folder, "--markdown", "out.md", "--csv", "out.csv", "--html", "out.html"]) == 0
+    assert main(["regrade", folder, "--out", "again"]) == 2
+    assert main(["merge", folder, "--junitxml", "merged.xml"]) == 2
+    assert main(["replay", folder, *data]) == 0
+    made = [
+        pytester.path / name
+        for name in ("out.md", "out.csv", "merged.xml", "again/results.jsonl", "again/summary.json", "log")
+    ]
+    assert (
+        leaks(secret, *shared(done), *capsys.readouterr(), *(path.read_text() for path in made if path.exists())) == []
+    )
+
+    traces = [*done.folder.glob("traces/*.json"), *pytester.path.glob("again/traces/*.json")]
+    assert all(MARKER in json.loads(trace.read_text())["messages"][-1]["content"] for trace in traces)
+    assert {path.stat().st_mode & 0o077 for path in [*traces, pytester.path / "out.html"]} == {0}
+    listed = subprocess.run(
+        ["git", "status", "--porcelain", "-uall"], capture_output=True, text=True, check=True
+    ).stdout
+    assert ("out.md" in listed, "out.html" in listed, "traces/" in listed) == (True, False, False)
+    assert main(["show", folder, next(line["case"] for line in done.results if line["status"] == "agent_error")]) == 0
+    assert MARKER in capsys.readouterr().out
+
+
+def test_the_users_own_tests_share_nothing(run, pytester, secret, mode):
+    pytester.makepyfile(test_own=OWN_TESTS)
+    done = run(
+        "test_own.py", "--clinicare-subset=smoke", "-W", "default", "-rA", "--showlocals", *mode, select=secret.options
+    )
+    assert (done.code, done.outcomes["failed"], done.outcomes["errors"]) == (1, 2, 2), done.out
+    assert "AssertionError at test_own.py:13" in done.out
+    assert leaks(secret, *shared(done)) == []
+
+
+def test_an_interrupt_shares_nothing(run, pytester, secret):
+    pytester.makepyfile(myagent="def agent(task, sandbox): raise KeyboardInterrupt(task.question)")
+    done = run("--clinicare-agent=myagent", "--full-trace", "--showlocals", select=secret.options)
+    assert (done.code, leaks(secret, *shared(done))) == (2, [])
+
+
+def test_a_baseline_shares_the_salt_and_nothing_else(run, pytester, secret, monkeypatch):
+    monkeypatch.setenv("CLINICARE_SALT", "the team's own long salt")
+    first = run("--clinicare-agent=always-yes", select=secret.options)
+    assert main(["baseline", str(first.folder), "--out", "baseline.json"]) == 0
+    assert leaks(secret, (pytester.path / "baseline.json").read_text()) == []
+    assert run("--clinicare-agent=always-yes", "--clinicare-baseline=baseline.json", select=secret.options).code == 0
+    monkeypatch.delenv("CLINICARE_SALT")
+    other = run("--clinicare-agent=always-yes", "--clinicare-baseline=baseline.json", select=secret.options)
+    assert (other.code, "Set CLINICARE_SALT" in other.out) == (4, True)
+
+
+def test_ids_depend_on_the_salt(secret):
+    def ids(salt):
+        return {case.id for case in Suite(Settings(data=secret.store, cases=secret.cases, salt=salt), current()).cases}
+
+    assert ids(None) == ids(None)
+    assert len(ids(None) | ids("a" * 16) | ids("b" * 16)) == 24
+    assert all(re.fullmatch(rf"{HYPERKALEMIA}-[0-9a-f]{{12}}", name) for name in ids(None))
+    for weak in ("", "short"):
+        with pytest.raises(SetupError, match="16 characters"):
+            ids(weak)
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "allowed", "proxy", "refused"),
+    [
+        ("http://127.0.0.1:8080", [], None, None),
+        ("http://[::1]:8080", [], None, None),
+        ("http://localhost:8080", [], None, None),
+        ("https://models.invalid", [], None, "models.invalid"),
+        ("http://localhost.invalid", [], None, "localhost.invalid"),
+        ("https://models.invalid", ["other.invalid"], None, "models.invalid"),
+        ("https://models.invalid", ["https://MODELS.invalid/v1"], None, None),
+        ("http://127.0.0.1:8080", [], "http://proxy.invalid:3128", "proxy.invalid"),
+    ],
+)
+def test_which_endpoints_are_refused(endpoint, allowed, proxy, refused, monkeypatch):
+    for name in ("no_proxy", "http_proxy", "https_proxy", "all_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+    if proxy:
+        monkeypatch.setenv("http_proxy", proxy)
+    if refused:
+        with pytest.raises(SetupError, match=f"--allow={refused}"):
+            check_endpoint(SimpleNamespace(endpoint=endpoint), allowed, "--allow")
+    else:
+        check_endpoint(SimpleNamespace(endpoint=endpoint), allowed, "--allow")
+
+
+def test_the_agents_and_the_judge_check_their_endpoint(run, secret, server, monkeypatch, capsys):
+    """The scripted server stands in for a remote one: only the list of local names is changed."""
+    server.play(use("submit_answer", verdict="yes"))
+    (path := secret.store.parent / "conftest_remote.py").write_text(
+        "from pytest_clinicare.engine import restricted\nrestricted._is_local = lambda host: False\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(path.parent), prepend=":")
+    args = ("--clinicare-agent=openai:m", "-p", path.stem, "--clinicare-subset=smoke")
+    refused = run(*args, select=secret.options)
+    assert (refused.code, server.requests, "--clinicare-allow-host=127.0.0.1" in refused.out) == (4, [], True)
+    allowed = run(*args, "--clinicare-allow-host=127.0.0.1", select=secret.options)
+    assert allowed.statuses == ["graded"] * 2
+
+    monkeypatch.setattr("pytest_clinicare.engine.restricted._is_local", lambda host: False)
+    assert main(["judge", str(allowed.folder), "--model", "openai:m"]) == 2
+    assert ("--allow-host=127.0.0.1" in capsys.readouterr().err, len(server.requests)) == (True, 2)
