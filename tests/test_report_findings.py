@@ -69,3 +69,27 @@ def test_an_answer_in_a_code_fence():
     assert read_answer(f"## Answer: No\n{fence}", FORM).findings[0].value == 6
     with pytest.raises(NoAnswer):
         read_answer(f"## Answer: Yes or No\n{fence}", FORM)
+
+
+NOTE = "discharge_notes:0123456789ab"
+
+
+@pytest.mark.parametrize(
+    ("text", "quotes"),
+    [
+        (f'ecg: changes [evidence: {NOTE} "Peaked T"] — so not "equivocal"', ["Peaked T"]),
+        (f'ecg: changes [evidence: {NOTE} "Peaked T" (not "flat")]', ["Peaked T"]),
+        (f'ecg: changes [evidence: {NOTE}, which says "a "tented" T"; "wide QRS"]', ['a "tented" T', "wide QRS"]),
+        (f"ecg: changes [evidence: {NOTE} 'The pt's T is peaked']", ["The pt's T is peaked"]),
+        (f'ecg: changes [evidence: "Peaked T" ({NOTE}); "wide QRS" ({NOTE})]', ["Peaked T", "wide QRS"]),
+        (f'ecg: changes [evidence: {NOTE}]\n> "Peaked T"', ["Peaked T"]),
+        (f'ecg: changes\n  - Evidence: {NOTE}\n  - **Quote:** "Peaked T"', ["Peaked T"]),
+        (f'anchor\\_k: 6.8 [evidence: {REF}] as the policy has "the first result at or over 6"', [None]),
+        ('dose_time: null [evidence: call:5 (a search for "refused", "declined" found nothing)]', [None]),
+        (f'dose_time: null [evidence: {NOTE}] (no mention of "calcium")', [None]),
+        (f'dose_time: null [evidence: {NOTE} "Calcium was held"]', ["Calcium was held"]),
+    ],
+)
+def test_a_quote_is_told_from_a_remark(text, quotes):
+    [finding] = read_answer(f"## Answer: Yes\n## Findings\n- {text}", FORM).findings
+    assert [item.get("quote") for item in finding.evidence] == quotes

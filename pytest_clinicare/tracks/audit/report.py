@@ -29,6 +29,10 @@ _BULLET = re.compile(r"\s*(?:[-*+\u2022]|\d+[.)])\s+")
 _ITEM = re.compile(r"[#*_`\s]*([A-Za-z][\w -]*?)[*_`\s]*(?:[\[(]([^\])]*)[\])][*_`\s]*)?[:=](.*)", re.DOTALL)
 _TAG = re.compile(r"[\[(]?[*_]*\bevidence[*_]*\s*:", re.IGNORECASE)
 _POLICY = re.compile(r"\[policy:[^\]]{1,500}\]", re.IGNORECASE)
+# A note's sentence may hold marks of its own, so a quote runs to the last mark before a bracket, a dash or the end.
+_QUOTED = re.compile(r"[\"\u201c](.+?)[\"\u201d](?=[*_`\s]*(?:[\])(\u2013\u2014]|- )|[^\"\u201d]*$)", re.DOTALL)
+_SINGLY_QUOTED = re.compile(r"[\s:,`*(]*['\u2018](.+?)['\u2019](?=[*\s]*(?:[\]);]|$))", re.DOTALL)
+_QUOTE_ITEM = re.compile(r"[>*_\s]*(?:[\"\u201c]|quote[*_]*:)", re.IGNORECASE)
 _REMARK = re.compile(r"\s+(?:\(|[-\u2013\u2014]{1,2}\s+(?=[A-Za-z]))|(?<=[a-z])[;.,]\s+(?=[A-Za-z])")
 
 
@@ -40,9 +44,10 @@ def read_findings(report: str, form: Iterable[Field]) -> list[dict[str, Any]]:
         match = _ITEM.fullmatch(item)
         if not match or (field := fields.get(words(match[1]))) is None:
             continue
-        text, evidence = _split(_POLICY.sub(" ", match[3]))
+        text, cited = _split(_POLICY.sub(" ", match[3]))
         if (value := _value(text, field)) == "":
             continue
+        evidence = _evidence(cited, absent=field.is_absent(value))
         if field.key and match[2]:
             value, evidence = [{"key": match[2].strip("`* \"'"), "value": value, "evidence": evidence}], []
         findings.append({"name": field.name, "value": value, "evidence": evidence})
@@ -53,7 +58,7 @@ def _items(report: str) -> Iterator[str]:
     """Each as one line. An item runs on through the lines that are indented under it."""
     depth: int | None = None
     item, margin = "", 0
-    for line in (line[:_LONGEST_LINE] for line in report.splitlines()):
+    for line in (line[:_LONGEST_LINE] for line in report.replace("\\_", "_").splitlines()):
         indent = len(line) - len(line.lstrip())
         if heading := _HEADING.match(line):
             level = len(heading[1] or "#######")
@@ -66,7 +71,7 @@ def _items(report: str) -> Iterator[str]:
         bullet = _BULLET.match(line)
         text = line[bullet.end() :] if bullet else line.strip()
         under = indent > margin and (not bullet or _TAG.match(text) or POINTER.match(text.lstrip("`*")))
-        if item and len(item) < _LONGEST_LINE and (under or _TAG.match(text)):
+        if item and len(item) < _LONGEST_LINE and (under or _TAG.match(text) or _QUOTE_ITEM.match(text)):
             item += f" {text}"
             continue
         yield item
@@ -79,25 +84,32 @@ def _from_row(row: str) -> str:
     return f"{name}: {value} [evidence: {' '.join(evidence)}]"
 
 
-def _split(text: str) -> tuple[str, list[dict[str, str]]]:
-    """The value's text, and each pointer after it with the quote that follows it."""
+def _split(text: str) -> tuple[str, str]:
+    """The value's text, and the evidence after it."""
     starts = [found.start() for pattern in (_TAG, POINTER) if (found := pattern.search(text))]
-    if not starts or _json(text) is not None:
-        return text, []
-    rest = text[min(starts) :]
-    pointers = list(POINTER.finditer(rest))
+    return (text[: min(starts)], text[min(starts) :]) if starts and _json(text) is None else (text, "")
+
+
+def _evidence(text: str, *, absent: bool) -> list[dict[str, str]]:
+    """Each pointer with the quotes that follow it, or that precede it if the evidence opens with one."""
+    pointers, around = POINTER.findall(text), POINTER.split(_TAG.sub(" ", text))
+    quotes_first = _quotes(around[0], absent=True)
     evidence = []
-    for pointer, end in zip(pointers, [*(each.start() for each in pointers[1:]), len(rest)], strict=False):
-        evidence += [{"ref": pointer[0], "quote": quote} for quote in _quotes(rest[pointer.end() : end])] or [
-            {"ref": pointer[0]}
-        ]
-    return text[: min(starts)], evidence
+    for pointer, beside in zip(pointers, around if quotes_first else around[1:], strict=False):
+        quotes = _quotes(beside, absent=absent)
+        evidence += [{"ref": pointer, "quote": quote} for quote in quotes] or [{"ref": pointer}]
+    return evidence
 
 
-def _quotes(text: str) -> list[str]:
-    """From the first mark to the last, since a note's sentence may hold marks of its own."""
-    quoted = re.search(r"[\"\u201c](.+)[\"\u201d]", text, re.DOTALL)
-    return re.split(r"[\"\u201d]\s*(?:[;,]|and)\s*[\"\u201c]", quoted[1]) if quoted else []
+def _quotes(text: str, *, absent: bool) -> list[str]:
+    """Words that a remark puts in marks, as in `(searched for "refused")`, are not quoted from the chart."""
+    quoted = _SINGLY_QUOTED.match(text) or _QUOTED.search(text)
+    if not quoted:
+        return []
+    lead = text[: quoted.start()]
+    if words(lead if absent else lead.partition("]")[2]) not in ("", "quote"):
+        return []
+    return re.split(r"[\"\u201d]\s*(?:[;,]|and)\s*[\"\u201c]", quoted[1])
 
 
 def _json(text: str) -> Any:
