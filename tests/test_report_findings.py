@@ -93,3 +93,14 @@ NOTE = "discharge_notes:0123456789ab"
 def test_a_quote_is_told_from_a_remark(text, quotes):
     [finding] = read_answer(f"## Answer: Yes\n## Findings\n- {text}", FORM).findings
     assert [item.get("quote") for item in finding.evidence] == quotes
+
+
+def test_a_keyed_value_written_as_a_string_of_json():
+    def agent(task, sandbox):
+        answer = apply_rule(task, sandbox)
+        for finding in answer.findings:
+            finding.value = json.dumps(finding.value) if isinstance(finding.value, list) else finding.value
+        return answer
+
+    done = attempt(agent, suite("transfusion-audit").cases[0])
+    assert done.defect_free, done._explanation

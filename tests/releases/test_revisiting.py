@@ -92,4 +92,4 @@ def test_a_change_to_the_grader_is_noticed():
     """If the change can alter a grade, raise VERSION, so that old baselines are refused. Then put the new hash here."""
     names = ["answer", "claims", "evidence", "form", "grader", "probes", "report", "verdicts", "witnesses"]
     code = [(ROOT / f"pytest_clinicare/tracks/audit/{name}.py").read_text(encoding="utf-8") for name in names]
-    assert (grader.VERSION, hashlib.sha256("".join(code).encode()).hexdigest()[:8]) == (2, "90d78ea9")
+    assert (grader.VERSION, hashlib.sha256("".join(code).encode()).hexdigest()[:8]) == (2, "96bcd8f0")

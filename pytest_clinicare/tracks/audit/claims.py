@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..._text import plain
 from .answer import Answer, Finding, evidence_list
 from .evidence import Citation, Seen
 from .form import Field, words
@@ -42,6 +45,10 @@ def read_claims(answer: Answer, gold: Gold, seen: Seen) -> list[Claim]:
 
 def _entries(finding: Finding, field: Field | None) -> Iterator[tuple[Any, Any, Any]]:
     value = finding.value
+    if field and field.key and isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        # Some models write a nested list as a string of JSON.
+        with contextlib.suppress(ValueError, RecursionError):
+            value = plain(json.loads(value))
     if field is None or field.key is None or not value or not isinstance(value, dict | list):
         yield None, value, []
         return
