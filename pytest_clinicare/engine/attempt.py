@@ -44,7 +44,7 @@ class Case:
         self._output: Callable[[], str] = str
         """What the process has printed, where that is kept from the terminal."""
         self._earlier: Result | None = None
-        """How it ended before the run was resumed."""
+        """How it ended before the run was resumed, or the test rerun."""
         self._fatal: str | None = None
         """Why every other case would fail as this one did."""
 
@@ -175,7 +175,7 @@ def graded_fields(judgement: Judgement, stop: tuple[Status, str | None] | None, 
 
 def _recall(case: Case, result: Result) -> Attempt:
     """The test's assertions run as they did before, and the agent does not."""
-    lines = ["This case ended before the run was resumed.", *(f"  {d.id}: {d.detail}" for d in result.defects)]
+    lines = ["This case had already ended, and was not run again.", *(f"  {d.id}: {d.detail}" for d in result.defects)]
     return _settle(case, result, lambda: "\n".join(lines), None)
 
 

@@ -231,6 +231,8 @@ class Worker:
     def _send(self, item: pytest.Item, case: Case, result: Result, message: Message) -> None:
         assert case._attempt
         item.stash[_SENT] = True
+        # A plugin that reruns failed tests would pay for a second try, and pass on one that the run does not hold.
+        self._finished[item.nodeid] = result
         message.result, message.trace, message.fatal = result, case._attempt._trace, case._fatal
         if case._fatal:
             item.session.shouldstop = f"clinicare: {case._fatal}"

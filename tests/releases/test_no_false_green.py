@@ -135,3 +135,22 @@ def test_a_baseline_serves_a_subset_and_catches_a_drop(run, pytester):
     assert "accuracy, broke: hyperkalemia-management-" in worse.out
     other = run("--clinicare-agent=reference", baseline, "--clinicare-no-policy")
     assert (other.code, other.folder.exists(), "policies changed" in other.out) == (4, False, True)
+
+
+def test_a_rerun_neither_hides_a_miss_nor_pays_again(run, agent, pytester):
+    pytester.makeconftest(
+        """
+from _pytest.runner import runtestprotocol
+
+def pytest_runtest_protocol(item, nextitem):
+    for report in runtestprotocol(item, nextitem=nextitem, log=False):
+        if failed := report.failed:
+            report.outcome = "rerun"
+        item.ihook.pytest_runtest_logreport(report=report)
+        if failed:
+            return None
+    return True
+"""
+    )
+    done = run(agent("return apply_rule(task, sandbox) if os.path.exists('tried') else os.mkdir('tried')"))
+    assert (done.code, len(red(done)), done.statuses.count("no_answer")) == (1, 1, 1), done.out
