@@ -47,7 +47,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    if options.in_use(node.config) or any(node.config.getini(f"clinicare_{name}") for name in options.ORDERS):
+    if options.in_use(node.config) or any(options.read(node.config, name) for name in options.ORDERS):
         from . import brake, orders
 
         orders.send(node.config, node.workerinput)
@@ -93,7 +93,7 @@ class _Listener:
         if config.args_source != pytest.Config.ArgsSource.ARGS and not (
             config.option.keyword or config.option.markexpr
         ):
-            asked += [name for name in ("gate", "baseline") if config.getini(f"clinicare_{name}")]
+            asked += [name for name in ("gate", "baseline") if options.read(config, name)]
         if session.exitstatus == pytest.ExitCode.OK and asked and not (tested or rehearsal):
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
             if reporter := config.pluginmanager.get_plugin("terminalreporter"):

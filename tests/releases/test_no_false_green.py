@@ -154,3 +154,9 @@ def pytest_runtest_protocol(item, nextitem):
     )
     done = run(agent("return apply_rule(task, sandbox) if os.path.exists('tried') else os.mkdir('tried')"))
     assert (done.code, len(red(done)), done.statuses.count("no_answer")) == (1, 1, 1), done.out
+
+
+def test_a_gate_in_addopts_cannot_pass_on_nothing(pytester):
+    pytester.makeini(f"[pytest]\naddopts = {GATE}")
+    pytester.makepyfile(test_own="def test_own(): assert True")
+    assert [pytester.runpytest_subprocess(*paths).ret for paths in ([], ["test_own.py"])] == [5, 0]
