@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from ..runs.results import Result
     from ..runs.summary import Summary
 
+_UNFINISHED = (
+    '<testsuites><testsuite name="clinicare" tests="1" failures="1" errors="0" skipped="0">'
+    '<testcase classname="clinicare.gates" name="complete" time="0"><failure message="The merge did not finish."/>'
+    "</testcase></testsuite></testsuites>"
+)
+
 
 def add_to(commands: Commands) -> None:
     parser = command(commands, "merge", merge)
@@ -42,6 +48,10 @@ def merge(args: argparse.Namespace) -> int:
     from ..runs.decision import Criteria, exit_code
     from ..runs.stored import read_run
 
+    if args.junitxml:
+        # Stands if the merge is refused, in the place of an earlier file that may be green.
+        args.junitxml.parent.mkdir(parents=True, exist_ok=True)
+        args.junitxml.write_text(_UNFINISHED, encoding="utf-8")
     if args.baseline == "":
         raise SetupError("--baseline is empty. Give it a value, or leave it out.")
     runs = [read_run(path) for path in args.runs]
@@ -63,7 +73,6 @@ def merge(args: argparse.Namespace) -> int:
         save(args.out, summary, ((result, run.trace_text(result)) for run, result in placed))
     missed = sum(not result.passes(str(summary.settings.get("require"))) for result in results)
     if args.junitxml:
-        args.junitxml.parent.mkdir(parents=True, exist_ok=True)
         args.junitxml.write_bytes(gates_file(summary, missed))
     tell(summary, args.out)
     if missed and not summary.gates:

@@ -84,6 +84,7 @@ class _Listener:
             self._controller.pytest_runtest_logreport(report)
             self._config.pluginmanager.register(self._controller)
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         config = self._config
         tested = self._controller is not None and self._controller.has_results
@@ -94,7 +95,12 @@ class _Listener:
             config.option.keyword or config.option.markexpr
         ):
             asked += [name for name in ("gate", "baseline") if options.read(config, name)]
-        if session.exitstatus == pytest.ExitCode.OK and asked and not (tested or rehearsal):
+        if not asked or tested or rehearsal:
+            return
+        from . import junit
+
+        junit.add_no_run(config)
+        if session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
             if reporter := config.pluginmanager.get_plugin("terminalreporter"):
                 reporter.write_line(

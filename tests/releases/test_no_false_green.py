@@ -9,6 +9,8 @@ import junitparser
 import pytest
 import xmlschema
 
+from pytest_clinicare.cli import main
+
 GATE = "--clinicare-gate=accuracy>=0.5"
 MISS = "return {'verdict': 'medically_ambiguous', 'rationale': '\\x00\\x1b[31m\\ud83d', 'findings': [{'name': 'anchor_potassium', 'value': '\\ud83d\\x1b'}]}"
 
@@ -80,7 +82,8 @@ def test_a_run_cut_short_by_x(run, mode):
 )
 def test_a_gate_cannot_pass_on_nothing(run, pytester, args, code):
     pytester.makepyfile(test_own="def test_own(): assert True")
-    assert run(GATE, *args).code == code
+    done = run(GATE, *args)
+    assert (done.code, "complete" in red(done)) == (code, True)
 
 
 def test_every_case_skipped(run, pytester):
@@ -160,3 +163,12 @@ def test_a_gate_in_addopts_cannot_pass_on_nothing(pytester):
     pytester.makeini(f"[pytest]\naddopts = {GATE}")
     pytester.makepyfile(test_own="def test_own(): assert True")
     assert [pytester.runpytest_subprocess(*paths).ret for paths in ([], ["test_own.py"])] == [5, 0]
+
+
+def test_a_refused_merge_leaves_no_green_file(tmp_path, xunit2):
+    xml = tmp_path / "gates.xml"
+    xml.write_text('<testsuites><testsuite name="earlier"><testcase name="accuracy"/></testsuite></testsuites>')
+    assert main(["merge", str(tmp_path / "shard-1"), "--junitxml", str(xml)]) == 2
+    [[case]] = junitparser.JUnitXml.fromfile(str(xml))
+    assert (case.name, case.is_passed) == ("complete", False)
+    xunit2.validate(str(xml))
