@@ -72,7 +72,8 @@ class Line:
             except (self._sdk.APIError, Busy, ValueError) as error:
                 # A slow model is the agent's own affair. A silent or failing provider is not.
                 slow = self.answered and not attempt and self._lost < self._allowed / 10
-                if isinstance(error, self._sdk.APITimeoutError) and timeout < _LONGEST_REQUEST and slow:
+                reached = type(error.__cause__).__name__ != "ConnectTimeout"
+                if isinstance(error, self._sdk.APITimeoutError) and timeout < _LONGEST_REQUEST and slow and reached:
                     raise LimitError("The model did not answer within the case's time (--clinicare-timeout).") from None
                 why = f"{self._endpoint} gave no reply: {error} {error.__cause__ or ''}".strip()
             except self._sdk.APIError.__base__ as error:  # The SDK's own root, as for credentials that expired.

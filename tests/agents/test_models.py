@@ -3,6 +3,7 @@
 import json
 import sys
 
+import httpx2
 import pytest
 
 from pytest_clinicare import SetupError
@@ -126,6 +127,18 @@ def test_a_wait_past_the_deadline_is_not_blamed_on_the_agent(play):
 def test_a_provider_that_never_replies_is_not_blamed_on_the_agent(play, monkeypatch):
     monkeypatch.setattr(provider, "_MARGIN", 899.8)
     assert play(HANG).status == "infra_error"
+
+
+def test_a_connection_that_times_out_in_mid_case_is_no_slow_model(play, server, monkeypatch):
+    send = httpx2.HTTPTransport.handle_request
+
+    def only_once(transport, request):
+        if server.requests:
+            raise httpx2.ConnectTimeout("timed out")
+        return send(transport, request)
+
+    monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", only_once)
+    assert play(LOOK, options={"retries": 0}, timeout=300).status == "infra_error"
 
 
 def test_a_provider_that_fails_case_after_case_stops_the_run(model, server):
