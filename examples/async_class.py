@@ -7,7 +7,7 @@ from typing import Any
 
 import anthropic
 
-from pytest_clinicare import Sandbox, Task, Toolbox
+from pytest_clinicare import InfraError, Sandbox, Task, Toolbox
 
 
 class Auditor:
@@ -20,7 +20,14 @@ class Auditor:
         tools: Any = [vars(tool) for tool in toolbox.tools]
         messages: Any = [{"role": "user", "content": f"{task.prompt}\n{toolbox.instructions}"}]
         while toolbox.answer is None:
-            reply = await self.client.messages.create(model=self.model, max_tokens=8000, messages=messages, tools=tools)
+            try:
+                reply = await self.client.messages.create(
+                    model=self.model, max_tokens=8000, messages=messages, tools=tools
+                )
+            except (anthropic.BadRequestError, anthropic.ContentTooLargeError):
+                raise  # A request that is too long is the agent's own doing.
+            except anthropic.APIError as error:
+                raise InfraError(str(error)) from error
             sandbox.add_usage(input_tokens=reply.usage.input_tokens, output_tokens=reply.usage.output_tokens)
             sandbox.log("assistant", reply.content)
             results = []

@@ -22,7 +22,9 @@ def agent(task: Task, sandbox: Sandbox) -> object:
         while toolbox.answer is None:
             try:
                 reply = client.chat.completions.create(model=os.environ["MODEL"], messages=messages, tools=tools)
-            except (openai.APIConnectionError, openai.RateLimitError, openai.InternalServerError) as error:
+            except openai.BadRequestError:
+                raise  # A request that is too long is the agent's own doing.
+            except openai.APIError as error:
                 raise InfraError(str(error)) from error
             if reply.usage:
                 sandbox.add_usage(input_tokens=reply.usage.prompt_tokens, output_tokens=reply.usage.completion_tokens)

@@ -6,9 +6,9 @@ pytest --clinicare-agent=examples/pydantic_ai_agent.py
 import os
 from typing import Any
 
-from pydantic_ai import Agent, Tool, UsageLimits
+from pydantic_ai import Agent, ModelAPIError, Tool, UsageLimits
 
-from pytest_clinicare import Answer, Sandbox, Task, Toolbox
+from pytest_clinicare import Answer, InfraError, Sandbox, Task, Toolbox
 
 
 async def agent(task: Task, sandbox: Sandbox) -> Answer:
@@ -19,6 +19,11 @@ async def agent(task: Task, sandbox: Sandbox) -> Answer:
 
     tools = [wrap(tool.name, tool.description, tool.input_schema) for tool in sandbox.tools]
     async with Agent(f"openai-chat:{os.environ['MODEL']}", tools=tools, output_type=Answer) as auditor:
-        result = await auditor.run(task.prompt, usage_limits=UsageLimits(request_limit=200))
+        try:
+            result = await auditor.run(task.prompt, usage_limits=UsageLimits(request_limit=200))
+        except ModelAPIError as error:
+            if getattr(error, "status_code", None) == 400:
+                raise  # A request that is too long is the agent's own doing.
+            raise InfraError(str(error)) from error
     sandbox.add_usage(input_tokens=result.usage.input_tokens, output_tokens=result.usage.output_tokens)
     return result.output
