@@ -1,0 +1,1 @@
+"""Complex questions about the database, after EHR-Complex."""
