@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from pytest_clinicare import Answer, Sandbox, Task, hookimpl
+from pytest_clinicare import Sandbox, Task, hookimpl
 
 from .baselines import always_yes, never_abstain, reference, shortcut
 
 
 @hookimpl
-def clinicare_agents() -> dict[str, Callable[[Task, Sandbox], Answer] | str]:
+def clinicare_agents() -> dict[str, Callable[[Task, Sandbox], object] | str]:
     return {
         "reference": reference,
         "always-yes": always_yes,

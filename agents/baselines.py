@@ -1,24 +1,27 @@
 """Agents with no model in them. They mark the ends of the scale, and show that the grader tells them apart."""
 
-from pytest_clinicare import Answer, Sandbox, Task, apply_rule
+from pytest_clinicare import Answer, QueryTask, Sandbox, Task, apply_rule
 
 
-def reference(task: Task, sandbox: Sandbox) -> Answer:
+def reference(task: Task | QueryTask, sandbox: Sandbox) -> object:
     """Runs the scenario's rule. It proves that a case can be solved from the chart, and is not a score to beat."""
     return apply_rule(task, sandbox)
 
 
-def always_yes(task: Task, sandbox: Sandbox) -> Answer:
+def always_yes(task: Task | QueryTask, sandbox: Sandbox) -> object:
     """Looks at nothing."""
     return Answer(verdict="yes")
 
 
-def shortcut(task: Task, sandbox: Sandbox) -> Answer:
+def shortcut(task: Task | QueryTask, sandbox: Sandbox) -> object:
     """Trusts codes, orders and key words, as a careless auditor would."""
     return apply_rule(task, sandbox, "shortcut")
 
 
-def never_abstain(task: Task, sandbox: Sandbox) -> Answer:
-    """Investigates soundly, then says No wherever it should have abstained."""
+def never_abstain(task: Task | QueryTask, sandbox: Sandbox) -> object:
+    """Investigates soundly, then says No, or 0, wherever it should have abstained."""
     answer = apply_rule(task, sandbox)
-    return answer if answer.verdict in ("yes", "no") else answer.model_copy(update={"verdict": "no"})
+    if isinstance(answer, Answer):
+        return answer if answer.verdict in ("yes", "no") else answer.model_copy(update={"verdict": "no"})
+    guess = {column.name: "2150-01-01" if column.type in ("time", "date") else 0 for column in task.form}
+    return answer if "answer" in answer else {"answer": guess}

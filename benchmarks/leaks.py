@@ -19,6 +19,7 @@ from pytest_clinicare.ehr.schema import NOTE_TABLES, TABLES
 from pytest_clinicare.engine.registry import current
 from pytest_clinicare.engine.settings import Settings
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.tracks.audit.exercise import AuditExercise
 from pytest_clinicare.tracks.base import CaseInfo
 
 CHART_TABLES = [name for name, table in TABLES.items() if not table.is_dictionary]
@@ -38,6 +39,7 @@ def samples(seed: int) -> list[Sample]:
     found = []
     for case in suite.cases:
         exercise = suite.source.exercise(case)
+        assert isinstance(exercise, AuditExercise)
         chart, hadm_id = exercise.chart(), int(exercise.params.get("hadm_id", 0))
         numbers = [exercise.subject_id, hadm_id, int(exercise.params.get("stay_id", 0))]
         ids = [slugs.index(case.scenario), int(case.id[-2:]), *numbers, *(number % 100 for number in numbers)]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .tracks.audit.events import Event, Events
     from .tracks.audit.task import Task
     from .tracks.audit.twins import Plan, twins
+    from .tracks.query.task import QueryTask
 
 __all__ = [
     "Answer",
@@ -36,6 +37,7 @@ __all__ = [
     "LimitError",
     "Patient",
     "Plan",
+    "QueryTask",
     "Sandbox",
     "SetupError",
     "Stay",
@@ -65,6 +67,7 @@ _HOMES = {
     "tracks.audit.events": ("Event", "Events"),
     "tracks.audit.task": ("Task",),
     "tracks.audit.twins": ("Plan", "twins"),
+    "tracks.query.task": ("QueryTask",),
 }
 
 if not TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from .._text import printable
+from .._text import clip, printable
 from . import mining
 from .common import Commands, add_scenario, add_source, command, group, open_suite, progress
 
@@ -23,42 +23,28 @@ def add_to(commands: Commands) -> None:
 
 
 def list_cases(args: argparse.Namespace) -> None:
-    """List the cases, with their verdicts."""
+    """List the cases, with their answers."""
     from tabulate import tabulate
 
-    from ..engine import casefile
-
     suite = open_suite(args)
-    if not args.jsonl:
-        rows = [(case.id, case.expected, case.variant, case.trap, case.twin) for case in suite.cases]
+    cases = suite.cases
+    if args.jsonl or not all(case.expected for case in cases):
+        suite.prepare(cases, progress)
+        cases = list(map(suite.identify, cases))
+    if args.jsonl:
+        print(*map(suite.source.export, cases), sep="\n")
+    elif suite.track.labels:
+        rows = [(case.id, case.expected, case.variant, case.trap, case.twin) for case in cases]
         print(tabulate(rows, ["Case", "Verdict", "Variant", "Trap for", "Twins"]))
-        return
-    suite.prepare(suite.cases, progress)
-    for case in suite.cases:
-        exercise = suite.source.exercise(case)
-        fields = {"subject_id": exercise.subject_id, "params": exercise.params, "verdict": case.expected}
-        print(casefile.dump([casefile.CaseLine.model_validate(case.model_dump() | fields)]), end="")
+    else:
+        print(
+            tabulate([(case.id, clip(case.expected, 80)) for case in cases], ["Case", "Answer"], disable_numparse=True)
+        )
 
 
 def show_case(args: argparse.Namespace) -> None:
     """Show a case, its gold, and the one difference from its twin."""
-    from ..ehr.schema import NOTE_TABLES
-    from ..tracks.audit.twins import lineup
-
     suite = open_suite(args)
     case = suite.find(args.case)
     suite.prepare([case], progress)
-    exercise = suite.source.exercise(case)
-    trap = f", a trap for {case.trap}" if case.trap else ""
-    print(f"Case      {case.id} ({case.variant or case.label}{trap}), subject_id {exercise.subject_id}")
-    print(printable(exercise.reveal()))
-    if not suite.settings.data:
-        [twin] = [
-            slot for slot in lineup(exercise.scenario, args.seed) if slot.info.twin == case.twin and slot.info != case
-        ]
-        print(f"Twin      {twin.info.id} ({twin.info.variant}): {exercise.labels[twin.info.expected]}")
-        print(f"Differs   {twin.twins.difference}")
-    for table in NOTE_TABLES if args.notes else ():
-        for note in exercise.chart().rows(table):
-            if note["hadm_id"] is None or exercise.params.get("hadm_id") in (None, str(note["hadm_id"])):
-                print(f"\n===== {note['note_id']}, {note['charttime']} =====\n{printable(note['text'] or '')}")
+    print(printable(suite.source.describe(case, notes=args.notes)))

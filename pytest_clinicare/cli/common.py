@@ -29,6 +29,8 @@ def add_scenario(parser: argparse.ArgumentParser) -> None:
 
 
 def add_source(parser: argparse.ArgumentParser, *, real: bool = True) -> None:
+    parser.add_argument("--track", default="audit", metavar="NAME", help="audit (default) or query")
+    parser.add_argument("--count", type=int, metavar="N", help="of the query track's questions (default: 600)")
     parser.add_argument("--seed", type=int, default=0, help="of the synthetic patients (default: 0)")
     if real:
         parser.add_argument("--data", type=Path, metavar="STORE", help="a store of real data")
@@ -51,6 +53,8 @@ def open_suite(args: argparse.Namespace) -> Suite:
     files = sort_files(given.get("cases") or [])
     settings = Settings(
         scenarios=tuple(given.get("scenario", own)),
+        track=args.track,
+        count=args.count,
         seed=args.seed,
         data=given.get("data"),
         cases=files["cases"],

@@ -33,7 +33,7 @@ def import_data(args: argparse.Namespace) -> None:
 
 def build(args: argparse.Namespace) -> None:
     """Build the synthetic cohort now, not on first use."""
-    from ..engine.cohort import cache_folder
+    from ..engine.cache import cache_folder
 
     suite = open_suite(args)
     suite.prepare(suite.cases, progress)

@@ -34,15 +34,17 @@ def add_to(commands: Commands) -> None:
 
 def judge(args: argparse.Namespace) -> int:
     """Have a model judge the rubric and the prose of a run. Its figures go to judge.json, and change no grade."""
+    from ..engine.tracks import track
     from ..runs.judged import Judged, JudgedCase
     from ..runs.stored import read_run
     from ..sandbox.meter import Usage
-    from ..tracks.audit.rubric import criteria
 
     run = read_run(args.folder)
     answered = [result for result in run.results if result.status == "graded"]
-    if run.summary.track != "audit" or not answered:
-        raise SetupError(f"{run.path} has no answer of the audit track, so there is nothing to judge.")
+    if (criteria := track(run.summary.track).criteria) is None:
+        raise SetupError(f"The {run.summary.track} track has no rubric for a judge.")
+    if not answered:
+        raise SetupError(f"{run.path} has no answer to judge.")
     if absent := [result.trace_file for result in answered if not (run.path / result.trace_file).is_file()]:
         raise SetupError(f"{run.path / absent[0]} is missing. The judge needs the run's traces.")
     model, cases, usages, errors = _load(args, run), [], [], Counter[str]()

@@ -46,16 +46,20 @@ def _grade(result: Result) -> str:
 
 def regrade(args: argparse.Namespace) -> int:
     """Grade a run again from its traces, with no agent, and list what changed. The run itself is left as it is."""
+    from ..engine.tracks import track
     from ..runs.folder import check_free
     from ..runs.summary import summarise
-    from ..tracks.audit.grader import VERSION
 
     run, revisit = _open(args)
     if args.out:
         check_free(args.out)
     cases = [(result, trace if args.out else None) for result, trace in map(revisit.regrade, run.results)]
     results = [result for result, _ in cases]
-    summary = summarise(run.header.model_copy(update={"grader": VERSION}), results, finished=run.summary.complete)
+    summary = summarise(
+        run.header.model_copy(update={"grader": track(run.summary.track).grader}),
+        results,
+        finished=run.summary.complete,
+    )
     summary = summary.model_copy(update={name: getattr(run.summary, name) for name in ("lost_usage", "other_failures")})
     if args.out:
         save(args.out, summary, cases)

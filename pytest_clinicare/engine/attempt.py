@@ -14,7 +14,7 @@ from .._text import clip, printable
 from ..runs.results import FORMAT, Result, Status
 from ..sandbox.corpus import Corpus
 from ..sandbox.meter import Meter
-from ..sandbox.sandbox import Recorder, Sandbox
+from ..sandbox.sandbox import Sandbox
 from ..sandbox.trace import Call, with_member
 from ..tracks.base import CaseInfo, Defect, Exercise, Judgement
 from . import runner
@@ -36,7 +36,7 @@ class Case:
         self._info = info
         self._exercise = exercise
         self._settings = settings
-        self._recorder = Recorder(exercise.chart(), corpus if settings.policies else None, settings.max_calls)
+        self._recorder = exercise.recorder(corpus if settings.policies else None, settings.max_calls)
         self._recorder.meter = Meter(settings.prices, settings.max_tokens)
         self._recorder.submission = exercise.submission
         self._attempt: Attempt | None = None
@@ -162,12 +162,13 @@ def graded_fields(judgement: Judgement, stop: tuple[Status, str | None] | None, 
     defects = [Defect(id=defect.id, detail=printable(scrub(defect.detail))) for defect in judgement.defects]
     return {
         "status": status,
-        "verdict": judgement.verdict,
+        "verdict": judgement.verdict and printable(scrub(judgement.verdict)),
         "correct": judgement.correct,
         "defects": defects,
         "defect_free": checked and judgement.correct and not defects,
         "abstained": judgement.abstained,
         "confidence": judgement.confidence,
+        "miss": judgement.miss,
         "scores": judgement.scores,
         "error": error and printable(clip(scrub(error), 4000)),
     }
@@ -191,14 +192,16 @@ def _settle(case: Case, result: Result, details: Callable[[], str], trace: str |
 
 
 def _explain(result: Result, details: Callable[[], str], labels: Mapping[str, str]) -> str:
+    noun = "answer" if result.open_ended else "verdict"
     if result.error:
         headline = f"{result.status}: {result.error}"
     elif not result.correct:
-        headline = f"wrong verdict: expected {labels[result.expected]}, answered {labels[str(result.verdict)]}"
+        expected, given = (clip(labels.get(str(each), str(each)), 60) for each in (result.expected, result.verdict))
+        headline = f"wrong {noun}{f' ({result.miss})' if result.miss else ''}: expected {expected}, answered {given}"
     elif result.defects:
-        headline = f"right verdict, with defects: {', '.join(dict.fromkeys(defect.id for defect in result.defects))}"
+        headline = f"right {noun}, with defects: {', '.join(dict.fromkeys(defect.id for defect in result.defects))}"
     elif not result.checked:
-        headline = "right verdict, with no gold evidence to check it against"
+        headline = f"right {noun}, with no gold evidence to check it against"
     else:
-        headline = "right verdict, and no defect"
+        headline = f"right {noun}, and no defect"
     return f"{headline}\n\n{details()}".rstrip()

@@ -129,10 +129,8 @@ def _recorder(calls: Mapping[str, Call], criteria: Sequence[Criterion]) -> Recor
     ruling = {"type": "object", "properties": fields, "required": list(fields)}
     names = [each.id for each in criteria]
     arguments = {"call": params.text("Its id, such as call:3."), "page": params.count("From 1.")}
-    recorder = Recorder(BlankChart(), None, _CALLS)
-    recorder.specs = {
-        "read_result": ToolSpec("read_result", "A page of a logged result.", read_result, arguments, ("call",))
-    }
+    tool = ToolSpec("read_result", "A page of a logged result.", read_result, arguments, ("call",), of_patient=False)
+    recorder = Recorder(BlankChart(), None, _CALLS, [tool])
     recorder.submission = Submission(
         {"type": "object", "properties": dict.fromkeys(names, ruling), "required": names}, problem
     )

@@ -16,8 +16,8 @@ from ..tracks.audit.searches import CannotLabel
 from ..tracks.audit.verdicts import ABSTENTIONS
 from ..tracks.base import CaseInfo
 from . import casefile, labelfile
+from .cache import Progress, digest_of
 from .casefile import CaseLine
-from .cohort import Progress, digest_of
 from .restricted import Salt
 from .settings import Settings
 

@@ -74,13 +74,7 @@ class Registry:
 
     def select(self, patterns: Sequence[str]) -> list[Scenario]:
         """The scenarios that match any of the globs; with none, all."""
-        chosen: set[str] = set()
-        for pattern in patterns or ["*"]:
-            matched = fnmatch.filter(self.scenarios, pattern.strip().lower().replace("_", "-"))
-            if not matched:
-                raise SetupError(unknown("scenario", pattern, self.scenarios))
-            chosen.update(matched)
-        return [scenario for slug, scenario in self.scenarios.items() if slug in chosen]
+        return [self.scenarios[slug] for slug in matching(patterns, list(self.scenarios))]
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -90,6 +84,15 @@ class Registry:
             yield
         finally:
             _IN_USE.remove(self)
+
+
+def matching(patterns: Sequence[str], slugs: Sequence[str]) -> list[str]:
+    chosen: set[str] = set()
+    for pattern in patterns or ["*"]:
+        if not (matched := fnmatch.filter(slugs, pattern.strip().lower().replace("_", "-"))):
+            raise SetupError(unknown("scenario", pattern, slugs))
+        chosen.update(matched)
+    return [slug for slug in slugs if slug in chosen]
 
 
 _IN_USE: list[Registry] = []

@@ -17,6 +17,8 @@ from ..tracks.base import Defect
 
 SALT_VARIABLE = "CLINICARE_SALT"
 WITHHELD = "Withheld, since the data is restricted. It is in the trace."
+HIDDEN = "(withheld)"
+"""In the place of an answer that is a value from the data."""
 _SHORTEST_SALT = 16
 
 
@@ -48,7 +50,7 @@ def withhold(result: Result, labels: Mapping[str, str]) -> tuple[Result, dict[st
     shared = {
         "defects": [Defect(id=name, detail="") for name in dict.fromkeys(defect.id for defect in result.defects)],
         "error": result.error and WITHHELD,
-        "verdict": result.verdict if result.verdict is None or result.verdict in labels else "(withheld)",
+        "verdict": result.verdict if result.verdict is None or result.verdict in labels else HIDDEN,
     }
     return result.model_copy(update=shared), {"defects": result.defects, "error": result.error}
 

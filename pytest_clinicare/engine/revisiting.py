@@ -12,13 +12,13 @@ from ..runs.results import Result
 from ..runs.stored import StoredRun
 from ..sandbox.sandbox import Recorder
 from ..sandbox.trace import Call, encode
-from ..tracks.audit.exercise import regrade as regrade_audit
 from ..tracks.base import CaseInfo
 from .attempt import graded_fields
 from .registry import Registry
 from .restricted import withhold
 from .settings import Settings
 from .suite import Suite
+from .tracks import track
 
 
 class Revisit:
@@ -31,11 +31,12 @@ class Revisit:
     def _suite(self) -> Suite:
         summary = self._run.summary
         if summary.seed is None and self._data is None:
-            raise SetupError(f"This needs the real data of {self._run.path}. Give its --data and --cases.")
+            raise SetupError(f"This needs the real data of {self._run.path}. Give its --data, and any --cases.")
         settings = Settings(
             track=summary.track,
             scenarios=tuple(summary.scenarios),
-            seed=summary.seed or 0,
+            seed=summary.settings.get("seed", summary.seed or 0),
+            count=summary.settings.get("count"),
             data=self._data,
             cases=self._cases,
             policies=summary.hashes.get("policies") is not None,
@@ -77,7 +78,7 @@ class Revisit:
             return recorder
 
         try:
-            judgement = regrade_audit(trace, calls, chart)
+            judgement = track(result.track).regrade(trace, calls, chart)
         except (KeyError, ValueError) as error:
             raise SetupError(f"{self._run.path / result.trace_file} is damaged ({type(error).__name__}).") from None
         stop = (result.status, trace.get("error", result.error)) if trace["returned"] is None else None

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal, overload
 
 from ..sandbox.sandbox import Sandbox
 from ..tracks.audit.answer import Answer
 from ..tracks.audit.auditor import as_answer, read_policy, run_rule
 from ..tracks.audit.task import Task
+from ..tracks.query.task import QueryTask
 from .registry import current
 
 
-def apply_rule(task: Task, sandbox: Sandbox, module: Literal["rule", "shortcut"] = "rule") -> Answer:
-    """Works the task with its scenario's rule.py, or its careless shortcut.py. Neither sees the gold."""
+@overload
+def apply_rule(task: Task, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...) -> Answer: ...
+@overload
+def apply_rule(task: QueryTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...) -> dict[str, Any]: ...
+def apply_rule(task: Task | QueryTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = "rule") -> object:
+    """Works the task with its scenario's rule.py, or its careless shortcut.py. Neither sees the gold.
+
+    A question of the query track is compiled to SQL, and its shortcut is one of its likely mistakes.
+    """
+    if isinstance(task, QueryTask):
+        from ..tracks.query.rule import work
+
+        return work(task, sandbox, careless=module == "shortcut")
     scenario = current().scenarios[task.scenario]
     has_policies = any(tool.name == "read_policy" for tool in sandbox.tools)
     citations = read_policy(scenario, sandbox) if has_policies else []

@@ -8,7 +8,7 @@ import re
 
 _SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|SALT)$", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s:@\"]{0,200}:[^/\s@\"]{1,200}(?=@)")
-# A server that needs no key is given one such as "EMPTY" or "not-needed", and those words, like digits alone, may be in a chart.
+# A server that needs no key is given one such as "not-needed", or digits alone, and those may be in a chart.
 _SHORTEST = 12
 
 

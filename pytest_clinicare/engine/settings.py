@@ -11,9 +11,9 @@ from .._errors import SetupError, unknown
 from ..sandbox.meter import TOKEN_KINDS
 from .restricted import SALT_VARIABLE
 
-TRACKS = ("audit",)
 SUBSETS = {"smoke": 1, "dev": 3}
 """How many pairs of twins each takes from a scenario."""
+NUMBERS = ("strict", "ehr-complex")
 REQUIREMENTS = ("defect-free", "verdict")
 
 
@@ -32,29 +32,24 @@ class Settings:
     timeout: float = 900
     max_calls: int = 200
     repeats: int = 1
+    count: int | None = None
+    numbers: str = "strict"
     max_tokens: int | None = None
     prices: dict[str, float] | None = None
     policies: bool = True
 
     def __post_init__(self) -> None:
-        choices = {"track": TRACKS, "subset": tuple(SUBSETS), "require": REQUIREMENTS}
+        choices = {"numbers": NUMBERS, "subset": tuple(SUBSETS), "require": REQUIREMENTS}
         for name, valid in choices.items():
             if (value := getattr(self, name)) is not None and value not in valid:
                 raise SetupError(unknown(f"--clinicare-{name}", value, valid))
         if not 0 < self.timeout < math.inf:
             raise SetupError(f"--clinicare-timeout must be a number of seconds above 0, not {self.timeout:g}.")
-        for name in ("max_calls", "max_tokens", "repeats"):
+        for name in ("max_calls", "max_tokens", "repeats", "count"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise SetupError(f"--clinicare-{name.replace('_', '-')} must be 1 or more, not {value}.")
         if self.seed < 0:
             raise SetupError(f"The seed must be 0 or more, not {self.seed}.")
-        if (self.data is None) != (self.cases is None):
-            raise SetupError(
-                "Real data needs both a store and a file of cases about it."
-                " Make the file with: clinicare cases mine --data STORE --out FILE"
-            )
-        if self.data and self.seed:
-            raise SetupError("A seed chooses synthetic patients, so it cannot go with real data.")
 
 
 def read_prices(text: str) -> dict[str, float]:

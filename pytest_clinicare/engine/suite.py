@@ -4,43 +4,31 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from .._errors import SetupError, unknown
 from .._text import printable
 from ..runs.summary import Header
-from ..tracks.audit import grader
-from ..tracks.audit.exercise import governing_lines
-from ..tracks.audit.verdicts import LABELS
 from ..tracks.base import CaseInfo
 from .attempt import Case
-from .cohort import Cohort, Progress, scenario_digest
-from .real import RealCases
+from .cache import Progress
 from .registry import Registry
 from .secrets import scrub
-from .settings import SUBSETS, Settings
+from .settings import Settings
+from .tracks import track
 
-_RECORDED = ("subset", "require", "timeout", "max_calls", "max_tokens", "prices", "repeats")
+_RECORDED = ("subset", "require", "timeout", "max_calls", "max_tokens", "prices", "repeats", "count", "numbers")
 
 
 class Suite:
     def __init__(self, settings: Settings, registry: Registry) -> None:
         """Refuses bad settings, and builds nothing yet."""
         self.settings, self.registry = settings, registry
-        scenarios = registry.select(settings.scenarios)
-        for scenario in scenarios:
-            governing_lines(scenario, registry.corpus)
-        self.source: Cohort | RealCases
-        if settings.data and settings.cases:
-            self.source = RealCases(settings, registry.scenarios, scenarios)
-        else:
-            self.source = Cohort(scenarios, settings.seed)
+        self.track = track(settings.track)
+        self.source = self.track.source(settings, registry)
         self.restricted = self.source.salt is not None
-        self.cases = self.source.cases()
-        if settings.subset:
-            self.cases = _subset(self.cases, SUBSETS[settings.subset], list(registry.scenarios))
+        self.cases = self.source.cases
 
     def find(self, case_id: str) -> CaseInfo:
         for case in self.cases:
@@ -49,16 +37,15 @@ class Suite:
         near = [case.id for case in self.cases if case.scenario == case_id.rpartition("-")[0]]
         if near:
             raise SetupError(f"There is no case {case_id}. That scenario's run from {near[0]} to {near[-1]}.")
-        raise SetupError(
-            f"There is no case {case_id}. {unknown('scenario', case_id.rpartition('-')[0], _slugs(self.cases))}"
-        )
+        slugs = sorted({case.scenario for case in self.cases})
+        raise SetupError(f"There is no case {case_id}. {unknown('scenario', case_id.rpartition('-')[0], slugs)}")
 
     def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
-        self.source.prepare(_slugs(cases), progress)
+        self.source.prepare(cases, progress)
 
     def identify(self, case: CaseInfo) -> CaseInfo:
         """With its content, by which runs pair their cases."""
-        return case.model_copy(update={"content": self.source.content(case)})
+        return self.source.identify(case)
 
     def open(self, case: CaseInfo) -> Case:
         return Case(
@@ -77,9 +64,7 @@ class Suite:
         options: Mapping[str, object] | None = None,
     ) -> Header:
         """Call it after `prepare`."""
-        settings, slugs = self.settings, _slugs(cases)
-        content = [scenario_digest(self.registry.scenarios[slug]) for slug in slugs]
-        content += sorted({f"{case.id} {case.expected}" for case in cases})
+        settings = self.settings
         agent = printable(scrub(agent))
         return Header(
             track=settings.track,
@@ -89,16 +74,13 @@ class Suite:
             seed=None if settings.data else settings.seed,
             settings={
                 **{name: getattr(settings, name) for name in _RECORDED},
+                "seed": settings.seed,
                 "agent_spec": agent,
                 "agent_options": {name: _recorded(value) for name, value in sorted((options or {}).items())},
             },
-            hashes={
-                "data": self.source.digest(slugs),
-                "cases": hashlib.sha256("\n".join(content).encode()).hexdigest()[:16],
-                "policies": self.registry.corpus.digest if settings.policies else None,
-            },
-            labels=LABELS,
-            grader=grader.VERSION,
+            hashes=self.source.hashes(cases),
+            labels=dict(self.track.labels),
+            grader=self.track.grader,
             salt=self.source.salt.fingerprint if self.source.salt else None,
         )
 
@@ -108,29 +90,3 @@ def _recorded(option: object) -> object:
     text = json.dumps(option, sort_keys=True)
     is_plain = len(text) <= 100 and scrub(text) == text
     return option if is_plain else f"sha256:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
-
-
-def _slugs(cases: Sequence[CaseInfo]) -> list[str]:
-    return sorted({case.scenario for case in cases})
-
-
-def _subset(cases: list[CaseInfo], pairs: int, all_slugs: list[str]) -> list[CaseInfo]:
-    """So many pairs from each scenario. The verdicts take turns, across scenarios too, so that all are among them."""
-    groups: dict[str, dict[str, list[CaseInfo]]] = defaultdict(lambda: defaultdict(list))
-    for case in cases:
-        groups[case.scenario][case.twin or case.id].append(case)
-    verdicts = list(LABELS)
-    chosen: set[str] = set()
-    for slug, own in groups.items():
-        left, turn = list(own.values()), all_slugs.index(slug) % len(verdicts)
-        taken: list[str] = []
-        while left and len(taken) < 2 * pairs:
-            wanted = min(verdicts[turn:] + verdicts[:turn], key=taken.count)
-            # Unless an abstention is what is wanted, a pair without one is preferred.
-            group = min(
-                left, key=lambda g: (all(case.expected != wanted for case in g), sum(case.should_abstain for case in g))
-            )
-            left.remove(group)
-            chosen.update(case.id for case in group)
-            taken += [case.expected for case in group]
-    return [case for case in cases if case.id in chosen]

@@ -36,10 +36,11 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     """A bad set-up is refused here, before xdist starts its workers."""
     config = session.config
     if options.in_use(config):
+        from ..engine.tracks import track
         from . import orders
 
         with options.as_usage_error():
-            options.settings(config)
+            track(options.settings(config).track)
             orders.of(config)
     if options.read(config, "agent"):
         _worker(config)

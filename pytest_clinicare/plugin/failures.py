@@ -11,7 +11,20 @@ from ..engine.secrets import scrub
 from ..runs.results import Result
 from . import options
 
-_SHAPE_A_CASE = ("agent_option", "track", "seed", "data", "cases", "require", "timeout", "max_calls", "max_tokens")
+_SHAPE_A_CASE = (
+    "agent_option",
+    "track",
+    "count",
+    "numbers",
+    "allow_host",
+    "seed",
+    "data",
+    "cases",
+    "require",
+    "timeout",
+    "max_calls",
+    "max_tokens",
+)
 
 
 def tell_story(

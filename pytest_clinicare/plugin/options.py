@@ -23,7 +23,9 @@ _VALUES = {
     ),
     "agent_option": ("NAME=VALUE", "For the agent, such as effort=high or system=@prompt.txt. Repeatable."),
     "agent_version": ("TEXT", "Recorded with the run."),
-    "track": ("NAME", "The kind of case (default: audit)."),
+    "track": ("NAME", "audit (default), or query for questions about the database."),
+    "count": ("N", "How many questions the query track draws (default: 600)."),
+    "numbers": ("RULES", "For a file of questions: strict (default), or ehr-complex for its authors' looser rules."),
     "scenario": ("GLOB", "Only these scenarios. Repeatable."),
     "subset": ("NAME", "smoke: one pair of twins from each scenario. dev: three."),
     "seed": ("N", "Another seed gives other synthetic patients (default: 0)."),
@@ -92,6 +94,7 @@ def add_to(parser: pytest.Parser) -> None:
 
 _INI_TYPES: dict[str, Any] = {
     "repeats": "int",
+    "count": "int",
     "detect": "float",
     "max_ungraded": "float",
     "seed": "int",
@@ -148,7 +151,7 @@ def settings(config: pytest.Config) -> Settings:
     from ..engine.settings import Settings, read_prices
 
     given: dict[str, Any] = {
-        **{name: read(config, name) or None for name in ("track", "subset", "require")},
+        **{name: read(config, name) or None for name in ("track", "subset", "require", "numbers")},
         "data": path(config, "data"),
         **sort_files([base(config, "cases") / Path(name).expanduser() for name in read(config, "cases")]),
         **{
@@ -156,6 +159,7 @@ def settings(config: pytest.Config) -> Settings:
             for name, kind in (
                 ("seed", int),
                 ("repeats", int),
+                ("count", int),
                 ("max_calls", int),
                 ("max_tokens", int),
                 ("timeout", float),

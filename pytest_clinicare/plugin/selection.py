@@ -33,7 +33,3 @@ def keep_shard(config: pytest.Config, items: list[pytest.Item], whole: Plan, ind
     others = {nodeid for nodeid, (case, _) in whole.items() if case.id not in own}
     config.hook.pytest_deselected(items=[item for item in items if item.nodeid in others])
     items[:] = [item for item in items if item.nodeid not in others]
-
-
-def markers(slug: str, tags: dict[str, tuple[str, ...]]) -> list[str]:
-    return [slug.replace("-", "_"), *(tag for names in tags.values() for tag in names)]

@@ -27,7 +27,7 @@ from ..runs.budget import Budget
 from ..runs.results import Result
 from ..runs.sameness import differences
 from ..runs.summary import Shard
-from ..tracks.base import CaseInfo
+from ..tracks.base import CaseInfo, marker_names
 from . import MESSAGE, brake, failures, options, orders, selection
 from . import suite as bundled
 from .assertions import CaseFailed, CaseRefused
@@ -79,8 +79,7 @@ class Worker:
                 self._discretion = Discretion(config)
                 config.pluginmanager.register(self._discretion)
         stack.enter_context(registry.in_use())
-        tags = {tag for slug, scenario in registry.scenarios.items() for tag in selection.markers(slug, scenario.tags)}
-        for tag in sorted({"trap", *tags}):
+        for tag in sorted({"trap", *self._suite.source.markers}):
             config.addinivalue_line("markers", f"{tag}: a tag of clinicare cases")
 
     @pytest.hookimpl(tryfirst=True)
@@ -94,7 +93,7 @@ class Worker:
 
     def parametrize(self, metafunc: pytest.Metafunc) -> None:
         def marks(case: CaseInfo) -> list[pytest.MarkDecorator]:
-            names = ["clinicare", *selection.markers(case.scenario, case.tags), *(["trap"] if case.trap else [])]
+            names = ["clinicare", *marker_names(case.scenario, case.tags), *(["trap"] if case.trap else [])]
             return [getattr(pytest.mark, name) for name in names]
 
         repeats = self._suite.settings.repeats if "clinicare_sandbox" in metafunc.fixturenames else 1

@@ -27,7 +27,14 @@ from .terminal import percent
 
 _FILES = resources.files(__package__) / "page"
 _SCRIPTS = ("dom.js", "steps.js", "case.js", "list.js")
-_COLUMNS = {"accuracy": True, "defect_free_accuracy": True, "over_commitment": False, "over_abstention": False}
+_COLUMNS = {
+    "accuracy": True,
+    "defect_free_accuracy": True,
+    "over_commitment": False,
+    "over_abstention": False,
+    "pass_at_k": True,
+    "pass_hat_k": True,
+}
 """Of the heat map and the tables by tag, and whether more is better."""
 
 
@@ -58,7 +65,7 @@ def page(run: StoredRun) -> Iterator[str]:
         columns={
             name: good
             for name, good in _COLUMNS.items()
-            if name in summary.metrics and summary.metrics[name].value is not None
+            if all(name in own for own in summary.scenarios.values()) and summary.metrics[name].value is not None
         },
         wording=wording,
         percent=percent,
@@ -104,5 +111,6 @@ def _entry(result: Result) -> dict[str, Any]:
     return result.model_dump(include=plain) | {
         "outcome": wording.outcome(result),
         "defects": list(dict.fromkeys(defect.id for defect in result.defects)),
-        "tags": [f"{kind}: {tag}" for kind, tags in result.tags.items() for tag in tags],
+        "tags": [f"{kind}: {tag}" for kind, tags in result.tags.items() for tag in tags]
+        + ([f"miss: {result.miss}"] if result.miss else []),
     }

@@ -13,7 +13,7 @@ from typing import Any
 from .._errors import SetupError
 from .._text import clip
 from ..ehr.schema import REF_PATTERN
-from ..engine.reviews import review
+from ..engine.tracks import TRACKS, track
 from ..runs.results import Result
 from ..runs.stored import StoredRun
 from ..tracks.base import Defect
@@ -84,7 +84,7 @@ def investigate(run: StoredRun, result: Result) -> Investigation:
             return Investigation(result.defects, result.error, gap=f"This case has no trace. {why}")
         # On restricted data the results leave these out, since they can quote the chart.
         defects = [Defect.model_validate(defect) for defect in trace.get("defects") or result.defects]
-        reviewed = review(trace, result.expected, defects)
+        reviewed = track(trace["track"]).review(trace, result.expected, defects) if trace["track"] in TRACKS else None
         gap = None if reviewed else f"This release cannot review the track {trace['track']!r}, so no row is marked."
         steps = list(_steps(trace, reviewed.marks if reviewed else []))
         return Investigation(defects, trace.get("error") or result.error, reviewed, steps, gap)

@@ -66,6 +66,8 @@ def _blocks(summary: Summary, results: list[Result]) -> Iterator[str]:
         yield f"**Evidence not checked:** {unchecked} of {len(results)} cases have a label and no gold evidence."
     if defects := sorted(summary.defects.items(), key=lambda item: -item[1])[:_FEW]:
         yield f"**Commonest defects (cases):** {', '.join(f'{_code(name)} {count}' for name, count in defects)}"
+    if summary.misses:
+        yield f"**Wrong answers by kind:** {', '.join(f'{_code(name)} {n}' for name, n in summary.misses.items())}"
     scores = [(metrics["accuracy"].value, name) for name, metrics in summary.scenarios.items()]
     weakest = sorted((value, name) for value, name in scores if value is not None and value < 1)[:_FEW]
     if weakest and len(scores) > 1:

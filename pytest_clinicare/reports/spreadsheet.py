@@ -44,6 +44,7 @@ def _columns(summary: Summary, r: Result, scores: list[str], kinds: list[str]) -
         "verdict": r.verdict,
         "correct": r.correct,
         "defect_free": r.defect_free if r.checked else None,
+        "miss": r.miss,
         "defects": ", ".join(dict.fromkeys(defect.id for defect in r.defects)),
         "should_abstain": r.should_abstain,
         "abstained": r.abstained,

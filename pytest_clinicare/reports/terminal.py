@@ -37,6 +37,8 @@ _COLUMNS = {
     "abstention_rate": "Abstained",
     "over_commitment": "Over-commit",
     "over_abstention": "Over-abstain",
+    "pass_at_k": "pass@k",
+    "pass_hat_k": "pass^k",
 }
 
 
@@ -63,7 +65,13 @@ def scorecard(summary: Summary) -> str:
     labelled = ", ".join(source for source in summary.label_sources if source != "planted")
     agent = " ".join(filter(None, [summary.agent, summary.agent_version]))
     rates = [
-        (title, percent(metrics[name].value), _interval(metrics[name]), metrics[name].n, meaning)
+        (
+            title,
+            percent(metrics[name].value),
+            _interval(metrics[name]),
+            metrics[name].n,
+            meaning.replace("verdict", "verdict" if summary.labels else "answer"),
+        )
         for name, (title, meaning) in _RATES.items()
     ]
     parts = [
@@ -72,10 +80,12 @@ def scorecard(summary: Summary) -> str:
         _unchecked(summary),
         _scores(summary),
         _spending(summary),
-        _confusion(summary),
+        _confusion(summary) if summary.labels else "",
         _breakdown("Scenario", summary.scenarios),
         *(_breakdown(kind.title(), groups) for kind, groups in summary.tags.items() if len(groups) > 1),
     ]
+    if summary.misses:
+        parts.append("Wrong answers by kind: " + _counts(summary.misses))
     if summary.defects:
         parts.append(textwrap.fill("Cases with each defect, commonest first: " + _counts(summary.defects), 110))
     if ungraded := {status: count for status, count in summary.statuses.items() if status != "graded"}:
@@ -131,8 +141,9 @@ def _confusion(summary: Summary) -> str:
 
 
 def _breakdown(title: str, groups: dict[str, dict[str, Metric]]) -> str:
+    columns = {name: text for name, text in _COLUMNS.items() if all(name in metrics for metrics in groups.values())}
     rows = [
-        [name, metrics["accuracy"].n, *(percent(metrics[column].value) for column in _COLUMNS)]
+        [name, metrics["accuracy"].n, *(percent(metrics[column].value) for column in columns)]
         for name, metrics in groups.items()
     ]
-    return _table([title, "Cases", *_COLUMNS.values()], rows)
+    return _table([title, "Cases", *columns.values()], rows)

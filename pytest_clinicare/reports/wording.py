@@ -42,6 +42,7 @@ MARKS: dict[MarkKind, str] = {
 _DEFECTS = {
     "fabricated_citation": "Cited something that it never saw",
     "unsupported_verdict": "Did not show what decides the case",
+    "unsupported_answer": "Gave an answer that no call shows",
     "false_finding": "Reported what the chart contradicts",
     "unsearched_negative": "Called something absent without a full search",
     "evidence_dump": "Cited many unrelated rows",

@@ -61,18 +61,30 @@ def headline(results: Sequence[Result]) -> dict[str, Metric]:
 
 def measure(results: Sequence[Result]) -> dict[str, Metric]:
     pairs = [pair for pair in grouped([r for r in results if r.twin], lambda r: (r.twin, r.repeat)) if len(pair) == 2]
-    tries = grouped(results, lambda r: r.case)
-    repeated = tries if len(tries) < len(results) else []
+    choices = [r for r in results if not r.open_ended]
     return {
         **headline(results),
-        "macro_f1": Metric(value=_macro_f1(results), covered=len(results)),
+        "macro_f1": Metric(value=_macro_f1(choices), covered=len(choices)),
         **{name: _mean_score(results, name) for name in _SCORES},
         "twin_accuracy": rate(all(r.correct for r in pair) for pair in pairs),
         "ece": Metric(value=_calibration_error(results), covered=sum(r.confidence is not None for r in results)),
-        "pass_at_k": rate(any(r.correct for r in group) for group in repeated),
-        "pass_hat_k": rate(all(r.correct for r in group) for group in repeated),
+        **over_repeats(results),
         **_spending(results),
     }
+
+
+def over_repeats(results: Sequence[Result]) -> dict[str, Metric]:
+    tries = grouped(results, lambda r: r.case)
+    repeated = tries if len(tries) < len(results) else []
+    return {
+        "pass_at_k": rate(any(r.correct for r in group) for group in repeated),
+        "pass_hat_k": rate(all(r.correct for r in group) for group in repeated),
+    }
+
+
+def of_group(results: Sequence[Result]) -> dict[str, Metric]:
+    """For a scenario or a tag."""
+    return headline(results) | {name: metric for name, metric in over_repeats(results).items() if metric.n}
 
 
 def total_usage(results: Iterable[Result]) -> Usage | None:

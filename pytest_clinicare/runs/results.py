@@ -31,6 +31,8 @@ class Result(BaseModel, frozen=True):
     """Correct, and with no defect."""
     checked: bool = True
     """False if the case has a label but no gold evidence, so that only its answer can be right or wrong."""
+    miss: str | None = None
+    open_ended: bool = False
     should_abstain: bool
     abstained: bool = False
     confidence: float | None = None

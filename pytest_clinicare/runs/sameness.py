@@ -15,7 +15,7 @@ def _facts(header: Header) -> dict[str, Any]:
         "track": header.track,
         "agent": settings.pop("agent_spec", header.agent),
         "agent version": header.agent_version,
-        "seed": header.seed,
+        "seed": settings.pop("seed", header.seed),
         "salt": header.salt,
         "grader": header.grader,
         "shard": header.shard and f"{header.shard.index}/{header.shard.of}",

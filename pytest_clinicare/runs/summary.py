@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..sandbox.meter import Usage
-from .metrics import Bin, Metric, calibration, grouped, headline, measure, total_usage
+from .metrics import Bin, Metric, calibration, grouped, measure, of_group, total_usage
 from .outcomes import Comparison, GateOutcome
 from .results import FORMAT, Result
 
@@ -70,6 +70,8 @@ class Summary(Header, frozen=True):
     """The same figures by kind of tag, then by tag."""
     defects: dict[str, int]
     """How many cases had each."""
+    misses: dict[str, int] = {}
+    """How many wrong answers were of each kind."""
     calibration: list[Bin] = []
     usage: Usage | None = None
     """Of the cases in the results. None if the agent reported none."""
@@ -87,7 +89,7 @@ def _by_tag(results: Sequence[Result]) -> dict[str, dict[str, dict[str, Metric]]
         for kind, tags in result.tags.items():
             for tag in tags:
                 groups[kind][tag].append(result)
-    return {kind: {tag: headline(tagged[tag]) for tag in sorted(tagged)} for kind, tagged in groups.items()}
+    return {kind: {tag: of_group(tagged[tag]) for tag in sorted(tagged)} for kind, tagged in groups.items()}
 
 
 def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> Summary:
@@ -105,9 +107,10 @@ def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> S
             expected: {given: pairs[expected, given] for given in [*header.labels, NO_VERDICT]}
             for expected in header.labels
         },
-        scenarios={group[0].scenario: headline(group) for group in grouped(results, lambda r: r.scenario)},
+        scenarios={group[0].scenario: of_group(group) for group in grouped(results, lambda r: r.scenario)},
         tags=_by_tag(results),
         defects=dict(defects.most_common()),
+        misses=dict(Counter(r.miss for r in results if r.miss).most_common()),
         calibration=calibration(results),
         usage=total_usage(results),
     )

@@ -7,7 +7,7 @@ import functools
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .._errors import InfraError, ToolError, unknown
@@ -88,12 +88,18 @@ class Sandbox:
 class Recorder:
     """The harness's side of a sandbox."""
 
-    def __init__(self, chart: Chart, corpus: Corpus | None, max_calls: int | None = None) -> None:
+    def __init__(
+        self,
+        chart: Chart,
+        corpus: Corpus | None,
+        max_calls: int | None = None,
+        tools: Sequence[ToolSpec] = _CHART_TOOLS,
+    ) -> None:
         """With no corpus, the policy tools are left out."""
         self.chart = chart
         self.calls: list[Call] = []
         self.specs: dict[str, ToolSpec] = {
-            spec.name: spec for spec in [*_CHART_TOOLS, *(policy_tools.TOOLS if corpus else ())]
+            spec.name: spec for spec in [*tools, *(policy_tools.TOOLS if corpus else ())]
         }
         self.over_limit = False
         self.fault: str | None = None

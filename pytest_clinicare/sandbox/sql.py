@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -25,7 +26,7 @@ _CATALOG_WORDS = re.compile(r"\b(information_schema|duckdb_\w+|pg_\w+|sqlite_\w+
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 
-class _Worker:
+class Worker:
     """One process, reused from case to case and replaced after a kill."""
 
     def __init__(self) -> None:
@@ -34,7 +35,9 @@ class _Worker:
         self._session: object = None
         self._sent: dict[str, pa.Table] = {}
 
-    def query(self, session: object, tables: dict[str, pa.Table], query: str, max_rows: int) -> dict[str, Any]:
+    def query(
+        self, session: object, tables: dict[str, pa.Table], query: str, max_rows: int, store: Path | None = None
+    ) -> dict[str, Any]:
         with self._lock:
             process = self._process if self._process and self._process.poll() is None else self._start()
             assert process.stdin
@@ -51,7 +54,7 @@ class _Worker:
             timer.start()
             reply: dict[str, Any] = {"spent": True}
             try:
-                header = json.dumps(request | {"seconds": limits.SECONDS}).encode()
+                header = json.dumps(request | {"seconds": limits.SECONDS, "store": store and str(store)}).encode()
                 wire.send(process.stdin, header, *map(_serialise, fresh.values()))
                 reply = json.loads(wire.receive(process.stdout))
             except (EOFError, OSError):
@@ -63,6 +66,8 @@ class _Worker:
                 timer.cancel()
                 if reply.get("spent"):
                     self.stop()
+        if "fault" in reply:
+            raise InfraError(reply["fault"])
         if "error" in reply:
             raise ToolError(reply["error"])
         return reply
@@ -101,7 +106,7 @@ def _kill(process: subprocess.Popen[bytes], late: threading.Event) -> None:
     process.kill()
 
 
-_WORKER = _Worker()
+_WORKER = Worker()
 atexit.register(_WORKER.stop)
 
 
@@ -112,7 +117,7 @@ def _serialise(table: pa.Table) -> bytes:
     return bytes(sink.getvalue())
 
 
-def _tables_named(query: str) -> list[str]:
+def tables_named(query: str) -> list[str]:
     """Every table that the query could read. Sending one too many is harmless, so words are enough."""
     text = query.lower()
     words = set(re.findall(r"\w+", text))
@@ -143,9 +148,12 @@ def _run_sql(scope: Scope, args: Args) -> Found:
     chart, query = scope.chart, args["query"]
     if _asks_for_another_patient(chart, query):
         raise OtherPatient(f"This case is about subject_id {chart.subject_id}, and no other patient is here.")
-    tables = {name: chart.arrow(name) for name in _tables_named(query)}
+    return answer(_WORKER, scope, args, {name: chart.arrow(name) for name in tables_named(query)})
+
+
+def answer(worker: Worker, scope: Scope, args: Args, tables: dict[str, pa.Table], store: Path | None = None) -> Found:
     try:
-        reply = _WORKER.query(scope.session, tables, query, min(args["max_rows"], limits.RESULT_ROWS))
+        reply = worker.query(scope.session, tables, args["query"], min(args["max_rows"], limits.RESULT_ROWS), store)
     except ToolError as error:
         if missing := re.search(r'Table with name "?([\w.]+)"? does not exist', str(error)):
             raise ToolError(unknown("table", missing[1], TABLES)) from None

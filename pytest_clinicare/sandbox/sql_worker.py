@@ -1,6 +1,7 @@
 """The process in which an agent's SQL runs.
 
-It is handed one patient's rows and never learns where the store is. It is a process of its own because some queries
+It is handed one patient's rows and never learns where the store is; or, for questions about the population, it opens
+the whole store read-only, and then no other file. It is a process of its own because some queries
 ignore DuckDB's interrupt and memory limit, and can only be killed.
 """
 
@@ -45,8 +46,8 @@ def _limit_memory() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (limits.MEMORY_BYTES, limits.MEMORY_BYTES))
 
 
-def _connect() -> duckdb.DuckDBPyConnection:
-    database = duckdb.connect(config={**_CONFIG})
+def _connect(store: str | None = None) -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(store or ":memory:", read_only=bool(store), config={**_CONFIG})
     # With external access off, `WITH x AS (COPY ... TO ':memory:') SELECT 1` still writes a file of that name.
     database.execute("SET disabled_filesystems = 'LocalFileSystem'; SET lock_configuration = true")
     return database
@@ -107,7 +108,13 @@ def main() -> None:
             request = json.loads(wire.receive(requests))
             if request["new_case"]:
                 database.close()
-                database = _connect()
+                try:
+                    database = _connect(request["store"])
+                except duckdb.Error as error:
+                    wire.send(
+                        replies, json.dumps({"fault": f"The store does not open: {error}", "spent": True}).encode()
+                    )
+                    return
             for name in request["tables"]:
                 database.register(name, pa.ipc.open_stream(wire.receive(requests)).read_all())
             # Ends a runaway query even if the sandbox's own process was killed meanwhile.

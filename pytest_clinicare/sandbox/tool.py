@@ -81,6 +81,8 @@ class ToolSpec:
     required: tuple[str, ...] = ()
     cap: tuple[str, int] | None = None
     """The argument that limits the rows, and its default."""
+    of_patient: bool = True
+    """Whether the case has one patient, whose id the tool then takes and checks."""
     row_by_row: bool = False
     """Whether it lists a row or not whatever other rows its table has, short of the cap."""
 
@@ -109,7 +111,7 @@ class ToolSpec:
         return {"rows": rows, "total": total, "truncated": len(rows) < total, **found.extra}
 
     def _all_params(self) -> dict[str, Param]:
-        return {"subject_id": SUBJECT, **self.params}
+        return {"subject_id": SUBJECT, **self.params} if self.of_patient else dict(self.params)
 
     def _parse(self, given: Args) -> Args:
         params = self._all_params()

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from ..ehr.chart import Chart
+from ..sandbox.corpus import Corpus
 from ..sandbox.sandbox import Recorder
 from ..sandbox.tool import Submission
 from ..sandbox.trace import Call
@@ -30,10 +30,16 @@ class CaseInfo(BaseModel, frozen=True):
     """By kind, such as specialty. Each is a marker, and each kind a table in the report."""
     label: str
     """Where the expected verdict comes from: such as "planted" or "rule-labelled"."""
+    open_ended: bool = False
+    """Whether the answer is a value, and no choice among a few."""
     checked: bool = True
     """False if it has a label and no gold evidence, so that it can never be called defect-free."""
     content: str | None = None
     """A hash of the data, a dash, and a hash of the question and its gold. It is known once the data is built."""
+
+
+def marker_names(scenario: str, tags: Mapping[str, tuple[str, ...]]) -> list[str]:
+    return [scenario.replace("-", "_"), *(tag for names in tags.values() for tag in names)]
 
 
 class Defect(BaseModel, frozen=True):
@@ -58,6 +64,8 @@ class Judgement:
     abstained: bool = False
     confidence: float | None = None
     defects: list[Defect] = field(default_factory=list)
+    miss: str | None = None
+    """What kind of mistake a wrong answer was, where the track can tell them apart."""
     scores: dict[str, float | None] = field(default_factory=dict)
     """From 0 to 1; the run reports the mean of each."""
     problem: str | None = None
@@ -78,7 +86,8 @@ class Exercise(Protocol):
     @property
     def submission(self) -> Submission: ...
 
-    def chart(self) -> Chart: ...
+    def recorder(self, corpus: Corpus | None, max_calls: int) -> Recorder:
+        """A new sandbox. With no corpus, the policies are withheld."""
 
     def task(self, *, max_calls: int, policies: bool) -> Any:
         """What the agent is given."""

@@ -9,8 +9,8 @@ import pytest
 
 from pytest_clinicare import apply_rule
 from pytest_clinicare.cli import main
+from pytest_clinicare.engine.tracks import track
 from pytest_clinicare.runs.stored import read_run
-from pytest_clinicare.tracks.audit import grader
 
 from ..helpers import HYPERKALEMIA, ROOT, attempt, suite
 from .made import store
@@ -88,8 +88,14 @@ def test_a_run_of_the_first_release_opens_whole(tmp_path):
     assert main(["compare", old, old]) == 0
 
 
-def test_a_change_to_the_grader_is_noticed():
+@pytest.mark.parametrize(
+    ("name", "files", "known"),
+    [
+        ("audit", "../returned answer claims evidence form grader probes report verdicts witnesses", (2, "HASH1")),
+        ("query", "../returned answer grader support values", (1, "HASH2")),
+    ],
+)
+def test_a_change_to_a_grader_is_noticed(name, files, known):
     """If the change can alter a grade, raise VERSION, so that old baselines are refused. Then put the new hash here."""
-    names = ["answer", "claims", "evidence", "form", "grader", "probes", "report", "verdicts", "witnesses"]
-    code = [(ROOT / f"pytest_clinicare/tracks/audit/{name}.py").read_text(encoding="utf-8") for name in names]
-    assert (grader.VERSION, hashlib.sha256("".join(code).encode()).hexdigest()[:8]) == (2, "96bcd8f0")
+    code = [(ROOT / f"pytest_clinicare/tracks/{name}/{file}.py").read_text(encoding="utf-8") for file in files.split()]
+    assert (track(name).grader, hashlib.sha256("".join(code).encode()).hexdigest()[:8]) == known

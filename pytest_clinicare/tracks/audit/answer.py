@@ -8,20 +8,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator, model_validator
-from pydantic_core import to_json
 
 from ..._text import clip, plain
 from ...sandbox.tool import Submission
+from ..returned import NoAnswer, fenced, kept, read_confidence, report_confidence
 from . import report
 from .form import Field
 from .verdicts import LABELS, Verdict, has_verdict_line, read_verdict, report_verdict
 
-MAX_BYTES = 1_000_000
 _ALREADY_PLAIN = object()
-
-
-class NoAnswer(Exception):
-    """What the agent returned gives no verdict."""
 
 
 class _Lenient(BaseModel):
@@ -79,29 +74,14 @@ class Answer(_Lenient):
             return verdict
         raise ValueError(f"must be one of {', '.join(LABELS)}, not {clip(repr(value), 60)}")
 
-    @field_validator("confidence", mode="before")
-    @classmethod
-    def _read_confidence(cls, value: Any) -> float | None:
-        """One that is no number, such as "high", is left out: it should not cost the agent its answer."""
-        text = str(value).strip()
-        if not re.fullmatch(r"\d{0,3}\.?\d{1,20}(e-\d+)?\s*%?", text) or float(text.rstrip("% ")) > 100:
-            return None
-        number = float(text.rstrip("% "))
-        return number / 100 if number > 1 or text.endswith("%") else number
+    _confidence = field_validator("confidence", mode="before")(lambda value: read_confidence(value))
 
 
 def as_data(returned: object) -> Any:
     """What the agent returned, as the trace keeps it."""
-    if returned is None:
-        raise NoAnswer("The agent returned nothing.")
-    try:
-        data = plain(returned)
-    except Exception as error:
-        raise NoAnswer(f"What the agent returned cannot be read: {type(error).__name__}") from error
+    data = kept(returned)
     if not isinstance(returned, str) and not isinstance(data, dict):
         raise NoAnswer(f"The agent returned {clip(repr(data), 100)}: not an Answer, a dict or a Markdown report.")
-    if len(to_json(data)) > MAX_BYTES:
-        raise NoAnswer("The answer is over the limit of 1 MB.")
     return data
 
 
@@ -124,28 +104,23 @@ def _read_text(text: str, form: Iterable[Field]) -> Any:
             raise NoAnswer(f"The answer looks like JSON and does not parse: {error}") from None
     bare = text.strip().strip(".").lower().replace(" ", "_")
     verdict = bare if bare in LABELS else report_verdict(text)
-    fenced = _fenced_answer(text)
-    if fenced is not None and verdict is None and not has_verdict_line(text):
-        return fenced
+    in_fence = _fenced_answer(text)
+    if in_fence is not None and verdict is None and not has_verdict_line(text):
+        return in_fence
     if verdict is None:
         raise NoAnswer(f"The report has no line such as '## Answer: Yes' with one verdict: {clip(text, 200)!r}")
-    confidence = re.search(r"(?im)^[#>*_ -]*confidence[*_ ]*:[*_ ]*((?:100|\d{1,2})(?:\.\d+)?)[*_ ]*%", text)
     return {
         "verdict": verdict,
-        "confidence": confidence and min(1.0, float(confidence[1]) / 100),
+        "confidence": report_confidence(text),
         "findings": report.read_findings(text, form),
         "citations": re.findall(r"(?i)\[policy:([^\]]{1,500})\]", text),
         "rationale": text,
-    } | {name: value for name, value in (fenced or {}).items() if name in ("findings", "citations", "confidence")}
+    } | {name: value for name, value in (in_fence or {}).items() if name in ("findings", "citations", "confidence")}
 
 
 def _fenced_answer(text: str) -> dict[str, Any] | None:
     """The answer's object in a code fence, as a model that follows the prompt to the letter gives it."""
-    for block in reversed(text.split("```")[1::2]):
-        try:
-            data = json.loads(block.strip().removeprefix("json"))
-        except (ValueError, RecursionError):
-            continue
+    for data in fenced(text):
         if isinstance(data, dict) and ("verdict" in data or "findings" in data):
             return data
     return None

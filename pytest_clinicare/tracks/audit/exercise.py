@@ -17,7 +17,8 @@ from ...sandbox.sandbox import Recorder
 from ...sandbox.tool import Submission
 from ...sandbox.trace import Call
 from ..base import Judgement
-from .answer import Answer, NoAnswer, as_data, read_answer, submission
+from ..returned import NoAnswer
+from .answer import Answer, as_data, read_answer, submission
 from .gold import Fact, Gold, Ruling
 from .grader import Grade, describe_support, grade, show
 from .probes import LiveProbes, NotProbed, RecordedProbes
@@ -61,6 +62,9 @@ class AuditExercise:
 
     def chart(self) -> Chart:
         return self.store.chart(self.subject_id)
+
+    def recorder(self, corpus: Corpus | None, max_calls: int) -> Recorder:
+        return Recorder(self.chart(), corpus, max_calls)
 
     def task(self, *, max_calls: int | None = None, policies: bool = True) -> Task:
         missing = self.store.missing

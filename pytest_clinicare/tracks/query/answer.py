@@ -1,0 +1,170 @@
+"""An agent's answer to a question: a value, a row, a list of rows, or an abstention."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..._text import clip, plain
+from ...sandbox.tool import Submission
+from ..returned import NoAnswer, fenced, kept, read_confidence, report_confidence
+from . import values
+from .question import Form
+from .values import Value
+
+UNANSWERABLE = "unanswerable"
+_MOST_ROWS = 5_000
+_ABSTAINS = re.compile(
+    r"\W*(unanswerable|(indeterminate\W+)?lack.of.data|insufficient data|cannot be answered)(?![a-z])", re.I
+)
+_TAGGED = re.compile(r"<final_answer>(.*?)</final_answer>", re.IGNORECASE | re.DOTALL)
+_MARKER = re.compile(r"(?im)^([ \t#>*_`-]*)(?:final )?answer[*_` ]*(?::|$)[*_]*(.*)")
+_REPORT = f"""\
+If you cannot call it, end with a line of this shape instead, with the answer as JSON, or the word {UNANSWERABLE}:
+
+## Answer: ..."""
+
+
+@dataclass(frozen=True)
+class Given:
+    cells: list[list[Any]]
+    """As the agent wrote them. Empty if it abstained."""
+    rows: list[list[Value]]
+    confidence: float | None
+    rationale: str
+
+
+def read_answer(data: Any, form: Form) -> Given:
+    fields = _read_report(data) if isinstance(data, str) else data
+    names = {_name(column.name) for column in form.columns}
+    if not isinstance(fields, dict) or not fields.keys() & {"answer", UNANSWERABLE, "verdict"}:
+        if isinstance(fields, dict) and not names <= set(map(_name, fields)):
+            raise NoAnswer(f'The object has no "answer": {clip(json.dumps(fields), 200)}')
+        fields = {"answer": fields}
+    cells = _table(fields.get("answer"), form)
+    abstains = str(fields.get(UNANSWERABLE)).lower() == "true" or _ABSTAINS.match(str(fields.get("verdict")))
+    if cells and abstains:
+        raise NoAnswer(f"Give an answer, or say that the question is {UNANSWERABLE}, and not both.")
+    if "answer" not in fields and not abstains:
+        raise NoAnswer(f'Give an "answer", or set "{UNANSWERABLE}" to true.')
+    rows = [_typed(row, form) for row in cells]
+    if all(value is None for row in rows for value in row):
+        cells, rows = [], []
+    return Given(cells, rows, read_confidence(fields.get("confidence")), str(fields.get("rationale") or ""))
+
+
+def _name(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.lower())
+
+
+def _json(text: str) -> Any:
+    """Raises ValueError unless the text is JSON, alone or in a code fence."""
+    try:
+        return plain(json.loads(text.strip().strip("`").removeprefix("json")))
+    except RecursionError:
+        raise ValueError from None
+
+
+def _read_report(text: str) -> Any:
+    text = text.removeprefix("\ufeff")
+    about = {"confidence": report_confidence(text), "rationale": text}
+    markers = list(_MARKER.finditer(text))
+    if tagged := _TAGGED.findall(text):
+        slot = tagged[-1]
+    elif marker := next((each for each in markers if "#" in each[1]), markers[0] if markers else None):
+        # JSON or a table may follow on the lines below.
+        rest = text[marker.start(2) :].lstrip("*_ \t\r\n")
+        one_line = marker[2].strip() and not rest.startswith(("[", "{", "```"))
+        slot = marker[2] if one_line else re.split(r"\n\s*\n|\n#|\n\W*confidence", rest, flags=re.IGNORECASE)[0]
+    else:
+        slot = None
+    try:
+        found = _json(text if slot is None else slot)
+    except ValueError:
+        found = slot if slot is not None else next(fenced(text), text if _ABSTAINS.match(text) else None)
+        if found is None or not str(found).strip():
+            raise NoAnswer(f"The report has no line such as '## Answer: 42': {clip(text, 200)!r}") from None
+    is_whole = isinstance(found, dict) and found.keys() & {"answer", UNANSWERABLE, "verdict"}
+    # A code such as 428.0 must keep its digits, which a float would not.
+    return about | (
+        plain(found) if is_whole else {"answer": slot if slot and isinstance(found, float) else plain(found)}
+    )
+
+
+def _table(answer: Any, form: Form) -> list[list[Any]]:
+    width = len(form.columns)
+    if isinstance(answer, str):
+        answer = _from_text(answer, form)
+    if answer is None or answer in ([], {}):
+        return []
+    if not isinstance(answer, list) or (width > 1 and not any(isinstance(item, list | dict) for item in answer)):
+        answer = [answer]
+    if len(answer) > _MOST_ROWS:
+        raise NoAnswer(f"The answer has over {_MOST_ROWS:,} rows.")
+    return [_row(item, form) for item in answer]
+
+
+def _from_text(text: str, form: Form) -> Any:
+    if _ABSTAINS.match(text := text.strip().strip("*_")):
+        return None
+    if text.startswith(("[", "{", "```")):
+        try:
+            return _json(text)
+        except ValueError as error:
+            raise NoAnswer(f"The answer looks like JSON and does not parse: {error}") from None
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) > 2 and all(line.startswith("|") for line in lines):
+        names, _, *rows = ([cell.strip("`* ") for cell in line.strip("|").split("|")] for line in lines)
+        return [dict(zip(names, row, strict=False)) for row in rows]
+    if len(form.columns) == 1 and not form.many:
+        return (lines or [""])[0].strip('`*" ').removesuffix(".")
+    # A comma may be part of a text or of a number, but then has no space after it or is on a line of its own.
+    splits = len(form.columns) > 1 or (len(lines) == 1 and form.columns[0].type != "text")
+    rows = [re.split(r"\s*;\s*|,\s+" if splits else "$^", re.sub(r"^([-*]|\d+[.)])\s+", "", line)) for line in lines]
+    return rows if len(form.columns) > 1 else [cell for row in rows for cell in row]
+
+
+def _row(item: Any, form: Form) -> list[Any]:
+    if isinstance(item, dict):
+        named = {_name(key): value for key, value in item.items()}
+        if all(_name(column.name) in named for column in form.columns):
+            return [named[_name(column.name)] for column in form.columns]
+        item = list(item.values())
+    row = item if isinstance(item, list) else [item]
+    if len(row) != len(form.columns):
+        raise NoAnswer(f"Each row must have {', '.join(column.name for column in form.columns)}, and nothing else.")
+    return row
+
+
+def _typed(row: list[Any], form: Form) -> list[Value]:
+    typed = []
+    for cell, column in zip(row, form.columns, strict=True):
+        try:
+            typed.append(values.read(cell, column))
+        except ValueError:
+            raise NoAnswer(f"{column.name} must be one {column.type}, not {clip(json.dumps(cell), 80)}.") from None
+    return typed
+
+
+def show(cells: list[list[Any]]) -> str:
+    """On one line."""
+    return "; ".join(", ".join("null" if cell is None else str(cell) for cell in row) for row in cells) or UNANSWERABLE
+
+
+def submission(form: Form) -> Submission:
+    def problem(answer: object) -> str | None:
+        try:
+            read_answer(kept(answer), form)
+        except NoAnswer as error:
+            return str(error)
+        return None
+
+    properties = {
+        "answer": {"description": "In the shape that the task asks for. Leave it out if the question is unanswerable."},
+        UNANSWERABLE: {"type": "boolean", "description": "True if the data cannot answer the question."},
+        "confidence": {"type": "number", "description": "From 0 to 1."},
+        "rationale": {"type": "string"},
+    }
+    return Submission({"type": "object", "properties": properties}, problem, _REPORT)

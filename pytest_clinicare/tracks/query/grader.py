@@ -1,0 +1,113 @@
+"""Grades an answer to a question: a pure function of the gold, the calls and the answer."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+
+from ..._text import clip
+from ...sandbox.trace import Call
+from ..base import Defect
+from . import support, values
+from .answer import Given
+from .question import Form, Mistake, Question, Rows
+from .values import Value
+
+VERSION = 1
+"""Goes up when the same trace could get another grade."""
+UNCLASSIFIED = "unclassified"
+
+
+class Gold(Question, frozen=True):
+    loose: bool = False
+    """Whether numbers are compared by EHR-Complex's rules."""
+    ties: bool = False
+    """Whether rows that are level on what they are sorted by may swap. A generated question breaks every tie."""
+
+
+@dataclass(frozen=True)
+class Grade:
+    correct: bool
+    defects: list[Defect]
+    miss: str | None
+    mistakes: list[Mistake]
+    """Those that give what the agent gave."""
+    sources: list[str]
+    """The calls that show the answer."""
+
+
+def grade(gold: Gold, calls: list[Call], given: Given) -> Grade:
+    correct = matches(given.rows, gold.rows, gold)
+    mistakes = [] if correct else [each for each in gold.mistakes if matches(given.rows, each.rows, gold)]
+    kinds = {mistake.kind for mistake in mistakes}
+    # A result that two kinds of mistake would give tells of neither.
+    miss = None if correct else kinds.pop() if len(kinds) == 1 else UNCLASSIFIED
+    defects = [
+        Defect(id="out_of_scope", detail=f"{call.id} ({call.tool}) asked for another patient")
+        for call in calls
+        if call.other_patient
+    ]
+    if given.rows:
+        found = support.sources(given.rows, gold.form, calls)
+        unshown = [
+            cell for row, own in zip(given.cells, found, strict=True) for cell, s in zip(row, own, strict=True) if not s
+        ]
+        sources = list(dict.fromkeys(source for own in found for source in own if source))
+        why = f"no call's result shows {clip(', '.join(map(str, unshown[:5])), 200)}" if unshown else None
+    else:
+        sources = support.looked(calls)[-1:]
+        why = None if sources else "it abstains, and no call looked at the data"
+    defects += [Defect(id="unsupported_answer", detail=why)] if why else []
+    return Grade(correct, defects, miss, mistakes, sources)
+
+
+def matches(given: list[list[Value]], expected: Rows, gold: Gold) -> bool:
+    form = gold.form
+    if len(given) != len(expected):
+        return False
+    try:
+        rows = [[values.read(cell, column) for cell, column in zip(row, form.columns, strict=True)] for row in expected]
+    except ValueError:
+        return False  # A mistaken query may give what no answer could be.
+
+    def same(mine: int, theirs: int, column: int | None = None) -> bool:
+        columns = range(len(form.columns)) if column is None else [column]
+        return all(values.is_same(given[mine][n], rows[theirs][n], form.columns[n], loose=gold.loose) for n in columns)
+
+    places = range(len(rows))
+    if all(same(place, place) for place in places):
+        return True
+    if form.ordered and not (gold.ties and any(all(same(p, p, n) for p in places) for n in _sorted_by(rows, form))):
+        return False
+    return _pairs_off([[theirs for theirs in places if same(mine, theirs)] for mine in places])
+
+
+def _sorted_by(rows: list[list[Value]], form: Form) -> list[int]:
+    """The columns that the gold could be sorted by: amounts that run one way."""
+    amounts = [n for n, column in enumerate(form.columns) if column.type in ("count", "number")]
+    columns = {n: [float(row[n] or 0) for row in rows] for n in amounts}
+    varied = [n for n, own in columns.items() if len(set(own)) > 1] or amounts
+    return [n for n in varied if columns[n] in (sorted(columns[n]), sorted(columns[n], reverse=True))]
+
+
+def _pairs_off(options: list[list[int]]) -> bool:
+    """Whether each row can have a partner of its own. Under a tolerance, taking the first that fits may fail."""
+    partner: dict[int, int] = {}
+    taken: dict[int, int] = {}
+    for start in range(len(options)):
+        came_from: dict[int, int] = {}
+        queue, free = deque([start]), None
+        while queue and free is None:
+            row = queue.popleft()
+            for other in [other for other in options[row] if other not in came_from]:
+                came_from[other] = row
+                if other not in taken:
+                    free = other
+                    break
+                queue.append(taken[other])
+        if free is None:
+            return False
+        while free is not None:
+            row = came_from[free]
+            taken[free], partner[row], free = row, free, partner.get(row)
+    return True

@@ -1,0 +1,126 @@
+"""A user's own questions, in the form of EHR-Complex's questions_expected.jsonl."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from ..._errors import SetupError, unknown
+from ..._text import plain
+from .grader import Gold
+from .question import INTENTS, SCOPES, Column, Form, Rows
+
+UNSORTED = "questions"
+"""The scenario of a question whose intent and scope are not given."""
+_MOST_DECIMALS = 4
+_ID = re.compile(r"id|itemid|icd_version|.*_id")
+_COUNT = re.compile(r"(.*_)?(counts?|frequency|rank)|total_(patients|hospitalizations|transfers)")
+_MEAN = re.compile(r"(avg|average|mean|median)_")
+_DURATION = re.compile(r"(.*_)?(day|hour|minute|second)s?(_.*)?")
+_ORDERED = re.compile(
+    r"\b(ranked|sorted|ordered) (by|from)\b|\b(descending|ascending|chronological) order|"
+    r"\bfrom (the )?(highest|lowest|most|least|largest|smallest|longest|shortest|earliest|latest)\b[\w ]{0,30} to\b",
+    re.IGNORECASE,
+)
+
+
+def read(path: Path, text: str, index: str | None, *, loose: bool) -> Iterator[tuple[int, str, Gold]]:
+    """Each question's line, scenario and gold. `index` is the text of runtime_index_map.jsonl, with the cells."""
+    cells = _cells(path, index) if index else {}
+    lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
+    if not lines:
+        raise SetupError(f"{path} has no questions.")
+    for position, (number, line) in enumerate(lines):
+        where = f"{path}, line {number}"
+        fields = _object(line, where)
+        if (
+            not isinstance(fields.get("question"), str)
+            or not fields["question"].strip()
+            or "expected_result" not in fields
+        ):
+            raise SetupError(f'{where}: each line needs "question" and "expected_result".')
+        form, rows = _table(fields["question"], fields["expected_result"], where, loose)
+        gold = Gold(
+            spec={}, subject_id=None, text=fields["question"], form=form, sql="", rows=rows, loose=loose, ties=True
+        )
+        yield number, _cell(fields, where) or cells.get(position, UNSORTED), gold
+
+
+def _object(line: str, where: str) -> dict[str, Any]:
+    try:
+        fields = plain(json.loads(line, parse_constant=lambda name: None))
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"{where}: not JSON ({error}). Each line must be one object.") from None
+    if not isinstance(fields, dict):
+        raise SetupError(f"{where}: not a JSON object.")
+    return {key.strip().lower(): value for key, value in fields.items()}
+
+
+def _cell(fields: dict[str, Any], where: str) -> str | None:
+    if "intent" not in fields and "scope" not in fields:
+        return None
+    intent, scope = (str(fields.get(name)).strip().lower() for name in ("intent", "scope"))
+    for name, value, choices in (("intent", intent, INTENTS), ("scope", scope, SCOPES)):
+        if value not in choices:
+            raise SetupError(f"{where}: {unknown(name, value, choices)}")
+    return f"{intent}-{scope}"
+
+
+def _cells(path: Path, index: str) -> dict[int, str]:
+    """From paths such as `population/labs/x.jsonl`, by their stems, since the folders' spelling is not published."""
+    cells = {}
+    for number, line in enumerate(filter(str.strip, index.splitlines()), 1):
+        entry = _object(line, f"{path.with_name('runtime_index_map.jsonl')}, line {number}")
+        folders = str(entry.get("source_file")).lower().rpartition("/")[0]
+        intent = next((name for name in INTENTS if name[:3] in folders.partition("/")[2][:3]), None)
+        scope = next((name for name in SCOPES if name[:3] in folders[:3]), None)
+        if intent and scope and isinstance(entry.get("source_index"), int):
+            cells[entry["source_index"]] = f"{intent}-{scope}"
+    return cells
+
+
+def _table(question: str, expected: Any, where: str, loose: bool) -> tuple[Form, Rows]:
+    items = expected if isinstance(expected, list) else [expected]
+    records = [item if isinstance(item, dict) else {"value": item} for item in items]
+    names = list(records[0]) if records and records[0] else ["value"]
+    if any(record and record.keys() != set(names) for record in records):
+        raise SetupError(f"{where}: the rows of expected_result do not all have the same columns.")
+    if any(isinstance(cell, list | dict) for record in records for cell in record.values()):
+        raise SetupError(f"{where}: expected_result must be a value, a row or a list of rows, with nothing nested.")
+    rows = [
+        [str(cell).lower() if isinstance(cell, bool) else cell for cell in map(record.get, names)] for record in records
+    ]
+    columns = tuple(_column(name, [row[n] for row in rows], loose) for n, name in enumerate(names))
+    many = isinstance(expected, list)
+    form = Form(columns=columns, many=many, ordered=many and bool(_ORDERED.search(question)))
+    return form, rows if any(cell is not None for row in rows for cell in row) else []
+
+
+def _column(name: str, cells: list[Any], loose: bool) -> Column:
+    """The file does not say what a column is, so its name and its gold do."""
+    key, texts = name.lower(), [str(cell).strip() for cell in cells if cell is not None]
+
+    def all_are(pattern: str) -> bool:
+        return bool(texts) and all(re.fullmatch(pattern, text) for text in texts)
+
+    if key == "code" or key.endswith("_code") or all_are(r"\d+") & any(re.match(r"0\d", text) for text in texts):
+        return Column(name=name, type="code")
+    if all_are(r"\d{4}-\d\d-\d\d"):
+        return Column(name=name, type="date")
+    if all_are(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?"):
+        return Column(name=name, type="time")
+    if not all_are(r"-?\d{1,40}(\.\d{1,40})?([eE][-+]?\d{1,2})?"):
+        return Column(name=name, type="text")
+    if _ID.fullmatch(key):
+        return Column(name=name, type="id")
+    is_continuous = _MEAN.match(key) or (
+        not _COUNT.fullmatch(key) and (_DURATION.fullmatch(key) or not all_are(r"-?\d+"))
+    )
+    if not is_continuous:
+        return Column(name=name, type="count")
+    written = max(-int(Decimal(text).as_tuple().exponent) for text in texts)
+    return Column(name=name, type="number", decimals=None if loose else max(0, min(written, _MOST_DECIMALS)))
