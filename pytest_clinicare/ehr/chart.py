@@ -15,6 +15,9 @@ from .schema import TABLES, Row, table_of
 class Chart(ABC):
     """Rows come in time order, and are shared: copy one before changing it."""
 
+    real = False
+    """Whether it was imported, rather than generated."""
+
     def __init__(self, subject_id: int, missing: frozenset[str]) -> None:
         self.subject_id = subject_id
         self.missing = missing

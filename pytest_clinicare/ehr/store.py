@@ -52,6 +52,7 @@ class Store:
         """Tables that the source lacked. They are here but empty, which says nothing about a patient."""
         self.restricted: bool = meta.get("restricted", meta["kind"] != "synthetic")
         """Whether its patients must be kept out of all that a run shares."""
+        self.real: bool = meta["kind"] != "synthetic"
         self._lock = threading.RLock()
         self._whole: dict[str, _WholeTable] = {}
         self._dictionaries: dict[str, dict[Any, Row]] = {}
@@ -125,6 +126,7 @@ class StoredChart(Chart):
 
     def __init__(self, store: Store, subject_id: int) -> None:
         super().__init__(subject_id, store.missing)
+        self.real = store.real
         self._store = store
         self._slices: dict[str, Slice] = {}
         self._arrows: dict[str, pa.Table] = {}
