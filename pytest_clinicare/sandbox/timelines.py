@@ -103,8 +103,8 @@ _FLOWSHEET_NAMES = {"rass": "richmond-ras scale", "fio2": "inspired o2 fraction"
 def _inputs(chart: Chart, args: Args) -> list[Row]:
     if "drug_name" not in args and "itemid" not in args:
         return chart.rows("inputevents")
-    itemids = {*args.get("itemid", ()), *_itemids(chart, "d_items", args.get("drug_name", []))}
-    return chart.where("inputevents", "itemid", itemids)
+    named = _itemids(chart, "d_items", args["drug_name"]) if "drug_name" in args else ()
+    return chart.where("inputevents", "itemid", {*args.get("itemid", ()), *named})
 
 
 def _with_doses(chart: Chart, rows: list[Row]) -> Iterable[Row]:
