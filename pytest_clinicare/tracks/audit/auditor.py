@@ -17,6 +17,11 @@ from .searches import Caller, CannotLabel, Searches
 from .verdicts import LABELS, Verdict
 
 Evidence = Event | Events | Iterable[Event]
+RESTS_ON_NOTES = "the verdict rests on what a note says or omits"
+
+
+class Declined(CannotLabel):
+    """In the rule's own words, which could quote the chart."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,10 @@ def _events(evidence: Evidence) -> Events:
 class Auditor(Searches):
     """What `decide(audit)` in a scenario's rule.py works with: searches of the chart, and a form to fill in."""
 
-    def __init__(self, sandbox: Caller, scenario: Scenario, params: Mapping[str, str]) -> None:
-        super().__init__(sandbox, params)
+    def __init__(
+        self, sandbox: Caller, scenario: Scenario, params: Mapping[str, str], *, tables_only: bool = False
+    ) -> None:
+        super().__init__(sandbox, params, tables_only=tables_only)
         self._scenario = scenario
         self._entries: list[Entry] = []
 
@@ -71,24 +78,29 @@ class Auditor(Searches):
         found = _events(evidence)
         if found.unavailable and self._scenario.form[name].is_absent(value):
             if decisive:
-                self.decline(f"needs {' and '.join(sorted(found.unavailable))}, which the store lacks")
+                lacking = " and ".join(sorted(filter(self.lacks, found.unavailable)))
+                raise CannotLabel(f"needs {lacking}, which the store lacks" if lacking else RESTS_ON_NOTES)
             return
         marked = {shortcut: _events(events) for shortcut, events in (decoys or {}).items()}
         entry = Entry(name, plain(key), plain(value), found, decisive, plain(accept), _events(context), marked)
         self._entries.append(entry)
 
     def decline(self, reason: str) -> NoReturn:
-        """Leaves a real case unlabelled, where the rule cannot decide it reliably."""
-        raise CannotLabel(reason)
+        """Leaves a real case unlabelled, where the rule cannot decide it reliably. Keep the chart out of the reason."""
+        raise Declined(reason)
 
 
 def run_rule(
-    scenario: Scenario, sandbox: Caller, params: Mapping[str, str], module: str = "rule"
+    scenario: Scenario, sandbox: Caller, params: Mapping[str, str], module: str = "rule", *, tables_only: bool = False
 ) -> tuple[Verdict, list[Entry]]:
-    auditor = Auditor(sandbox, scenario, params)
+    """`tables_only` leaves the notes unread, since the rules' patterns were written for synthetic ones."""
+    auditor = Auditor(sandbox, scenario, params, tables_only=tables_only)
     verdict: Verdict = scenario.module(module).decide(auditor)
     if verdict not in LABELS:
         raise SetupError(f"{scenario.slug}: {unknown('verdict', verdict, LABELS)}")
+    # Only a rule that was written for mining can be trusted to tell an unread note from a silent one.
+    if auditor._wanted_text and scenario.mining is None:
+        raise CannotLabel(RESTS_ON_NOTES)
     return verdict, auditor._entries
 
 

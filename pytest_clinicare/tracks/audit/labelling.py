@@ -16,6 +16,8 @@ from .events import Events
 from .form import words
 from .gold import Excerpt, Fact, Rows, Ruling
 from .scenario import Scenario
+from .searches import CannotLabel
+from .verdicts import Verdict
 from .witnesses import witnesses
 
 _MOST_DESCRIBED = 40
@@ -24,12 +26,31 @@ _MOST_DESCRIBED = 40
 def label(
     scenario: Scenario, chart: Chart, params: Mapping[str, str], planted: Sequence[tuple[str, Passage]] = ()
 ) -> Ruling:
-    """`planted` adds the note passages that a synthetic chart marked. The rule never sees them."""
-    verdict, entries = run_rule(scenario, Recorder(chart, None).sandbox, params)
+    """`planted` adds the note passages that a synthetic chart marked. The rule never sees them.
+
+    A real chart is decided by its tables, or not at all: that raises `CannotLabel`.
+    """
+    return make_ruling(scenario, chart, *decide(scenario, chart, params), planted)
+
+
+def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> tuple[Verdict, list[Entry]]:
+    """The cheaper half of `label`: the verdict and the findings, without the gold."""
+    return run_rule(scenario, Recorder(chart, None).sandbox, params, tables_only=chart.real)
+
+
+def make_ruling(
+    scenario: Scenario,
+    chart: Chart,
+    verdict: Verdict,
+    entries: list[Entry],
+    planted: Sequence[tuple[str, Passage]] = (),
+) -> Ruling:
     notes = {row["note_id"]: row["ref"] for table in NOTE_TABLES for row in chart.rows(table)} if planted else {}
     maker = _FactMaker(scenario, chart, [(notes[note_id], passage) for note_id, passage in planted])
     facts = [maker.fact(entry) for entry in entries]
     if not any(fact.decisive for fact in facts):
+        if chart.real:
+            raise CannotLabel("no finding decides the case")
         raise SetupError("The rule reported no decisive finding, so a guess would pass as an investigation.")
     return Ruling(verdict=verdict, facts=facts, described=maker.described)
 

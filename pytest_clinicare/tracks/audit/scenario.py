@@ -60,8 +60,13 @@ class Governing(_Strict, frozen=True):
 class Mining(_Strict, frozen=True):
     sql: str
     """Selects the eligible cases in a real store: subject_id, and a column for each parameter."""
+    premise: tuple[str, ...] = ()
+    """Findings that the question takes for granted. Where the rule does not find one present, there is no case."""
     stand_ins: dict[str, str] = {}
-    """For a table that a store may lack: what the prompt tells the agent to use instead."""
+    """For a table that a store may lack: what the prompt tells the agent to use instead.
+
+    The one for discharge_notes also holds where the store has them, and the rule did not read them.
+    """
 
 
 class Scenario(_Strict, frozen=True):
@@ -81,7 +86,7 @@ class Scenario(_Strict, frozen=True):
     @model_validator(mode="after")
     def _check_names(self) -> Scenario:
         used = [*self.rubric.findings, *(name for shortcut in self.shortcuts.values() for name in shortcut.findings)]
-        for name in used:
+        for name in (*used, *(self.mining.premise if self.mining else ())):
             if name not in self.form:
                 raise ValueError(unknown("finding", name, self.form))
         try:

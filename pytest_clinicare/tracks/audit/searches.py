@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol
 
 from ..._errors import SetupError, unknown
 from ...ehr import concepts, notes
-from ...ehr.schema import Row
+from ...ehr.schema import Row, table_of
 from ...ehr.times import admission_span, stamp
 from ...sandbox.limits import RESULT_ROWS
 from .events import Event, Events, Search
@@ -23,7 +23,7 @@ class Caller(Protocol):
 
 
 class CannotLabel(Exception):
-    """The rule cannot decide this case from this store. The message says why."""
+    """The rule cannot decide this case from this store. The message says why, and names no patient."""
 
 
 def _time(text: str | None, default: datetime) -> datetime:
@@ -51,8 +51,10 @@ def _event(row: Row, time: str, name: str = "", value: str = "", end: str = "") 
 class Searches:
     """A search with no `start` or `end` covers the case's admission from ED arrival, or with none, the whole chart."""
 
-    def __init__(self, sandbox: Caller, params: Mapping[str, str]) -> None:
+    def __init__(self, sandbox: Caller, params: Mapping[str, str], *, tables_only: bool = False) -> None:
         self.params = params
+        self._tables_only = tables_only
+        self._wanted_text = False
         self._sandbox = sandbox
         self._hadm_id = int(params["hadm_id"]) if "hadm_id" in params else None
         self._results: dict[str, list[Row]] = {}
@@ -102,7 +104,7 @@ class Searches:
         for admission in self.admissions():
             if admission["hadm_id"] == self._hadm_id:
                 return admission
-        raise CannotLabel(f"the patient has no admission {self._hadm_id}")
+        raise CannotLabel("the patient has no such admission")
 
     def arrival(self, admission: Event | None = None) -> datetime:
         """When an admission began, at ED registration if there was one; by default, the case's own."""
@@ -277,8 +279,14 @@ class Searches:
         return self._found((_event(r, "charttime", "note_id") for r in rows), Search(f"{kind}_notes", hadm_id=wanted))
 
     def sentences(self, of: Events | None = None) -> Events:
-        """Every sentence of some notes or imaging studies; by default, of the admission's discharge summary."""
+        """Every sentence of some notes or imaging studies; by default, of the admission's discharge summary.
+
+        A real note is not read: the result is empty, and its `unavailable` names the table.
+        """
         source = self.notes() if of is None else of
+        if self._tables_only and (unread := source.unavailable | {table_of(note.ref) for note in source}):
+            self._wanted_text = True
+            return Events((), source.searches, unavailable=unread)
         found = [sentence for note in source for sentence in self._sentences(note)]
         searches = tuple(Search(note.ref.partition(":")[0], note=note.ref) for note in source)
         return Events(tuple(found), searches or source.searches, unavailable=source.unavailable)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 from pydantic import BaseModel
 
+from ...ehr.schema import NOTE_TABLES
 from .evidence import CALL_ROWS, QUOTE_WORDS, STRAY_ROWS
 from .form import Field
 from .scenario import Scenario
@@ -23,12 +24,18 @@ class Task(BaseModel, frozen=True):
     """The findings to report, each with `name`, `type`, `unit` and `meaning`."""
     prompt: str
     """All of it as text, with the general rules."""
+    tables_only: bool = False
+    """Whether the case was labelled without the text of its notes, as a mined one is. The prompt says so too."""
 
 
 _POLICY = """\
 One of the hospital's policy documents governs this question and states the whole rule. Find it and read it; others \
 are near misses. Cite the lines that you applied, as in `example.md L12-L18`.
 """
+_TABLES_ONLY = (
+    "Decide this case without the text of any note, whatever the policy or a finding says: do not rely on it or quote"
+    " it, and leave out a finding that only it could give. A note's existence, time and exam name still count."
+)
 _RULES = f"""\
 ## Verdicts
 
@@ -71,6 +78,7 @@ def make_task(
     *,
     max_calls: int | None = None,
     policies: bool = True,
+    tables_only: bool = False,
 ) -> Task:
     question = " ".join(scenario.question.format(**params).split())
     budget = f", in at most {max_calls} calls" if max_calls else ""
@@ -81,10 +89,8 @@ def make_task(
     ]
     if policies:
         parts.append(_POLICY.strip())
-    if missing:
-        stand_ins = scenario.mining.stand_ins if scenario.mining else {}
-        notice = f"This database lacks these tables, for every patient: {', '.join(sorted(missing))}."
-        parts.append(" ".join([notice, *(text.strip() for table, text in stand_ins.items() if table in missing)]))
+    if notice := _notice(scenario, missing, tables_only):
+        parts.append(notice)
     parts += ["## Findings to report", "\n".join(map(_describe, scenario.findings)), _RULES]
     return Task(
         id=case_id,
@@ -94,7 +100,20 @@ def make_task(
         subject_id=subject_id,
         form=scenario.findings,
         prompt="\n\n".join(parts),
+        tables_only=tables_only,
     )
+
+
+def _notice(scenario: Scenario, missing: Collection[str], tables_only: bool) -> str:
+    """What the agent cannot use, and what to use instead."""
+    said, unusable = [], set(missing)
+    if missing:
+        said.append(f"This database lacks these tables, for every patient: {', '.join(sorted(missing))}.")
+    if tables_only and not unusable.issuperset(NOTE_TABLES):
+        said.append(_TABLES_ONLY)
+        unusable.add("discharge_notes")
+    stand_ins = scenario.mining.stand_ins if scenario.mining else {}
+    return " ".join([*said, *(text.strip() for table, text in stand_ins.items() if table in unusable)])
 
 
 def _kind(field: Field) -> str:
