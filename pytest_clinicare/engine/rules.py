@@ -28,4 +28,5 @@ def apply_rule(task: Task | QueryTask, sandbox: Sandbox, module: Literal["rule",
     scenario = current().scenarios[task.scenario]
     has_policies = any(tool.name == "read_policy" for tool in sandbox.tools)
     citations = read_policy(scenario, sandbox) if has_policies else []
-    return as_answer(scenario, *run_rule(scenario, sandbox, task.params, module), citations)
+    verdict, entries = run_rule(scenario, sandbox, task.params, module, tables_only=task.tables_only)
+    return as_answer(scenario, verdict, entries, citations)

@@ -69,7 +69,14 @@ class AuditExercise:
     def task(self, *, max_calls: int | None = None, policies: bool = True) -> Task:
         missing = self.store.missing
         return make_task(
-            self.scenario, self.id, self.subject_id, self.params, missing, max_calls=max_calls, policies=policies
+            self.scenario,
+            self.id,
+            self.subject_id,
+            self.params,
+            missing,
+            max_calls=max_calls,
+            policies=policies,
+            tables_only=self.store.real,
         )
 
     def judge(self, answer: object, calls: list[Call], recorder: Recorder) -> Judgement:
