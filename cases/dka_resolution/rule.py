@@ -32,7 +32,10 @@ def under(results: Events, limit: float) -> Events:
     return results.where(lambda result: result.value is not None and result.value < limit, valuenum=limit - 0.5)
 
 
-def infusions(rows: Events) -> Events:
+def infusions(audit: Auditor, itemids: list[int], stay: Event) -> Events:
+    # A drip that came with the patient may be charted as starting before the stay did.
+    early = audit.inputs(itemids, stay.time - DAY, stay.time).where(lambda row: row["stay_id"] == stay["stay_id"])
+    rows = audit.inputs(itemids, stay.time, stay.end) + Events(early.items)
     return rows.where(lambda row: row["rate"], rate=5.0)
 
 
@@ -79,7 +82,9 @@ def decide(audit: Auditor) -> str:
 
     decoys = {"outside_window": late}
     audit.report("last_panel_time", last.time, whole(last), decisive=not breached, context=everything, decoys=decoys)
-    event = new_event(audit, mentions, new, decisive=followed and not breached) if audit.notes() else None
+    # A store with no summaries at all does not show that this admission had none.
+    summarized = audit.notes() or mentions.unavailable
+    event = new_event(audit, mentions, new, decisive=followed and not breached) if summarized else None
     if breached or (followed and event == "none"):
         return "no"
     return "medically_ambiguous" if recorded and followed and event else "lack_of_data"
@@ -117,7 +122,7 @@ def protocol(
 
     `decides` says that keeping the protocol would change the verdict.
     """
-    insulin = infusions(audit.inputs([REGULAR_INSULIN], stay.time, stay.end))
+    insulin = infusions(audit, [REGULAR_INSULIN], stay)
     if not insulin:
         audit.report("insulin_stop", None, insulin)
         return False, False
@@ -129,7 +134,7 @@ def protocol(
     judged = stop < stay.end and bool(basal or audit.emar())
     no_overlap = judged and (basal.time is None or stop - basal.time < HOUR)
 
-    fluids = infusions(audit.inputs(DEXTROSE, stay.time, stay.end))
+    fluids = infusions(audit, DEXTROSE, stay)
     dextrose = fluids.between(*window).first()
     glucose = (labs["glucose"] + measured(audit.flowsheet([FINGER_STICK], *window))).between(*window)
     late = dextrose_late(insulin, dextrose, glucose)

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pytest_clinicare import Auditor, Events
 
 HOUR = timedelta(hours=1)
+CHEST_FILM = 225459
 UNRANKED = 0
 # For each drug: its rank, its name in doses and on panels, and its itemid in inputevents.
 DRUGS = {
@@ -34,6 +35,11 @@ GRAM_NEGATIVE = (
     r"ESCHERICHIA|KLEBSIELLA|PROTEUS|PSEUDOMONAS|ENTEROBACTER|CITROBACTER|SERRATIA|ACINETOBACTER|MORGANELLA"
     r"|BACTEROIDES|HAEMOPHILUS|SALMONELLA|STENOTROPHOMONAS|GRAM NEGATIVE"
 )
+GRAM_POSITIVE = r"STAPH|STREP|ENTEROCOCC|LISTERIA|CLOSTRIDI|GRAM POSITIVE|" + COMMENSAL
+# A species, or a mere shape, that may belong to one of the policy's groups of commensals.
+MAYBE_COMMENSAL = (
+    r"STAPHYLOCOCCUS (?!AUREUS)|^(ALPHA )?STREP(?!.*(PNEUMONIAE|PYOGENES|AGALACTIAE))|GRAM POSITIVE|DIPHTHER"
+)
 KEPT = r"\b(continued|remained on|kept on|stayed on)\b"
 GROUNDS = r"allerg|anaphyla|airway swelling|abscess|polymicrobial|neutropeni"
 DISMISSED = r"\b(prior admission|last year|ruled out|no sign of|no bar|disproved)\b"
@@ -50,7 +56,8 @@ class Empiric:
 
 
 def decide(audit: Auditor) -> str:
-    icu, films = audit.icu_stays(), audit.imaging("CXR")
+    icu = audit.icu_stays()
+    films = audit.icu_procedures([CHEST_FILM]) if audit.lacks("radiology_notes") else audit.imaging("CXR")
     in_scope = bool(icu and films)
     audit.report("in_scope", in_scope, icu + films if in_scope else films if icu else icu, decisive=not in_scope)
     if not in_scope:
@@ -65,6 +72,10 @@ def decide(audit: Auditor) -> str:
         audit.report("culture_time", None, grown, decoys={"wrong_specimen": cultures})
         return "lack_of_data"
     organism = grown[0].name
+    if len({row.name for row in grown.first()}) > 1:
+        audit.decline("the first positive culture grew more than one organism")
+    if not all(row["charttime"] for row in grown):
+        audit.decline("a positive culture has a date and no time")
     isolate = grown.where(lambda row: row.name == organism)
     others = {"wrong_specimen": cultures - isolate}
     audit.report("culture_time", drawn, isolate, decisive=False, decoys=others)
@@ -72,6 +83,8 @@ def decide(audit: Auditor) -> str:
     audit.report("positive_sets", sets, isolate, decisive=commensal, context=cultures, decoys=others)
     if commensal and sets == 1:
         return "medically_ambiguous"
+    if sets == 1 and re.search(MAYBE_COMMENSAL, organism):
+        audit.decline("whether the isolate is a skin commensal takes judgment")
 
     panel = isolate.where(lambda row: row["interpretation"] in RESULTS, ab_name="CEFEPIME", interpretation="S")
     if not panel:
@@ -87,6 +100,9 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
     itemids = [itemid for _, _, itemid in DRUGS.values()]
     given = audit.doses(["Vancomycin"], also=NAMES, itemids=itemids).matching("", unless=NOT_SYSTEMIC)
     drugs = [drug for name in DRUGS if (drug := assess(name, given, window, panel)).first]
+    unstained = not re.search(f"{GRAM_NEGATIVE}|{GRAM_POSITIVE}", panel[0].name)
+    if unstained and any(drug.name == "vancomycin" and drug.result == "untested" for drug in drugs):
+        audit.decline("the rule does not know whether the isolate is gram-negative")
     to_stop = [drug for drug in drugs if drug.must_stop]
     overran = [drug for drug in to_stop if last_given(drug.doses) > deadline]
     faulted = unexcused(audit, overran) if overran else []

@@ -1,5 +1,6 @@
 """policies/frequent-admissions.md, applied to a chart."""
 
+import re
 from collections import Counter
 from datetime import datetime, timedelta
 
@@ -27,6 +28,13 @@ GROUPS = {
         r"pyelonephritis|(urinary( tract)?|urine|kidney) infection|\bUTI\b",
     ),
     "pneumonia": (tuple(f"J{n}" for n in range(12, 19)), tuple(map(str, range(480, 487))), r"pneumonia|\bCAP\b"),
+}
+# The policy names its groups and lists no codes. One auditor would put these in a group, and another would not.
+ARGUABLE = {
+    10: r"A46|B1[5-9]|I0981|I42|I85|J09|J1[01]|J2[0-2]|J4[0-27]|J69|J85|J95851|K652|K7[1356]|K86[2-9]|K87|L0[0-15]"
+    r"|N1[1356]|N34|O23|R18|T835|E877",
+    9: r"035|070|2766|39891|425|456[0-2]|466|48[78]|49[04]|507|513|56723|57[03]|5720|577[2-9]|597|68[345]|7895"
+    r"|99664|9973",
 }
 
 DRIVERS = {
@@ -102,8 +110,10 @@ def reason(audit: Auditor, admission: Event, said: Events, *, decisive: bool) ->
     billed = audit.diagnoses([""], [""], admission["hadm_id"])
     principal = billed.where(lambda diagnosis: diagnosis["seq_num"] == 1)
     if not principal:
-        audit.decline(f"admission {admission['hadm_id']} has no principal diagnosis")
+        audit.decline("an admission has no principal diagnosis")
     code, version = principal[0]["icd_code"].strip(), principal[0]["icd_version"]
+    if re.match(ARGUABLE[version], code):
+        audit.decline("the group of a principal diagnosis takes clinical judgment")
     group = next(
         (name for name, (ten, nine, _) in GROUPS.items() if code.startswith(ten if version == 10 else nine)), None
     )

@@ -136,7 +136,17 @@ def response(audit: Auditor, stay: Event, window: Window, rass: Events, goals: E
         audit.report("bundle", bool(in_time), in_time, key=step, decisive=decisive, context=done, decoys=decoys)
     withheld = audit.doses(COMMON_DRUGS, *banned, also=OTHER_DRUGS, given=False)
     decoys = {"outside_window": doses - given, "dose_not_given": withheld}
-    audit.report("deliriogenic_dose", given.time, given.first(), decisive=clean or bool(given), decoys=decoys)
+    # A drip that was already running may fairly be timed by its start, by the ban's, or by its next row.
+    either = [time for time in (banned[0], doses.between(*banned).time) if running and time]
+    audit.report(
+        "deliriogenic_dose",
+        given.time,
+        given.first(),
+        decisive=clean or bool(given),
+        accept=either,
+        context=given if running else (),
+        decoys=decoys,
+    )
     return lapses
 
 

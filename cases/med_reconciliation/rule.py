@@ -55,6 +55,8 @@ def regimen(lines: Iterable[Event]) -> Regimen | None:
 
 
 def decide(audit: Auditor) -> str:
+    if not audit.ed_visits().where(lambda visit: str(visit["stay_id"]) == audit.params["stay_id"]):
+        audit.decline("the ED visit is not in the chart")
     home = audit.ed_records(int(audit.params["stay_id"]), "home_medications")
     summary = audit.sentences()
     on_admission = summary.where(lambda line: line.section == "Medications on Admission")

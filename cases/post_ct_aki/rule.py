@@ -104,9 +104,9 @@ def decide(audit: Auditor) -> str:
 
 
 def summary_says(audit: Auditor, pattern: str, example: str) -> Events:
-    if audit.lacks("discharge_notes"):
-        return Events()
-    return audit.sentences().asserting(pattern, examples=[example])
+    said = audit.sentences()
+    # Where the summary goes unread, the prompt says to judge from the other sources.
+    return Events() if said.unavailable else said.asserting(pattern, examples=[example])
 
 
 def on_dialysis(audit: Auditor, zero: datetime) -> Events:

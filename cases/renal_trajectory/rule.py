@@ -94,7 +94,9 @@ def decide(audit: Auditor) -> str:
             decisive="unmeasured" in grounds,
             decoys={"thin_data": results},
         )
-    audit.report("kidney_replacement", replacement, on_replacement, decisive="replacement" in grounds)
+    # Where the summaries go unread, the prompt rules out kidney replacement and a cystatin C series.
+    read = not said.unavailable
+    audit.report("kidney_replacement", replacement, on_replacement, decisive=read and "replacement" in grounds)
     # A summary that starts dialysis may fairly be read as charting progression.
     either = [True] if replacement == "begun" else []
     audit.report("progression_charted", bool(progressed), progressed, decisive="progression" in grounds, accept=either)
@@ -104,7 +106,7 @@ def decide(audit: Auditor) -> str:
         own = [sentence for sentence in quoted if sentence["hadm_id"] == hadm_id]
         audit.report("cystatin_c", level, own, key=hadm_id, decisive="cystatin" in grounds, decoys=stand_in)
     if not cystatin:
-        audit.report("cystatin_c", None, quoted, decisive=verdict == "medically_ambiguous")
+        audit.report("cystatin_c", None, quoted, decisive=read and verdict == "medically_ambiguous")
     audit.report("ckd_billed", bool(billed), billed, decisive="billed" in grounds)
     return verdict
 
