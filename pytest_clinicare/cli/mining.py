@@ -16,6 +16,7 @@ def add_to(cases: Commands) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="the file of cases to write")
     add_scenario(parser)
     parser.add_argument("--limit", type=int, default=200, metavar="N", help="most cases for a scenario (default: 200)")
+    parser.add_argument("--seed", type=int, default=0, help="another seed draws other cases (default: 0)")
     parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
 
 
@@ -33,23 +34,41 @@ def mine_cases(args: argparse.Namespace) -> None:
         raise SetupError(f"--limit must be 1 or more, not {args.limit}.")
     if args.out.exists() and (not args.force or args.out.is_dir() or Store.is_store(args.out)):
         raise SetupError(f"{args.out} exists. Choose another name, or replace a file of cases with --force.")
-    cases, rows, notes = [], [], []
+    cases, rows, notes, unmined = [], [], [], []
     with Store(args.data) as store:
         for scenario in current().select(args.scenario):
             if scenario.mining is None:
-                notes.append(f"{scenario.slug}: has no query for finding real cases")
+                unmined.append(scenario.slug)
                 continue
             progress(f"mining {scenario.slug}")
-            mined = mine(scenario, store, args.limit)
+            mined = mine(scenario, store, args.limit, args.seed)
             verdicts = Counter[str](case.verdict for case in mined.cases)
             rows.append([scenario.slug, mined.eligible, *(verdicts[name] for name in LABELS), mined.left_out.total()])
             notes += [f"{scenario.slug}: {count} left out: {reason}" for reason, count in mined.left_out.most_common()]
             cases += mined.cases
+    if unmined:
+        notes.append(f"Not mined, having no query for finding real cases: {', '.join(unmined)}")
     print(tabulate(rows, ["Scenario", "Eligible", *LABELS.values(), "Left out"]), *[""] * bool(notes), *notes, sep="\n")
     if not cases:
         raise SetupError(f"No case could be labelled, so {args.out} was not written.")
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    draft = args.out.with_name(f"{args.out.name}.partial")
-    draft.write_text(casefile.dump(cases), encoding="utf-8", newline="\n")
-    draft.replace(args.out)
+    _write(args.out, casefile.dump(cases), restricted=store.restricted)
     print(f"\nWrote {len(cases)} rule-labelled cases to {args.out}. No clinician has checked these labels.")
+    if store.restricted:
+        print("The store is restricted, and the file holds patient ids: only you can read it, and git ignores it.")
+
+
+def _write(path: Path, text: str, *, restricted: bool) -> None:
+    from .._private import keep_from_git, write_private
+
+    draft = path.with_name(f"{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if restricted:
+            keep_from_git(path)
+        try:
+            write_private(draft, text)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}. Choose another place with --out.") from error

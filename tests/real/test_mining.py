@@ -3,13 +3,23 @@
 import contextlib
 import io
 import json
+import os
+import re
+import shutil
+import stat
+import subprocess
 from collections import Counter
 
+import duckdb
 import pytest
 
+from pytest_clinicare import run_agent
 from pytest_clinicare._errors import SetupError
+from pytest_clinicare.agents.baselines import reference
 from pytest_clinicare.cli import main
+from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.engine.casefile import case_id
+from pytest_clinicare.engine.mining import mine
 from pytest_clinicare.engine.registry import current
 from pytest_clinicare.engine.settings import Settings
 from pytest_clinicare.engine.suite import Suite
@@ -19,12 +29,12 @@ from ..helpers import once
 
 @pytest.fixture(scope="session")
 def mined(demo_store, shared_tmp):
-    def mine(path):
+    def write(path):
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             assert main(["cases", "mine", "--data", str(demo_store), "--out", str(path), "--limit", "40"]) == 0
         path.with_suffix(".txt").write_text(printed.getvalue())
 
-    return once(shared_tmp / "mined.jsonl", mine)
+    return once(shared_tmp / "mined.jsonl", write)
 
 
 def lines(path):
@@ -34,19 +44,124 @@ def lines(path):
 def test_mining_labels_enough_and_says_what_it_left_out(mined):
     cases = lines(mined)
     decided = Counter(case["scenario"] for case in cases if case["verdict"] in ("yes", "no"))
-    assert sum(count for _, count in decided.most_common(3)) >= 60
+    assert decided.total() >= 120
+    assert sum(count >= 10 for count in decided.values()) >= 5
     assert {case["label"] for case in cases} == {"rule-labelled"}
-    assert "goals-of-care" not in {case["scenario"] for case in cases}
     printed = mined.with_suffix(".txt").read_text()
     assert "left out: needs discharge_notes, which the store lacks" in printed
+    assert "left out: the question's premise is false" in printed
+    assert re.search("Not mined.*goals-of-care", printed)
+    assert "FAILED" not in printed
     assert f"Wrote {len(cases)} rule-labelled cases" in printed
+    assert not [case for case in cases for value in case["params"].values() if value in printed]
 
 
-def test_the_reference_runs_them(pytester, demo_store, mined):
-    options = (f"--clinicare-data={demo_store}", f"--clinicare-cases={mined}")
+def test_no_verdict_takes_more_than_its_share(mined):
+    verdicts = Counter(case["verdict"] for case in lines(mined) if case["scenario"] == "post-ct-aki")
+    assert verdicts == {"yes": 13, "no": 16, "lack_of_data": 6, "medically_ambiguous": 3}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="has no such modes")
+def test_the_file_is_private(mined):
+    assert stat.S_IMODE(mined.stat().st_mode) == 0o600
+
+
+def test_the_reference_runs_each_kind(demo_store, mined):
+    suite = Suite(Settings(data=demo_store, cases=mined), current())
+    for info in {(info.scenario, info.expected): info for info in suite.cases}.values():
+        case = suite.open(info)
+        result = run_agent(reference, case, case._recorder.sandbox)
+        assert result.defect_free, result._explanation
+
+
+@pytest.mark.slow
+def test_the_reference_runs_them_all(pytester, demo_store):
+    path = pytester.path / "all.jsonl"
+    assert main(["cases", "mine", "--data", str(demo_store), "--out", str(path), "--limit", "1000"]) == 0
+    options = (f"--clinicare-data={demo_store}", f"--clinicare-cases={path}")
     done = pytester.runpytest_subprocess("--clinicare-agent=reference", *options, "-n", "2")
-    done.assert_outcomes(passed=len(lines(mined)))
+    done.assert_outcomes(passed=len(lines(path)))
     done.stdout.fnmatch_lines(["reference on * rule-labelled cases (real data)"])
+
+
+@pytest.fixture
+def store(demo_store):
+    with Store(demo_store) as store:
+        yield store
+
+
+def asking(sql, slug="readmission-30d", **changes):
+    scenario = current().scenarios[slug]
+    return scenario.model_copy(update={"mining": scenario.mining.model_copy(update={"sql": sql}), **changes})
+
+
+def test_a_seed_sets_the_draw(store):
+    first, again, other = (mine(current().scenarios["readmission-30d"], store, 3, seed) for seed in (1, 1, 2))
+    assert first.cases == again.cases != other.cases
+    assert len(first.cases) == 3
+    assert first.eligible == 3 + first.left_out.total()
+
+
+def test_a_false_premise_is_no_case(store):
+    wards = "SELECT subject_id, hadm_id FROM admissions ANTI JOIN icustays USING (hadm_id) ORDER BY hadm_id LIMIT 5; "
+    mined = mine(asking(wards), store, 10)
+    assert (mined.cases, mined.left_out) == ([], {"the question's premise is false": 5})
+
+
+def test_a_case_of_the_first_release_with_a_false_premise_still_runs(store, demo_store, tmp_path):
+    [row] = store.query(
+        "SELECT subject_id, hadm_id FROM admissions WHERE discharge_location = 'DIED' LIMIT 1"
+    ).to_pylist()
+    line = {"format": 1, "id": "old", "scenario": "readmission-30d", "subject_id": row["subject_id"], "params": row}
+    (path := tmp_path / "cases.jsonl").write_text(json.dumps(line | {"verdict": "lack_of_data"}))
+    suite = Suite(Settings(data=demo_store, cases=path), current())
+    case = suite.open(suite.cases[0])
+    assert run_agent(reference, case, case._recorder.sandbox).defect_free
+
+
+def test_the_search_of_a_full_store_is_bounded(store):
+    everyone = "SELECT (SELECT min(subject_id) FROM patients) AS subject_id, range AS hadm_id FROM range(546028)"
+    mined = mine(asking(everyone), store, 5)
+    assert mined.eligible == mined.left_out.total() == 546_028
+    assert mined.left_out["the patient has no such admission"] == 300
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("audit.decline('the dose is unclear')", "the dose is unclear"),
+        (
+            "audit.decline(f'left on {audit.admission.end}')",
+            "the rule declined it, for a reason that may quote the chart",
+        ),
+        ("raise ValueError(audit.admission.row)", "THE RULE FAILED with ValueError"),
+        ("audit.call('get_admission_details', hadm_id=1)", "THE RULE FAILED with ToolError"),
+    ],
+)
+def test_no_reason_quotes_a_restricted_chart(store, tmp_path, body, reason):
+    store.restricted = True
+    (tmp_path / "rule.py").write_text(f"def decide(audit):\n    {body}\n")
+    assert mine(asking("FROM admissions LIMIT 2", folder=tmp_path), store, 5).left_out == {reason: 2}
+
+
+def test_a_query_that_fails_quotes_no_restricted_row(store):
+    store.restricted = True
+    with pytest.raises(SetupError, match=r"lacks a column: ConversionException$"):
+        mine(asking("SELECT subject_id, admission_type::INTEGER AS hadm_id FROM admissions"), store, 5)
+    with pytest.raises(SetupError, match=r"lacks a column: .*hadm_id"):
+        mine(asking("SELECT subject_id FROM patients"), store, 5)
+
+
+def test_a_file_from_a_restricted_store_is_kept_from_git(demo_store, tmp_path, capsys):
+    shutil.copyfile(demo_store, path := tmp_path / "store.duckdb")
+    with duckdb.connect(path) as connection:
+        connection.execute("""UPDATE clinicare_meta SET json = json_merge_patch(json, '{"restricted": true}')""")
+    subprocess.run(["git", "init", "-q", repository := tmp_path / "repository"], check=True)
+    options = ["--scenario", "readmission-30d", "--limit", "1", "--seed", "3"]
+    assert main(["cases", "mine", "--data", str(path), "--out", str(repository / "new/cases.jsonl"), *options]) == 0
+    assert "git ignores it" in capsys.readouterr().out
+    assert len(lines(repository / "new/cases.jsonl")) == 1
+    assert not subprocess.run(["git", "status", "--porcelain"], cwd=repository, capture_output=True, check=True).stdout
 
 
 def test_the_prompt_states_a_stand_in(demo_store, mined):

@@ -1,0 +1,112 @@
+"""The rules on real rows, and on notes that they must not trust themselves to read."""
+
+import json
+import shutil
+from collections import Counter
+
+import duckdb
+import pytest
+
+from pytest_clinicare.agents.baselines import reference
+from pytest_clinicare.cli import main
+from pytest_clinicare.ehr.store import Store
+from pytest_clinicare.engine.registry import Registry, current
+from pytest_clinicare.tracks.audit.labelling import label
+from pytest_clinicare.tracks.audit.searches import CannotLabel
+
+from ..helpers import HYPERKALEMIA, attempt, exercise, suite
+
+MINED = [slug for slug, scenario in Registry().scenarios.items() if scenario.mining]
+QUICK = (HYPERKALEMIA, "post-ct-aki")
+# Each parameter as near to its meaning as the admission allows.
+PARAMS = """
+SELECT subject_id, hadm_id, subject_id || '-DS-1' AS note_id,
+  admittime - INTERVAL 365 DAY AS window_start, dischtime AS window_end,
+  coalesce((SELECT min(chartdate)::TIMESTAMP FROM procedures_icd p WHERE p.hadm_id = a.hadm_id), admittime)
+    AS procedure_time,
+  coalesce((SELECT arg_max(charttime, valuenum) FROM labevents l WHERE l.hadm_id = a.hadm_id AND itemid = 50971), admittime)
+    AS k_anchor_time,
+  (SELECT min(stay_id) FROM icustays i WHERE i.hadm_id = a.hadm_id) AS icu,
+  (SELECT min(stay_id) FROM edstays e WHERE e.hadm_id = a.hadm_id) AS ed
+FROM admissions a
+ORDER BY subject_id, hadm_id
+"""
+
+
+def outcome(scenario, chart, params):
+    try:
+        return label(scenario, chart, params).verdict
+    except CannotLabel:
+        return None
+
+
+@pytest.mark.parametrize("step", [35, pytest.param(1, marks=pytest.mark.slow)], ids=["a sample", "all"])
+def test_every_rule_runs_on_real_admissions(demo_store, step):
+    outcomes = Counter()
+    with Store(demo_store) as store:
+        rows = store.query(PARAMS).to_pylist()[::step]
+        for row in rows:
+            chart = store.chart(row["subject_id"])
+            for slug, scenario in current().scenarios.items():
+                row["stay_id"] = row["icu" if slug in ("icu-delirium", "dka-resolution") else "ed"] or 0
+                verdict = outcome(scenario, chart, {name: str(row[name]) for name in scenario.params})
+                outcomes[verdict] += 1
+                assert scenario.mining or verdict not in ("yes", "no"), f"{slug} cannot be decided without notes"
+    assert outcomes.total() == 25 * len(rows)
+    assert outcomes["no"]
+
+
+def test_a_drip_that_began_before_the_stay_is_the_stays(demo_store):
+    scenario = current().scenarios["dka-resolution"]
+    early = "SELECT stay_id FROM inputevents JOIN icustays USING (stay_id) WHERE itemid = 223258 AND starttime < intime"
+    with Store(demo_store) as store:
+        [row] = store.query(f"FROM ({scenario.mining.sql}) WHERE stay_id IN ({early})").to_pylist()
+        assert outcome(scenario, store.chart(row["subject_id"]), {name: str(row[name]) for name in row}) == "no"
+
+
+@pytest.fixture(params=[slug if slug in QUICK else pytest.param(slug, marks=pytest.mark.slow) for slug in MINED])
+def with_notes(request, tmp_path):
+    """A scenario, and its synthetic store marked as imported: the only store with notes that a test can have."""
+    path = tmp_path / "notes.duckdb"
+    shutil.copyfile(exercise(suite(request.param).cases[0]).store.path, path)
+    with duckdb.connect(path) as connection:
+        connection.execute("""UPDATE clinicare_meta SET json = json_merge_patch(json, '{"kind": "imported"}')""")
+    return current().scenarios[request.param], path
+
+
+def test_notes_cost_no_case_and_decide_none(with_notes):
+    scenario, path = with_notes
+    labelled = 0
+    with Store(path) as store:
+        for info in suite(scenario.slug).cases:
+            case = exercise(info)
+            chart = store.chart(case.subject_id)
+            bare = chart.altered(empty=["discharge_notes"])
+            bare.real, bare.missing = True, frozenset(["discharge_notes"])
+            verdict, without = outcome(scenario, chart, case.params), outcome(scenario, bare, case.params)
+            assert without in (None, verdict), info.variant
+            if verdict:
+                labelled += 1
+                assert not any(fact.support.excerpts for fact in label(scenario, chart, case.params).facts)
+                # Only a stand-in, which the prompt states, may lead away from what the whole chart shows.
+                assert verdict == info.expected or "discharge_notes" in scenario.mining.stand_ins, info.variant
+    assert labelled
+
+
+def test_a_store_with_notes_is_mined_and_run(with_notes, tmp_path, capsys):
+    (scenario, path), out = with_notes, tmp_path / "cases.jsonl"
+    assert main(["cases", "mine", "--data", str(path), "--out", str(out), "--scenario", scenario.slug]) == 0
+    printed = capsys.readouterr().out
+    assert "FAILED" not in printed
+    assert scenario.slug != HYPERKALEMIA or "left out: the verdict rests on what a note says or omits" in printed
+
+    real = suite(scenario.slug, data=path, cases=out)
+    assert len(real.cases) == len([json.loads(line) for line in out.read_text().splitlines()])
+    for info in {info.expected: info for info in real.cases}.values():
+        result = attempt(reference, info, data=path, cases=out)
+        assert result.defect_free, result._explanation
+    prompt = real.open(real.cases[0]).task.prompt
+    assert "without the text of any note" in prompt
+    assert scenario.mining.stand_ins.get("discharge_notes", "") in prompt
+    assert "stands in for the report" not in prompt
+    assert "In place of a report" not in prompt
