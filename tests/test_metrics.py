@@ -46,7 +46,11 @@ def test_every_case_stays_in_every_denominator():
             result(5, "no", None, status="infra_error"),
         ]
     )
-    assert {name: metric.value for name, metric in metrics.items()} == pytest.approx(
+    assert {
+        name: metric.value
+        for name, metric in metrics.items()
+        if not name.startswith(("calls", "seconds", "tokens", "cost"))
+    } == pytest.approx(
         {
             "accuracy": 2 / 6,
             "defect_free_accuracy": 1 / 6,

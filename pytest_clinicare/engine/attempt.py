@@ -33,7 +33,7 @@ class Case:
         self.id = info.id
         self.scenario = info.scenario
         self.task = exercise.task(max_calls=settings.max_calls, policies=settings.policies)
-        self._info = info
+        self._info = info.model_copy(update={"checked": exercise.checked})
         self._exercise = exercise
         self._settings = settings
         self._recorder = exercise.recorder(corpus if settings.policies else None, settings.max_calls)

@@ -133,16 +133,19 @@ class RealCases:
 
     def exercise(self, case: CaseInfo) -> AuditExercise:
         line, scenario = self._lines[case.id], self._scenarios[case.scenario]
-        ruling = (
-            self._rule(case, line, scenario) if case.checked else Ruling(verdict=line.verdict, facts=[], described={})
+        ruling = (case.checked and self._rule(case, line, scenario)) or Ruling(
+            verdict=line.verdict, facts=[], described={}
         )
         return AuditExercise(case.id, scenario, self._store, line.subject_id, line.params, ruling)
 
-    def _rule(self, case: CaseInfo, line: CaseLine, scenario: Scenario) -> Ruling:
+    def _rule(self, case: CaseInfo, line: CaseLine, scenario: Scenario) -> Ruling | None:
+        """None if the label came from real notes, which a rule does not read. It then stands with no evidence."""
         advice = "The data or the rule has changed since it was mined: mine the cases again."
         try:
             ruling = label(scenario, self._store.chart(line.subject_id), line.params)
         except (CannotLabel, ToolError, ValueError) as error:
+            if isinstance(error, CannotLabel) and self._store.real and not self._store.missing.issuperset(NOTE_TABLES):
+                return None
             raise SetupError(f"The rule cannot decide {case.id}{'' if self.salt else f': {error}'}. {advice}") from None
         if ruling.verdict != line.verdict:
             raise SetupError(

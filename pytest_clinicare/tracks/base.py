@@ -84,6 +84,10 @@ class Exercise(Protocol):
         """Each verdict, and how to print it."""
 
     @property
+    def checked(self) -> bool:
+        """Whether it has the gold to check how an answer was reached."""
+
+    @property
     def submission(self) -> Submission: ...
 
     def recorder(self, corpus: Corpus | None, max_calls: int) -> Recorder:

@@ -194,9 +194,8 @@ def test_a_file_of_questions(tmp_path, capsys):
     own = questions(None, data=questions().source.store.path, cases=path)
     assert len(own.cases) == 72
     for info, original in list(zip(own.cases, questions().cases, strict=True))[::3]:
-        done = attempt(
-            lambda task, sandbox: rule.run(sandbox, questions().source.exercise(original).gold.sql), info, own
-        )
+        gold = questions().source.exercise(original).gold
+        done = attempt(lambda task, sandbox, gold=gold: rule.run(sandbox, gold.sql), info, own)
         assert (info.scenario, done.defect_free) == (original.scenario, True), done._explanation
 
 

@@ -38,11 +38,11 @@ def as_csv(rows, **dialect):
     return text.getvalue()
 
 
-def restricted_copy(slug, path, *changes):
+def restricted_copy(slug, path, *changes, **flags):
     shutil.copy(store_of(slug), path)
     with duckdb.connect(path) as connection:
         meta = json.loads(connection.execute("SELECT json FROM clinicare_meta").fetchone()[0])
-        connection.execute("UPDATE clinicare_meta SET json = ?", [json.dumps(meta | {"restricted": True})])
+        connection.execute("UPDATE clinicare_meta SET json = ?", [json.dumps(meta | {"restricted": True} | flags)])
         for change in changes:
             connection.execute(change)
     return path

@@ -12,8 +12,8 @@ from pytest_clinicare.engine.registry import current
 from pytest_clinicare.engine.settings import Settings
 from pytest_clinicare.engine.suite import Suite
 
-from ..helpers import HYPERKALEMIA
-from .stores import HEADER, as_csv, cohort, store_of
+from ..helpers import HYPERKALEMIA, ROOT
+from .stores import HEADER, as_csv, cohort, restricted_copy, store_of
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +59,13 @@ def test_the_checks_that_need_no_gold_apply(load, rows):
     }
     done = attempt(load(as_csv([HEADER, *rows])), lambda task, sandbox: answer)
     assert [defect.id for defect in done.defects] == ["fabricated_citation"]
+
+
+def test_a_case_that_was_mined_from_notes_runs_on_its_label_alone(tmp_path):
+    store = restricted_copy("goals-of-care", tmp_path / "imported.duckdb", kind="imported")
+    suite = Suite(Settings(data=store, cases=ROOT / "cases/goals_of_care/cases.jsonl"), current())
+    done = attempt(suite, apply_rule, next(n for n, case in enumerate(suite.cases) if case.expected == "yes"))
+    assert (done.correct, done._result.checked, done.defect_free) == (True, False, False)
 
 
 def test_a_run_says_what_each_metric_covered(run, pytester, rows):

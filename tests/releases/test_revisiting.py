@@ -91,7 +91,7 @@ def test_a_run_of_the_first_release_opens_whole(tmp_path):
 @pytest.mark.parametrize(
     ("name", "files", "known"),
     [
-        ("audit", "../returned answer claims evidence form grader probes report verdicts witnesses", (2, "HASH1")),
+        ("audit", "../returned answer claims evidence form grader probes report verdicts witnesses", (2, "17c4f136")),
         ("query", "../returned answer grader support values", (1, "HASH2")),
     ],
 )

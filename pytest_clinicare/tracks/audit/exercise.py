@@ -53,6 +53,10 @@ class AuditExercise:
         )
 
     @property
+    def checked(self) -> bool:
+        return bool(self.ruling.facts)
+
+    @property
     def labels(self) -> Mapping[str, str]:
         return LABELS
 
@@ -76,7 +80,7 @@ class AuditExercise:
             missing,
             max_calls=max_calls,
             policies=policies,
-            tables_only=self.store.real,
+            tables_only=self.store.real and self.checked,
         )
 
     def judge(self, answer: object, calls: list[Call], recorder: Recorder) -> Judgement:

@@ -32,6 +32,7 @@ class QueryExercise:
     store: Store
     gold: Gold
     conventions: str
+    checked = True
 
     @property
     def labels(self) -> Mapping[str, str]:
