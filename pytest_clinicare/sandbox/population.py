@@ -20,9 +20,14 @@ def tools(store: Path) -> list[ToolSpec]:
             scope.chart.rows(name)  # The chart is blank. This has the log say what the call read.
         return sql.answer(_WORKER, scope, args, {}, store.absolute())
 
-    describe, run = sql.TOOLS
+    describe, run, program = *sql.TOOLS, *python.TOOLS
+    example = program.description.replace("get_lab_timeline(lab_name='k')", "run_sql(query='...')")
     about = (
         "Runs one DuckDB SELECT on all patients' MIMIC-IV tables (see describe_tables). Limits: 10 s, 1 GB, 5,000 rows."
     )
-    specs = [describe, dataclasses.replace(run, description=about, run=run_sql), *python.TOOLS]
+    specs = [
+        describe,
+        dataclasses.replace(run, description=about, run=run_sql),
+        dataclasses.replace(program, description=example),
+    ]
     return [dataclasses.replace(spec, of_patient=False) for spec in specs]
