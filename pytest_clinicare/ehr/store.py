@@ -15,6 +15,7 @@ import pyarrow as pa
 from .._errors import SetupError
 from .arrow import Records, as_records
 from .chart import Chart
+from .digest import is_demo_digest
 from .schema import TABLES, Row
 
 FORMAT = 1
@@ -50,7 +51,9 @@ class Store:
         self.counts: dict[str, int] = meta["rows"]
         self.missing = frozenset(TABLES) - frozenset(self.counts)
         """Tables that the source lacked. They are here but empty, which says nothing about a patient."""
-        self.restricted: bool = meta.get("restricted", meta["kind"] != "synthetic")
+        self.restricted: bool = meta.get(
+            "restricted", meta["kind"] != "synthetic" and not is_demo_digest(self.digest, self.counts)
+        )
         """Whether its patients must be kept out of all that a run shares."""
         self.real: bool = meta["kind"] != "synthetic"
         self._lock = threading.RLock()
@@ -76,8 +79,8 @@ class Store:
     def slice(self, table: str, subject_id: int) -> Slice:
         """One patient's rows of a table, or the whole of a dictionary."""
         if self.counts.get(table, 0) > _KEEP_IN_MEMORY and not TABLES[table].is_dictionary:
-            order = ", ".join(filter(None, [TABLES[table].time, "ref"]))
-            own = self.query(f"SELECT * FROM {table} WHERE subject_id = {subject_id:d} ORDER BY {order}")
+            # The rows are stored in order, and a scan keeps it.
+            own = self.query(f"SELECT * FROM {table} WHERE subject_id = {subject_id:d}")
             return Slice(lambda: own, Records(as_records(own)))
         with self._lock:
             if table not in self._whole:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
 
 from .._errors import SetupError
 from .arrow import arrow_schema
+from .digest import digest_of
 from .schema import REF_DIGITS, TABLES, Row, Table
 from .store import FORMAT, Store
 
@@ -27,66 +28,70 @@ _SMALL_STORE = {
 }
 
 
-class StoreWriter:
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
-        self.counts: dict[str, int] = {}
-        self._sums: dict[str, str] = {}
+class Tally(NamedTuple):
+    """What a table holds, whatever the order of its rows."""
 
-    def load(self, table: Table, select: str) -> int:
-        """Fills a table from a query that yields its columns, typed. Returns the number of rows."""
-        cells = ", ".join(f"coalesce(\"{column}\"::VARCHAR, '')" for column in table.columns)
-        digest = f"md5(concat_ws(chr(31), {cells}))[:{REF_DIGITS}]"
-        if table.is_dictionary:
-            query = f"SELECT * FROM ({select}) ORDER BY ALL"
-        else:
-            # The ref comes last in the order so that the source's own row order never shows.
-            order = ", ".join(filter(None, ["subject_id", table.time, "ref"]))
-            query = f"SELECT '{table.name}:' || {digest} AS ref, * FROM ({select}) ORDER BY {order}"
-            digest = f"ref[-{REF_DIGITS}:]"
-        self._connection.execute(f"CREATE TABLE {table.name} AS {query}")
-        [(count, total)] = self._connection.execute(
-            f"SELECT count(*), sum(('0x' || {digest})::BIGINT) FROM {table.name}"
-        ).fetchall()
-        self.counts[table.name] = count
-        self._sums[table.name] = str(total)
-        return int(count)
+    rows: int
+    hashes: str
+    """The sum of its rows' hashes."""
 
-    def _finish(self, kind: str) -> None:
-        for table in TABLES.values():
-            if table.name not in self.counts:
-                columns = [] if table.is_dictionary else ["ref VARCHAR"]
-                columns += [f'"{column}" {sql_type}' for column, sql_type in table.columns.items()]
-                self._connection.execute(f"CREATE TABLE {table.name} ({', '.join(columns)})")
-        digest = hashlib.sha256(json.dumps(self._sums, sort_keys=True).encode()).hexdigest()[:16]
-        meta = {"format": FORMAT, "kind": kind, "digest": digest, "rows": self.counts}
-        self._connection.execute("CREATE TABLE clinicare_meta AS SELECT ? AS json", [json.dumps(meta)])
-        self._connection.execute("CHECKPOINT")
+
+def _row_hash(table: Table) -> str:
+    cells = ", ".join(f"coalesce(\"{column}\"::VARCHAR, '')" for column in table.columns)
+    return f"md5(concat_ws(chr(31), {cells}))[:{REF_DIGITS}]"
+
+
+def with_refs(table: Table, select: str) -> str:
+    """`select` yields the table's columns, typed."""
+    return select if table.is_dictionary else f"SELECT '{table.name}:' || {_row_hash(table)} AS ref, * FROM ({select})"
+
+
+def in_order(table: Table, select: str) -> str:
+    # The ref comes last in the order so that the source's own row order never shows.
+    order = "ALL" if table.is_dictionary else ", ".join(filter(None, ["subject_id", table.time, "ref"]))
+    return f"SELECT * FROM ({select}) ORDER BY {order}"
+
+
+def create_empty(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
+    columns = [] if table.is_dictionary else ["ref VARCHAR"]
+    columns += [f'"{column}" {sql_type}' for column, sql_type in table.columns.items()]
+    connection.execute(f"CREATE OR REPLACE TABLE {table.name} ({', '.join(columns)})")
+
+
+def tally(connection: duckdb.DuckDBPyConnection, table: Table) -> Tally:
+    digits = _row_hash(table) if table.is_dictionary else f"ref[-{REF_DIGITS}:]"
+    [(count, total)] = connection.execute(
+        f"SELECT count(*), sum(('0x' || {digits})::BIGINT) FROM {table.name}"
+    ).fetchall()
+    return Tally(count, str(total))
+
+
+def finish(connection: duckdb.DuckDBPyConnection, kind: str, tallies: Mapping[str, Tally], *, restricted: bool) -> None:
+    """Only now does the file open as a store."""
+    for table in TABLES.values():
+        if table.name not in tallies:
+            create_empty(connection, table)
+    meta = {
+        "format": FORMAT,
+        "kind": kind,
+        "digest": digest_of({name: own.hashes for name, own in tallies.items()}),
+        "rows": {name: own.rows for name, own in tallies.items()},
+        "restricted": restricted,
+    }
+    connection.execute("CREATE TABLE clinicare_meta AS SELECT ? AS json", [json.dumps(meta)])
+    connection.execute("CHECKPOINT")
 
 
 @contextmanager
-def _writing(path: Path, kind: str, config: Mapping[str, str]) -> Iterator[StoreWriter]:
+def replacing(path: Path) -> Iterator[None]:
+    """Around the writing of a store: only a store may be replaced, and a failure to write is one clear message."""
     if path.exists() and not Store.is_store(path):
         raise SetupError(f"{path} exists and is not a store, so it will not be replaced. Choose another name.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.partial-") as folder:
-            draft = Path(folder, "store.duckdb")
-            with duckdb.connect(draft, config={**config}) as connection:
-                connection.execute("SET enable_progress_bar = false")
-                writer = StoreWriter(connection)
-                yield writer
-                writer._finish(kind)
-            draft.replace(path)
-    except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-        raise SetupError(f"Cannot write the store {path}: {error}") from error
-
-
-@contextmanager
-def importing(path: Path) -> Iterator[StoreWriter]:
-    """Opens a store of real data for writing. It appears at `path`, replacing any earlier one, only on success."""
-    with _writing(path, "imported", {}) as writer:
-        yield writer
+        yield
+    except (OSError, duckdb.OperationalError, duckdb.FatalException, MemoryError) as error:
+        raise SetupError(f"Cannot write the store {path}: {str(error).partition(chr(10))[0].rstrip('.')}.") from error
 
 
 def _to_arrow(table: Table, rows: list[Row]) -> pa.Table:
@@ -97,11 +102,16 @@ def _to_arrow(table: Table, rows: list[Row]) -> pa.Table:
 
 def write_synthetic(path: Path, rows: Mapping[str, list[Row]]) -> None:
     """Writes generated rows. Every table counts as present, with or without rows."""
-    with _writing(path, "synthetic", _SMALL_STORE) as writer:
-        writer._connection.execute("BEGIN")
-        for table in TABLES.values():
-            source = _to_arrow(table, rows.get(table.name, []))
-            writer._connection.register("source", source)
-            writer.load(table, "SELECT * FROM source")
-        writer._connection.unregister("source")
-        writer._connection.execute("COMMIT")
+    with replacing(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.partial-") as folder:
+        draft = Path(folder, "store.duckdb")
+        with duckdb.connect(draft, config={**_SMALL_STORE}) as connection:
+            connection.execute("SET enable_progress_bar = false; BEGIN")
+            tallies = {}
+            for table in TABLES.values():
+                connection.register("source", _to_arrow(table, rows.get(table.name, [])))
+                connection.execute(f"CREATE TABLE {table.name} AS {in_order(table, with_refs(table, 'FROM source'))}")
+                tallies[table.name] = tally(connection, table)
+            connection.unregister("source")
+            connection.execute("COMMIT")
+            finish(connection, "synthetic", tallies, restricted=False)
+        draft.replace(path)

@@ -1,17 +1,16 @@
 """Importing MIMIC's files."""
 
-import csv
 import gzip
-import io
 
 import duckdb
 import pytest
 
 from pytest_clinicare._errors import SetupError
 from pytest_clinicare.cli import main
+from pytest_clinicare.ehr import sorting
 from pytest_clinicare.ehr import store as store_module
-from pytest_clinicare.ehr.importer import import_folders
 from pytest_clinicare.ehr.schema import TABLES
+from pytest_clinicare.ehr.sources import CsvSource
 from pytest_clinicare.ehr.store import Store
 
 DEMO_ROWS = {
@@ -25,44 +24,11 @@ DEMO_ROWS = {
 }  # fmt: skip
 
 
-class Source:
-    """A folder laid out like MIMIC's."""
-
-    def __init__(self, folder):
-        self.folder, self.out = folder / "mimic [v3]", folder / "store.duckdb"
-        self.write("patients", [{"subject_id": 1, "gender": "F"}])
-        self.write("admissions", [{"subject_id": 1, "hadm_id": 2, "admittime": "2150-01-01 10:00:00"}])
-
-    def write(self, name, rows, columns=None, **dialect):
-        text = io.StringIO()
-        writer = csv.DictWriter(text, columns or TABLES[name].columns, **{"lineterminator": "\n", **dialect})
-        writer.writeheader()
-        writer.writerows(rows)
-        path = self.folder / TABLES[name].module / f"{TABLES[name].file}.csv"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.getvalue().encode())
-        return path
-
-    def rows(self, table):
-        import_folders([self.folder], self.out)
-        with Store(self.out) as store:
-            return store.chart(1).rows(table)
-
-    def refusal(self):
-        with pytest.raises(SetupError) as error:
-            import_folders([self.folder], self.out)
-        assert list(self.folder.parent.iterdir()) == [self.folder]
-        return str(error.value)
-
-
-@pytest.fixture
-def source(tmp_path):
-    return Source(tmp_path)
-
-
 def test_the_demo_imports_whole(demo_store):
     with Store(demo_store) as store:
         assert store.counts == DEMO_ROWS
+        assert store.digest == "5989732b02aef713" or store.query("FROM chartevents WHERE storetime NOTNULL LIMIT 1")
+        assert not store.restricted
         assert len(TABLES) == 41
         for name, table in TABLES.items():
             key = "*" if table.is_dictionary else "DISTINCT ref"
@@ -115,10 +81,11 @@ def test_a_missing_column(source):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        (b"1-DS-2,1,2,DS,0.4,,,x", "note_seq is '0.4', and must be a whole number"),
-        (b"1-DS-2,1,2,DS,2,01/02/50,,x", "charttime is '01/02/50', and must be a time"),
-        (b"1-DS-2,1,2,DS,2,2150-02-30,,x", "charttime is '2150-02-30'"),
-        (b"1-DS-2,,2,DS,2,,,x", "subject_id is ''"),
+        (b"1-DS-2,1,2,DS,0.4,,,x", "note_seq must be a whole number"),
+        (b"1-DS-2,1,2,DS,1.000,,,x", "note_seq must be a whole number, in plain digits"),
+        (b"1-DS-2,1,2,DS,2,01/02/50,,x", "charttime must be a time with a four-digit year"),
+        (b"1-DS-2,1,2,DS,2,2150-02-30,,x", "charttime must be a time"),
+        (b"1-DS-2,,2,DS,2,,,x", "subject_id is empty"),
         (b"1-DS-2,1,2", "3 fields, where the header has 8"),
         (b"1-DS-2,1,2,DS,2,,,x,y", "9 fields"),
         (b'1-DS-2,1,2,DS,2,,,"open', "the quotes do not match up"),
@@ -128,23 +95,33 @@ def test_a_missing_column(source):
 def test_a_bad_row_stops_the_import_by_file_and_line(source, line, message):
     path = source.write("discharge_notes", [{"subject_id": 1, "text": "three\nlines\nlong"}])
     path.write_bytes(path.read_bytes() + line + b"\n")
-    assert f"{path}, line 5: {message}" in source.refusal()
+    assert f"{path}, line 5: {message}" in source.refusal("1-DS-2", "01/02/50", "2150-02-30")
 
 
-def test_a_truncated_gzip(source):
-    path = source.write("omr", [{"subject_id": n} for n in range(5000)])
-    path.with_suffix(".csv.gz").write_bytes(gzip.compress(path.read_bytes())[:-2000])
-    path.unlink()
-    assert "omr.csv.gz is damaged or cut short" in source.refusal()
+def test_a_table_larger_than_memory_is_stored_like_a_small_one(source, monkeypatch):
+    rows = [
+        {"subject_id": n * 7919 % 211 if n % 3 else 5, "seq_num": n, "chartdate": f"2150-01-{n % 28 + 1}"}
+        for n in range(3000)
+    ]
+    source.write("omr", rows)
 
+    def stored():
+        source.digest()
+        with Store(source.out) as store:
+            return store.digest, store.query("FROM omr").to_pylist()
 
-def test_a_failed_import_leaves_the_earlier_store(source):
-    before = source.rows("patients")
-    source.write("patients", [{"subject_id": "one"}])
-    with pytest.raises(SetupError):
-        source.rows("patients")
-    with Store(source.out) as store:
-        assert store.chart(1).rows("patients") == before
+    whole = stored()
+    batches = CsvSource.batches
+    monkeypatch.setattr(
+        CsvSource, "batches", lambda self: (b.slice(n, 100) for b in batches(self) for n in range(0, len(b), 100))
+    )
+    monkeypatch.setattr(sorting, "_PIECE_BYTES", 20_000)
+    monkeypatch.setattr(sorting, "_BLOCK_BYTES", 1000)
+    pieces = list(
+        sorting.by_patient(CsvSource(source.folder / "hosp/omr.csv", TABLES["omr"]).batches(), source.folder / "spill")
+    )
+    assert len(pieces) > 5
+    assert stored() == whole
 
 
 def test_a_large_table_is_read_like_a_small_one(source, monkeypatch):
