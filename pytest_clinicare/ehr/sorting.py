@@ -6,7 +6,7 @@ DuckDB's own sort spills too, but it merges a fixed number of rows at a time, wh
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -20,14 +20,12 @@ _BLOCK_BYTES = 128 * 2**10
 def by_patient(batches: Iterable[pa.RecordBatch], spill: Path) -> Iterator[pa.Table]:
     """Yields pieces of whole patients. Each has later patients than the one before, and no order within it."""
     pieces = _pieces(batches)
-    first = next(pieces, None)
-    if first is None:
+    head = list(islice(pieces, 2))
+    if len(head) < 2:
+        yield from head
         return
-    if first.nbytes < _PIECE_BYTES:
-        yield first
-        return
-    schema, pieces = first.schema, chain(iter([first]), pieces)
-    del first
+    schema, pieces = head[0].schema, chain(iter(head), pieces)
+    del head
     spill.touch(mode=0o600)
     try:
         yield from _merge(spill, _spill(pieces, schema, spill))

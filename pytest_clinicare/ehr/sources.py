@@ -24,7 +24,7 @@ from .writer import with_refs
 
 _LONGEST_ROW = 8_000_000
 _TITLE_ROWS = 30
-_READING = {"memory_limit": "600MB", "threads": "2", "temp_directory": "", "enable_external_file_cache": "false"}
+_READING = {"memory_limit": "400MB", "threads": "1", "temp_directory": "", "enable_external_file_cache": "false"}
 
 
 class DayOrderFound(Exception):
