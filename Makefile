@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CLINICARE_TEST_MIMIC ?= ../shared/data/mimic-iv-demo
 PEER ?= ../shared/bench/inspect_peer.py
 
 .PHONY: demo test lint full bench live cases
@@ -36,6 +37,8 @@ bench: $(BIN)/.installed
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/gate.py
 	$(BIN)/python benchmarks/report.py
+	$(BIN)/python benchmarks/questions.py
+	$(BIN)/python benchmarks/importing.py $(CLINICARE_TEST_MIMIC)
 
 # Needs llama.cpp's llama-server, on PATH or in CLINICARE_TEST_LLAMA_SERVER.
 live: $(BIN)/.installed

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import shutil
+import tempfile
 import threading
+import weakref
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from types import TracebackType
@@ -57,6 +61,13 @@ class Store:
         """Whether its patients must be kept out of all that a run shares."""
         self.real: bool = meta["kind"] != "synthetic"
         self._lock = threading.RLock()
+        if self.restricted:
+            # A large query spills rows to disk, and DuckDB would put them beside the store for anyone to read.
+            spill = tempfile.mkdtemp(prefix="clinicare-")
+            weakref.finalize(self, shutil.rmtree, spill, ignore_errors=True)
+            with contextlib.suppress(duckdb.NotImplementedException):  # Already set, and in use, by another opening.
+                self._connection.execute("SET temp_directory = ?", [spill])
+        self._last: tuple[int, dict[str, Slice]] = 0, {}
         self._whole: dict[str, _WholeTable] = {}
         self._dictionaries: dict[str, dict[Any, Row]] = {}
 
@@ -79,13 +90,22 @@ class Store:
     def slice(self, table: str, subject_id: int) -> Slice:
         """One patient's rows of a table, or the whole of a dictionary."""
         if self.counts.get(table, 0) > _KEEP_IN_MEMORY and not TABLES[table].is_dictionary:
-            # The rows are stored in order, and a scan keeps it.
-            own = self.query(f"SELECT * FROM {table} WHERE subject_id = {subject_id:d}")
-            return Slice(lambda: own, Records(as_records(own)))
+            return self._fetch(table, subject_id)
         with self._lock:
             if table not in self._whole:
                 self._whole[table] = _WholeTable(self.query(f"SELECT * FROM {table}"))
             return self._whole[table].slice(subject_id)
+
+    def _fetch(self, table: str, subject_id: int) -> Slice:
+        """The last patient's slices are kept, since a real case reads its chart for the gold, then for the agent."""
+        with self._lock:
+            if self._last[0] != subject_id:
+                self._last = subject_id, {}
+            if table not in self._last[1]:
+                # The rows are stored in order, and a scan keeps it.
+                own = self.query(f"SELECT * FROM {table} WHERE subject_id = {subject_id:d}")
+                self._last[1][table] = Slice(lambda: own, Records(as_records(own)))
+            return self._last[1][table]
 
     def items(self, table: str) -> dict[int, Row]:
         """d_labitems or d_items, by itemid."""
