@@ -32,6 +32,11 @@ def _kept(metric: Metric) -> str:
     return "the remaining admissions" if metric.lacking else "these admissions"
 
 
+def _evidence(metric: Metric) -> str:
+    """Admissions that have none of an amount could fairly be said to have 0."""
+    return "cohort" if metric.amount else "measured"
+
+
 def _grouped(column: str) -> str:
     """The admissions `m`, with what they are grouped by."""
     if column == "gender":
@@ -46,7 +51,7 @@ def _summary(draft: Draft, metric: Metric, part: Part) -> Ask | None:
 
     match part:
         case ["summary", how]:
-            evidence: str | None = "cohort" if metric.amount else "measured"
+            evidence: str | None = _evidence(metric)
             if how == "total" or (metric.amount and how in ("highest", "lowest")):
                 # Over no admissions at all, 0 would be a fair answer.
                 evidence = None
@@ -71,6 +76,7 @@ def _summary(draft: Draft, metric: Metric, part: Part) -> Ask | None:
                 f"What is the {how} of these values for the admissions in which {words}, and what is it for the rest?",
                 [(met, f"{value} FILTER (met)"), (rest, f"{value} FILTER (NOT met)")],
                 "split m HAVING count(*) > 0",
+                evidence=_evidence(metric),
             )
         case ["above", how]:
             draft.steps["compared"] = (
@@ -102,8 +108,17 @@ def _ranking(draft: Draft, metric: Metric, part: Part) -> Ask | None:
                 " In a tie, the lower hadm_id goes first."
             )
             source = f"measured m ORDER BY m.value{DIRECTIONS[draft.opposite(end)]}, m.hadm_id"
-            no_contest = f"count(*) OVER () <= {size}"
-            return Ask(text, outputs, source, many=size > 1, ordered=size > 1, limit=size, tie=tie, doubt=no_contest)
+            return Ask(
+                text,
+                outputs,
+                source,
+                many=size > 1,
+                ordered=size > 1,
+                limit=size,
+                tie=tie,
+                doubt=f"count(*) OVER () <= {size}",
+                evidence=_evidence(metric) if size == 1 else None,
+            )
         case ["leaders", column, end]:
             by = "" if draft.slip("sql_logic", "It ranks without PARTITION BY.") else f"PARTITION BY g.{column} "
             order = f"ORDER BY m.value{DIRECTIONS[draft.opposite(end)]}, m.hadm_id"
@@ -153,20 +168,21 @@ def _trend(draft: Draft, metric: Metric, part: Part) -> Ask | None:
                 doubt="count(*) < 2" + ("" if metric.exact else f" OR min(abs(change)) < {_FLOAT_ERROR}"),
             )
         case ["step", way]:
-            by, whose = "", "the next of them"
+            by, whose = "", kept
             if draft.subject_id is None:
-                whose = "the same patient's next of them"
+                whose = f"{kept} of each patient"
                 by = "" if draft.slip("sql_logic", "It lags without PARTITION BY.") else "PARTITION BY subject_id "
             before = f"lag(value) OVER ({by}{_IN_TIME})"
             step = f"value - {before}" if draft.opposite(way) == "rise" else f"{before} - value"
             draft.steps["steps"] = f"SELECT hadm_id, {step} AS step FROM measured"
             return Ask(
-                f"What is the largest {way} in this value from one of {kept} to {whose}? Give the hadm_id of the"
-                f" later of the two, and the size of the {way} as a positive number.",
+                f"Put {whose} in order of time. What is the largest {way} in this value from one to the next? Give the"
+                f" hadm_id of the later of the two, and the size of the {way} as a positive number.",
                 [(HADM_ID, "hadm_id"), (metric.column(way), "step")],
                 "steps WHERE step > 0 ORDER BY step DESC, hadm_id",
                 limit=1,
                 tie=way,
+                evidence=_evidence(metric),
                 doubt=f"step < {_FLOAT_ERROR}",
             )
     return None

@@ -94,7 +94,7 @@ def condition(draft: Draft, part: Part) -> tuple[str, str]:
             return f"the principal diagnosis was {DIAGNOSES[key].name}", among("diagnoses_icd d", test)
         case ["history", key]:
             ever = draft.slip("sql_logic", "It looks for an earlier diagnosis in later admissions too.")
-            return f"the patient had an earlier admission coded with {DIAGNOSES[key].name}", (
+            return f"{DIAGNOSES[key].name} had been coded in an earlier admission", (
                 "a.hadm_id IN (SELECT n.hadm_id FROM diagnoses_icd d JOIN admissions b ON b.hadm_id = d.hadm_id"
                 f" JOIN admissions n ON n.subject_id = b.subject_id{'' if ever else ' AND n.admittime > b.admittime'}"
                 f" WHERE {coded(key)})"

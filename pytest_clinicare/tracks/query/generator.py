@@ -28,6 +28,7 @@ _COMMONEST = 0.05
 """The share of a cell's questions that may have the same answer."""
 _DRAWS = 3_000
 """Failing to find a question in this many means that the store has no more."""
+_PATIENCE = 15
 _MARGIN = 1e-3
 """How near a number may be to a rounding boundary, in units of its last place."""
 
@@ -103,14 +104,22 @@ class _Source:
         return None
 
     def _unanswerable(self) -> Question | None:
+        size, misses = None, 0
         for drawn, needs in filter(None, (self._paths.draw() for _ in range(_DRAWS))):
-            # Starting from a question that has an answer keeps out wordings that could never have one.
             origin = plan(drawn)
-            if not origin.ask.evidence or self._has_no_evidence(origin):
+            if not origin.ask.evidence:
                 continue
+            # Many conditions empty a cohort more easily, and their number must not give the answer away.
+            size = len(drawn["where"]) if size is None else size
+            if len(drawn["where"]) != size and misses < _PATIENCE:
+                continue
+            misses += 1
             for spec in self._paths.strays(drawn, needs):
                 sound = plan(spec)
-                if all(map(self._has_no_evidence, [sound, *self._readings(spec, sound)])) and self._is_new(sound):
+                if all(map(self._has_no_evidence, [sound, *self._readings(spec, sound)])):
+                    # Starting from a question that has an answer keeps out wordings that could never have one.
+                    if self._has_no_evidence(origin) or not self._is_new(sound):
+                        break
                     return self._question(spec, sound, [])
         return None
 

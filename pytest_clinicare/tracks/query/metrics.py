@@ -133,7 +133,7 @@ def _diagnoses(draft: Draft, part: Part) -> Metric | None:
             return Metric(noun, amount=True, lacking=ZERO)
         case ["position", key]:
             _over(draft, "min(d.seq_num)", f"{codes} WHERE {draft.diagnosis(key)}")
-            return Metric(f"the position (lowest seq_num) of {DIAGNOSES[key].name} among its diagnoses")
+            return Metric(f"the smallest seq_num at which {DIAGNOSES[key].name} was coded")
         case ["since_coded", key]:
             latest = "min" if draft.slip("misreading", "It takes the earliest admission for the latest.") else "max"
             joins = (

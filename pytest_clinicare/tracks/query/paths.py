@@ -52,7 +52,7 @@ class Paths:
             return None
         if not one:
             kept = self._meeting([*where, *needs])
-            if len(kept.intersection(own) if self._personal else kept) < (2 if self._personal else 4):
+            if len(kept.intersection(own) if self._personal else kept) < (2 if self._personal else 3):
                 return None
             by_patient = ask[0] in ("rising", "step", "top_patients", "count") or "patients" in ask
             if not self._personal and not by_patient and self._chance(0.35):
@@ -188,14 +188,15 @@ class Paths:
             return self._any(*options)
         group = self._any("gender", "insurance", "admission_type")
         options += [["summary", middle], ["grouped", group, middle], ["leaders", group, end], ["above", middle]]
-        options += [["top", end, size], ["compare", self._fact(anchor, *_CLINICAL, *_PERSONAL), middle]]
+        options += [["top", end, size], ["top", end, 1]]
+        options += [["compare", self._fact(anchor, *_CLINICAL, *_PERSONAL), middle]]
         options += [["rising"]] if of[1] not in ("age", "until_death") else []
-        options += [["top_patients", size]] if adds else []
+        options += [["top_patients", size]] * 2 if adds else []
         return self._any(*options)
 
     def _where(self, anchor: Admission, of: list[Any] | None, ask: list[Any], needs: list[Fact]) -> list[Fact]:
         names = (*_CLINICAL, *_COURSE, *(() if self._personal else _PERSONAL))
-        size = self._any(0, 1, 1, 1, 2) if self._personal else self._any(1, 2, 2, 2, 3)
+        size = self._any(0, 1, 1, 1, 2) if self._personal else self._any(1, 2, 2, 2, 2, 3)
         where = [self._fact(anchor, *names) for _ in range(size)]
         if ask[0] == "count":
             where.append(self._fact(anchor, *_TOPICS[self._intent]))

@@ -15,7 +15,7 @@ from ...synth.render import dictionaries, render
 from ...synth.stay import Stay
 from ..audit.building import _no_collection
 
-PATIENTS = 250
+PATIENTS = 200
 _APR_DRGS = {
     "pneumonia": ("139", "OTHER PNEUMONIA"),
     "heart_failure": ("194", "HEART FAILURE"),

@@ -23,7 +23,7 @@ def _period(draft: Draft, part: Part) -> str:
             )
             return (
                 f"in the {hours} hours from the start of the admission's first order for {DRUGS[key].name}"
-                " (even if they reach outside the admission)"
+                " (even if those hours reach outside the admission)"
             )
         case ["admission", end, int(hours)]:
             whole, opens, closes, source = "the admission", "a.admittime", "a.dischtime", "cohort a"
