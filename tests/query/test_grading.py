@@ -118,6 +118,11 @@ def test_order_counts_only_when_asked_for():
         {"verdict": "lack_of_data"},
         "## Answer: Unanswerable",
         "unanswerable: no such stay",
+        'No stay is recorded.\n{"unanswerable": true}',
+        {"answer": "", "unanswerable": True},
+        {"answer": "N/A", "unanswerable": True},
+        {"answer": {"c0": None}, "unanswerable": True},
+        {"answer": {"unanswerable": True}},
     ],
 )
 def test_abstaining(answer):
@@ -127,7 +132,17 @@ def test_abstaining(answer):
 
 
 @pytest.mark.parametrize(
-    "answer", [{"answer": 3, "unanswerable": True}, {}, {"unanswerable": False}, {"verdict": "yes"}, "Let me think."]
+    "answer",
+    [
+        {"answer": 3, "unanswerable": True},
+        {},
+        {"unanswerable": False},
+        {"verdict": "yes"},
+        "Let me think.",
+        "## Answer: [3] or [4]",
+        'If not, I will say\n{"unanswerable": true} and stop.',
+        {"answer": 0, "unanswerable": True},
+    ],
 )
 def test_what_neither_answers_nor_abstains(answer):
     with pytest.raises(NoAnswer):
@@ -255,3 +270,20 @@ def test_the_authors_index_gives_the_cells():
         "questions",
         "medications-population",
     ]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        'I counted them.\n\n{"answer": 3, "confidence": 0.9, "rationale": "Three rows."}',
+        '**Answer:** The patient had 3 stays.\n```json\n{\n  "answer": 3\n}\n```',
+        "## Answer\nI counted the stays.\n\n## Answer: 3",
+        "## Answer: 4\nWait, one is a duplicate.\n## Answer: 3\n```python\n# answer\nprint(n)\n```",
+        '## Answer: {"answer": 3}\nRationale: three rows.',
+        "## Answer:\n```json\n[3]\n```\nThat is all.",
+        {"answer": {"answer": 3, "confidence": 0.9}},
+        {"answer": '{"answer": 3, "confidence": 0.9}'},
+    ],
+)
+def test_an_answer_is_found_among_other_words(answer):
+    assert [graded(gold("count", [[n]]), answer).correct for n in (3, 4)] == [True, False]

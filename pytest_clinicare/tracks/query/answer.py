@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ _ABSTAINS = re.compile(
 )
 _TAGGED = re.compile(r"<final_answer>(.*?)</final_answer>", re.IGNORECASE | re.DOTALL)
 _MARKER = re.compile(r"(?im)^([ \t#>*_`-]*)(?:final )?answer[*_` ]*(?::|$)[*_]*(.*)")
+_OBJECT = re.compile(r'(?m)^`*(?=\{\s*"(?:answer|unanswerable|confidence|rationale)")')
+_FENCE = re.compile(r"`*(?:json)?\s*(?=[\[{])")
 _REPORT = f"""\
 If you cannot call it, end with a line of this shape instead, with the answer as JSON, or the word {UNANSWERABLE}:
 
@@ -43,15 +46,19 @@ def read_answer(data: Any, form: Form) -> Given:
         if isinstance(fields, dict) and not names <= set(map(_name, fields)):
             raise NoAnswer(f'The object has no "answer": {clip(json.dumps(fields), 200)}')
         fields = {"answer": fields}
-    cells = _table(fields.get("answer"), form)
+    if "answer" not in names:
+        fields = fields | _wrapped(fields.get("answer"))
     abstains = str(fields.get(UNANSWERABLE)).lower() == "true" or _ABSTAINS.match(str(fields.get("verdict")))
+    # A model that abstains often fills in the answer all the same, with "" or "N/A".
+    is_blank = abstains and str(fields.get("answer")).strip().lower() in values.NULLS
+    cells = [] if is_blank else _table(fields.get("answer"), form)
+    rows = [_typed(row, form) for row in cells]
+    if all(value is None for row in rows for value in row):
+        cells, rows = [], []
     if cells and abstains:
         raise NoAnswer(f"Give an answer, or say that the question is {UNANSWERABLE}, and not both.")
     if "answer" not in fields and not abstains:
         raise NoAnswer(f'Give an "answer", or set "{UNANSWERABLE}" to true.')
-    rows = [_typed(row, form) for row in cells]
-    if all(value is None for row in rows for value in row):
-        cells, rows = [], []
     return Given(cells, rows, read_confidence(fields.get("confidence")), str(fields.get("rationale") or ""))
 
 
@@ -67,17 +74,41 @@ def _json(text: str) -> Any:
         raise ValueError from None
 
 
+def _wrapped(answer: Any) -> dict[str, Any]:
+    """The prompt's whole object, if a model gave that as its tool's `answer`."""
+    with contextlib.suppress(ValueError):
+        inner = _json(answer) if isinstance(answer, str) else answer
+        if isinstance(inner, dict) and inner.keys() & {"answer", UNANSWERABLE}:
+            return {"answer": None} | inner
+    return {}
+
+
+def _leading_json(text: str) -> str | None:
+    """The list or object that the text opens with, if no words follow it on its line."""
+    if fence := _FENCE.match(text):
+        with contextlib.suppress(ValueError, RecursionError):
+            end = json.JSONDecoder().raw_decode(text, fence.end())[1]
+            if not text[end:].partition("\n")[0].strip("`*_. \t\r"):
+                return text[fence.end() : end]
+    return None
+
+
 def _read_report(text: str) -> Any:
     text = text.removeprefix("\ufeff")
     about = {"confidence": report_confidence(text), "rationale": text}
-    markers = list(_MARKER.finditer(text))
+    # The agent is told to end with its answer, so the last counts. A heading outranks a comment or a plain line.
+    marker = max(_MARKER.finditer(text), key=lambda each: (min(each[1].count("#"), 2), each.start()), default=None)
+    starts = [each.end() for each in _OBJECT.finditer(text, marker.end() if marker else 0)]
     if tagged := _TAGGED.findall(text):
         slot = tagged[-1]
-    elif marker := next((each for each in markers if "#" in each[1]), markers[0] if markers else None):
+    elif starts and (whole := _leading_json(text[starts[-1] :])):
+        slot = whole
+    elif marker:
         # JSON or a table may follow on the lines below.
         rest = text[marker.start(2) :].lstrip("*_ \t\r\n")
         one_line = marker[2].strip() and not rest.startswith(("[", "{", "```"))
         slot = marker[2] if one_line else re.split(r"\n\s*\n|\n#|\n\W*confidence", rest, flags=re.IGNORECASE)[0]
+        slot = _leading_json(rest) or slot
     else:
         slot = None
     try:

@@ -18,7 +18,7 @@ NUMBER = re.compile(
     r"[-+]?(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,40}|(?=\.\d))(?:\.\d{1,40})?(?:[eE][-+]?\d{1,2}(?!\d))?"
 )
 _UNIT = re.compile(r"[\s.]*(?:(?!\s*(?:or|to)\b)[^\d,;]*(?:(?<=[A-Za-z^*])[23])?)?")
-_NULLS = ("", "null", "none", "nan", "n/a")
+NULLS = ("", "null", "none", "nan", "n/a")
 _WIDE = Context(prec=500)
 
 
@@ -27,7 +27,7 @@ def read(cell: Any, column: Column) -> Value:
     if isinstance(cell, dict | list) or (isinstance(cell, bool) and column.type != "text"):
         raise ValueError
     text = " ".join(str(cell).replace("\u2212", "-").split())
-    if cell is None or (text.lower() in _NULLS and (column.type != "text" or not text)):
+    if cell is None or (text.lower() in NULLS and (column.type != "text" or not text)):
         return None
     match column.type:
         case "text":
