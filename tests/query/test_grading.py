@@ -62,6 +62,7 @@ def graded(question, answer, *calls):
         ("number", 0.0, [0, "-0.001"], [0.01]),
         ("text", "Heart  failure, acute", ["heart failure, acute"], ["heart failure"]),
         ("text", "None", ["none"], ["some"]),
+        ("text", "*NF* Insulin Reg.", ["*NF* Insulin Reg.", ["*NF* Insulin Reg."]], ["Insulin Reg."]),
         (
             "time",
             "2150-03-04 05:06:00",
@@ -175,6 +176,8 @@ SEEN = call([7.1, 5.85])
         ("number", 1.25, [call([], tool="run_python", stdout="mean: 1.2513, n=4")], True),
         ("number", 1.25, [SEEN, call([1.25], "SELECT 7.1 - 5.85", tables=())], True),
         ("number", 1.25, [SEEN, call([1.25], "round(7.1 - 5.85, 2)", "run_python", ())], True),
+        ("number", 103.67, [call([98, 101, 112]), call([103.667], "mean([98,101,112])", "run_python", ())], True),
+        ("text", "*NF* Reg.", [call(["*NF* Reg."])], True),
         ("count", 3, [call(["a", "b", "c"])], True),
         ("id", 22, [call(["[11,22,333]"])], True),
         ("text", "Sepsis", [call(["SEPSIS"])], True),

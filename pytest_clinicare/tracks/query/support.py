@@ -72,7 +72,9 @@ def _constant_columns(query: object) -> set[int]:
 
 
 def _numbers(text: str) -> set[Decimal]:
-    return {abs(Decimal(number.replace(",", ""))) for number in NUMBER.findall(_TIME.sub(" ", text))}
+    """Commas are read both ways, since `[98,101,112]` is three numbers."""
+    bare = _TIME.sub(" ", text)
+    return {abs(Decimal(number.replace(",", ""))) for number in NUMBER.findall(f"{bare} {bare.replace(',', ' ')}")}
 
 
 def _worked_out(call: Call, earlier: list[tuple[Call, list[Any]]]) -> list[Any]:

@@ -31,7 +31,8 @@ def read(cell: Any, column: Column) -> Value:
         return None
     match column.type:
         case "text":
-            return text.casefold()
+            # Such marks may be the sentence's or the name's own, so neither the answer nor the gold keeps them.
+            return (text.strip('`*_". ') or text).casefold()
         case "code":
             # I50.9 is I509. A leading zero is never restored.
             return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else text.upper().replace(".", "")
