@@ -14,6 +14,7 @@ from pytest_clinicare.tracks.query import questionfile, values
 from pytest_clinicare.tracks.query.answer import read_answer
 from pytest_clinicare.tracks.query.grader import Gold, grade
 from pytest_clinicare.tracks.query.question import Column, Form, Mistake
+from pytest_clinicare.tracks.query.task import describe
 from pytest_clinicare.tracks.returned import NoAnswer
 
 
@@ -249,6 +250,8 @@ def test_a_files_rows():
     ranked, unranked = from_file("Top drugs, ranked by use", rows), from_file("Top three drugs", rows)
     assert [graded(ranked, answer).correct for answer in ([a, c, b], [b, a, c])] == [True, False]
     assert graded(unranked, [b, a, c]).correct
+    worded = ("Which drugs were ordered by the ED?", "List the drugs, ordered by use")
+    assert [graded(from_file(text, rows), [b, a, c]).correct for text in worded] == [True, False]
     assert graded(from_file("?", [{"x": 100.0}, {"x": 103.0}], loose=True), [101.5, 98.5]).correct
 
 
@@ -290,3 +293,9 @@ def test_the_authors_index_gives_the_cells():
 )
 def test_an_answer_is_found_among_other_words(answer):
     assert [graded(gold("count", [[n]]), answer).correct for n in (3, 4)] == [True, False]
+
+
+def test_the_prompt_says_how_to_answer_a_files_yes_or_no():
+    question = from_file("Did the patient die?", True)
+    assert "true or false" in describe(question.form.columns[0])
+    assert [graded(question, {"answer": each}).correct for each in (True, False)] == [True, False]

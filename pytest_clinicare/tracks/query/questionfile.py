@@ -22,7 +22,9 @@ _COUNT = re.compile(r"(.*_)?(counts?|frequency|rank)|total_(patients|hospitaliza
 _MEAN = re.compile(r"(avg|average|mean|median)_")
 _DURATION = re.compile(r"(.*_)?(day|hour|minute|second)s?(_.*)?")
 _ORDERED = re.compile(
-    r"\b(ranked|sorted|ordered) (by|from)\b|\b(descending|ascending|chronological) order|"
+    # A drug that "was ordered by" someone is not a list to sort.
+    r"\b(ranked|sorted|(?<!was )(?<!were )(?<!been )ordered) (by|from)\b|"
+    r"\b(descending|ascending|chronological) order|"
     r"\bfrom (the )?(highest|lowest|most|least|largest|smallest|longest|shortest|earliest|latest)\b[\w ]{0,30} to\b",
     re.IGNORECASE,
 )
@@ -113,6 +115,8 @@ def _column(name: str, cells: list[Any], loose: bool) -> Column:
         return Column(name=name, type="date")
     if all_are(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?"):
         return Column(name=name, type="time")
+    if all_are("true|false"):
+        return Column(name=name, type="text", unit="true or false")
     if not all_are(r"-?\d{1,40}(\.\d{1,40})?([eE][-+]?\d{1,2})?"):
         return Column(name=name, type="text")
     if _ID.fullmatch(key):
