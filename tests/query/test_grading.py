@@ -179,6 +179,7 @@ SEEN = call([7.1, 5.85])
         ("number", 1.25, [SEEN, call([1.25], "round(7.1 - 5.85, 2)", "run_python", ())], True),
         ("number", 103.67, [call([98, 101, 112]), call([103.667], "mean([98,101,112])", "run_python", ())], True),
         ("text", "*NF* Reg.", [call(["*NF* Reg."])], True),
+        ("text", "Reg___", [call(["Reg___"])], True),
         ("count", 3, [call(["a", "b", "c"])], True),
         ("id", 22, [call(["[11,22,333]"])], True),
         ("text", "Sepsis", [call(["SEPSIS"])], True),
@@ -288,6 +289,7 @@ def test_the_authors_index_gives_the_cells():
         '## Answer: {"answer": 3}\nRationale: three rows.',
         "## Answer:\n```json\n[3]\n```\nThat is all.",
         {"answer": {"answer": 3, "confidence": 0.9}},
+        {"answer": {"c0": 3, "unanswerable": False}},
         {"answer": '{"answer": 3, "confidence": 0.9}'},
     ],
 )

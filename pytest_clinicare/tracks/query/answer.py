@@ -47,7 +47,7 @@ def read_answer(data: Any, form: Form) -> Given:
             raise NoAnswer(f'The object has no "answer": {clip(json.dumps(fields), 200)}')
         fields = {"answer": fields}
     if "answer" not in names:
-        fields = fields | _wrapped(fields.get("answer"))
+        fields = _unwrapped(fields)
     abstains = str(fields.get(UNANSWERABLE)).lower() == "true" or _ABSTAINS.match(str(fields.get("verdict")))
     # A model that abstains often fills in the answer all the same, with "" or "N/A".
     is_blank = abstains and str(fields.get("answer")).strip().lower() in values.NULLS
@@ -74,13 +74,14 @@ def _json(text: str) -> Any:
         raise ValueError from None
 
 
-def _wrapped(answer: Any) -> dict[str, Any]:
-    """The prompt's whole object, if a model gave that as its tool's `answer`."""
+def _unwrapped(fields: dict[str, Any]) -> dict[str, Any]:
+    """A model may give the prompt's whole object as its tool's `answer`."""
+    answer = fields.get("answer")
     with contextlib.suppress(ValueError):
         inner = _json(answer) if isinstance(answer, str) else answer
-        if isinstance(inner, dict) and inner.keys() & {"answer", UNANSWERABLE}:
-            return {"answer": None} | inner
-    return {}
+        if isinstance(inner, dict) and ("answer" in inner or inner.get(UNANSWERABLE) is True):
+            return {name: value for name, value in fields.items() if name != "answer"} | inner
+    return fields
 
 
 def _leading_json(text: str) -> str | None:

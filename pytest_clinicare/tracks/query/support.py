@@ -103,7 +103,7 @@ def _shows(call: Call, cells: list[Any], value: Value, column: Column) -> bool:
 def _is_in(cell: Any, value: Value, column: Column) -> bool:
     """A cell may hold more than the value, as a printed line does."""
     if column.type == "text":
-        return bool(re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", " ".join(str(cell).casefold().split())))
+        return bool(re.search(rf"(?<![^\W_]){re.escape(str(value))}(?![^\W_])", " ".join(str(cell).casefold().split())))
     pieces = [cell]
     if isinstance(cell, str):
         if column.type in ("time", "date"):
