@@ -105,7 +105,8 @@ class Discretion:
             report.longrepr = (*report.longrepr[:2], text) if isinstance(report.longrepr, tuple) else text
             if hasattr(report, "wasxfail"):
                 report.wasxfail = text
-        elif call.excinfo and isinstance(call.excinfo.value, CaseRefused):
+        elif call.excinfo:
+            # Without the traceback, whose locals a test marked xfail would still show.
             report.longrepr = str(call.excinfo.value)
         return report
 

@@ -237,3 +237,19 @@ def test_the_agents_and_the_judge_check_their_endpoint(run, secret, server, monk
     monkeypatch.setattr("pytest_clinicare.engine.restricted._is_local", lambda host: False)
     assert main(["judge", str(allowed.folder), "--model", "openai:m"]) == 2
     assert ("--allow-host=127.0.0.1" in capsys.readouterr().err, len(server.requests)) == (True, 2)
+
+
+def test_an_expected_failure_shows_no_locals(run, pytester, secret):
+    pytester.makepyfile(
+        test_own="""
+        import pytest
+        from pytest_clinicare import *
+
+        @pytest.mark.xfail
+        def test_own(clinicare_case, clinicare_sandbox):
+            subject = clinicare_case.task.subject_id
+            assert_verdict(run_agent(lambda task, sandbox: None, clinicare_case, clinicare_sandbox))
+        """
+    )
+    done = run("test_own.py", "--clinicare-subset=smoke", "--showlocals", "--xfail-tb", select=secret.options)
+    assert (done.outcomes["xfailed"], leaks(secret, *shared(done))) == (2, [])
