@@ -43,6 +43,8 @@ class Case:
         self._restricted = restricted
         self._output: Callable[[], str] = str
         """What the process has printed, where that is kept from the terminal."""
+        self._admit: Callable[[Agent], None] = lambda agent: None
+        """Raises if the agent may not see this case."""
         self._earlier: Result | None = None
         """How it ended before the run was resumed, or the test rerun."""
         self._fatal: str | None = None
@@ -82,6 +84,7 @@ def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
         raise SetupError(f"This sandbox belongs to another case than {case.id}.")
     if case._earlier:
         return _recall(case, case._earlier)
+    case._admit(agent)
     job = runner.Job(lambda: agent(case.task, sandbox))
     recorder.on_stop = job.wake.set
     recorder.meter.deadline = time.monotonic() + settings.timeout

@@ -73,7 +73,7 @@ class Worker:
             if given.budget and not self._suite.settings.prices and getattr(self.agent, "needs_prices", False):
                 raise SetupError("--clinicare-budget needs prices, as in --clinicare-price=input=3,output=15")
             if self._suite.restricted:
-                check_endpoint(self.agent, options.read(config, "allow_host"), options.flag("allow_host"))
+                self._check_endpoint(self.agent)
                 if config.getoption("usepdb", False) or config.getoption("trace", False):
                     raise SetupError("On restricted data nothing that a test prints is shown, so pdb cannot be used.")
                 self._discretion = Discretion(config)
@@ -182,8 +182,20 @@ class Worker:
         else:
             case._earlier = self._finished.get(request.node.nodeid)
             case._output = self._discretion.output if self._discretion else str
+            if self._suite.restricted:
+                case._admit = self._admit
             return case
         raise CaseRefused(message, pytrace=False)
+
+    def _check_endpoint(self, agent: object) -> None:
+        check_endpoint(agent, options.read(self._config, "allow_host"), options.flag("allow_host"))
+
+    def _admit(self, agent: object) -> None:
+        """An agent that a fixture or a test builds is first seen when it is run."""
+        try:
+            self._check_endpoint(agent)
+        except SetupError as error:
+            raise CaseRefused(str(error), pytrace=False) from None
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._running = nodeid

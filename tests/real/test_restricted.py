@@ -253,3 +253,25 @@ def test_an_expected_failure_shows_no_locals(run, pytester, secret):
     )
     done = run("test_own.py", "--clinicare-subset=smoke", "--showlocals", "--xfail-tb", select=secret.options)
     assert (done.outcomes["xfailed"], leaks(secret, *shared(done))) == (2, [])
+
+
+def test_an_agent_from_a_fixture_has_its_endpoint_checked(run, pytester, secret):
+    pytester.makeconftest(
+        """
+        import pytest
+
+        class Remote:
+            endpoint = "https://models.invalid"
+
+            def __call__(self, task, sandbox):
+                open("called", "w").close()
+
+        @pytest.fixture(scope="session")
+        def clinicare_agent():
+            return Remote()
+        """
+    )
+    args = ("--clinicare-agent=always-yes", "--clinicare-subset=smoke", "--clinicare-gate=accuracy>=0")
+    done = run(*args, select=secret.options)
+    assert (done.code, (pytester.path / "called").exists()) == (2, False), done.out
+    assert "--clinicare-allow-host=models.invalid" in done.out
