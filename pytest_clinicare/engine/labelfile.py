@@ -152,7 +152,7 @@ def _time(text: str, what: str) -> str:
     advice = "Write it as YYYY-MM-DD HH:MM:SS."
     try:
         readings = [
-            [parser.parse(text, dayfirst=day_first, default=default, ignoretz=True) for default in _DEFAULTS]
+            [parser.parse(text, dayfirst=day_first, default=default) for default in _DEFAULTS]
             for day_first in ((False,) if _YEAR_FIRST.match(text) else (False, True))
         ]
     except (ValueError, OverflowError):
@@ -160,9 +160,11 @@ def _time(text: str, what: str) -> str:
     one, other = readings[0]
     if one.date() != other.date() or not re.search(r"\d{4}", text):
         raise SetupError(f"{what} lacks its day, its month or its century. {advice}")
+    if one.utcoffset():
+        raise SetupError(f"{what} has a time zone, and MIMIC's times have none. {advice}")
     if one != readings[-1][0]:
         raise SetupError(f"{what} could have its day or its month first. {advice}")
-    return stamp(one) if one.hour == other.hour else one.date().isoformat()
+    return stamp(one.replace(tzinfo=None)) if one.hour == other.hour else one.date().isoformat()
 
 
 _DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))

@@ -102,6 +102,16 @@ def test_the_ways_to_write_rows(answer):
     assert graded(gold("text count", [["a", 2], ["b", 1]], ordered=True), answer).correct
 
 
+def test_a_list_of_names_on_one_line():
+    assert graded(gold("text", [["aspirin"], ["heparin"]], many=True), "## Answer: Heparin, aspirin").correct
+
+
+def test_a_files_tiny_number_and_timed_rows_are_not_waved_through():
+    assert not graded(from_file("?", {"p": 0.00002}), 0).correct
+    rows = [{"day": f"2150-01-0{n}", "count": 1} for n in (1, 2)]
+    assert not graded(from_file("In chronological order", rows), rows[::-1]).correct
+
+
 def test_order_counts_only_when_asked_for():
     rows, turned = [["a", 2], ["b", 1]], [["b", 1], ["a", 2]]
     assert [
@@ -182,6 +192,7 @@ SEEN = call([7.1, 5.85])
         ("text", "Reg___", [call(["Reg___"])], True),
         ("count", 3, [call(["a", "b", "c"])], True),
         ("id", 22, [call(["[11,22,333]"])], True),
+        ("code", "263", [call(["HCFA418,APR263"])], True),
         ("text", "Sepsis", [call(["SEPSIS"])], True),
         ("date", "2150-03-04", [call(["2150-03-04 10:00:00"])], True),
         ("number", 1.25, [], False),

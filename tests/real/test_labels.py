@@ -154,6 +154,7 @@ def test_as_a_spreadsheet_saves_it(load, rows, save):
         (2, {"hadm_id": ""}, "line 3: the params of"),
         (2, {"k_anchor_time": "03/04/2150 10:00"}, "line 3: k_anchor_time could have its day or its month first"),
         (2, {"k_anchor_time": "3/24/50 10:00"}, "line 3: k_anchor_time lacks"),
+        (2, {"k_anchor_time": "2150-03-04 10:00+02:00"}, "line 3: k_anchor_time has a time zone"),
         (2, {"k_anchor_time": "soon"}, "line 3: k_anchor_time is not a time"),
     ],
 )

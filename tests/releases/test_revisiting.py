@@ -92,7 +92,7 @@ def test_a_run_of_the_first_release_opens_whole(tmp_path):
     ("name", "files", "known"),
     [
         ("audit", "../returned answer claims evidence form grader probes report verdicts witnesses", (2, "17c4f136")),
-        ("query", "../returned answer grader support values", (1, "3e844956")),
+        ("query", "../returned answer grader support values", (1, "825296f6")),
     ],
 )
 def test_a_change_to_a_grader_is_noticed(name, files, known):

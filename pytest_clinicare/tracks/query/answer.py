@@ -153,7 +153,7 @@ def _from_text(text: str, form: Form) -> Any:
     if len(form.columns) == 1 and not form.many:
         return (lines or [""])[0].strip('`*" ').removesuffix(".")
     # A comma may be part of a text or of a number, but then has no space after it or is on a line of its own.
-    splits = len(form.columns) > 1 or (len(lines) == 1 and form.columns[0].type != "text")
+    splits = len(form.columns) > 1 or len(lines) == 1
     rows = [re.split(r"\s*;\s*|,\s+" if splits else "$^", re.sub(r"^([-*]|\d+[.)])\s+", "", line)) for line in lines]
     return rows if len(form.columns) > 1 else [cell for row in rows for cell in row]
 

@@ -86,7 +86,9 @@ def _sorted_by(rows: list[list[Value]], form: Form) -> list[int]:
     """The columns that the gold could be sorted by: amounts that run one way."""
     amounts = [n for n, column in enumerate(form.columns) if column.type in ("count", "number")]
     columns = {n: [float(row[n] or 0) for row in rows] for n in amounts}
-    varied = [n for n, own in columns.items() if len(set(own)) > 1] or amounts
+    # Rows that are level on every amount may come in any order, unless they could be in order of time.
+    timed = any(column.type in ("time", "date") for column in form.columns)
+    varied = [n for n, own in columns.items() if len(set(own)) > 1] or ([] if timed else amounts)
     return [n for n in varied if columns[n] in (sorted(columns[n]), sorted(columns[n], reverse=True))]
 
 

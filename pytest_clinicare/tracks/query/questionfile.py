@@ -127,4 +127,6 @@ def _column(name: str, cells: list[Any], loose: bool) -> Column:
     if not is_continuous:
         return Column(name=name, type="count")
     written = max(-int(Decimal(text).as_tuple().exponent) for text in texts)
-    return Column(name=name, type="number", decimals=None if loose else max(0, min(written, _MOST_DECIMALS)))
+    # A small gold keeps two digits of its own, or 0 would pass for it.
+    most = max(_MOST_DECIMALS, *(1 - Decimal(text).adjusted() for text in texts if Decimal(text)), 0)
+    return Column(name=name, type="number", decimals=None if loose else max(0, min(written, most)))

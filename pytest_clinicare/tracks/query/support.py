@@ -110,7 +110,8 @@ def _is_in(cell: Any, value: Value, column: Column) -> bool:
             pieces = _TIME.findall(cell)
         else:
             pieces = re.findall(r"[\w.]+", cell) if column.type == "code" else NUMBER.findall(_TIME.sub(" ", cell))
-            pieces += re.findall(r"\b\d{1,18}\b(?=,)|(?<=,)\d{1,18}\b", cell)
+            # Digits in a list with no spaces, or after a label, as in `APR263`.
+            pieces += re.findall(r"\b\d{1,18}\b(?=,)|(?<=[,A-Za-z])\d{1,18}\b", cell)
     for piece in pieces:
         with contextlib.suppress(ValueError):
             shown = values.read(piece, column)
