@@ -1,11 +1,27 @@
+import functools
+
 import pytest
 
-from pytest_clinicare.tracks.query.population import build_population
-
-from ..helpers import once
+from pytest_clinicare.engine.registry import current
+from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.tracks.query.question import CELLS
 
 
 @pytest.fixture(scope="session")
-def population(shared_tmp):
-    """The path of the synthetic store."""
-    return once(shared_tmp / "population.duckdb", lambda path: build_population(0, path))
+def generated():
+    """Gives a store and each cell's questions. At 72 or 600, they are those that test_track.py has in the cache."""
+
+    @functools.cache
+    def read(count, data):
+        suite = Suite(Settings(track="query", count=count, data=data), current())
+        return suite.source.store, {
+            cell: [suite.source.exercise(info).gold for info in suite.cases if info.scenario == cell] for cell in CELLS
+        }
+
+    return read
+
+
+@pytest.fixture(scope="session", params=["synthetic", "demo"])
+def data(request):
+    return request.getfixturevalue("demo_store") if request.param == "demo" else None

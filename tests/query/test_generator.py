@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -15,38 +14,29 @@ from pytest_clinicare.ehr.writer import write_synthetic
 from pytest_clinicare.tracks.query import generator, paths
 from pytest_clinicare.tracks.query.compiler import compile_spec
 from pytest_clinicare.tracks.query.generator import generate
+from pytest_clinicare.tracks.query.grader import Gold
 from pytest_clinicare.tracks.query.population import build_population
-from pytest_clinicare.tracks.query.question import CELLS, Question
+from pytest_clinicare.tracks.query.question import Question
 from pytest_clinicare.tracks.query.structure import components, shape
 
-from ..helpers import once
 
-COUNT = 10
-
-
-def draw(path, count):
-    with Store(path) as store:
-        return {cell: generate(store, cell, count, 0) for cell in CELLS}
-
-
-@pytest.fixture(scope="module")
-def cells(population, shared_tmp):
-    def write(path):
-        path.write_text(json.dumps(draw(population, COUNT), default=Question.model_dump))
-
-    stored = json.loads(once(shared_tmp / "questions.json", write).read_text())
-    return {cell: [Question(**question) for question in questions] for cell, questions in stored.items()}
-
-
-@pytest.fixture(scope="module")
-def questions(cells):
+def flat(cells):
     return [question for own in cells.values() for question in own]
 
 
 @pytest.fixture(scope="module")
-def store(population):
-    with Store(population) as store:
-        yield store
+def store(generated):
+    return generated(72, None)[0]
+
+
+@pytest.fixture(scope="module")
+def cells(generated):
+    return generated(72, None)[1]
+
+
+@pytest.fixture(scope="module")
+def questions(cells):
+    return flat(cells)
 
 
 def rows_of(table):
@@ -55,10 +45,10 @@ def rows_of(table):
 
 def assert_varied(questions):
     assert len({question.text for question in questions}) == len(questions)
-    assert len({question.shape for question in questions}) >= 100
+    assert len({question.shape for question in questions}) >= 5 / 6 * len(questions)
     assert sum(question.components for question in questions) >= 30 * len(questions)
     answers = Counter(str(question.rows) for question in questions)
-    assert answers["[]"] == len(questions) // 10 == max(answers.values())
+    assert answers["[]"] == max(answers.values())
     assert {mistake.kind for question in questions for mistake in question.mistakes} == {
         "code_lookup",
         "sql_logic",
@@ -131,22 +121,25 @@ def test_no_list_count_or_total_is_unanswerable(questions):
             assert "total of" not in question.text
 
 
-def test_another_process_draws_the_same_first_questions(population, cells):
+def test_another_process_draws_the_same_first_questions(store, cells):
     script = (
         "import sys, pathlib; from pytest_clinicare.ehr.store import Store; from pytest_clinicare.tracks.query.generator import generate\n"
-        "for question in generate(Store(pathlib.Path(sys.argv[1])), 'labs-population', 7, 0): print(question.model_dump_json())"
+        "for question in generate(Store(pathlib.Path(sys.argv[1])), 'labs-population', 10, 0): print(question.model_dump_json())"
     )
     done = subprocess.run(
-        [sys.executable, "-X", "utf8", "-c", script, population],
+        [sys.executable, "-X", "utf8", "-c", script, store.path],
         env=os.environ | {"PYTHONHASHSEED": "1"},
         capture_output=True,
         check=True,
     )
-    assert [Question.model_validate_json(line) for line in done.stdout.splitlines()] == cells["labs-population"][:7]
+    drawn = [Question.model_validate_json(line) for line in done.stdout.splitlines()]
+    assert [Gold(**dict(question)) for question in drawn[:6]] == cells["labs-population"]
+    assert sum(not question.rows for question in drawn) == 1
 
 
 def test_another_seed_draws_other_questions(store, cells):
-    assert generate(store, "cost-patient", 2, 1) != cells["cost-patient"][:2]
+    texts = [question.text for question in generate(store, "cost-patient", 2, 1)]
+    assert texts != [question.text for question in cells["cost-patient"][:2]]
 
 
 def test_components_are_counted_by_the_rule():
@@ -220,19 +213,17 @@ def test_a_store_that_cannot_give_enough_says_so(tiny):
         generate(tiny, "vital-patient", 5, 0)
 
 
-def test_the_demo_gives_questions(demo_store):
-    with Store(demo_store) as store:
-        assert_answered(store, [question for own in draw(demo_store, 3).values() for question in own])
+def test_the_demo_gives_questions(generated, demo_store):
+    store, cells = generated(72, demo_store)
+    assert_answered(store, flat(cells))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["population", "demo_store"])
-def test_the_default_600(source, request):
-    path = request.getfixturevalue(source)
-    questions = [question for own in draw(path, 50).values() for question in own]
-    assert_varied(questions)
-    with Store(path) as store:
-        assert_answered(store, questions)
+def test_the_default_600(generated, data):
+    store, cells = generated(600, data)
+    assert_varied(flat(cells))
+    assert_answered(store, flat(cells))
+    assert {sum(not question.rows for question in own) for own in cells.values()} == {5}
 
 
 @pytest.mark.slow
