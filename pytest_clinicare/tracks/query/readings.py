@@ -114,7 +114,9 @@ def statistic(draft: Draft, key: str, period: Part, part: Part) -> Metric:
                 return Metric(f"the number of {entries} of {name} {words} {when}", amount=True, lacking=ZERO)
             if kind == "wait":
                 measured(draft.elapsed("hours", "admittime", "min(charttime)"), f"readings WHERE value {test}")
-                noun = f"the time from hospital admission to the first {name} {words} {when}"
+                # In MIMIC, an ICU stay can begin before its admission does.
+                early = "" if period[0] == "admission" else " (negative if it came before admission)"
+                noun = f"the time from hospital admission to the first {name} {words} {when}{early}"
                 return Metric(noun, "hours", 1, exact=False)
             draft.steps["marked"] = (
                 f"SELECT {KEYS}, value, count(*) FILTER (NOT value {test})"
