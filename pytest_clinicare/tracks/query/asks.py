@@ -11,7 +11,11 @@ from .question import Column
 HADM_ID = Column(name="hadm_id", type="id")
 ADMISSIONS = Column(name="admissions", type="count")
 PATIENTS = Column(name="patients", type="count")
-_GROUPS = {"gender": "sex (F or M)", "insurance": "recorded insurance type", "admission_type": "admission type"}
+_GROUPS = {
+    "gender": "sex (F or M)",
+    "insurance": "insurance type (skipping admissions that have none)",
+    "admission_type": "admission type",
+}
 _IN_TIME = "ORDER BY admittime, hadm_id"
 _FLOAT_ERROR = 1e-6
 
@@ -162,7 +166,7 @@ def _trend(draft: Draft, metric: Metric, part: Part) -> Ask | None:
                 )
             return Ask(
                 f"How many patients have two or more of {kept}, and for how many of those patients is the value"
-                " strictly higher in the latest than in the earliest?",
+                " strictly higher in the latest of those admissions than in the earliest?",
                 [(PATIENTS, "count(*)"), (Column(name="higher", type="count"), "count(*) FILTER (change > 0)")],
                 "changes",
                 doubt="count(*) < 2" + ("" if metric.exact else f" OR min(abs(change)) < {_FLOAT_ERROR}"),
@@ -176,8 +180,9 @@ def _trend(draft: Draft, metric: Metric, part: Part) -> Ask | None:
             step = f"value - {before}" if draft.opposite(way) == "rise" else f"{before} - value"
             draft.steps["steps"] = f"SELECT hadm_id, {step} AS step FROM measured"
             return Ask(
-                f"Put {whose} in order of time. What is the largest {way} in this value from one to the next? Give the"
-                f" hadm_id of the later of the two, and the size of the {way} as a positive number.",
+                f"Put {whose} in order of time. What is the largest {way} in this value from one of them to the"
+                f" next, skipping any that were left out? Give the hadm_id of the later of the two, and the size of the"
+                f" {way} as a positive number.",
                 [(HADM_ID, "hadm_id"), (metric.column(way), "step")],
                 "steps WHERE step > 0 ORDER BY step DESC, hadm_id",
                 limit=1,

@@ -80,7 +80,7 @@ def condition(draft: Draft, part: Part) -> tuple[str, str]:
         case ["procedure"]:
             return "an ICD procedure was coded", "a.hadm_id IN (SELECT r.hadm_id FROM procedures_icd r)"
         case ["readmitted", int(days)]:
-            return f"the patient came in within {days} days after an earlier discharge", (
+            return f"the patient was admitted at most {days} days after an earlier discharge", (
                 "EXISTS (SELECT 1 FROM admissions b WHERE b.subject_id = a.subject_id AND b.admittime < a.admittime"
                 f" AND a.admittime BETWEEN b.dischtime AND b.dischtime + INTERVAL {days} DAY)"
             )
@@ -94,7 +94,7 @@ def condition(draft: Draft, part: Part) -> tuple[str, str]:
             return f"the principal diagnosis was {DIAGNOSES[key].name}", among("diagnoses_icd d", test)
         case ["history", key]:
             ever = draft.slip("sql_logic", "It looks for an earlier diagnosis in later admissions too.")
-            return f"{DIAGNOSES[key].name} had been coded in an earlier admission", (
+            return f"the patient had been coded with {DIAGNOSES[key].name} in an earlier admission", (
                 "a.hadm_id IN (SELECT n.hadm_id FROM diagnoses_icd d JOIN admissions b ON b.hadm_id = d.hadm_id"
                 f" JOIN admissions n ON n.subject_id = b.subject_id{'' if ever else ' AND n.admittime > b.admittime'}"
                 f" WHERE {coded(key)})"
@@ -103,7 +103,7 @@ def condition(draft: Draft, part: Part) -> tuple[str, str]:
             return f"{DRUGS[key].name} was {how}", among(*medication(draft, how, key)[:2])
         case ["lab", key, side, limit]:
             words, test = beyond(key, side, limit)
-            return f"at least one {MEASURES[key].name} was {words}", (
+            return f"at least one {MEASURES[key].name} during the admission was {words}", (
                 f"a.hadm_id IN (SELECT b.hadm_id FROM labevents e JOIN admissions b ON {drawn_in(draft, 'b')}"
                 f" WHERE {draft.item(key)} AND e.valuenum {test}{draft.own('e')})"
             )
@@ -138,7 +138,11 @@ def cohort(draft: Draft, where: Sequence[Part], pick: str | None) -> str:
     chosen = {"last": "most recent", "longest": "longest"}.get(pick or "", pick)
     tie = " (the earlier, in a tie)" if pick == "longest" else ""
     if draft.subject_id is None:
-        keep = f" Keep only each patient's {chosen} such admission{tie}." if pick else ""
+        keep = (
+            f" Keep only each patient's {chosen} such admission{tie}, and never put another in its place."
+            if pick
+            else ""
+        )
         return f"Consider all admissions{which}.{keep}"
     if not pick:
         return f"Consider all of patient {draft.subject_id}'s admissions{which}."

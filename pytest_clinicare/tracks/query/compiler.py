@@ -122,4 +122,7 @@ def _precision(form: Form) -> str:
         return ""
     unit, decimals = numbers[0].unit, numbers[0].decimals
     places = f"{decimals} decimal place{'s' * (decimals != 1)}" if decimals else "the nearest whole number"
-    return f"Answer {f'in {unit}, ' if unit and unit != '%' else ''}to {places}."
+    what = (
+        "Answer" if len(numbers) == len(form.columns) else f"Give {' and '.join(f'`{each.name}`' for each in numbers)}"
+    )
+    return f"{what} {f'in {unit}, ' if unit and unit != '%' else ''}to {places}."

@@ -12,7 +12,7 @@ from .metrics import new_code
 from .question import Column
 from .readings import readings
 
-_ICD = (Column(name="icd_code", type="code"), Column(name="icd_version", type="id"))
+_ICD = (Column(name="icd_code", type="code"), Column(name="icd_version", type="id", unit="9 or 10"))
 _WITH_VERSION = " Give each code with its ICD version, and treat the two versions' codes as different."
 
 

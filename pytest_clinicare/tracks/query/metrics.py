@@ -39,7 +39,7 @@ def _demographics(draft: Draft, part: Part) -> Metric | None:
             start = "admittime" if draft.slip("misreading", "It counts from admission, not discharge.") else "dischtime"
             days = draft.elapsed("days", f"arg_max(b.{start}, b.admittime)", "a.admittime")
             _over(draft, days, f"JOIN {others} AND b.admittime < a.admittime")
-            noun = "the time between discharge from the patient's previous admission (of any kind) and this admission"
+            noun = "the time from the end of the patient's previous admission (of any kind) to the start of this one"
             return Metric(noun, "days", 1, exact=False)
         case ["until_readmission"]:
             start = "admittime" if draft.slip("misreading", "It counts from admission, not discharge.") else "dischtime"
@@ -56,8 +56,8 @@ def _demographics(draft: Draft, part: Part) -> Metric | None:
             window = f"b.admittime < a.admittime AND b.admittime >= a.admittime - INTERVAL {days} DAY"
             _over(draft, "count(b.hadm_id)", f"{join} {others} AND {window}")
             noun = (
-                f"the number of the patient's other admissions (of any kind) that began in the {days} days before it"
-                " did (0 if none)"
+                f"the number of the patient's other admissions (of any kind) that began in the {days} days before this"
+                " one began (0 if none)"
             )
             return Metric(noun, amount=True, lacking="")
     return None
@@ -116,7 +116,9 @@ def _medications(draft: Draft, part: Part) -> Metric | None:
     first = f"{'min' if draft.opposite('first') == 'first' else 'max'}({time})"
     _over(draft, draft.elapsed("hours", "a.admittime", first), f"{joins} AND {time} IS NOT NULL")
     event = f"the first dose given of {name}" if kind == "first_dose" else f"the start of the first order for {name}"
-    return Metric(f"the time from admission to {event} (negative if it came earlier)", "hours", 1, exact=False)
+    return Metric(
+        f"the time from admission to {event} (negative if that came before admission)", "hours", 1, exact=False
+    )
 
 
 def _diagnoses(draft: Draft, part: Part) -> Metric | None:
@@ -129,7 +131,9 @@ def _diagnoses(draft: Draft, part: Part) -> Metric | None:
             return Metric("the number of distinct diagnosis codes", amount=True, lacking=ZERO)
         case ["new_codes"]:
             _over(draft, count, f"{codes} WHERE {new_code(draft)}")
-            noun = "the number of its distinct diagnosis codes that none of the patient's earlier admissions had"
+            noun = (
+                "the number of its distinct diagnosis codes that no earlier admission of the patient, of any kind, had"
+            )
             return Metric(noun, amount=True, lacking=ZERO)
         case ["position", key]:
             _over(draft, "min(d.seq_num)", f"{codes} WHERE {draft.diagnosis(key)}")

@@ -127,7 +127,8 @@ def statistic(draft: Draft, key: str, period: Part, part: Part) -> Metric:
                 f"SELECT {KEYS}, count(*) AS size FROM marked WHERE value {test} GROUP BY {KEYS}{unbroken}"
             )
             measured("max(size)", "runs")
-            return Metric(
-                f"the greatest number of consecutive {entries} of {name} {words} {when}", amount=True, lacking=ZERO
+            noun = (
+                f"the length of the longest unbroken run of {entries} of {name} {words} {when} (one alone counts as 1)"
             )
+            return Metric(noun, amount=True, lacking=ZERO)
     raise ValueError(f"{part} is not a statistic")
