@@ -47,9 +47,7 @@ def test_every_case_stays_in_every_denominator():
         ]
     )
     assert {
-        name: metric.value
-        for name, metric in metrics.items()
-        if not name.startswith(("calls", "seconds", "tokens", "cost"))
+        name: metric.value for name, metric in metrics.items() if not name.startswith(("calls", "tokens", "cost"))
     } == pytest.approx(
         {
             "accuracy": 2 / 6,

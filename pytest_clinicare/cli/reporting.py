@@ -30,7 +30,7 @@ def report(args: argparse.Namespace) -> None:
     from ..reports.html import page
     from ..reports.markdown import markdown
     from ..reports.spreadsheet import spreadsheet
-    from ..reports.terminal import scorecard
+    from ..reports.terminal import scorecard, time_taken
     from ..runs.stored import read_run
 
     run = read_run(args.folder)
@@ -43,7 +43,12 @@ def report(args: argparse.Namespace) -> None:
         if name != "-":
             files.check_target(Path(name))
     if not targets:
-        _print("\n\n".join(filter(None, [scorecard(run.summary), wording.incompleteness(run.summary)])) + "\n")
+        _print(
+            "\n\n".join(
+                filter(None, [scorecard(run.summary), time_taken(run.summary), wording.incompleteness(run.summary)])
+            )
+            + "\n"
+        )
     for kind, name in targets.items():
         if kind == "html":
             files.write(Path(name), page(run), private=True)

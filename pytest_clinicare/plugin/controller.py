@@ -9,7 +9,7 @@ import pytest
 
 from .._text import clip
 from ..reports.decision import gate_lines
-from ..reports.terminal import scorecard
+from ..reports.terminal import scorecard, time_taken
 from ..runs import decision
 from ..runs.budget import Budget
 from ..runs.summary import Summary
@@ -112,6 +112,7 @@ class Controller:
         here, path = self._config.invocation_params.dir, self._orders.path
         shown = str(path.relative_to(here) if path.is_relative_to(here) else path)
         write(f"Saved in {shown}")
+        write(time_taken(self._summary))
         if not self._summary.complete:
             write(f"To run the rest, add: --clinicare-resume {shlex.quote(f'--clinicare-run={shown}')}")
         elif not all(result.passes("defect-free") for result in results):

@@ -27,7 +27,6 @@ _SCORES = {
 }
 _SPENDING = {
     "calls": ("Tool calls", ",.0f", ",.1f"),
-    "seconds": ("Agent's seconds", ",.0f", ",.1f"),
     "tokens": ("Tokens", ",.0f", ",.0f"),
     "cost": ("Cost", ",.2f", ",.4f"),
 }
@@ -95,6 +94,12 @@ def scorecard(summary: Summary) -> str:
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in counts.items())
+
+
+def time_taken(summary: Summary) -> str:
+    if summary.seconds is None:
+        return ""
+    return f"The agent took {summary.seconds:,.0f} s in all, and {summary.seconds / summary.cases:,.2f} s a case."
 
 
 def _unchecked(summary: Summary) -> str:

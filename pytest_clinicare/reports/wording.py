@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from ..runs.metrics import Metric
 from ..runs.outcomes import Change
 from ..runs.results import Result
 from ..runs.summary import Summary
@@ -90,8 +91,9 @@ class Figure(NamedTuple):
 
 def figures(summary: Summary) -> list[Figure]:
     found = []
+    seconds = Metric(value=summary.seconds and summary.seconds / summary.cases)
     for name, (title, meaning, spec) in ({k: (*v, ".1%") for k, v in _SHARES.items()} | _AMOUNTS).items():
-        metric = summary.metrics.get(name)
+        metric = seconds if name == "seconds_per_case" else summary.metrics.get(name)
         if metric is None or metric.value is None:
             found.append(Figure(name, title, meaning, None))
         else:

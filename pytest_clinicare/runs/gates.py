@@ -12,7 +12,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from .._errors import SetupError, unknown
-from .metrics import Metric, grouped, measure
+from .metrics import Metric, grouped, measure, total_seconds
 from .outcomes import GateOutcome
 from .results import Result
 
@@ -25,7 +25,9 @@ _AMOUNTS = ("cases", "calls", "seconds", "tokens", "cost")
 
 
 def _metrics(results: Sequence[Result]) -> dict[str, Metric]:
-    return measure(results) | {"cases": Metric(value=len(results))}
+    seconds = total_seconds(results)
+    others = {"cases": len(results), "seconds": seconds, "seconds_per_case": seconds and seconds / len(results)}
+    return measure(results) | {name: Metric(value=value) for name, value in others.items()}
 
 
 class Gate(BaseModel, frozen=True):

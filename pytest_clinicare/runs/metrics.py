@@ -92,12 +92,16 @@ def total_usage(results: Iterable[Result]) -> Usage | None:
     return sum(reported, Usage()) if reported else None
 
 
+def total_seconds(results: Sequence[Result]) -> float | None:
+    """It is no metric, so that the same answers always give the same metrics."""
+    return round(math.fsum(r.seconds for r in results), 3) if results else None
+
+
 def _spending(results: Sequence[Result]) -> dict[str, Metric]:
     """Totals, and the mean of each for a case."""
     usage = total_usage(results)
     totals = {
         "calls": sum(r.calls for r in results) if results else None,
-        "seconds": round(math.fsum(r.seconds for r in results), 3) if results else None,
         "tokens": (usage.tokens or None) if usage else None,
         "cost": usage.cost if usage else None,
     }

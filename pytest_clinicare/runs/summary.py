@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..sandbox.meter import Usage
-from .metrics import Bin, Metric, calibration, grouped, measure, of_group, total_usage
+from .metrics import Bin, Metric, calibration, grouped, measure, of_group, total_seconds, total_usage
 from .outcomes import Comparison, GateOutcome
 from .results import FORMAT, Result
 
@@ -73,6 +73,8 @@ class Summary(Header, frozen=True):
     misses: dict[str, int] = {}
     """How many wrong answers were of each kind."""
     calibration: list[Bin] = []
+    seconds: float | None = None
+    """The agent's, over all cases."""
     usage: Usage | None = None
     """Of the cases in the results. None if the agent reported none."""
     lost_usage: Usage | None = None
@@ -112,5 +114,6 @@ def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> S
         defects=dict(defects.most_common()),
         misses=dict(Counter(r.miss for r in results if r.miss).most_common()),
         calibration=calibration(results),
+        seconds=total_seconds(results),
         usage=total_usage(results),
     )

@@ -42,6 +42,7 @@ def test_a_near_miss_is_not_shown_as_a_hit():
         ("accuracy.low>=0.7", "1111111110", ["accuracy.low>=0.7"]),
         ("ece<=0.5", "11", ["ece<=0.5"]),
         ("cost<=5", "11", ["cost<=5"]),
+        ("seconds_per_case<=5", "11", []),
         ("cases>=750", "11", ["cases>=750"]),
         ("over_abstention<=0.1", "eeee", ["graded"]),
         ("over_abstention<=0.1", "1" * 19 + "e", []),
