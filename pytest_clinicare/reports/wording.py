@@ -111,7 +111,7 @@ def outcome(result: Result) -> Outcome:
 
 
 def spaced(name: str) -> str:
-    text = name.replace("_", " ")
+    text = name.replace("sql_", "SQL_").replace("_", " ")
     return text[:1].upper() + text[1:]
 
 

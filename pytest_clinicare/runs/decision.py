@@ -102,7 +102,9 @@ class Criteria(BaseModel, frozen=True):
         if within := [change for change in changes if change.scenario]:
             dropped = [f"{c.scenario}, {c.metric}: {_describe(c)}" for c in within if c.dropped]
             yield GateOutcome(
-                gate="baseline:scenarios", passed=not dropped, detail=" ".join(dropped) or "No scenario dropped alone."
+                gate="baseline:scenarios",
+                passed=not dropped,
+                detail=" ".join(dropped) or "No scenario shows a significant drop by itself.",
             )
 
 

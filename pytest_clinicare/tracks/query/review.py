@@ -14,7 +14,9 @@ from .grader import Gold
 def review(trace: Mapping[str, Any], expected: str, defects: Sequence[Defect]) -> Review:
     gold, answer = Gold.model_validate(trace["gold"]), trace["answer"]
     notes = {
-        "A mistake that gives the agent's answer": "\n".join(each.replace("_", " ", 1) for each in trace["mistakes"]),
+        "A mistake that gives the agent's answer": "\n".join(
+            each.replace("sql_", "SQL_", 1).replace("_", " ", 1) for each in trace["mistakes"]
+        ),
         "A query that gives the right answer": gold.sql,
     }
     return Review(
