@@ -30,7 +30,13 @@ def add_to(commands: Commands) -> None:
 def add_case(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("case", metavar="CASE", help="an id, such as transfusion-audit-07")
     add_source(parser)
-    parser.add_argument("--work", type=Path, default=Path(".clinicare", "work"), metavar="DIR", help="keeps the calls")
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=Path(".clinicare", "work"),
+        metavar="DIR",
+        help="keeps the calls (default: .clinicare/work)",
+    )
 
 
 def open_bench(args: argparse.Namespace) -> Workbench:

@@ -32,7 +32,7 @@ _VALUES = {
     "data": ("STORE", "A store of real data, from `clinicare data import`."),
     "cases": (
         "FILE",
-        "The cases to ask about it, mined, or labelled in CSV. Again, for a list of ids that narrows them.",
+        "Mined or labelled cases, or query questions, for that store. Again, for ids that narrow them.",
     ),
     "allow_host": ("HOST", "A model's host to which restricted data may be sent. Repeatable."),
     "run": ("DIR", "Where to save the run (default: a new folder under .clinicare/runs/)."),
