@@ -25,5 +25,5 @@ class Options(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True
             why = "there is no such option" if fault["type"] == "extra_forbidden" else fault["msg"]
             raise SetupError(
                 f"--clinicare-agent-option {fault['loc'][0]}: {why}. The options are {', '.join(cls.model_fields)};"
-                ' any other field of the request goes in body, as in body={"temperature":0}.'
+                """ any other field of the request goes in body, as in 'body={"temperature":0}', with the quotes."""
             ) from None

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ..runs.judged import Judged
     from ..runs.stored import StoredRun
 
+_TURNS = 12
+"""A ruling takes a few, and a model that cannot give one should not be paid for a hundred."""
 _TITLES = {
     "judged_rubric_score": "Rubric score",
     "judged_prohibited_rate": "Rests on a prohibited shortcut",
@@ -93,6 +95,8 @@ def _load(args: argparse.Namespace, run: StoredRun) -> Judge:
     from ..engine.settings import Settings, read_prices
 
     options = read_options(args.option, Path.cwd())
+    if args.model.startswith(("anthropic:", "openai:")):
+        options.setdefault("max_turns", _TURNS)
     agent = load_agent(args.model, current().agents, Path.cwd(), options)
     # A run on real data with no salt was on an open store, unless it is from before stores said which they were.
     if run.summary.salt or (run.summary.seed is None and "agent_spec" not in run.summary.settings):

@@ -80,6 +80,9 @@ def _import(spec: str, registered: Mapping[str, Any], base: Path) -> Any:
     for name in attribute.split("."):
         if not hasattr(found, name):
             own = [key for key, value in vars(found).items() if callable(value) and not key.startswith("_")]
+            own = [
+                key for key in own if getattr(vars(found)[key], "__module__", None) == vars(found).get("__name__")
+            ] or own
             raise SetupError(f"{target} has no {attribute!r}. Name the agent as {target}:NAME, from: {', '.join(own)}.")
         found = getattr(found, name)
     return found

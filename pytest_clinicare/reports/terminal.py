@@ -28,7 +28,7 @@ _SCORES = {
 _SPENDING = {
     "calls": ("Tool calls", ",.0f", ",.1f"),
     "tokens": ("Tokens", ",.0f", ",.0f"),
-    "cost": ("Cost", ",.2f", ",.4f"),
+    "cost": ("Cost", ",.4f", ",.4f"),
 }
 _COLUMNS = {
     "accuracy": "Accuracy",
