@@ -93,7 +93,6 @@ def total_usage(results: Iterable[Result]) -> Usage | None:
 
 
 def total_seconds(results: Sequence[Result]) -> float | None:
-    """It is no metric, so that the same answers always give the same metrics."""
     return round(math.fsum(r.seconds for r in results), 3) if results else None
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from .._errors import SetupError, unknown
+from .metrics import total_seconds
 from .results import FORMAT, Result
 from .summary import Header, Summary, summarise
 
@@ -68,7 +69,7 @@ def read_run(path: Path) -> StoredRun:
     if len(ordered) != summary.cases:
         recounted = summarise(summary.header, ordered, finished=False)
         summary = recounted.model_copy(update={"lost_usage": summary.lost_usage})
-    return StoredRun(path, summary, ordered)
+    return StoredRun(path, summary.model_copy(update={"seconds": total_seconds(ordered)}), ordered)
 
 
 def read_text(path: Path) -> str:

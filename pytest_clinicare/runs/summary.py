@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..sandbox.meter import Usage
 from .metrics import Bin, Metric, calibration, grouped, measure, of_group, total_seconds, total_usage
@@ -73,8 +73,8 @@ class Summary(Header, frozen=True):
     misses: dict[str, int] = {}
     """How many wrong answers were of each kind."""
     calibration: list[Bin] = []
-    seconds: float | None = None
-    """The agent's, over all cases."""
+    seconds: float | None = Field(None, exclude=True)
+    """The agent's, over all cases. It is not stored, so that the same answers always give the same file."""
     usage: Usage | None = None
     """Of the cases in the results. None if the agent reported none."""
     lost_usage: Usage | None = None

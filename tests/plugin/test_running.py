@@ -27,7 +27,7 @@ def collected(run, *args):
 def test_xdist_and_serial_give_one_and_the_same_account(run):
     serial, parallel = (run("--clinicare-agent=shortcut", *mode, select=WHOLE) for mode in ((), ("-n", "2")))
     assert serial.code == parallel.code == 1
-    assert serial.summary | {"seconds": 0} == parallel.summary | {"seconds": 0}
+    assert serial.summary == parallel.summary
     assert [line | {"seconds": 0} for line in serial.results] == [line | {"seconds": 0} for line in parallel.results]
     assert serial.properties == parallel.properties
     cards = [re.findall(r"=+ clinicare =+\n(.*?)Saved in", each.out, re.S) for each in (serial, parallel)]

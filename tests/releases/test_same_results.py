@@ -41,7 +41,7 @@ ARGS = ("--clinicare-agent=myagent", "--clinicare-repeats=2", "--clinicare-gate=
 def essence(folder):
     """All that a run says, but for its times."""
     run = read_run(folder)
-    summary = run.summary.model_dump(exclude={"seconds"})
+    summary = run.summary.model_dump()
     calls = [[(call["tool"], call["result"]) for call in run.trace(result)["calls"]] for result in run.results]
     return summary, [result.model_dump(exclude={"seconds"}) for result in run.results], calls
 

@@ -90,7 +90,7 @@ def drop(*names):
 
 def as_first_release(path):
     def summary(data):
-        drop("baseline", "calibration", "usage", "lost_usage", "grader", "shard", "salt", "seconds")(data)
+        drop("baseline", "calibration", "usage", "lost_usage", "grader", "shard", "salt")(data)
         spending = [kind + each for kind in ("calls", "tokens", "cost") for each in ("", "_per_case")]
         drop(*spending)(data["metrics"])
         data["gates"] = []
