@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 from collections import Counter
@@ -135,6 +136,15 @@ def test_another_process_draws_the_same_first_questions(store, cells):
     drawn = [Question.model_validate_json(line) for line in done.stdout.splitlines()]
     assert [Gold(**dict(question)) for question in drawn[:6]] == cells["labs-population"]
     assert sum(not question.rows for question in drawn) == 1
+
+
+def test_a_bare_count_is_asked_under_one_intent(store):
+    graph, asked = generator._graph(store.path, store.digest), Counter()
+    for intent in ("demographics", "diagnoses", "cost"):
+        source = paths.Paths(graph, intent, "population", random.Random(intent))
+        drawn = filter(None, (source.draw() for _ in range(15_000)))
+        asked.update({str(spec) for spec, _ in drawn if spec["ask"] == ["count"]})
+    assert (len(asked) > 100, max(asked.values())) == (True, 1)
 
 
 def test_another_seed_draws_other_questions(store, cells):

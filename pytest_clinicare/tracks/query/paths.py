@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import random
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -202,6 +203,8 @@ class Paths:
             where.append(self._fact(anchor, *_TOPICS[self._intent]))
         if not _sensible(where, of, ask) or set(where) & set(needs):
             raise _DeadEnd
+        if ask[0] == "count" and _owner(where) != self._intent:
+            raise _DeadEnd
         # In a fixed order, so that two questions never differ by it alone.
         return sorted(where, key=lambda fact: (fact[0] not in _PERSONAL, fact))
 
@@ -213,6 +216,12 @@ class Paths:
         if len(own) == 1 and self._chance(0.75):
             raise _DeadEnd
         return self._any(*picks)
+
+
+def _owner(where: Sequence[Fact]) -> str:
+    """A bare count fits each intent that its conditions touch, and must be asked under only one."""
+    intents = [intent for intent, topics in _TOPICS.items() if any(fact[0] in topics for fact in where)]
+    return intents[zlib.crc32(json.dumps(sorted(where)).encode()) % len(intents)]
 
 
 def _sensible(where: Sequence[Fact], of: list[Any] | None, ask: list[Any]) -> bool:
