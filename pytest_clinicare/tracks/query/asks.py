@@ -28,8 +28,9 @@ def of_metric(draft: Draft, metric: Metric, part: Part) -> Ask:
     ask = _summary(draft, metric, part) or _ranking(draft, metric, part) or _trend(draft, metric, part)
     if ask is None:
         raise ValueError(f"{part} cannot be asked of a metric")
-    dropping = f" Leave out any admission {metric.lacking}." if metric.lacking else ""
-    return replace(ask, text=f"For each admission, take {metric.noun}.{dropping} {ask.text}")
+    dropping = metric.lacking and f"Leave out any admission {metric.lacking}."
+    sentences = [f"For each admission, take {metric.noun}.", dropping, metric.scale, ask.text]
+    return replace(ask, text=" ".join(filter(None, sentences)))
 
 
 def _kept(metric: Metric) -> str:

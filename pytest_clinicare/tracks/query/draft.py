@@ -117,6 +117,8 @@ class Metric:
     """Whether 0 would be a fair value for an admission that has none."""
     lacking: str = "for which there is none"
     """Which admissions have no value, and are left out. Empty if all have one."""
+    scale: str = ""
+    """A sentence on which way is up, where "higher" could be read either way."""
 
     def column(self, name: str, *, averaged: bool = False) -> Column:
         if self.decimals is None and not averaged:

@@ -137,7 +137,8 @@ def _diagnoses(draft: Draft, part: Part) -> Metric | None:
             return Metric(noun, amount=True, lacking=ZERO)
         case ["position", key]:
             _over(draft, "min(d.seq_num)", f"{codes} WHERE {draft.diagnosis(key)}")
-            return Metric(f"the smallest seq_num at which {DIAGNOSES[key].name} was coded")
+            scale = "Treat seq_num as a plain number, so that 5 is higher than 2."
+            return Metric(f"the smallest seq_num at which {DIAGNOSES[key].name} was coded", scale=scale)
         case ["since_coded", key]:
             latest = "min" if draft.slip("misreading", "It takes the earliest admission for the latest.") else "max"
             joins = (
@@ -146,8 +147,8 @@ def _diagnoses(draft: Draft, part: Part) -> Metric | None:
             )
             _over(draft, draft.elapsed("days", f"{latest}(b.admittime)", "a.admittime"), joins)
             noun = (
-                f"the time since the patient's latest earlier admission coded with {DIAGNOSES[key].name}, counted from"
-                " the start of that one to the start of this one"
+                f"the time since the patient's latest earlier admission (of any kind) coded with {DIAGNOSES[key].name},"
+                " counted from the start of that one to the start of this one"
             )
             return Metric(noun, "days", 1, exact=False)
     return None

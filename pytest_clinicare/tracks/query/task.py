@@ -68,4 +68,5 @@ def make_task(
 def describe(column: Column) -> str:
     places = None if column.decimals is None else f"to {column.decimals} decimal place{'s' * (column.decimals != 1)}"
     places = "a whole number" if column.decimals == 0 else places
-    return f"- `{column.name}` ({', '.join(filter(None, [column.type, column.unit, places]))})"
+    kind = "whole number" if column.type == "count" else column.type
+    return f"- `{column.name}` ({', '.join(filter(None, [kind, column.unit, places]))})"
