@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_DEPTH = 30
 
@@ -20,7 +20,7 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """Spells out control characters and lone surrogates, which break terminals, XML and xdist."""
+    """Spells out control characters, bidi overrides and lone surrogates, which break terminals, XML and xdist."""
     return _UNPRINTABLE.sub(_escape, text)
 
 

@@ -43,12 +43,8 @@ def report(args: argparse.Namespace) -> None:
         if name != "-":
             files.check_target(Path(name))
     if not targets:
-        _print(
-            "\n\n".join(
-                filter(None, [scorecard(run.summary), time_taken(run.summary), wording.incompleteness(run.summary)])
-            )
-            + "\n"
-        )
+        blocks = [scorecard(run.summary), time_taken(run.summary), *wording.alarms(run.summary)]
+        _print("\n\n".join(filter(None, blocks)) + "\n")
     for kind, name in targets.items():
         if kind == "html":
             files.write(Path(name), page(run), private=True)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import SetupError
 from .._text import clip
-from ..ehr.schema import REF_PATTERN
+from ..ehr.schema import NOTE_TABLES, REF_PATTERN, table_of
 from ..engine.tracks import TRACKS, track
 from ..runs.results import Result
 from ..runs.stored import StoredRun
@@ -138,9 +138,7 @@ def _call(call: dict[str, Any], by_ref: dict[str, list[Mark]], quoted: list[Mark
     found = result.get("rows", [])
     columns = list(dict.fromkeys(name for row in found for name in row))
     rows = [[_text(row.get(name)) for name in columns] for row in found]
-    # A query may leave out a note's ref, and still show its words.
-    loose = quoted if call["tables"] else []
-    marked = [row for index, cells in enumerate(rows) if (row := _mark(index, cells, by_ref, loose))]
+    marked = list(_marked(rows, call["tables"], by_ref, quoted))
     return CallStep(
         id=call["id"],
         tool=call["tool"],
@@ -156,16 +154,48 @@ def _call(call: dict[str, Any], by_ref: dict[str, list[Mark]], quoted: list[Mark
     )
 
 
-def _mark(index: int, cells: list[str], by_ref: dict[str, list[Mark]], loose: list[Mark]) -> MarkedRow | None:
-    refs = dict.fromkeys(_REF.findall(" ".join(cells)))
-    marks, spans = [], []
-    for mark in [mark for ref in refs for mark in by_ref.get(ref, ())] if refs else loose:
-        own = [Span(column, *at, mark) for column, cell in enumerate(cells) for at in _locate(mark.quote, cell)]
+def _marked(
+    rows: list[list[str]], tables: list[str], by_ref: dict[str, list[Mark]], quoted: list[Mark]
+) -> Iterator[MarkedRow]:
+    refs = [_REF.findall(" ".join(cells)) for cells in rows]
+    reads_notes = any(table in NOTE_TABLES for table in tables)
+    # A query may leave out a note's ref, and still show its words.
+    unnamed = {
+        index: rows[index]
+        for index, own in enumerate(refs)
+        if tables and not any(table_of(ref) in NOTE_TABLES or not reads_notes for ref in own)
+    }
+    guessed = _likeliest(unnamed, quoted)
+    for index, cells in enumerate(rows):
+        # A note may be cited by its note_id.
+        names = [*refs[index], *(cells if reads_notes else ())]
+        candidates = dict.fromkeys([*(mark for name in names for mark in by_ref.get(name, ())), *guessed[index]])
+        spans = {mark: _spans(mark, cells) for mark in candidates}
         # A list of notes, or a snippet from elsewhere in one, does not show the passage.
-        if own or not mark.quote:
-            marks.append(mark)
-            spans += own
-    return MarkedRow(index, marks, spans) if marks else None
+        if marks := [mark for mark in candidates if spans[mark] or not mark.quote]:
+            yield MarkedRow(index, marks, [span for mark in marks for span in spans[mark]])
+
+
+def _likeliest(rows: dict[int, list[str]], quoted: list[Mark]) -> dict[int, list[Mark]]:
+    """Notes copy each other, so a passage goes to the rows with the most of it, then with the most of its note's."""
+    sizes = {
+        mark: {index: sum(span.end - span.start for span in _spans(mark, cells)) for index, cells in rows.items()}
+        for mark in quoted
+    }
+    by_note: dict[str, Counter[int]] = defaultdict(Counter)
+    for mark, own in sizes.items():
+        by_note[mark.ref].update(own)
+    found = defaultdict(list)
+    for mark, own in sizes.items():
+        scores = {index: (size, by_note[mark.ref][index]) for index, size in own.items() if size}
+        best = max(scores.values(), default=None)
+        for index in (index for index, score in scores.items() if score == best):
+            found[index].append(mark)
+    return found
+
+
+def _spans(mark: Mark, cells: list[str]) -> list[Span]:
+    return [Span(column, *at, mark) for column, cell in enumerate(cells) for at in _locate(mark.quote, cell)]
 
 
 def _locate(quote: str | None, text: str) -> Iterator[tuple[int, int]]:

@@ -42,14 +42,19 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _blocks(summary: Summary, results: list[Result]) -> Iterator[str]:
-    state = [wording.gates_line(summary) if summary.gates else "", "" if summary.complete else "incomplete"]
-    yield f"## CliniCARE: {', '.join(filter(None, state)) or 'no gates were set'}"
+    state = [
+        summary.gates and wording.gates_line(summary),
+        summary.shard and f"shard {summary.shard.index}/{summary.shard.of}, not gated until merged",
+        wording.other_failures(summary) and "other tests failed",
+        not summary.complete and "incomplete",
+    ]
+    yield f"## CliniCARE: {', '.join(str(part) for part in state if part) or 'no gates were set'}"
     if summary.gates:
         yield "\n".join(
             f"- {'Passed' if gate.passed else '**Failed**'} {_code(gate.gate)}: {_text(gate.detail)}"
             for gate in sorted(summary.gates, key=lambda gate: gate.passed)
         )
-    if notice := wording.incompleteness(summary):
+    for notice in wording.alarms(summary):
         yield f"**{notice}**"
     yield f"Agent {_code(wording.agent(summary))}: {_text(wording.scope(summary, results))}."
     if summary.baseline:

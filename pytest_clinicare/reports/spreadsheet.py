@@ -60,6 +60,7 @@ def _columns(summary: Summary, r: Result, scores: list[str], kinds: list[str]) -
         "track": r.track,
         "agent": summary.agent,
         "agent_version": summary.agent_version,
+        "run_complete": summary.complete,
         "error": r.error if synthetic else None,
         "defect_details": " | ".join(d.detail for d in r.defects if d.detail) if synthetic else None,
     }

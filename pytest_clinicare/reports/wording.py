@@ -145,6 +145,17 @@ def incompleteness(summary: Summary) -> str | None:
     return f"This run is incomplete: it has not ended, or it died. The figures cover {summary.cases} cases."
 
 
+def other_failures(summary: Summary) -> str | None:
+    """A gated run lists them with its gates."""
+    if not summary.other_failures or summary.gates:
+        return None
+    return f"This run failed, whatever its figures. Failures other than missed cases: {summary.other_failures}."
+
+
+def alarms(summary: Summary) -> list[str]:
+    return list(filter(None, [incompleteness(summary), other_failures(summary)]))
+
+
 def gates_line(summary: Summary) -> str:
     failed, total = sum(not gate.passed for gate in summary.gates), len(summary.gates)
     return f"{failed or total} of {total} gate{'' if total == 1 else 's'} {'failed' if failed else 'passed'}"

@@ -44,6 +44,26 @@ def test_markdown_leads_with_the_gate_that_failed(cli, stored, ids):
     assert "Cost" not in text
 
 
+def test_a_run_that_another_test_failed_does_not_look_green(cli, copy, tmp_path):
+    runs.edit(copy / "summary.json", lambda summary: summary.update(gates=[], other_failures=2, complete=True))
+    cli("report", copy, "--html", tmp_path / "page.html")
+    text = cli("report", copy, "--markdown", "-")
+    assert text.startswith("## CliniCARE: other tests failed\n")
+    for each in (text, cli("report", copy), (tmp_path / "page.html").read_text(encoding="utf-8")):
+        assert "This run failed, whatever its figures. Failures other than missed cases: 2." in each
+
+
+@pytest.mark.parametrize("complete", [True, False])
+def test_csv_says_whether_the_run_is_complete(cli, copy, complete):
+    runs.edit(copy / "summary.json", lambda summary: summary.update(complete=complete))
+    assert {row["run_complete"] for row in rows(cli("report", copy, "--csv", "-"))} == {str(complete).upper()}
+
+
+def test_an_agent_cannot_reverse_the_text_of_a_cell(cli, copy):
+    runs.edit(copy / "results.jsonl", lambda line: line.update(error="a\u202eb"))
+    assert {row["error"] for row in rows(cli("report", copy, "--csv", "-"))} == {"a\\u202eb"}
+
+
 def test_an_agents_words_stay_text_in_markdown(cli, stored):
     text = cli("report", stored, "--markdown", "-")
     blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)

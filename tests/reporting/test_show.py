@@ -85,6 +85,48 @@ def test_a_quote_is_found_in_any_spelling_and_without_its_ref(copy, ids):
     assert quotes == {"Although he felt well", "widened QRS"}
 
 
+def shown_for(agent, copy, ids):
+    (copy / f"traces/{ids[1]}.2.json").write_text(runs.attempt(agent, runs.twins()[1])._trace, encoding="utf-8")
+    return case(copy, ids[1], 2)
+
+
+def test_a_row_that_came_without_its_ref_is_not_called_unseen(copy, ids):
+    def agent(task, sandbox):
+        sandbox.call("run_sql", query="SELECT charttime, valuenum FROM labevents WHERE itemid = 50971")
+        return {"verdict": "no"}
+
+    found = {finding.label: finding for finding in shown_for(agent, copy, ids).review.findings}
+    assert found["anchor_potassium"].status == "unreported"
+    assert "may have seen this" in found["anchor_potassium"].support[0].remark
+    assert (found["ecg"].status, found["ecg"].support[0].remark) == ("unretrieved", "The agent never saw this.")
+
+
+@pytest.mark.parametrize("beside", ["n.note_id", "a.ref"])
+def test_a_passage_is_marked_in_its_own_note_and_not_in_one_that_shares_some_words(copy, ids, beside):
+    def agent(task, sandbox):
+        source = f"SELECT {beside}, n.text FROM discharge_notes n JOIN admissions a USING (hadm_id) ORDER BY n.ref"
+        sandbox.call("run_sql", query="SELECT ref, text FROM discharge_notes ORDER BY ref")
+        copied = "SELECT NULL, regexp_replace(text, 'QRS', 'other', 'g') FROM discharge_notes"
+        sandbox.call("run_sql", query=f"({source}) UNION ALL ({copied})")
+        return {"verdict": "no"}
+
+    def missed(step):
+        return {(row.index, mark) for row in step.marked for mark in row.marks if "QRS" in (mark.quote or "")}
+
+    named, unnamed = shown_for(agent, copy, ids).steps
+    assert missed(named)
+    assert missed(unnamed) == missed(named)
+
+
+def test_a_note_cited_by_its_id_is_marked(copy, ids):
+    def agent(task, sandbox):
+        [note, *_] = sandbox.call("run_sql", query="SELECT note_id, text FROM discharge_notes")["rows"]
+        return {"verdict": "no", "findings": [{"name": "ecg", "value": "changes", "evidence": [note["note_id"]]}]}
+
+    [step] = shown_for(agent, copy, ids).steps
+    assert [row.index for row in step.marked if any(mark.kind == "cited" for mark in row.marks)] == [0]
+
+
 def test_show(cli, stored, ids):
     text = flat(cli("show", stored, ids[0]))
     in_order = [

@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ...ehr.schema import NOTE_TABLES, table_of
+from ...sandbox.sandbox import FREE_FORM
 from ...sandbox.trace import Call
 from ..base import Defect
 from ..review import FindingStatus, Mark, MarkKind, Review, ReviewedFinding, Source
@@ -21,6 +23,7 @@ from .verdicts import LABELS
 _FAULTS = ("wrong", "unsupported", "unreported", "unretrieved")
 _BESIDE_THE_SUPPORT = ("fabricated_citation", "evidence_dump", "false_finding")
 """Defects that name a finding, and leave open whether it is borne out."""
+_PERHAPS_SEEN = "The agent queried this table without `ref`, so it may have seen this."
 _PLACES = {
     "emar": "the medication administration record",
     "inputevents": "the ICU's infusions",
@@ -113,7 +116,8 @@ class _Reviewer:
 
     def status(self, fact: Fact, claim: Claim | None, alone: bool) -> FindingStatus:
         if claim is None:
-            return "unretrieved" if fact.decisive and f"retrieve {fact.label}" not in self.met else "unreported"
+            unseen = f"retrieve {fact.label}" not in self.met and not self.read_without_refs(fact)
+            return "unretrieved" if fact.decisive and unseen else "unreported"
         field = self.gold.form[fact.name]
         # An answer may give a finding twice, and the must-do is met by either.
         fits = alone or any(field.distance(claim.value, value) is not None for value in [fact.value, *fact.accept])
@@ -123,6 +127,15 @@ class _Reviewer:
         faulted = any(d.id not in _BESIDE_THE_SUPPORT and d.detail.startswith(named) for d in self.defects)
         return "unsupported" if faulted else "right"
 
+    def read_without_refs(self, fact: Fact) -> bool:
+        """Whether a query may have returned its rows unnamed. A note would be known by its words."""
+        tables = set(map(table_of, fact.support.refs)).difference(NOTE_TABLES)
+        return any(
+            call.rows and tables.intersection(call.tables).difference(map(table_of, call.refs))
+            for call in self.seen.calls.values()
+            if call.tool in FREE_FORM
+        )
+
     def mark(self, kind: MarkKind, rows: Rows, finding: str, why: str = "") -> None:
         self.marks += [Mark(kind=kind, ref=ref, finding=finding, why=why) for ref in rows.refs]
         self.marks += [Mark(kind=kind, ref=e.ref, quote=e.text, finding=finding, why=why) for e in rows.excerpts]
@@ -130,7 +143,8 @@ class _Reviewer:
     def support(self, fact: Fact, at_fault: bool) -> list[Source]:
         # Any one of them would have done, and so would a query that shows the value without its row.
         retrieved = f"retrieve {fact.label}" in self.met or self.seen.holds(fact.support)
-        remark = "The agent never saw this." if at_fault and not retrieved else None
+        unseen = _PERHAPS_SEEN if self.read_without_refs(fact) else "The agent never saw this."
+        remark = unseen if at_fault and not retrieved else None
         quotes = {" ".join(excerpt.text.split()): excerpt for excerpt in fact.support.excerpts}
         described = [ref for ref in fact.support.refs if ref in self.gold.described] or fact.support.refs[:1]
         sources = [Source(ref=ref, text=self.gold.described.get(ref, ""), remark=remark) for ref in described]
