@@ -137,8 +137,15 @@ def protocol(
     fluids = infusions(audit, DEXTROSE, stay)
     dextrose = fluids.between(*window).first()
     glucose = (labs["glucose"] + measured(audit.flowsheet([FINGER_STICK], *window))).between(*window)
-    late = dextrose_late(insulin, dextrose, glucose)
-    lapsed = dextrose.time is not None and dextrose_lapsed(insulin, fluids, glucose, (dextrose.time, window[1]))
+
+    def breaches(first: Events) -> tuple[bool, bool]:
+        lapse = first.time is not None and dextrose_lapsed(insulin, fluids, glucose, (first.time, window[1]))
+        return dextrose_late(insulin, first, glucose), lapse
+
+    late, lapsed = breaches(dextrose)
+    carried = fluids.where(lambda row: row.time < window[0] < row.end).first()
+    if carried and breaches(carried) != (late, lapsed):
+        audit.decline("a breach turns on dextrose that began before the stay")
     response, low = potassium_response(audit, insulin, labs["potassium"], window)
     mishandled = response in ("insulin_continued", "not_replaced")
 

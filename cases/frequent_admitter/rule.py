@@ -12,7 +12,7 @@ PLANNED = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
 GROUPS = {
     "heart_failure": (
         ("I50", "I110", "I130", "I132"),
-        ("428", "40201", "40211", "40291", "40401", "40411", "40491", "40493"),
+        ("428", "40201", "40211", "40291", "40401", "40403", "40411", "40413", "40491", "40493"),
         r"heart failure|\bCHF\b|volume overload|diuresed|decongested",
     ),
     "airways": (("J43", "J44", "J45"), ("491", "492", "493", "496"), r"COPD|asthma|obstructive pulmonary"),

@@ -88,10 +88,21 @@ def decide(audit: Auditor) -> str:
     if missing and not emar:
         return "lack_of_data"
     if missing and not excused(audit, missing):
+        if not audit.notes():
+            require_clear_records(audit, drawn, emar)
         return "no"
     if not repeat:
         return "lack_of_data"
     return "medically_ambiguous" if ecg_in_doubt else "yes"
+
+
+def require_clear_records(audit: Auditor, drawn: datetime, emar: Events) -> None:
+    """With no summary, the dose records alone must show that a step was left out."""
+    if not (emar.between(None, drawn) and emar.between(drawn + 4 * HOUR, None)):
+        audit.decline("a dose is missing, and the medication record does not span the treatment window")
+    # The ICU files some intravenous pushes of regular insulin under "Non IV".
+    if audit.inputs([223258], drawn, drawn + 8 * HOUR).where(lambda row: "Non IV" in row["ordercategoryname"]):
+        audit.decline("a dose is missing, and the route of an insulin push is in doubt")
 
 
 def treatment(audit: Auditor, drawn: datetime, severe: bool) -> tuple[list[str], bool]:

@@ -10,6 +10,7 @@ import pytest
 from pytest_clinicare.agents.baselines import reference
 from pytest_clinicare.cli import main
 from pytest_clinicare.ehr.store import Store
+from pytest_clinicare.engine.mining import mine
 from pytest_clinicare.engine.registry import Registry, current
 from pytest_clinicare.tracks.audit.labelling import label
 from pytest_clinicare.tracks.audit.searches import CannotLabel
@@ -62,6 +63,41 @@ def test_a_drip_that_began_before_the_stay_is_the_stays(demo_store):
     with Store(demo_store) as store:
         [row] = store.query(f"FROM ({scenario.mining.sql}) WHERE stay_id IN ({early})").to_pylist()
         assert outcome(scenario, store.chart(row["subject_id"]), {name: str(row[name]) for name in row}) == "no"
+
+
+def edited(demo_store, tmp_path, *statements):
+    path = shutil.copyfile(demo_store, tmp_path / "edited.duckdb")
+    with duckdb.connect(path) as connection:
+        for statement in statements:
+            connection.execute(statement)
+    return Store(path)
+
+
+def test_dextrose_that_began_before_the_stay_is_never_called_late(demo_store, tmp_path):
+    scenario = current().scenarios["dka-resolution"]
+    early = "SELECT stay_id FROM inputevents JOIN icustays USING (stay_id) WHERE itemid = 223258 AND starttime < intime"
+    low = "UPDATE chartevents SET valuenum = 180 WHERE itemid = 225664"
+    none = "DELETE FROM inputevents WHERE itemid IN (225823, 225825, 225827, 225941, 220949, 220950)"
+    beside = """INSERT INTO inputevents SELECT i.* REPLACE (225823 AS itemid, intime + INTERVAL 2 DAY AS endtime)
+        FROM inputevents i JOIN icustays USING (stay_id) WHERE itemid = 223258 AND starttime < intime"""
+    longer = "UPDATE inputevents SET endtime = endtime + INTERVAL 6 HOUR WHERE itemid = 223258 AND rate IS NOT NULL"
+    in_order = "CREATE OR REPLACE TABLE inputevents AS FROM inputevents ORDER BY subject_id, starttime, ref"
+    with edited(demo_store, tmp_path, low, none, longer, beside, in_order) as store:
+        [row] = store.query(f"FROM ({scenario.mining.sql}) WHERE stay_id IN ({early})").to_pylist()
+        with pytest.raises(CannotLabel, match="dextrose that began before the stay"):
+            label(scenario, store.chart(row["subject_id"]), {name: str(row[name]) for name in row})
+
+
+def test_a_missing_dose_is_no_fault_where_doses_were_not_yet_recorded(demo_store, tmp_path):
+    has_notes = """UPDATE clinicare_meta SET json = json_merge_patch(json, '{"rows": {"discharge_notes": 1}}')"""
+    with edited(demo_store, tmp_path, has_notes) as store:
+        mined = mine(current().scenarios[HYPERKALEMIA], store, 200)
+        assert mined.left_out["a dose is missing, and the medication record does not span the treatment window"]
+        faulted = [case.params for case in mined.cases if case.verdict == "no"]
+        assert faulted
+        for params in faulted:
+            earlier = f"FROM emar WHERE hadm_id = {params['hadm_id']} AND charttime <= '{params['k_anchor_time']}'"
+            assert store.query(earlier).num_rows
 
 
 @pytest.fixture(params=[slug if slug in QUICK else pytest.param(slug, marks=pytest.mark.slow) for slug in MINED])
