@@ -100,7 +100,7 @@ def require_clear_records(audit: Auditor, drawn: datetime, emar: Events) -> None
     """With no summary, the dose records alone must show that a step was left out."""
     if not (emar.between(None, drawn) and emar.between(drawn + 4 * HOUR, None)):
         audit.decline("a dose is missing, and the medication record does not span the treatment window")
-    # The ICU files some intravenous pushes of regular insulin under "Non IV".
+    # The ICU files some intravenous pushes of regular insulin under "Non IV". An escalation is due within 8 hours.
     if audit.inputs([223258], drawn, drawn + 8 * HOUR).where(lambda row: "Non IV" in row["ordercategoryname"]):
         audit.decline("a dose is missing, and the route of an insulin push is in doubt")
 

@@ -157,41 +157,41 @@ def _call(call: dict[str, Any], by_ref: dict[str, list[Mark]], quoted: list[Mark
 def _marked(
     rows: list[list[str]], tables: list[str], by_ref: dict[str, list[Mark]], quoted: list[Mark]
 ) -> Iterator[MarkedRow]:
-    refs = [_REF.findall(" ".join(cells)) for cells in rows]
     reads_notes = any(table in NOTE_TABLES for table in tables)
-    # A query may leave out a note's ref, and still show its words.
-    unnamed = {
-        index: rows[index]
-        for index, own in enumerate(refs)
-        if tables and not any(table_of(ref) in NOTE_TABLES or not reads_notes for ref in own)
-    }
-    guessed = _likeliest(unnamed, quoted)
+    found: dict[int, dict[Mark, list[Span]]] = defaultdict(dict)
+    unnamed = {}
     for index, cells in enumerate(rows):
+        refs = _REF.findall(" ".join(cells))
         # A note may be cited by its note_id.
-        names = [*refs[index], *(cells if reads_notes else ())]
-        candidates = dict.fromkeys([*(mark for name in names for mark in by_ref.get(name, ())), *guessed[index]])
-        spans = {mark: _spans(mark, cells) for mark in candidates}
-        # A list of notes, or a snippet from elsewhere in one, does not show the passage.
-        if marks := [mark for mark in candidates if spans[mark] or not mark.quote]:
-            yield MarkedRow(index, marks, [span for mark in marks for span in spans[mark]])
+        for name in refs + cells if reads_notes else refs:
+            for mark in by_ref.get(name, ()):
+                # A list of notes, or a snippet from elsewhere in one, does not show the passage.
+                if (spans := _spans(mark, cells)) or not mark.quote:
+                    found[index][mark] = spans
+        # A query may leave out a note's ref, and still show its words.
+        named = any(table_of(ref) in NOTE_TABLES for ref in refs) if reads_notes else refs
+        if tables and not named:
+            unnamed[index] = cells
+    for index, mark, spans in _likeliest(unnamed, quoted):
+        found[index][mark] = spans
+    for index in sorted(found):
+        yield MarkedRow(index, list(found[index]), [span for spans in found[index].values() for span in spans])
 
 
-def _likeliest(rows: dict[int, list[str]], quoted: list[Mark]) -> dict[int, list[Mark]]:
+def _likeliest(rows: dict[int, list[str]], quoted: list[Mark]) -> Iterator[tuple[int, Mark, list[Span]]]:
     """Notes copy each other, so a passage goes to the rows with the most of it, then with the most of its note's."""
-    sizes = {
-        mark: {index: sum(span.end - span.start for span in _spans(mark, cells)) for index, cells in rows.items()}
-        for mark in quoted
-    }
-    by_note: dict[str, Counter[int]] = defaultdict(Counter)
-    for mark, own in sizes.items():
-        by_note[mark.ref].update(own)
-    found = defaultdict(list)
-    for mark, own in sizes.items():
-        scores = {index: (size, by_note[mark.ref][index]) for index, size in own.items() if size}
+    hits = {mark: {i: spans for i, cells in rows.items() if (spans := _spans(mark, cells))} for mark in quoted}
+    of_note = Counter[tuple[str, int]]()
+    for mark, own in hits.items():
+        of_note.update({(mark.ref, index): _length(spans) for index, spans in own.items()})
+    for mark, own in hits.items():
+        scores = {index: (_length(spans), of_note[mark.ref, index]) for index, spans in own.items()}
         best = max(scores.values(), default=None)
-        for index in (index for index, score in scores.items() if score == best):
-            found[index].append(mark)
-    return found
+        yield from ((index, mark, own[index]) for index, score in scores.items() if score == best)
+
+
+def _length(spans: list[Span]) -> int:
+    return sum(span.end - span.start for span in spans)
 
 
 def _spans(mark: Mark, cells: list[str]) -> list[Span]:

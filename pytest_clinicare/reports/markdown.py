@@ -45,7 +45,7 @@ def _blocks(summary: Summary, results: list[Result]) -> Iterator[str]:
     state = [
         summary.gates and wording.gates_line(summary),
         summary.shard and f"shard {summary.shard.index}/{summary.shard.of}, not gated until merged",
-        wording.other_failures(summary) and "other tests failed",
+        summary.other_failures and "other tests failed",
         not summary.complete and "incomplete",
     ]
     yield f"## CliniCARE: {', '.join(str(part) for part in state if part) or 'no gates were set'}"

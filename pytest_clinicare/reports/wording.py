@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from ..runs.decision import faults
 from ..runs.metrics import Metric
 from ..runs.outcomes import Change
 from ..runs.results import Result
@@ -137,23 +138,17 @@ def scope(summary: Summary, results: list[Result]) -> str:
     return f"{cases} {sources}{summary.track} case{'' if cases == 1 else 's'}{times} on {data}{shard}"
 
 
-def incompleteness(summary: Summary) -> str | None:
-    if summary.complete:
-        return None
-    if lost := summary.statuses.get("infra_error"):
-        return f"This run is incomplete: {lost} of {summary.cases} cases were not tested, and count as wrong."
-    return f"This run is incomplete: it has not ended, or it died. The figures cover {summary.cases} cases."
-
-
-def other_failures(summary: Summary) -> str | None:
-    """A gated run lists them with its gates."""
-    if not summary.other_failures or summary.gates:
-        return None
-    return f"This run failed, whatever its figures. Failures other than missed cases: {summary.other_failures}."
-
-
 def alarms(summary: Summary) -> list[str]:
-    return list(filter(None, [incompleteness(summary), other_failures(summary)]))
+    """What must be read before any figure. A gated run lists its other faults with its gates."""
+    others = [] if summary.gates else [fault.detail for fault in faults(summary) if fault.gate != "complete"]
+    incomplete = [] if summary.complete else [f"This run is incomplete: {_shortfall(summary)}"]
+    return incomplete + [f"This run failed, whatever its figures. {detail}" for detail in others]
+
+
+def _shortfall(summary: Summary) -> str:
+    if lost := summary.statuses.get("infra_error"):
+        return f"{lost} of {summary.cases} cases were not tested, and count as wrong."
+    return f"it has not ended, or it died. The figures cover {summary.cases} cases."
 
 
 def gates_line(summary: Summary) -> str:

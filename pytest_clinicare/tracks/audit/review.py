@@ -143,8 +143,9 @@ class _Reviewer:
     def support(self, fact: Fact, at_fault: bool) -> list[Source]:
         # Any one of them would have done, and so would a query that shows the value without its row.
         retrieved = f"retrieve {fact.label}" in self.met or self.seen.holds(fact.support)
-        unseen = _PERHAPS_SEEN if self.read_without_refs(fact) else "The agent never saw this."
-        remark = unseen if at_fault and not retrieved else None
+        remark = None
+        if at_fault and not retrieved:
+            remark = _PERHAPS_SEEN if self.read_without_refs(fact) else "The agent never saw this."
         quotes = {" ".join(excerpt.text.split()): excerpt for excerpt in fact.support.excerpts}
         described = [ref for ref in fact.support.refs if ref in self.gold.described] or fact.support.refs[:1]
         sources = [Source(ref=ref, text=self.gold.described.get(ref, ""), remark=remark) for ref in described]
