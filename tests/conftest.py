@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,14 @@ def cache(shared_tmp):
         # The tests start hundreds of processes, and each would otherwise compile the package again.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield shared_tmp / "cache"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """A shell starts a background job with SIGINT ignored, and the processes that tests interrupt would inherit it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="session")
