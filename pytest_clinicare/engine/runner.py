@@ -10,12 +10,14 @@ import ctypes
 import inspect
 import queue
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
 from ..sandbox.sandbox import Stopped
 
 _GRACE_SECONDS = 0.5
+_WAKE_SECONDS = 0.25
 
 
 class Job:
@@ -77,9 +79,12 @@ _idle: list[_AgentThread] = []
 def run(job: Job, timeout: float) -> bool:
     """Whether the job finished. If not, it has been told to stop, and nothing that it does later counts."""
     thread = _idle.pop() if _idle else _AgentThread()
+    deadline = time.monotonic() + timeout
     thread.jobs.put(job)
     try:
-        job.wake.wait(min(timeout, threading.TIMEOUT_MAX))
+        # Ctrl-C may land on another thread, and then Python acts on it only when this one wakes.
+        while not job.wake.is_set() and (left := deadline - time.monotonic()) > 0:
+            job.wake.wait(min(left, _WAKE_SECONDS))
     finally:
         if finished := job.done:
             _idle.append(thread)

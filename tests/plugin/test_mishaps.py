@@ -82,9 +82,13 @@ def test_exiting_the_only_process_is_not_green(run, agent):
     assert "The run is incomplete" in done.out
 
 
-def test_an_interrupt(run, agent):
-    done = run(agent("os.kill(os.getpid(), signal.SIGINT); time.sleep(60)"))
+@pytest.mark.parametrize(
+    "send", ["os.kill(os.getpid(), signal.SIGINT)", "signal.raise_signal(signal.SIGINT)"], ids=["process", "thread"]
+)
+def test_an_interrupt_does_not_wait_for_the_agent(run, agent, pytester, send):
+    done = run(agent(f"time.sleep(0.1); {send}; time.sleep(30); open('finished', 'w').close()"))
     assert (done.code, done.statuses, done.summary["complete"]) == (2, [*FINE, "infra_error"], False)
+    assert not (pytester.path / "finished").exists()
 
 
 def test_stopping_at_the_first_failure(run, mode):
