@@ -1,9 +1,11 @@
 """However a case ends, nothing that its command started is left."""
 
 import json
+import math
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -31,13 +33,14 @@ def survivors(record):
 
 
 def when_ready(monkeypatch, record, action):
-    """Ends the wait for the agent once its processes exist, so that a slow machine tests the same thing."""
+    """Runs out the agent's time once its processes exist, so that a slow machine tests the same thing."""
 
     def run(job, timeout, real=runner.run):
         def wait(seconds):
             deadline = time.monotonic() + 120
             while not (record.exists() and record.read_text()) and time.monotonic() < deadline:
                 time.sleep(0.02)
+            monkeypatch.setattr(runner, "time", SimpleNamespace(monotonic=lambda: math.inf))
             action()
 
         job.wake.wait = wait
