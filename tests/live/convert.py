@@ -6,18 +6,21 @@ from pathlib import Path
 import gguf
 import numpy as np
 import safetensors
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
+def fetch(name):
+    return Path(hf_hub_download(MODEL, name)).read_bytes()
+
+
 def convert(target):
-    source = Path(snapshot_download(MODEL, allow_patterns=["config.json", "tokenizer.json", "model.safetensors"]))
-    config = json.loads((source / "config.json").read_bytes())
+    config = json.loads(fetch("config.json"))
     writer = gguf.GGUFWriter(target, "llama")
     add_shape(writer, config)
-    add_tokenizer(writer, config, json.loads((source / "tokenizer.json").read_bytes()))
-    add_weights(writer, config, (source / "model.safetensors").read_bytes())
+    add_tokenizer(writer, config, json.loads(fetch("tokenizer.json")))
+    add_weights(writer, config, fetch("model.safetensors"))
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
