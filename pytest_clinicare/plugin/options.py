@@ -61,6 +61,7 @@ _REPEATABLE: dict[str, Any] = {
 _FLAGS = {
     "resume": "Run only the cases that the run (default: the latest) is missing, or lost to an infra_error.",
     "xfail": "Report missed cases as expected failures, in a gated run or a shard.",
+    "no_confinement": "Let a cmd: agent read every file that you can, the gold included. The scorecard says so.",
     "no_policy": "Withhold the policy documents from the agent.",
     "no_case_properties": "Leave the properties of each case out of JUnit, for strict xunit2 validators.",
 }
@@ -133,6 +134,12 @@ def path(config: pytest.Config, name: str) -> Path | None:
     return base(config, name) / Path(value).expanduser() if value else None
 
 
+def paths(config: pytest.Config, name: str) -> list[Path]:
+    """Return every path that the option names."""
+    value = read(config, name) or []
+    return [base(config, name) / Path(each).expanduser() for each in (value if isinstance(value, list) else [value])]
+
+
 def in_use(config: pytest.Config) -> bool:
     """Whether the run says, before it has collected anything, that it is about cases."""
     return bool(read(config, "agent")) or any(typed(config, name) for name in (*_VALUES, *_FLAGS))
@@ -153,7 +160,7 @@ def settings(config: pytest.Config) -> Settings:
     given: dict[str, Any] = {
         **{name: read(config, name) or None for name in ("track", "subset", "require", "numbers")},
         "data": path(config, "data"),
-        **sort_files([base(config, "cases") / Path(name).expanduser() for name in read(config, "cases")]),
+        **sort_files(paths(config, "cases")),
         **{
             name: number(config, name, kind)
             for name, kind in (

@@ -31,6 +31,7 @@ from ..tracks.base import CaseInfo, marker_names
 from . import MESSAGE, brake, failures, options, orders, selection
 from . import suite as bundled
 from .assertions import CaseFailed, CaseRefused
+from .confinement import confine
 from .discretion import Discretion
 from .messages import Manifest, Message
 
@@ -70,6 +71,7 @@ class Worker:
             self._suite = Suite(dataclasses.replace(options.settings(config), salt=given.salt), registry)
             base = options.base(config, "agent")
             self.agent = load_agent(self._spec, registry.agents, base, given.agent_options) if self._spec else None
+            self._confinement = confine(config, self.agent, self._suite, given.path)
             if given.budget and not self._suite.settings.prices and getattr(self.agent, "needs_prices", False):
                 raise SetupError("--clinicare-budget needs prices, as in --clinicare-price=input=3,output=15")
             if self._suite.restricted:
@@ -136,6 +138,7 @@ class Worker:
         cases, criteria = [case for case, _ in whole.values()], given.criteria
         version = options.read(self._config, "agent_version")
         header = suite.header(cases, self._spec or _FIXTURE_AGENT, version, given.agent_options)
+        header = header.model_copy(update={"confinement": self._confinement})
         criteria.check(header, cases)
         if given.shard:
             shard = Shard(

@@ -12,6 +12,7 @@ from ..runs.metrics import Metric
 from ..runs.summary import NO_VERDICT, Summary
 from ..sandbox.meter import TOKEN_KINDS
 
+UNCONFINED = "The agent's command was not confined, so it could have read the right answers."
 _RATES = {
     "accuracy": ("Accuracy", "right verdict"),
     "defect_free_accuracy": ("Defect-free accuracy", "right verdict, soundly reached"),
@@ -76,6 +77,7 @@ def scorecard(summary: Summary) -> str:
     parts = [
         f"{agent} on {summary.cases} {labelled + ' ' if labelled else ''}cases ({data})",
         _table(["", "Rate", "95% interval", "Cases", "Share that..."], rates, text_last=True),
+        UNCONFINED if summary.confinement == "none" else "",
         _unchecked(summary),
         _scores(summary),
         _spending(summary),

@@ -10,7 +10,7 @@ from ..runs.outcomes import Change
 from ..runs.results import Result
 from ..runs.summary import Summary
 from ..tracks.review import FindingStatus, MarkKind
-from .terminal import percent
+from .terminal import UNCONFINED, percent
 
 Outcome = Literal["wrong", "defective", "unanswered", "untested", "unchecked", "sound"]
 OUTCOMES: dict[Outcome, str] = {
@@ -142,7 +142,8 @@ def alarms(summary: Summary) -> list[str]:
     """What must be read before any figure. A gated run lists its other faults with its gates."""
     others = [] if summary.gates else [fault.detail for fault in faults(summary) if fault.gate != "complete"]
     incomplete = [] if summary.complete else [f"This run is incomplete: {_shortfall(summary)}"]
-    return incomplete + [f"This run failed, whatever its figures. {detail}" for detail in others]
+    unconfined = [UNCONFINED] if summary.confinement == "none" else []
+    return incomplete + unconfined + [f"This run failed, whatever its figures. {detail}" for detail in others]
 
 
 def _shortfall(summary: Summary) -> str:

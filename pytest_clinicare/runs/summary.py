@@ -49,6 +49,8 @@ class Header(BaseModel, frozen=True):
     shard: Shard | None = None
     salt: str | None = None
     """On restricted data, a hash by which two runs can tell that they used the same one."""
+    confinement: str | None = None
+    """For a `cmd:` agent, what kept it from the gold: a method's name, or "none". None for any other agent."""
 
 
 class Summary(Header, frozen=True):
