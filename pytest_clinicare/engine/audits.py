@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from ..tracks.audit.verdicts import LABELS
 from ..tracks.base import CaseInfo, marker_names
 from . import casefile
 from .cache import Progress
-from .cohort import Cohort, scenario_digest
+from .cohort import Cohort, count_cases, scenario_digest
 from .real import RealCases
 from .registry import Registry
 from .settings import SUBSETS, Settings
@@ -35,6 +36,12 @@ class Audits:
         self.cases = self._charts.cases()
         if settings.subset:
             self.cases = _subset(self.cases, SUBSETS[settings.subset], list(registry.scenarios))
+
+    @functools.cached_property
+    def size(self) -> int:
+        if isinstance(self._charts, RealCases):
+            return self._charts.size
+        return sum(map(count_cases, self._registry.scenarios.values()))
 
     def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
         self._charts.prepare(_slugs(cases), progress)

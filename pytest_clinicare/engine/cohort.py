@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import json
 from collections.abc import Sequence
+from importlib import resources
 from pathlib import Path
 
 from .._errors import SetupError
@@ -21,6 +23,19 @@ from .cache import Progress, cache_folder, digest_of
 
 def scenario_digest(scenario: Scenario) -> str:
     return digest_of(scenario.folder.rglob("*"))
+
+
+def count_cases(scenario: Scenario) -> int:
+    """Return how many synthetic cases a scenario has, without building any."""
+    # A test keeps the bundled lists current. A user's own list may be stale, so that scenario's chart.py is imported.
+    if scenario.folder.parent == Path(str(resources.files("pytest_clinicare.cases"))).resolve():
+        with contextlib.suppress(FileNotFoundError):
+            return len((scenario.folder / "cases.jsonl").read_bytes().splitlines())
+    try:
+        return len(lineup(scenario, seed=0))
+    except SetupError:
+        # A broken scenario is refused when it is selected, and must not stop a run of the others.
+        return 0
 
 
 class Cohort:

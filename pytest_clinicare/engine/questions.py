@@ -51,6 +51,7 @@ def _hash(*parts: object) -> str:
 class _Questions(abc.ABC):
     markers = frozenset({*INTENTS, *SCOPES, *(cell.replace("-", "_") for cell in CELLS), questionfile.UNSORTED})
     cases: list[CaseInfo]
+    size: int
     _conventions = ""
 
     def __init__(self, settings: Settings) -> None:
@@ -119,6 +120,7 @@ class _Generated(_Questions):
         super().__init__(settings)
         if (count := settings.count or DEFAULT_COUNT) > MOST:
             raise SetupError(f"--clinicare-count can be at most {MOST:,}, not {count:,}.")
+        self.size = count
         most = 2 * SUBSETS[settings.subset] if settings.subset else MOST
         shares = {cell: len(range(number, count, len(CELLS))) for number, cell in enumerate(CELLS)}
         self._counts = {cell: min(shares[cell], most) for cell in matching(settings.scenarios, CELLS)}
@@ -186,6 +188,7 @@ class _FromFile(_Questions):
         index = read_text(beside) if beside.is_file() else None
         found = list(questionfile.read(path, read_text(path), index, loose=settings.numbers != "strict"))
         self._golds = {f"{cell}-{line:04}": gold for line, cell, gold in found}
+        self.size = len(self._golds)
         self.cases = []
         for chosen in matching(settings.scenarios, sorted({cell for _, cell, _ in found})):
             own = [self._case(f"{cell}-{line:04}", cell, "file-labelled") for line, cell, _ in found if cell == chosen]

@@ -37,6 +37,7 @@ class RealCases:
         is_json = casefile.read_text(self._path).lstrip().startswith("{")
         lines = casefile.read(self._path) if is_json else labelfile.read(self._path, known)
         self._check_ids(lines)
+        self.size = len(lines)
         if settings.only:
             ids, listed = {case.id.lower() for case in lines.values()}, labelfile.read_ids(settings.only)
             for number in (number for number, name in listed.items() if name not in ids):

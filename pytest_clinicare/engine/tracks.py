@@ -28,6 +28,10 @@ class Source(Protocol):
     def cases(self) -> list[CaseInfo]: ...
 
     @property
+    def size(self) -> int:
+        """How many cases the whole suite has, before a scenario, a subset or a list of ids narrows it."""
+
+    @property
     def markers(self) -> Collection[str]:
         """All that a case of the track could have, selected or not."""
 
