@@ -10,8 +10,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_IMPOSTOR = re.compile(r"^(?=[^\S\n]*(?:::|(?:PASS|FAIL|UNDECIDED)\b|INCOMPLETE:|STOPPED:|Every gate ))", re.MULTILINE)
+# GitHub, Azure Pipelines and TeamCity act on these anywhere in a line.
+_CI_MARK = re.compile(r"##(?=(?:vso|teamcity)?\[)")
 _MAX_DEPTH = 30
 
 
@@ -22,6 +25,21 @@ def _escape(match: re.Match[str]) -> str:
 def printable(text: str) -> str:
     """Spells out control characters, bidi overrides and lone surrogates, which break terminals, XML and xdist."""
     return _UNPRINTABLE.sub(_escape, text)
+
+
+def one_line(text: str) -> str:
+    """Return the text on one line, with nothing in it that a terminal or a CI server would act on."""
+    return defuse(" ".join(printable(text).split()))
+
+
+def quoted(text: str) -> str:
+    """Mark each line as someone else's words, so that none can pass for a line of ours or a CI server's command."""
+    return "\n".join(f"| {_CI_MARK.sub('# #', line)}".rstrip() for line in printable(text).splitlines())
+
+
+def defuse(text: str) -> str:
+    """Quote only the lines that would pass for a gate's outcome or a CI server's command."""
+    return _CI_MARK.sub("# #", _IMPOSTOR.sub("| ", text))
 
 
 def encodable(text: str) -> str:

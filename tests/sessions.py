@@ -58,8 +58,10 @@ def run(pytester, monkeypatch):
     def go(*args, select=(f"--clinicare-scenario={HYPERKALEMIA}", "--clinicare-subset=dev"), resume=None):
         folder = resume.folder if resume else pytester.path / f"run{next(numbers)}"
         args += ("--clinicare-resume",) if resume else ()
-        outputs = (f"--clinicare-run={folder}", f"--junitxml={folder}.xml")
-        return Run(pytester.runpytest_subprocess("-W", "error", *outputs, *select, *args, timeout=240), folder)
+        own = {str(argument).partition("=")[0] for argument in args} - {"--clinicare-scenario", "--clinicare-cases"}
+        defaults = (f"--clinicare-run={folder}", f"--junitxml={folder}.xml", *select)
+        defaults = [each for each in defaults if not (each.startswith("--") and each.partition("=")[0] in own)]
+        return Run(pytester.runpytest_subprocess("-W", "error", *defaults, *args, timeout=240), folder)
 
     return go
 

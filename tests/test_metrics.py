@@ -31,11 +31,11 @@ def result(number, expected, verdict, *, clean=True, confidence=None, status="gr
     [(81, 263, 0.2553, 0.3662), (0, 20, 0, 0.1611), (1, 29, 0.0061, 0.1718), (5, 5, 0.5655, 1)],
 )
 def test_wilson_intervals(hits, n, low, high):
-    metric = rate([True] * hits + [False] * (n - hits))
+    metric = rate((result(2 * number, "yes", "yes"), number < hits) for number in range(n))
     assert (metric.low, metric.high) == pytest.approx((low, high), abs=5e-5)
 
 
-def test_every_case_stays_in_every_denominator():
+def test_an_ungraded_case_counts_against_the_agent_in_every_metric():
     metrics = measure(
         [
             result(0, "yes", "yes", confidence=0.9),
@@ -52,16 +52,16 @@ def test_every_case_stays_in_every_denominator():
         {
             "accuracy": 2 / 6,
             "defect_free_accuracy": 1 / 6,
-            "defect_gap": 1 / 6,
+            "defect_gap": 3 / 6,
             "abstention_rate": 1 / 6,
-            "over_commitment": 1 / 2,
-            "over_abstention": 1 / 4,
-            "macro_f1": (1 / 2 + 2 / 3 + 0) / 3,
+            "over_commitment": 2 / 2,
+            "over_abstention": 2 / 4,
+            "macro_f1": (2 / 6 + 2 / 4 + 0) / 3,
             "process_score": 4 / 6,
             "evidence_grounding": None,
             "policy_grounding": None,
             "twin_accuracy": 1 / 3,
-            "ece": (0.15 + 0.2) / 3,
+            "ece": (0.15 + 0.2 + 2) / 5,
             "pass_at_k": None,
             "pass_hat_k": None,
         }

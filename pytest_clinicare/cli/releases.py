@@ -14,12 +14,6 @@ if TYPE_CHECKING:
     from ..runs.results import Result
     from ..runs.summary import Summary
 
-_UNFINISHED = (
-    '<testsuites><testsuite name="clinicare" tests="1" failures="1" errors="0" skipped="0">'
-    '<testcase classname="clinicare.gates" name="complete" time="0"><failure message="The merge did not finish."/>'
-    "</testcase></testsuite></testsuites>"
-)
-
 
 def add_to(commands: Commands) -> None:
     parser = command(commands, "merge", merge)
@@ -27,11 +21,11 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="save the whole run in this new folder")
     for name, metavar, text in [
         ("gate", "GATE", "such as 'accuracy>=0.7'; repeatable"),
-        ("baseline", "PATH", "fail on a significant drop from this"),
+        ("baseline", "PATH", "fail on a drop from this; repeatable"),
         ("detect", "DROP", "fail unless a drop this small would be caught"),
         ("max-ungraded", "SHARE", "the most cases that may be ungraded (default: 0.05)"),
     ]:
-        action = "append" if name == "gate" else "store"
+        action = "append" if name in ("gate", "baseline") else "store"
         parser.add_argument(f"--{name}", f"--clinicare-{name}", action=action, metavar=metavar, help=text)
     parser.add_argument("--junitxml", type=Path, metavar="FILE", help="write the figures and the gates as JUnit")
     parser = command(commands, "baseline", baseline)
@@ -42,8 +36,8 @@ def add_to(commands: Commands) -> None:
 
 
 def merge(args: argparse.Namespace) -> int:
-    """Join a run's shards, and apply gates. Exits with 0 if it passes, 1 if it fails, and 2 if it is incomplete."""
-    from ..reports.junit import gates_file
+    """Join a run's shards, and apply gates. Exits with 0 if it passes, 1 if it fails, and 2 if it cannot tell."""
+    from ..reports.junit import UNFINISHED, gates_file
     from ..runs import shards
     from ..runs.decision import Criteria, exit_code
     from ..runs.stored import read_run
@@ -51,22 +45,32 @@ def merge(args: argparse.Namespace) -> int:
     if args.junitxml:
         # Stands if the merge is refused, in the place of an earlier file that may be green.
         args.junitxml.parent.mkdir(parents=True, exist_ok=True)
-        args.junitxml.write_text(_UNFINISHED, encoding="utf-8")
-    if args.baseline == "":
+        args.junitxml.write_text(UNFINISHED, encoding="utf-8")
+    if "" in (args.baseline or []):
         raise SetupError("--baseline is empty. Give it a value, or leave it out.")
     runs = [read_run(path) for path in args.runs]
     summary, placed = shards.merge(runs)
     deferred = [run.summary.shard for run in runs if run.summary.shard]
-    if any(shard.needs_baseline for shard in deferred) and not args.baseline:
-        raise SetupError("The shards were run with a baseline. Give it here too, with --baseline.")
+    baselines = [Path(name) for name in args.baseline or []]
+    if (needed := max((shard.baselines for shard in deferred), default=0)) > len(
+        {path.resolve() for path in baselines}
+    ):
+        which = "a baseline. Give it" if needed == 1 else f"{needed} baselines. Give each"
+        raise SetupError(f"The shards were run with {which} here too, with --baseline.")
     limits = {
         name: next(
             (each for each in [getattr(args, name), *(getattr(s, name) for s in deferred)] if each is not None), None
         )
         for name in ("detect", "max_ungraded")
     }
-    gates = [*(gate for shard in deferred for gate in shard.gates), *(args.gate or [])]
-    criteria = Criteria.read(gates, Path(args.baseline) if args.baseline else None, **limits)
+    from_ini = any(shard.has_ini_baseline for shard in deferred)
+    criteria = Criteria.read(
+        [*(gate for shard in deferred for gate in shard.gates), *(args.gate or [])],
+        [] if from_ini else baselines,
+        ini_gates=[gate for shard in deferred for gate in shard.ini_gates],
+        ini_baselines=baselines if from_ini else [],
+        **limits,
+    )
     results = [result for _, result in placed]
     summary = criteria.decide(summary, results)
     if args.out:
@@ -92,14 +96,13 @@ def save(path: Path, summary: Summary, cases: Iterable[tuple[Result, str | None]
 
 
 def tell(summary: Summary, saved: Path | None) -> None:
-    from ..reports.decision import gate_lines
+    from ..reports.decision import changed_cases, decision_lines
     from ..reports.terminal import scorecard
 
-    print(scorecard(summary), "", *(text for text, _ in gate_lines(summary)), sep="\n")
+    print(scorecard(summary), "", *changed_cases(summary), *([f"Saved in {saved}", ""] if saved else []), sep="\n")
     if not summary.complete:
         print("INCOMPLETE: some cases were not tested. Finish the run, or its shards, with --clinicare-resume.")
-    if saved:
-        print(f"Saved in {saved}")
+    print(*(text for text, _ in decision_lines(summary)), sep="\n")
 
 
 def baseline(args: argparse.Namespace) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .._errors import SetupError
 from .._private import keep_from_git
-from .._text import printable
+from .._text import defuse, printable
 from .common import Commands, command, progress
 
 
@@ -68,7 +68,7 @@ def show(args: argparse.Namespace) -> None:
     from ..runs.stored import read_run
 
     run = read_run(args.folder)
-    _print(case_text(run, run.find(args.case, args.repeat)) + "\n")
+    _print(defuse(case_text(run, run.find(args.case, args.repeat))) + "\n")
 
 
 def _print(text: str) -> None:

@@ -16,21 +16,30 @@ from types import ModuleType
 from typing import Any
 
 from .._errors import SetupError, unknown
+from .._text import quoted
 
 Agent = Callable[..., Any]
+_MOST_OPTION_BYTES = 10_000_000
 _FORMS = "Or give module[:attr], file.py[:attr], anthropic:MODEL, openai:MODEL or cmd:COMMAND."
 
 
 def read_options(given: Iterable[str], base: Path) -> dict[str, Any]:
-    """Reads NAME=VALUE, where a value is JSON, plain text, or @FILE for the text of a file."""
+    """Read NAME=VALUE, where a value is JSON, plain text, or @FILE for the text of a file."""
     options = {}
-    for text in given:
+    for text in dict.fromkeys(given):
         name, equals, value = text.partition("=")
         if not equals or not (name := name.strip().replace("-", "_")).isidentifier():
             raise SetupError(f"Write --clinicare-agent-option as NAME=VALUE, not {text!r}.")
+        if name in options:
+            raise SetupError(f"The agent's option {name} is given twice. Leave one out.")
         try:
             if value.startswith("@"):
-                data = (base / Path(value[1:]).expanduser()).read_bytes()
+                with (base / Path(value[1:]).expanduser()).open("rb") as file:
+                    data = file.read(_MOST_OPTION_BYTES + 1)
+                if len(data) > _MOST_OPTION_BYTES:
+                    raise SetupError(
+                        f"The file for the agent's option {name} is over {_MOST_OPTION_BYTES // 10**6} MB."
+                    )
                 options[name] = data.decode(json.detect_encoding(data))
             else:
                 options[name] = json.loads(value)
@@ -130,7 +139,7 @@ def _guarded(what: str, action: Callable[[], Any]) -> Any:
     except SetupError:
         raise
     except (Exception, SystemExit) as error:
-        raise SetupError(f"{what}.\n{describe_error(error)}") from error
+        raise SetupError(f"{what}.\n{quoted(describe_error(error))}") from error
 
 
 def describe_error(error: BaseException) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import time
 import traceback
@@ -10,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import InfraError, LimitError, SetupError
-from .._text import clip, printable
+from .._text import clip, defuse, one_line, printable, quoted
 from ..runs.results import FORMAT, Result, Status
 from ..sandbox.corpus import Corpus
 from ..sandbox.meter import Meter
@@ -19,6 +20,7 @@ from ..sandbox.trace import Call, with_member
 from ..tracks.base import CaseInfo, Defect, Exercise, Judgement
 from . import runner
 from .agents import Agent, describe_error
+from .private_output import PrivateOutput
 from .restricted import WITHHELD, withhold
 from .secrets import scrub
 from .settings import Settings
@@ -41,8 +43,8 @@ class Case:
         self._recorder.submission = exercise.submission
         self._attempt: Attempt | None = None
         self._restricted = restricted
-        self._output: Callable[[], str] = str
-        """What the process has printed, where that is kept from the terminal."""
+        self._private_output: PrivateOutput | None = None
+        """Where what the agent prints and logs goes, if it must be kept from the terminal."""
         self._admit: Callable[[Agent], None] = lambda agent: None
         """Raises if the agent may not see this case."""
         self._earlier: Result | None = None
@@ -72,7 +74,7 @@ class Attempt:
 
     @property
     def _explanation(self) -> str:
-        return printable(scrub(self._explain()))
+        return defuse(printable(scrub(self._explain())))
 
 
 def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
@@ -89,10 +91,11 @@ def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
     recorder.on_stop = job.wake.set
     recorder.meter.deadline = time.monotonic() + settings.timeout
     started = time.perf_counter()
-    try:
-        finished = runner.run(job, settings.timeout)
-    finally:
-        calls = recorder.close()
+    with case._private_output.around_agent() if case._private_output else contextlib.nullcontext():
+        try:
+            finished = runner.run(job, settings.timeout)
+        finally:
+            calls = recorder.close()
     seconds = time.perf_counter() - started
 
     stop: tuple[Status, str] | None = None
@@ -108,7 +111,7 @@ def run_agent(agent: Agent, case: Case, sandbox: Sandbox) -> Attempt:
         raise job.error
     elif fatal := _find(job.error, SetupError):
         stop = "infra_error", (why := printable(scrub(clip(str(fatal), 2000))))
-        case._fatal = f"The agent stopped the run at {case.id}. {WITHHELD}" if case._restricted else why
+        case._fatal = f"The agent stopped the run at {case.id}. {WITHHELD}" if case._restricted else one_line(why)
     elif _find(job.error, InfraError) is None and (limit := _find(job.error, LimitError)):
         stop = "limit", str(limit) or "The agent reached a limit of its own."
     elif job.error is not None:
@@ -144,7 +147,7 @@ def conclude(
     if case._restricted:
         result, private = withhold(result, case._exercise.labels)
         details = functools.partial(str, f"The data is restricted. To see why: clinicare show RUN {case.id}")
-    if output := case._output():
+    if case._private_output and (output := case._private_output.take()):
         case._recorder.meter.log("output", output, len(calls))
     trace: dict[str, Any] = {
         "format": FORMAT,
@@ -197,9 +200,12 @@ def _settle(case: Case, result: Result, details: Callable[[], str], trace: str |
 def _explain(result: Result, details: Callable[[], str], labels: Mapping[str, str]) -> str:
     noun = "answer" if result.open_ended else "verdict"
     if result.error:
-        headline = f"{result.status}: {result.error}"
+        first, _, rest = result.error.partition("\n")
+        headline = f"{result.status}: {first}\n{quoted(rest)}".rstrip()
     elif not result.correct:
-        expected, given = (clip(labels.get(str(each), str(each)), 60) for each in (result.expected, result.verdict))
+        expected, given = (
+            clip(one_line(labels.get(str(each), str(each))), 60) for each in (result.expected, result.verdict)
+        )
         headline = f"wrong {noun}{f' ({result.miss})' if result.miss else ''}: expected {expected}, answered {given}"
     elif result.defects:
         headline = f"right {noun}, with defects: {', '.join(dict.fromkeys(defect.id for defect in result.defects))}"

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from .._errors import SetupError
 from . import options
 
 if TYPE_CHECKING:
@@ -25,6 +27,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     options.add_to(parser)
 
 
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
+    """Check for a restricted store before pytest starts to capture output."""
+    given = early_config.known_args_namespace
+    if (store := options.early_store(early_config)) and getattr(given, "capture", None):
+        from ..ehr.store import Store
+        from . import restricted_output
+
+        # A store that does not open is refused later, with the other options.
+        with contextlib.suppress(SetupError), Store(store) as opened:
+            if opened.restricted:
+                restricted_output.prepare(early_config, about_cases=bool(given.clinicare_agent or given.clinicare_data))
+    return (yield)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "clinicare: a clinical case, run by pytest-clinicare")
     if not hasattr(config, "workerinput"):
@@ -37,8 +54,10 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
     if options.in_use(config):
         from ..engine.tracks import track
-        from . import orders
+        from . import junit, orders
 
+        junit.write_placeholder(config)
+        options.refuse_repeats(config)
         with options.as_usage_error():
             track(options.settings(config).track)
             orders.of(config)

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
+from collections.abc import Generator, Iterator
 
 import pytest
 
-from .._text import clip
-from ..reports.decision import gate_lines
+from .._text import clip, one_line
+from ..reports.decision import Line, changed_cases, decision_lines
 from ..reports.terminal import scorecard, time_taken
 from ..runs import decision
 from ..runs.budget import Budget
 from ..runs.summary import Summary
-from . import MESSAGE, brake, junit, orders
+from . import MESSAGE, brake, junit, options, orders
+from .fold_failures import FoldedFailures
 from .ledger import Ledger
 from .messages import Message
 
@@ -29,6 +31,9 @@ class Controller:
         """Failed reports that the results account for."""
         self._stopped: str | None = None
         self._summary: Summary | None = None
+        self._missed: set[str] = set()
+        self._folded: FoldedFailures | None = None
+        junit.write_placeholder(config)
 
     @property
     def has_results(self) -> bool:
@@ -44,6 +49,10 @@ class Controller:
         ledger = self._ledger
         lost = message.result.status == "infra_error" if message.result else ledger and ledger.awaits(report.nodeid)
         self._failed_cases += report.failed and bool(message.missed or lost)
+        if message.missed:
+            self._missed.add(report.nodeid)
+        if ledger:
+            ledger.add_agent_files(message.agent_files)
         if not ledger or not ledger.awaits(report.nodeid):
             return
         if message.agent:
@@ -80,6 +89,9 @@ class Controller:
         ledger.close(summary)
         self._summary = summary = self._decide(ledger, others, finished=False) if ledger.write_error else summary
         junit.add_to_file(self._config, summary)
+        if reporter := self._config.pluginmanager.get_plugin("terminalreporter"):
+            self._folded = FoldedFailures(reporter, self._kind_of)
+            self._config.pluginmanager.register(self._folded)
         code = decision.exit_code(summary, missed=session.exitstatus == pytest.ExitCode.TESTS_FAILED)
         # A run that -x cut short has failed, and would fail again. Any other incomplete run is worth another try.
         if cut_short and not ledger.write_error:
@@ -91,32 +103,63 @@ class Controller:
         summary = ledger.summarise(finished=finished).model_copy(update={"other_failures": other_failures})
         return summary if summary.shard else self._orders.criteria.decide(summary, list(ledger.results.values()))
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self._summary is None or self._ledger is None:
-            return
-        write, results = terminalreporter.write_line, self._ledger.results.values()
-        terminalreporter.write_sep("=", "clinicare")
-        write(scorecard(self._summary) + "\n")
-        for text, passed in gate_lines(self._summary):
-            write(text, green=passed is True, red=passed is False)
-        reasons = Counter(str(r.error).partition("\n")[0] for r in results if r.status == "infra_error")
-        if reasons:
-            write(f"INCOMPLETE: {reasons.total()} of {self._summary.cases} cases were not tested.", red=True, bold=True)
-            for reason, count in reasons.most_common(3):
-                write(f"  {count} x {clip(reason, 300)}")
-        if self._stopped and not self._summary.complete:
-            write(f"STOPPED: {self._stopped}", red=True, bold=True)
-        if error := self._ledger.write_error:
-            write(f"INCOMPLETE: the run was not saved: {error}", red=True, bold=True)
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None, object, object]:
+        """Let pytest and other plugins print first, so that the output ends with the scorecard and the decision."""
+        if self._summary is None or self._folded is None:
+            return (yield)
+        self._folded.show_few()
+        try:
+            return (yield)
+        finally:
+            self._folded.show_all()
+            terminalreporter.write_sep("=", "clinicare")
+            terminalreporter.write_line(scorecard(self._summary) + "\n")
+            for text in [*changed_cases(self._summary), *self._next_steps(self._summary, self._folded.hidden), ""]:
+                terminalreporter.write_line(text)
+            for text, state in [*self._problems(self._summary), *decision_lines(self._summary)]:
+                terminalreporter.write_line(
+                    text, green=state == "pass", red=state == "fail", yellow=state == "undecided"
+                )
+
+    def _kind_of(self, report: object) -> str | None:
+        assert self._ledger
+        if not isinstance(report, pytest.TestReport) or report.nodeid not in self._ledger.manifest.cases:
+            return None
+        return "missed" if report.when == "call" and report.nodeid in self._missed else "other"
+
+    def _next_steps(self, summary: Summary, hidden: int) -> Iterator[str]:
+        ledger = self._ledger
+        assert ledger
+        if flags := options.replaced(self._config):
+            yield f"These took the place of the values in the ini file or PYTEST_ADDOPTS: {', '.join(flags)}"
+        if self._orders.earlier:
+            yield f"Resumed: reused {ledger.reused} of {summary.attempts} results from the earlier run."
+        if hidden:
+            yield f"{hidden} more failures are not shown. -v shows each in full, and -rf a line for each."
+        if ledger.write_error:
             return
         here, path = self._config.invocation_params.dir, self._orders.path
         shown = str(path.relative_to(here) if path.is_relative_to(here) else path)
-        write(f"Saved in {shown}")
-        write(time_taken(self._summary))
-        if not self._summary.complete:
-            write(f"To run the rest, add: --clinicare-resume {shlex.quote(f'--clinicare-run={shown}')}")
-        elif not all(result.passes("defect-free") for result in results):
-            write(f"To look into it: clinicare report {shlex.quote(shown)} --html report.html")
+        yield f"Saved in {shown}"
+        yield time_taken(summary)
+        if missed := sorted(r.case for r in ledger.results.values() if not r.passes("defect-free")):
+            yield f"To see any one case: clinicare show {shlex.quote(shown)} {missed[-1]}"
+            yield f"To see them all: clinicare report {shlex.quote(shown)} --html report.html"
+        if not summary.complete:
+            yield f"To run the rest, add: --clinicare-resume {shlex.quote(f'--clinicare-run={shown}')}"
+
+    def _problems(self, summary: Summary) -> Iterator[Line]:
+        assert self._ledger
+        lost = [result for result in self._ledger.results.values() if result.status == "infra_error"]
+        if lost:
+            yield f"INCOMPLETE: {summary.of_attempts(len(lost))} were not tested.", "fail"
+            for reason, count in Counter(str(r.error).partition("\n")[0] for r in lost).most_common(3):
+                yield f"  {count} x {clip(one_line(reason), 300)}", None
+        if self._stopped and not summary.complete:
+            yield f"STOPPED: {self._stopped}", "fail"
+        if error := self._ledger.write_error:
+            yield f"INCOMPLETE: the run was not saved: {error}", "fail"
 
 
 def _why_not_attempted(report: pytest.TestReport) -> str:

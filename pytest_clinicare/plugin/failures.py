@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from .._text import printable
+from .._text import defuse, printable
 from ..engine.secrets import scrub
 from ..runs.results import Result
 from . import options
@@ -57,5 +57,5 @@ def expect(report: pytest.TestReport) -> None:
 def make_safe(report: pytest.TestReport) -> None:
     """Takes out keys and lone surrogates. xdist cannot send one: it loses the report, and the run exits with 0."""
     report.sections = [(title, scrub(text if text.isascii() else printable(text))) for title, text in report.sections]
-    if report.failed and (safe := printable(scrub(text := str(report.longrepr)))) != text:
+    if report.failed and (safe := defuse(printable(scrub(text := str(report.longrepr))))) != text:
         report.longrepr = safe

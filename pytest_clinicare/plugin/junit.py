@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+from pathlib import Path
 from typing import Any, Literal
 
 import pytest
 
-from ..reports.junit import gate_cases, suite_properties
+from ..reports.junit import UNFINISHED, gate_cases, suite_properties
 from ..runs.outcomes import GateOutcome
 from ..runs.summary import Summary
 
@@ -17,6 +19,14 @@ def add_to_file(config: pytest.Config, summary: Summary) -> None:
             writer.add_global_property(name, value)
         for gate in gate_cases(summary):
             _add_gate(writer, gate)
+
+
+def write_placeholder(config: pytest.Config) -> None:
+    """Replace an earlier file, which may be green, with one that stands if this run is refused or dies."""
+    for writer in _writers(config):
+        with contextlib.suppress(OSError):  # pytest reports a path that cannot be written.
+            Path(writer.logfile).parent.mkdir(parents=True, exist_ok=True)
+            Path(writer.logfile).write_text(UNFINISHED, encoding="utf-8")
 
 
 def add_no_run(config: pytest.Config) -> None:

@@ -22,15 +22,26 @@ class Ledger:
         self.not_attempts: set[str] = set()
         """Tests that passed without running an agent: the user's own checks of a case or its tools."""
         self.write_error: Exception | None = None
+        self._agent_files = (orders.earlier.agent_files or {}) if orders.earlier and orders.earlier.finished else {}
+        self._files_saved = False
         self._orders = orders
         self._folder: RunFolder | None = None
         self._held = contextlib.ExitStack()
         if earlier := orders.earlier:
             self.header = self.header.model_copy(update={"agent": earlier.header.agent})
+            if earlier.header.selection and earlier.header.selection.by_outcome:
+                self.header = self.header.model_copy(update={"selection": earlier.header.selection})
             finished = {(result.case, result.repeat): result for result in earlier.finished}
             for nodeid, (case, repeat) in manifest.cases.items():
                 if (case.id, repeat) in finished:
                     self.results[nodeid] = finished[case.id, repeat]
+        self.reused = len(self.results)
+        """The number of results that were taken from the run that is being resumed."""
+
+    def add_agent_files(self, files: dict[str, str]) -> None:
+        """Keep the first hash of each file, so that an edit in mid-run also stops a resume."""
+        if files.keys() - self._agent_files.keys():
+            self._agent_files, self._files_saved = files | self._agent_files, False
 
     def awaits(self, nodeid: str) -> bool:
         return nodeid in self.manifest.cases and nodeid not in self.results and nodeid not in self.not_attempts
@@ -43,6 +54,9 @@ class Ledger:
         self.results[nodeid] = result
         if not self.write_error:
             try:
+                if not self._files_saved:
+                    self._open().record_agent_files(self._agent_files)
+                    self._files_saved = True
                 self._open().add(result, trace)
             except (OSError, SetupError) as error:
                 self.write_error = error

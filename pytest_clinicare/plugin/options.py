@@ -1,17 +1,19 @@
-"""The command-line options. Each has an ini twin, which the command line overrides."""
+"""The command-line options. Each can also be set in the ini file."""
 
 from __future__ import annotations
 
+import argparse
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from .._errors import SetupError
-from .._text import printable
+from .._text import clip, printable
 
 if TYPE_CHECKING:
     from ..engine.settings import Settings
@@ -39,7 +41,7 @@ _VALUES = {
     "repeats": ("K", "Run each case K times, for pass@k and pass^k."),
     "shard": ("I/N", "Run the I-th of N parts. `clinicare merge` joins them, and applies gates."),
     "gate": ("GATE", "Such as 'accuracy>=0.7' or 'post-ct-aki:accuracy>=0.6'. Gates decide the exit code. Repeatable."),
-    "baseline": ("PATH", "Fail on a significant drop from this run folder, or file from `clinicare baseline`."),
+    "baseline": ("PATH", "Fail on a drop from this run folder, or file from `clinicare baseline`. Repeatable."),
     "detect": ("DROP", "Refuse a run too small to detect this drop from the baseline, such as 0.05."),
     "max_ungraded": ("SHARE", "The most cases that may be ungraded in a gated run (default: 0.05)."),
     "require": ("WHAT", "defect-free (default), or verdict to assert verdicts alone."),
@@ -55,9 +57,13 @@ _REPEATABLE: dict[str, Any] = {
     "scenario": "args",
     "agent_option": "args",
     "gate": "linelist",
+    "baseline": "string",
     "cases": "linelist",
     "allow_host": "args",
 }
+"""Each with its type in the ini file."""
+_ADD_UP = ("gate", "baseline", "agent_option", "allow_host")
+"""For these, the command line adds to the ini file. For the others, it takes its place."""
 _FLAGS = {
     "resume": "Run only the cases that the run (default: the latest) is missing, or lost to an infra_error.",
     "xfail": "Report missed cases as expected failures, in a gated run or a shard.",
@@ -79,13 +85,21 @@ def flag(name: str) -> str:
     return f"--clinicare-{name.replace('_', '-')}"
 
 
+class _Record(argparse.Action):
+    """Stores a value as argparse would, and also keeps every value that was given, in order."""
+
+    def __call__(self, parser: object, namespace: argparse.Namespace, value: Any, option: str | None = None) -> None:
+        name = self.dest.removeprefix("clinicare_")
+        namespace.clinicare_given = (*getattr(namespace, "clinicare_given", ()), (name, value))
+        setattr(namespace, self.dest, [*(getattr(namespace, self.dest) or ()), value] if name in _REPEATABLE else value)
+
+
 def add_to(parser: pytest.Parser) -> None:
     group = parser.getgroup("clinicare", "clinical audit cases")
     for name, (metavar, text) in _VALUES.items():
-        repeatable = name in _REPEATABLE
-        group.addoption(flag(name), metavar=metavar, help=text, action="append" if repeatable else "store")
-        if repeatable:
-            parser.addini(f"clinicare_{name}", text, type=_REPEATABLE[name])
+        group.addoption(flag(name), metavar=metavar, help=text, action=_Record)
+        if kind := _REPEATABLE.get(name):
+            parser.addini(f"clinicare_{name}", text, type=kind)
         else:
             parser.addini(f"clinicare_{name}", text, type=_INI_TYPES.get(name, "string"), default=None)
     for name, text in _FLAGS.items():
@@ -106,25 +120,81 @@ _INI_TYPES: dict[str, Any] = {
 }
 
 
-def read(config: pytest.Config, name: str) -> Any:
+def _from_arguments(config: pytest.Config, name: str) -> Any:
     given = config.getoption(f"clinicare_{name}")
     if given == "" or (isinstance(given, list) and "" in given):
         # An unset variable in a CI script must not turn the run into one that tests nothing.
         raise pytest.UsageError(f"{flag(name)} is empty. Give it a value, or leave it out.")
+    return given
+
+
+def _from_ini(config: pytest.Config, name: str) -> Any:
     try:
-        return config.getini(f"clinicare_{name}") if given is None else given
+        return config.getini(f"clinicare_{name}")
     except (ValueError, TypeError) as error:
         raise pytest.UsageError(f"clinicare_{name} in {config.inipath}: {error}") from None
 
 
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+
+
+def read(config: pytest.Config, name: str) -> Any:
+    given = _from_arguments(config, name)
+    if name in _ADD_UP:
+        return [*_listed(_from_ini(config, name)), *_listed(given)]
+    return _from_ini(config, name) if given is None else given
+
+
+def _count(arguments: Sequence[str], name: str) -> int:
+    return sum(argument.partition("=")[0] == flag(name) for argument in arguments)
+
+
+def _by_source(config: pytest.Config, name: str) -> tuple[list[str], list[str], list[str]]:
+    """Return the values that came from `addopts`, from PYTEST_ADDOPTS and from the command line."""
+    values = [value for own, value in getattr(config.option, "clinicare_given", ()) if own == name]
+    first = _count(config.getini("addopts"), name)
+    second = first + _count(shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), name)
+    return values[:first], values[first:second], values[second:]
+
+
 def typed(config: pytest.Config, name: str) -> bool:
-    """Whether the option was given for this very run, and not in the ini file, where it stands for every run."""
-    arguments = [*config.invocation_params.args, *os.environ.get("PYTEST_ADDOPTS", "").split()]
-    return any(str(argument).partition("=")[0].lstrip("'\"") == flag(name) for argument in arguments)
+    """Return whether the option was given for this very run, and not in the ini file, which stands for every run."""
+    if name in _FLAGS:
+        return bool(config.getoption(f"clinicare_{name}")) and not _count(config.getini("addopts"), name)
+    return any(_by_source(config, name)[1:])
+
+
+def sources(config: pytest.Config, name: str) -> tuple[list[tuple[str, Path]], list[tuple[str, Path]]]:
+    """Return the ini file's values, `addopts` included, and then the typed ones. Each has the folder of its paths."""
+    here, in_addopts = config.invocation_params.dir, _count(config.getini("addopts"), name)
+    given = [(value, here) for value in _listed(_from_arguments(config, name))]
+    in_ini = [(value, config.inipath.parent if config.inipath else here) for value in _listed(_from_ini(config, name))]
+    return [*in_ini, *given[:in_addopts]], given[in_addopts:]
+
+
+def refuse_repeats(config: pytest.Config) -> None:
+    """Refuse an option that takes one value and was given two in one place."""
+    for name in _VALUES.keys() - _REPEATABLE.keys():
+        for values in _by_source(config, name):
+            if len(set(values)) > 1:
+                shown = " and ".join(repr(clip(value, 60)) for value in dict.fromkeys(values))
+                raise pytest.UsageError(f"{flag(name)} takes one value, and was given {shown}. Leave one out.")
+
+
+def replaced(config: pytest.Config) -> list[str]:
+    """Return the flags whose value took the place of another, from the ini file or PYTEST_ADDOPTS."""
+    flags = []
+    for name in (name for name in _VALUES if name not in _ADD_UP):
+        given = _by_source(config, name)
+        layers = [_listed(_from_ini(config, name)), *([sum(given, [])] if name in _REPEATABLE else given)]  # noqa: RUF017
+        if len({tuple(str(value).removesuffix(".0") for value in layer) for layer in layers if layer}) > 1:
+            flags.append(flag(name))
+    return flags
 
 
 def base(config: pytest.Config, name: str) -> Path:
-    """The folder that a relative path in the option starts from."""
+    """Return the folder that a relative path in the option starts from."""
     from_ini = config.getoption(f"clinicare_{name}") is None and config.inipath
     return from_ini.parent if from_ini else config.invocation_params.dir
 
@@ -136,8 +206,17 @@ def path(config: pytest.Config, name: str) -> Path | None:
 
 def paths(config: pytest.Config, name: str) -> list[Path]:
     """Return every path that the option names."""
-    value = read(config, name) or []
-    return [base(config, name) / Path(each).expanduser() for each in (value if isinstance(value, list) else [value])]
+    if name in _ADD_UP:
+        return [folder / Path(value).expanduser() for values in sources(config, name) for value, folder in values]
+    return [base(config, name) / Path(value).expanduser() for value in _listed(read(config, name))]
+
+
+def early_store(config: pytest.Config) -> Path | None:
+    """Return the store's path, at the stage at which pytest has parsed only the options that it knows."""
+    if given := getattr(config.known_args_namespace, "clinicare_data", None):
+        return config.invocation_params.dir / Path(given).expanduser()
+    given = _from_ini(config, "data")
+    return (config.inipath.parent if config.inipath else Path()) / Path(given).expanduser() if given else None
 
 
 def in_use(config: pytest.Config) -> bool:

@@ -32,6 +32,10 @@ class Earlier(BaseModel):
     header: Header
     finished: list[Result]
     lost_usage: Usage | None
+    complete: bool
+    agent_files: dict[str, str] | None
+    """None in a run of format 1, which did not record them."""
+    last_written: float
 
     @property
     def usage(self) -> Usage:
@@ -73,17 +77,25 @@ def _read(config: pytest.Config) -> Orders:
         if (path := path or folder.latest_path(here)) is None:
             raise SetupError("There is no run under .clinicare/runs/ to resume. Name one with --clinicare-run.")
         if not folder.is_unused(path):
-            earlier = _earlier(config, path)
+            if (path / "summary.json").is_file():
+                config.add_cleanup(folder.lock(path).release)
+            earlier = read_earlier(path)
     if path and not earlier:
         folder.check_free(path, "Choose another --clinicare-run, or add --clinicare-resume.")
     budget = options.number(config, "budget", float)
     if budget is not None and not 0 < budget < math.inf:
         raise SetupError(f"--clinicare-budget must be above 0, not {budget:g}.")
+    (ini_gates, gates), (ini_baselines, baselines) = (
+        options.sources(config, "gate"),
+        options.sources(config, "baseline"),
+    )
     criteria = Criteria.read(
-        options.read(config, "gate"),
-        options.path(config, "baseline"),
-        options.read(config, "detect"),
-        options.read(config, "max_ungraded"),
+        [gate for gate, _ in gates],
+        [base / Path(name).expanduser() for name, base in baselines],
+        ini_gates=[gate for gate, _ in ini_gates],
+        ini_baselines=[base / Path(name).expanduser() for name, base in ini_baselines],
+        detect=options.read(config, "detect"),
+        max_ungraded=options.read(config, "max_ungraded"),
     )
     shard, xfail = options.read(config, "shard"), options.read(config, "xfail")
     if xfail and not (criteria.gated or shard):
@@ -95,19 +107,31 @@ def _read(config: pytest.Config) -> Orders:
         salt=os.environ.get(SALT_VARIABLE),
         path=path or folder.default_path(here),
         budget=budget,
-        agent_options=read_options(options.read(config, "agent_option"), options.base(config, "agent_option")),
+        agent_options=_agent_options(config),
         earlier=earlier,
     )
 
 
-def _earlier(config: pytest.Config, path: Path) -> Earlier:
+def _agent_options(config: pytest.Config) -> dict[str, object]:
+    """Return the ini file's options and the typed ones. A typed one replaces one of the same name."""
+    found: dict[str, object] = {}
+    in_ini, typed = options.sources(config, "agent_option")
+    for text, base in in_ini:
+        found |= read_options([text], base)
+    return found | read_options([text for text, _ in typed], config.invocation_params.dir)
+
+
+def read_earlier(path: Path) -> Earlier:
+    """Read the run that is to be resumed, which may have died before its first result."""
     if (path / "summary.json").is_file():
-        config.add_cleanup(folder.lock(path).release)
-        (path / "results.jsonl").touch()
+        (path / "results.jsonl").open("a").close()
     run = read_run(path)
     lost = [result.usage for result in run.results if result.status == "infra_error" and result.usage]
     return Earlier(
         header=run.header,
+        complete=run.summary.complete,
+        agent_files=run.agent_files(),
+        last_written=(path / "results.jsonl").stat().st_mtime,
         finished=[result for result in run.results if result.status != "infra_error"],
         lost_usage=sum(lost, run.summary.lost_usage or Usage()) if lost else run.summary.lost_usage,
     )

@@ -6,33 +6,31 @@ import contextlib
 import dataclasses
 import functools
 import gc
-import os
 import sys
 from collections.abc import Generator
 from pathlib import Path
-from types import ModuleType
-from typing import Any, NoReturn
+from types import FunctionType, ModuleType
 
 import pytest
 
 from .._errors import SetupError
 from .._text import printable
+from ..engine.agent_files import AgentFiles
 from ..engine.agents import load_agent
 from ..engine.attempt import Case
+from ..engine.mcp.launch import read_command
 from ..engine.registry import Registry
 from ..engine.restricted import check_endpoint
 from ..engine.suite import Suite
 from ..reports.junit import case_properties
-from ..runs.budget import Budget
 from ..runs.results import Result
-from ..runs.sameness import differences
-from ..runs.summary import Shard
+from ..runs.summary import Selection, Shard
 from ..tracks.base import CaseInfo, marker_names
-from . import MESSAGE, brake, failures, options, orders, selection
+from . import MESSAGE, brake, failures, options, orders, restricted_output, resume, selection
 from . import suite as bundled
 from .assertions import CaseFailed, CaseRefused
 from .confinement import confine
-from .discretion import Discretion
+from .exit_guard import ExitGuard
 from .messages import Manifest, Message
 
 _CASE: pytest.StashKey[Case] = pytest.StashKey()
@@ -45,6 +43,10 @@ class _BundledSuite(pytest.Module):
         return bundled
 
 
+def _is_bundled(agent: FunctionType) -> bool:
+    return agent.__module__.startswith("pytest_clinicare.")
+
+
 class Worker:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -52,16 +54,16 @@ class Worker:
         self._manifest: Manifest | None = None
         self._whole: selection.Plan | None = None
         self._finished: dict[str, Result] = {}
-        self._discretion: Discretion | None = None
+        self._restricted: restricted_output.RestrictedOutput | None = None
         self._announced = False
         self._is_xdist = hasattr(config, "workerinput")
-        self._running: str | None = None
+        self._unsent_files: dict[str, str] = {}
+        self._test_files: set[Path] = set()
         stack = contextlib.ExitStack()
         config.add_cleanup(stack.close)
         if not self._is_xdist:
-            # Before the agent is imported, which may bind the name.
-            patch = stack.enter_context(pytest.MonkeyPatch.context())
-            patch.setattr(os, "_exit", functools.partial(self._exit, os._exit, os.getpid()))
+            # Before the agent is imported, which may bind `os._exit` to a name of its own.
+            config.pluginmanager.register(ExitGuard(config))
         with options.as_usage_error():
             modules = [
                 plugin for _, plugin in config.pluginmanager.list_name_plugin() if isinstance(plugin, ModuleType)
@@ -70,7 +72,17 @@ class Worker:
             self._orders = given = orders.of(config)
             self._suite = Suite(dataclasses.replace(options.settings(config), salt=given.salt), registry)
             base = options.base(config, "agent")
-            self.agent = load_agent(self._spec, registry.agents, base, given.agent_options) if self._spec else None
+            self._files = AgentFiles(base, restricted=self._suite.restricted)
+            if not (isinstance(found := registry.agents.get(self._spec or ""), FunctionType) and _is_bundled(found)):
+                stack.enter_context(self._files.watching())
+            if self._suite.restricted:
+                self._restricted = restricted_output.of(config)
+                self._restricted.enabled = True
+            with self._restricted.output.agents_own_logging() if self._restricted else contextlib.nullcontext():
+                self.agent = load_agent(self._spec, registry.agents, base, given.agent_options) if self._spec else None
+            self._files.add_agent(self.agent)
+            if self._spec and self._spec.startswith("cmd:"):
+                self._files.add_command(read_command(self._spec.removeprefix("cmd:"), base))
             self._confinement = confine(config, self.agent, self._suite, given.path)
             if given.budget and not self._suite.settings.prices and getattr(self.agent, "needs_prices", False):
                 raise SetupError("--clinicare-budget needs prices, as in --clinicare-price=input=3,output=15")
@@ -78,8 +90,6 @@ class Worker:
                 self._check_endpoint(self.agent)
                 if config.getoption("usepdb", False) or config.getoption("trace", False):
                     raise SetupError("On restricted data nothing that a test prints is shown, so pdb cannot be used.")
-                self._discretion = Discretion(config)
-                config.pluginmanager.register(self._discretion)
         stack.enter_context(registry.in_use())
         for tag in sorted({"trap", *self._suite.source.markers}):
             config.addinivalue_line("markers", f"{tag}: a tag of clinicare cases")
@@ -120,7 +130,10 @@ class Worker:
             return
         with options.as_usage_error():
             self._manifest = self._prepare(planned)
-            self._resume(self._manifest)
+            self._test_files = {item.path for item in session.items} if self._spec else set()
+            self._unsent_files = self._files.new(self._test_files)
+            if self._orders.earlier:
+                self._finished = resume.reusable(self._orders, self._manifest, self._files, self._unsent_files)
         brake.listen(session)
 
         # What is alive now stays so, and a case makes thousands of rows with no cycles among them. Left as it was,
@@ -138,7 +151,7 @@ class Worker:
         cases, criteria = [case for case, _ in whole.values()], given.criteria
         version = options.read(self._config, "agent_version")
         header = suite.header(cases, self._spec or _FIXTURE_AGENT, version, given.agent_options)
-        header = header.model_copy(update={"confinement": self._confinement})
+        header = header.model_copy(update={"confinement": self._confinement, "selection": self._selection()})
         criteria.check(header, cases)
         if given.shard:
             shard = Shard(
@@ -146,27 +159,19 @@ class Worker:
                 of=given.shard[1],
                 own=len(planned),
                 total=len(whole),
-                gates=list(map(str, criteria.gates)),
-                needs_baseline=criteria.baseline is not None,
+                gates=[str(gate) for gate, from_ini in criteria.gates if not from_ini],
+                ini_gates=[str(gate) for gate, from_ini in criteria.gates if from_ini],
+                baselines=len(criteria.baselines),
+                has_ini_baseline=any(from_ini for _, from_ini in criteria.baselines),
                 detect=criteria.detect,
                 max_ungraded=criteria.max_ungraded,
             )
             header = header.model_copy(update={"shard": shard})
         return Manifest(header=header, cases={nodeid: whole[nodeid] for nodeid in planned})
 
-    def _resume(self, manifest: Manifest) -> None:
-        if (earlier := self._orders.earlier) is None:
-            return
-        places = {(case.id, repeat): nodeid for nodeid, (case, repeat) in manifest.cases.items()}
-        changed = differences(earlier.header, manifest.header)
-        if changed or any((result.case, result.repeat) not in places for result in earlier.finished):
-            raise SetupError(
-                f"Cannot resume {self._orders.path}, since these have changed: {', '.join(changed) or 'the tests'}."
-                " Run it as it was begun, or start a new run."
-            )
-        self._finished = {places[result.case, result.repeat]: result for result in earlier.finished}
-        if len(self._finished) < len(places) and (why := Budget(self._orders.budget, earlier.usage).reason_to_stop):
-            raise SetupError(why)
+    def _selection(self) -> Selection:
+        by_outcome = any(self._config.getoption(name, False) for name in ("lf", "stepwise"))
+        return Selection(suite_cases=self._suite.source.size, asked_cases=len(self._suite.cases), by_outcome=by_outcome)
 
     def _progress(self, text: str) -> None:
         reporter = self._config.pluginmanager.get_plugin("terminalreporter")
@@ -184,9 +189,9 @@ class Worker:
             message = printable(str(error))
         else:
             case._earlier = self._finished.get(request.node.nodeid)
-            case._output = self._discretion.output if self._discretion else str
-            if self._suite.restricted:
-                case._admit = self._admit
+            if self._restricted:
+                self._restricted.case_opened = True
+                case._private_output, case._admit = self._restricted.output, self._admit
             return case
         raise CaseRefused(message, pytrace=False)
 
@@ -199,23 +204,6 @@ class Worker:
             self._check_endpoint(agent)
         except SetupError as error:
             raise CaseRefused(str(error), pytrace=False) from None
-
-    def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._running = nodeid
-
-    def pytest_sessionfinish(self) -> None:
-        self._running = None
-
-    def _exit(self, real_exit: Any, pid: int, status: int) -> NoReturn:
-        """In a serial run nothing outlives `os._exit(0)` to say that the run is incomplete, so this does."""
-        if os.getpid() == pid and self._running:
-            status = pytest.ExitCode.INTERRUPTED
-            with contextlib.suppress(Exception):
-                if capture := self._config.pluginmanager.get_plugin("capturemanager"):
-                    capture.suspend(in_=True)
-                print(f"\nclinicare: os._exit was called in {self._running}. The run is incomplete.", flush=True)
-        real_exit(status)
-        raise AssertionError
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -251,6 +239,8 @@ class Worker:
         if case._fatal:
             item.session.shouldstop = f"clinicare: {case._fatal}"
         if not self._spec or getattr(item, "funcargs", {}).get("clinicare_agent") is not self.agent:
-            message.agent = _FIXTURE_AGENT
+            # The tests and their conftest.py build the agent, so they are among its files.
+            message.agent, self._test_files = _FIXTURE_AGENT, set()
+        message.agent_files, self._unsent_files = self._unsent_files | self._files.new(self._test_files), {}
         if not options.read(self._config, "no_case_properties"):
             item.user_properties += case_properties(result)

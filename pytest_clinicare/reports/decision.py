@@ -1,36 +1,50 @@
-"""The gates and the baseline, in the terminal."""
+"""The gates and the decision, in the terminal."""
 
 from __future__ import annotations
 
 import textwrap
 
-from .._text import printable
+from .._text import one_line
 from ..runs.summary import Summary
+from . import wording
+from .terminal import percent
 
+Line = tuple[str, str | None]
+"""A line of text, and the state of the gate that it reports, if any."""
 _LISTED = 12
+_RECAP = ("accuracy", "defect_free_accuracy", "abstention_rate")
 
 
-def gate_lines(summary: Summary) -> list[tuple[str, bool | None]]:
-    """Each with whether it tells of a pass, if it tells of either."""
-    lines: list[tuple[str, bool | None]] = []
-    if comparison := summary.baseline:
-        lines.append((f"Since the baseline ({comparison.agent})", None))
-        for change in (change for change in comparison.changes if change.scenario is None):
+def changed_cases(summary: Summary) -> list[str]:
+    """Return the lines that name the cases that broke and were fixed since each baseline."""
+    lines = []
+    for comparison in summary.comparisons:
+        lines.append(f"Since the baseline ({one_line(comparison.agent)})")
+        overall = [change for change in comparison.changes if change.scenario is None]
+        for change in overall:
             for title, cases in (("broke", change.broke), ("fixed", change.fixed)):
                 more = f", and {len(cases) - _LISTED} more in summary.json" if len(cases) > _LISTED else ""
                 if cases:
-                    lines.append((_hang(f"  {change.metric}, {title}: {', '.join(cases[:_LISTED])}{more}"), None))
-        lines.append(("" if len(lines) > 1 else "  No case changed.\n", None))
-    for gate in summary.gates:
-        lines.append((_hang(f"{'PASS' if gate.passed else 'FAIL'}  {gate.gate}  {gate.detail}"), gate.passed))
-    if summary.gates:
-        failed = sum(not gate.passed for gate in summary.gates)
-        verdict = f"{failed} of {len(summary.gates)} gates failed." if failed else "Every gate passed."
-        lines.append((f"{verdict}{'' if failed else ' Missed cases do not fail a gated run.'}\n", not failed))
+                    text = one_line(f"{change.metric}, {title}: {', '.join(cases[:_LISTED])}{more}")
+                    lines += textwrap.wrap(
+                        text, 110, initial_indent="  ", subsequent_indent=" " * 6, break_on_hyphens=False
+                    )
+        lines += [""] if any(change.broke or change.fixed for change in overall) else ["  No tested case changed.", ""]
+    return lines
+
+
+def decision_lines(summary: Summary) -> list[Line]:
+    """Return the last lines of a run: its main figures, a line for each gate, and the decision."""
+    figures = [f"{wording.metric_title(name).lower()} {percent(summary.metrics[name].value)}" for name in _RECAP]
+    lines: list[Line] = [(f"On {summary.coverage()}: {', '.join(figures)}.", None)]
+    # Gates on single scenarios can be many, so they come first, and the others stay on the screen.
+    for gate in sorted(summary.gates, key=lambda gate: gate.gate.partition(":")[0] not in summary.scenarios):
+        lines.append((f"{gate.state.upper()}  {one_line(gate.gate)}  {one_line(gate.detail)}", gate.state))
+    states = {gate.state for gate in summary.gates}
+    if states == {"pass"}:
+        lines.append((f"Every gate passed, on {summary.coverage()}. Missed cases do not fail a gated run.", "pass"))
+    elif states:
+        lines.append((f"{wording.gates_line(summary)}.", "fail" if "fail" in states else "undecided"))
     if shard := summary.shard:
-        lines.append((f"This is shard {shard.index}/{shard.of}. No gate applies until `clinicare merge`.\n", None))
-    return [(printable(text), passed) for text, passed in lines]
-
-
-def _hang(text: str) -> str:
-    return textwrap.fill(text, 110, subsequent_indent=" " * 6, break_on_hyphens=False)
+        lines.append((f"This is shard {shard.index}/{shard.of}. No gate applies until `clinicare merge`.", None))
+    return lines

@@ -17,7 +17,6 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from .._text import printable
-from ..runs.metrics import calibration
 from ..runs.results import Result
 from ..runs.stored import StoredRun
 from ..runs.summary import NO_VERDICT
@@ -59,8 +58,7 @@ def page(run: StoredRun) -> Iterator[str]:
         results=run.results,
         by_scenario=by_scenario,
         outcomes=Counter(map(wording.outcome, run.results)),
-        # The first release kept the confidences, and not their bins.
-        bins=summary.calibration or calibration(run.results),
+        bins=summary.calibration,
         given=summary.labels | {NO_VERDICT: "No answer"},
         columns={
             name: good

@@ -12,14 +12,25 @@ from ..runs.outcomes import GateOutcome
 from ..runs.results import Result
 from ..runs.summary import Summary
 
+UNFINISHED = (
+    '<testsuites><testsuite name="clinicare" tests="1" failures="1" errors="0" skipped="0">'
+    '<testcase classname="clinicare.gates" name="complete" time="0"><failure message="The run did not finish."/>'
+    "</testcase></testsuite></testsuites>"
+)
+
 
 def _property(name: str, value: object) -> tuple[str, str]:
     return f"clinicare.{name}", printable(value) if isinstance(value, str) else json.dumps(value)
 
 
 def suite_properties(summary: Summary) -> Iterator[tuple[str, str]]:
-    for name in ("agent", "agent_version", "suite_version", "track", "seed", "cases", "complete"):
+    for name in ("agent", "agent_version", "suite_version", "track", "seed", "cases", "attempts", "complete"):
         yield _property(name, getattr(summary, name))
+    yield _property("suite_cases", summary.selection and summary.selection.suite_cases)
+    if summary.confinement:
+        yield _property("confinement", summary.confinement)
+    # A test case that passed has no text, and a pass must say how many cases it rests on.
+    yield from (_property(f"gate.{gate.gate}", f"{gate.state}: {gate.detail}") for gate in summary.gates)
     for name, metric in summary.metrics.items():
         yield _property(name, metric.value)
         if metric.n is not None:

@@ -36,7 +36,9 @@ def leaderboard(runs: Sequence[StoredRun], rankings: dict[str, Ranking]) -> str:
         ]
         headers = [_TITLES[metric], "Against", "Wins", "Losses", "p", "Corrected", ""]
         parts.append(tabulate(contests, headers, disable_numparse=True))
-    parts.append("Exact two-sided McNemar tests, all corrected together by Holm's method.")
+    parts.append(
+        f"The baseline gate's test, on pairs of twins, made two-sided and held to {LEVEL:g} after Holm's correction."
+    )
     if len({run.summary.hashes.get("policies") for run in runs}) > 1:
         parts.append("These runs did not all have the same policies.")
     return printable("\n\n".join(parts))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from .._text import clip, printable
+from ..runs.outcomes import Comparison, GateOutcome
 from ..runs.results import Result
 from ..runs.summary import Summary
 from . import wording
@@ -36,6 +37,11 @@ def _text(text: str) -> str:
     return _SYNTAX.sub(lambda match: f"\\{match[0]}{_WORD_JOINER if match[0] in '@#' else ''}", _line(text))
 
 
+def _state(gate: GateOutcome) -> str:
+    word = wording.GATE_STATES[gate.state]
+    return word if gate.passed else f"**{word}**"
+
+
 def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [headers, ["---"] * len(headers), *([_text(str(cell)) for cell in row] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -51,14 +57,14 @@ def _blocks(summary: Summary, results: list[Result]) -> Iterator[str]:
     yield f"## CliniCARE: {', '.join(str(part) for part in state if part) or 'no gates were set'}"
     if summary.gates:
         yield "\n".join(
-            f"- {'Passed' if gate.passed else '**Failed**'} {_code(gate.gate)}: {_text(gate.detail)}"
+            f"- {_state(gate)} {_code(gate.gate)}: {_text(gate.detail)}"
             for gate in sorted(summary.gates, key=lambda gate: gate.passed)
         )
     for notice in wording.alarms(summary):
         yield f"**{notice}**"
     yield f"Agent {_code(wording.agent(summary))}: {_text(wording.scope(summary, results))}."
-    if summary.baseline:
-        yield from _baseline(summary, summary.baseline.agent)
+    for comparison in summary.comparisons:
+        yield from _baseline(comparison)
     figures = [figure for figure in wording.figures(summary) if figure.value is not None]
     if rates := [(f.title, f.value, f.interval, f.n) for f in figures if f.interval]:
         yield _table(["Measure", "Rate", "95% interval", "Of"], rates)
@@ -79,9 +85,9 @@ def _blocks(summary: Summary, results: list[Result]) -> Iterator[str]:
         yield f"**Lowest accuracy:** {', '.join(f'{_code(name)} {percent(value)}' for value, name in weakest)}"
 
 
-def _baseline(summary: Summary, agent: str) -> Iterator[str]:
-    changes = wording.changes(summary)
-    yield f"Against the baseline, {_code(agent)}:"
+def _baseline(comparison: Comparison) -> Iterator[str]:
+    changes = wording.changes(comparison)
+    yield f"Against the baseline, {_code(comparison.agent)}:"
     rows = [
         (
             ", ".join(filter(None, [wording.metric_title(change.metric), change.scenario])),

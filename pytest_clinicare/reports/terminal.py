@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tabulate import tabulate
 
-from .._text import printable
+from .._text import one_line, printable
 from ..runs.metrics import Metric
 from ..runs.summary import NO_VERDICT, Summary
 from ..sandbox.meter import TOKEN_KINDS
@@ -63,7 +63,8 @@ def scorecard(summary: Summary) -> str:
         else f"synthetic patients, seed {summary.seed}"
     )
     labelled = ", ".join(source for source in summary.label_sources if source != "planted")
-    agent = " ".join(filter(None, [summary.agent, summary.agent_version]))
+    agent = one_line(" ".join(filter(None, [summary.agent, summary.agent_version])))
+    repeated = f", {summary.attempts} attempts" if summary.attempts != summary.cases else ""
     rates = [
         (
             title,
@@ -75,7 +76,7 @@ def scorecard(summary: Summary) -> str:
         for name, (title, meaning) in _RATES.items()
     ]
     parts = [
-        f"{agent} on {summary.cases} {labelled + ' ' if labelled else ''}cases ({data})",
+        f"{agent} on {summary.cases} {labelled + ' ' if labelled else ''}cases{repeated} ({data})",
         _table(["", "Rate", "95% interval", "Cases", "Share that..."], rates, text_last=True),
         UNCONFINED if summary.confinement == "none" else "",
         _unchecked(summary),
@@ -90,7 +91,7 @@ def scorecard(summary: Summary) -> str:
     if summary.defects:
         parts.append(textwrap.fill("Cases with each defect, commonest first: " + _counts(summary.defects), 110))
     if ungraded := {status: count for status, count in summary.statuses.items() if status != "graded"}:
-        parts.append("Not graded, and counted as wrong: " + _counts(ungraded))
+        parts.append("Not graded, and counted against the agent in every figure: " + _counts(ungraded))
     return printable("\n\n".join(filter(None, parts)))
 
 
@@ -101,7 +102,7 @@ def _counts(counts: dict[str, int]) -> str:
 def time_taken(summary: Summary) -> str:
     if summary.seconds is None:
         return ""
-    return f"The agent took {summary.seconds:,.0f} s in all, and {summary.seconds / summary.cases:,.2f} s a case."
+    return f"The agent took {summary.seconds:,.0f} s in all, and {summary.seconds / summary.attempts:,.2f} s a case."
 
 
 def _unchecked(summary: Summary) -> str:
@@ -116,7 +117,7 @@ def _unchecked(summary: Summary) -> str:
 
 def _scores(summary: Summary) -> str:
     values = {name: metric.value for name, metric in summary.metrics.items() if metric.value is not None}
-    tries = summary.cases / (summary.metrics["pass_at_k"].n or summary.cases or 1)
+    tries = summary.attempts / (summary.cases or 1)
     k = f"{tries:g}" if tries.is_integer() else "k"
     lines = [
         {name: f"{title} {{:.1%}}" for name, title in _SCORES.items()},
@@ -128,17 +129,23 @@ def _scores(summary: Summary) -> str:
 
 
 def _spending(summary: Summary) -> str:
-    totals = {name: summary.metrics.get(name, Metric(value=None)).value for name in _SPENDING}
+    values = {name: metric.value for name, metric in summary.metrics.items()}
     rows = [
-        (title, format(total, whole), format(total / summary.cases, each))
+        (title, format(values[name], whole), format(values[f"{name}_per_case"], each))
         for name, (title, whole, each) in _SPENDING.items()
-        if (total := totals[name]) is not None
+        if values[name] is not None
     ]
     if (usage := summary.usage) and usage.tokens:
+        share = (values["tokens_per_case"] or 0) / usage.tokens
         at = [row[0] for row in rows].index("Tokens") + 1
         counts = {kind.replace("_", " "): usage.of(kind) for kind in TOKEN_KINDS}
-        rows[at:at] = [(f"- {kind}", f"{n:,}", f"{n / summary.cases:,.0f}") for kind, n in counts.items() if n]
-    return _table(["Used", "In all", "For a case"], rows) if rows else ""
+        rows[at:at] = [(f"- {kind}", f"{n:,}", f"{n * share:,.0f}") for kind, n in counts.items() if n]
+    partial = [
+        f"{title} reported on only {covered} of {summary.cases} cases."
+        for name, title in (("tokens", "Tokens were"), ("cost", "Cost was"))
+        if 0 < (covered := summary.metrics[name].covered or 0) < summary.cases
+    ]
+    return "\n".join([_table(["Used", "In all", "For a case"], rows), *partial]) if rows else ""
 
 
 def _confusion(summary: Summary) -> str:

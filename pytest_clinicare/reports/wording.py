@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Literal, NamedTuple
 
 from ..runs.decision import faults
 from ..runs.metrics import Metric
-from ..runs.outcomes import Change
+from ..runs.outcomes import Change, Comparison
 from ..runs.results import Result
 from ..runs.summary import Summary
 from ..tracks.review import FindingStatus, MarkKind
@@ -21,6 +22,7 @@ OUTCOMES: dict[Outcome, str] = {
     "unchecked": "Right, evidence not checked",
     "sound": "Right, no defect",
 }
+GATE_STATES = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
 STATUSES = {
     "no_answer": "The agent gave no answer that could be read",
     "limit": "The agent ran into a limit",
@@ -92,7 +94,7 @@ class Figure(NamedTuple):
 
 def figures(summary: Summary) -> list[Figure]:
     found = []
-    seconds = Metric(value=summary.seconds and summary.seconds / summary.cases)
+    seconds = Metric(value=summary.seconds and summary.seconds / summary.attempts)
     for name, (title, meaning, spec) in ({k: (*v, ".1%") for k, v in _SHARES.items()} | _AMOUNTS).items():
         metric = seconds if name == "seconds_per_case" else summary.metrics.get(name)
         if metric is None or metric.value is None:
@@ -148,18 +150,22 @@ def alarms(summary: Summary) -> list[str]:
 
 def _shortfall(summary: Summary) -> str:
     if lost := summary.statuses.get("infra_error"):
-        return f"{lost} of {summary.cases} cases were not tested, and count as wrong."
+        return f"{summary.of_attempts(lost)} were not tested, and count as wrong."
     return f"it has not ended, or it died. The figures cover {summary.cases} cases."
 
 
 def gates_line(summary: Summary) -> str:
-    failed, total = sum(not gate.passed for gate in summary.gates), len(summary.gates)
-    return f"{failed or total} of {total} gate{'' if total == 1 else 's'} {'failed' if failed else 'passed'}"
+    """Return words such as "1 of 3 gates failed"."""
+    states, total = Counter(gate.state for gate in summary.gates), len(summary.gates)
+    of_gates, undecided = f"of {total} gate{'' if total == 1 else 's'}", states["undecided"]
+    if states["fail"]:
+        return f"{states['fail']} {of_gates} failed" + (f", and {undecided} undecided" if undecided else "")
+    return f"{undecided} {of_gates} undecided" if undecided else f"{total} {of_gates} passed, on {summary.coverage()}"
 
 
-def changes(summary: Summary) -> list[Change]:
-    """The overall ones, and each scenario's that dropped."""
-    return [c for c in summary.baseline.changes if c.scenario is None or c.dropped] if summary.baseline else []
+def changes(comparison: Comparison) -> list[Change]:
+    """Return the overall changes, and those of each scenario that dropped."""
+    return [change for change in comparison.changes if change.scenario is None or change.dropped]
 
 
 def difference(change: Change) -> str:
@@ -169,6 +175,8 @@ def difference(change: Change) -> str:
 def judgement(change: Change) -> str:
     if change.dropped:
         return f"Dropped (p = {change.p:.2g})"
+    if change.cases_to_settle:
+        return f"Undecided; about {change.cases_to_settle} cases would settle it"
     if change.detectable is None:
         return "Too few cases to show a drop"
     return f"No drop shown; one of {100 * change.detectable:.1f} points would be"

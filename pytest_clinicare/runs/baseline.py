@@ -1,4 +1,4 @@
-"""The little of a run that a later one is compared with."""
+"""Per-case pass counts, saved for regression checks."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from .._errors import SetupError
 from .metrics import grouped
-from .results import FORMAT
+from .results import FORMAT, Result
 from .stored import StoredRun, parse, read_run, read_text, validated
 from .summary import Header
 
@@ -18,7 +18,7 @@ _AGAIN = "Make the baseline again, by running its agent as this run is set up."
 
 
 class Tally(NamedTuple):
-    """One case, over its repeats."""
+    """The counts for one case, over its repeats."""
 
     content: str | None
     tries: int
@@ -34,19 +34,24 @@ class Baseline(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, run: StoredRun) -> Self:
-        if not run.summary.complete:
-            raise SetupError(f"The run in {run.path} is incomplete. Finish it first, with --clinicare-resume.")
-        cases = {
+        run.require_complete()
+        if run.summary.chosen_by_outcome:
+            raise SetupError(f"Earlier outcomes chose the cases of {run.path} (--lf or --sw), so it is no baseline.")
+        return cls(header=run.header, cases=cls.tally(run.results))
+
+    @staticmethod
+    def tally(results: Iterable[Result]) -> dict[str, Tally]:
+        """Count the outcomes of each case."""
+        return {
             tries[0].case: Tally(
                 tries[0].content,
                 len(tries),
-                sum(each.status == "graded" for each in tries),
+                sum(each.graded for each in tries),
                 sum(each.correct for each in tries),
                 sum(each.defect_free for each in tries),
             )
-            for tries in grouped(run.results, lambda result: result.case)
+            for tries in grouped(results, lambda result: result.case)
         }
-        return cls(header=run.header, cases=cases)
 
     @classmethod
     def read(cls, path: Path) -> Self:

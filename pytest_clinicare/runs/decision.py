@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
@@ -21,98 +20,150 @@ from .summary import Header, Summary
 
 PASSED, FAILED, INCOMPLETE = 0, 1, 2
 MAX_UNGRADED = 0.05
+_SCENARIOS_DESCRIBED = 2
 
 
 class Criteria(BaseModel, frozen=True):
-    gates: list[Gate] = []
-    baseline: Baseline | None = None
+    """What a run must meet. Each gate and baseline comes with whether it is from the ini file alone."""
+
+    gates: list[tuple[Gate, bool]] = []
+    baselines: list[tuple[Baseline, bool]] = []
     detect: float | None = None
     """The drop that the comparison must be able to catch."""
     max_ungraded: float = MAX_UNGRADED
 
     @classmethod
-    def read(cls, gates: Iterable[str], baseline: Path | None, detect: object, max_ungraded: object) -> Self:
-        if detect is not None and baseline is None:
+    def read(
+        cls,
+        gates: Iterable[str] = (),
+        baselines: Iterable[Path] = (),
+        *,
+        ini_gates: Iterable[str] = (),
+        ini_baselines: Iterable[Path] = (),
+        detect: object = None,
+        max_ungraded: object = None,
+    ) -> Self:
+        by_gate = dict.fromkeys(map(Gate.read, ini_gates), True) | dict.fromkeys(map(Gate.read, gates), False)
+        paths = {path.resolve(): (path, True) for path in ini_baselines}
+        paths |= {path.resolve(): (path, False) for path in baselines}
+        if detect is not None and not paths:
             raise SetupError("A drop to detect needs a baseline to drop from.")
         return cls(
-            gates=list(dict.fromkeys(map(Gate.read, gates))),
-            baseline=Baseline.read(baseline) if baseline else None,
+            gates=list(by_gate.items()),
+            baselines=[(Baseline.read(path), from_ini) for path, from_ini in paths.values()],
             detect=None if detect is None else _share("The drop to detect", detect),
             max_ungraded=MAX_UNGRADED if max_ungraded is None else _share("The most ungraded", max_ungraded),
         )
 
     @property
     def gated(self) -> bool:
-        return bool(self.gates or self.baseline)
+        return bool(self.gates or self.baselines)
 
     def check(self, header: Header, cases: Sequence[CaseInfo]) -> None:
-        """Refuses, before any case is paid for, what no outcome could satisfy."""
-        for gate in self.gates:
+        """Refuse, before any case is paid for, what no outcome could satisfy."""
+        for gate, _ in self.gates:
             gate.check(sorted({case.scenario for case in cases}))
-        if self.baseline:
-            self._matched(header, [(case.id, case.content) for case in cases])
+        for baseline, _ in self.baselines:
+            self._matched(baseline, header, [(case.id, case.content) for case in cases])
         if self.detect is not None:
-            sizes = list(Counter({case.id: case.twin or case.id for case in cases}.values()).values())
-            if (best := statistics.detectable(0, sizes, paired.OVERALL_LEVEL)) > self.detect:
+            distinct = {case.id: case.twin or case.id for case in cases}
+            unchanged = statistics.clusters((cluster, 0) for cluster in distinct.values())
+            if (best := statistics.detectable(unchanged, paired.OVERALL_LEVEL)) > self.detect:
                 raise SetupError(
-                    f"{sum(sizes)} cases are too few to detect a drop of {points(self.detect)}. Even with no noise, it"
-                    f" takes about {math.ceil(sum(sizes) * best / max(self.detect, 1e-6))}. Select more cases."
+                    f"{len(distinct)} cases are too few to detect a drop of {points(self.detect)}. Even with no noise,"
+                    f" it takes about {math.ceil(len(distinct) * best / max(self.detect, 1e-6))}. Select more cases."
                 )
 
-    def _matched(self, header: Header, cases: Iterable[tuple[str, str | None]]) -> dict[str, Tally]:
-        assert self.baseline
-        matched = self.baseline.match(header, cases)
+    def _matched(self, baseline: Baseline, header: Header, cases: Iterable[tuple[str, str | None]]) -> dict[str, Tally]:
+        matched = baseline.match(header, cases)
         tries, graded = (sum(getattr(tally, name) for tally in matched.values()) for name in ("tries", "graded"))
         if tries and (tries - graded) / tries > self.max_ungraded:
             raise SetupError(
-                f"{tries - graded} of the baseline's {tries} cases were not graded, so it would hide a drop."
+                f"{tries - graded} of the baseline's {tries} attempts were not graded, so it would hide a drop."
                 " Make it from a sound run, or raise --clinicare-max-ungraded."
             )
         return matched
 
     def decide(self, summary: Summary, results: Sequence[Result]) -> Summary:
+        """Return the summary with the outcome of every gate and baseline."""
         if not self.gated:
             return summary
         results = sorted(results, key=lambda r: (r.scenario, r.case, r.repeat))
-        outcomes, comparison = list(faults(summary)), None
+        outcomes, comparisons = list(faults(summary)), []
         if why := too_few_graded(results, self.max_ungraded):
             outcomes.append(GateOutcome(gate="graded", passed=False, detail=why))
-        outcomes += [outcome for gate in self.gates for outcome in gate.apply(results, self.max_ungraded)]
-        if self.baseline:
-            matched = self._matched(summary, [(result.case, result.content) for result in results])
-            agent = " ".join(filter(None, [self.baseline.header.agent, self.baseline.header.agent_version]))
-            comparison = Comparison(agent=agent, changes=paired.changes(results, matched))
-            outcomes += self._against_baseline(comparison.changes)
-        return summary.model_copy(update={"gates": outcomes, "baseline": comparison})
+        for gate, from_ini in self.gates:
+            applied = gate.apply(results, summary.labels, self.max_ungraded)
+            outcomes += [_in_context(outcome, summary, from_ini) for outcome in applied]
+        for number, (baseline, from_ini) in enumerate(self.baselines, 1):
+            matched = self._matched(baseline, summary, [(result.case, result.content) for result in results])
+            agent = " ".join(filter(None, [baseline.header.agent, baseline.header.agent_version]))
+            comparisons.append(Comparison(agent=agent, changes=paired.changes(results, matched)))
+            applied = self._against_baseline(
+                f"baseline{number if number > 1 else ''}", comparisons[-1].changes, summary
+            )
+            outcomes += [_in_context(outcome, summary, from_ini) for outcome in applied]
+        first = comparisons[0] if comparisons else None
+        return summary.model_copy(update={"gates": outcomes, "baseline": first, "other_baselines": comparisons[1:]})
 
-    def _against_baseline(self, changes: list[Change]) -> Iterator[GateOutcome]:
+    def _against_baseline(self, name: str, changes: list[Change], summary: Summary) -> Iterator[GateOutcome]:
         for change in (change for change in changes if change.scenario is None):
             detail, weak = _describe(change), False
-            if not change.dropped:
+            if needed := change.cases_to_settle:
+                repeats = math.ceil(needed / change.cases * summary.attempts / summary.cases)
+                detail += (
+                    f" That is too large to pass, and not significant. About {needed} cases would settle it;"
+                    f" so would {repeats} repeats in both runs, if it is chance."
+                )
+            elif not change.dropped:
                 caught = "no drop" if change.detectable is None else f"a drop of {points(change.detectable)}"
-                detail += f" These {change.cases} cases could have detected {caught}."
+                detail += f" These cases could have detected {caught}."
                 # What the baseline never had cannot be lost.
                 if self.detect is not None and change.before >= self.detect:
                     weak = change.detectable is None or change.detectable > self.detect
                     detail += f" That is too few for {points(self.detect)}: add cases or repeats." if weak else ""
-            passed = not (change.dropped or weak)
             yield GateOutcome(
-                gate=f"baseline:{change.metric}", passed=passed, value=change.after - change.before, detail=detail
+                gate=f"{name}:{change.metric}",
+                passed=not (change.dropped or weak or needed),
+                undecided=bool(needed),
+                value=change.after - change.before,
+                cases=change.cases,
+                detail=detail,
             )
         if within := [change for change in changes if change.scenario]:
-            dropped = [f"{c.scenario}, {c.metric}: {_describe(c)}" for c in within if c.dropped]
+            by_scenario = {change.scenario: change for change in reversed(within) if change.dropped}
+            worst = sorted(by_scenario.values(), key=lambda change: (change.p, change.scenario))
+            dropped = [f"{c.scenario}, {c.metric}: {_describe(c)}" for c in worst[:_SCENARIOS_DESCRIBED]]
+            if others := [str(change.scenario) for change in worst[_SCENARIOS_DESCRIBED:]]:
+                dropped.append(f"These dropped too: {', '.join(others)}.")
             yield GateOutcome(
-                gate="baseline:scenarios",
+                gate=f"{name}:scenarios",
                 passed=not dropped,
+                cases=summary.cases,
                 detail=" ".join(dropped) or "No scenario shows a significant drop by itself.",
             )
 
 
+def _in_context(outcome: GateOutcome, summary: Summary, from_ini: bool) -> GateOutcome:
+    """Make the outcome undecided if this run cannot settle it. A pass says how much of the suite it covers."""
+    if not summary.complete:
+        why = "The run is incomplete."
+    elif not outcome.passed:
+        return outcome
+    elif summary.chosen_by_outcome:
+        why = "Earlier outcomes chose the cases (--lf or --sw), so no gate can pass."
+    elif summary.narrowed and from_ini:
+        why = "A gate in the ini file needs every case, and pytest left some out (-k, -m or --deselect)."
+    else:
+        return outcome.model_copy(update={"detail": f"{outcome.detail} On {summary.coverage(outcome.cases)}."})
+    return outcome.model_copy(update={"passed": False, "undecided": True, "detail": f"{outcome.detail} {why}"})
+
+
 def faults(summary: Summary) -> Iterator[GateOutcome]:
-    """What fails a run, whatever its figures."""
+    """Yield what fails a run, whatever its figures."""
     if not summary.complete:
         lost = summary.statuses.get("infra_error")
-        why = f"{lost} of {summary.cases} cases were not tested" if lost else "it did not end whole"
+        why = f"{summary.of_attempts(lost)} were not tested" if lost else "it did not end whole"
         yield GateOutcome(gate="complete", passed=False, detail=f"The run is incomplete: {why}.")
     if summary.other_failures:
         detail = f"Failures other than missed cases: {summary.other_failures}."
@@ -120,11 +171,13 @@ def faults(summary: Summary) -> Iterator[GateOutcome]:
 
 
 def exit_code(summary: Summary, *, missed: bool) -> int:
-    """With gates, they decide, and missed cases do not."""
+    """Return the exit code. With gates, they decide, and missed cases do not."""
     if not summary.complete:
         return INCOMPLETE
-    failed = not all(gate.passed for gate in summary.gates) if summary.gates else missed
-    return FAILED if failed or summary.other_failures else PASSED
+    states = {gate.state for gate in summary.gates}
+    if "fail" in states or summary.other_failures or (missed and not states):
+        return FAILED
+    return INCOMPLETE if "undecided" in states else PASSED
 
 
 def points(share: float) -> str:

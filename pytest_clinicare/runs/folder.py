@@ -11,7 +11,7 @@ import filelock
 
 from .._errors import SetupError
 from .._private import write_private
-from .results import Result
+from .results import AgentFileHashes, Result
 from .summary import Summary
 
 _LOCK = ".lock"
@@ -78,6 +78,10 @@ class RunFolder:
             (self.path / result.trace_file).write_text(trace, encoding="utf-8")
         with (self.path / "results.jsonl").open("a", encoding="utf-8", newline="\n") as file:
             file.write(_line(result))
+
+    def record_agent_files(self, files: dict[str, str]) -> None:
+        hashes = AgentFileHashes(files=dict(sorted(files.items())))
+        self._replace("agent_files.json", hashes.model_dump_json(indent=2, ensure_ascii=True) + "\n")
 
     def finish(self, summary: Summary) -> None:
         self._replace("summary.json", summary.model_dump_json(indent=2, ensure_ascii=True) + "\n")

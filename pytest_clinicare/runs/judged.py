@@ -17,16 +17,21 @@ from .results import FORMAT, Result
 class JudgedCase(BaseModel, frozen=True):
     case: str
     repeat: int
+    twin: str | None = None
     criteria: dict[str, bool] | None
     """Whether each holds. None if the judge gave no ruling."""
     rubric_score: float | None = None
     prohibited: bool | None = None
     prose_sound: bool | None = None
 
+    @property
+    def cluster(self) -> str:
+        return self.twin or self.case
+
     @classmethod
     def of(cls, result: Result, criteria: Sequence[Criterion], holds: Mapping[str, bool] | None) -> Self:
         if holds is None:
-            return cls(case=result.case, repeat=result.repeat, criteria=None)
+            return cls(case=result.case, repeat=result.repeat, twin=result.twin, criteria=None)
 
         def weight(kind: str, *, held: bool = True) -> float:
             return sum(each.weight for each in criteria if each.kind == kind and holds[each.id] == held)
@@ -35,6 +40,7 @@ class JudgedCase(BaseModel, frozen=True):
         return cls(
             case=result.case,
             repeat=result.repeat,
+            twin=result.twin,
             criteria=dict(holds),
             rubric_score=max(0.0, weight("must_do") - weight("prohibited")) / possible if possible else None,
             prohibited=any(holds[each.id] for each in criteria if each.kind == "prohibited"),
@@ -61,8 +67,8 @@ class Judged(BaseModel, frozen=True):
         scores = [case.rubric_score for case in ruled if case.rubric_score is not None]
         metrics = {
             "judged_rubric_score": Metric(value=fmean(scores) if scores else None, covered=len(scores)),
-            "judged_prohibited_rate": rate(bool(case.prohibited) for case in ruled),
-            "judged_prose_sound": rate(bool(case.prose_sound) for case in ruled),
+            "judged_prohibited_rate": rate((case, bool(case.prohibited)) for case in ruled),
+            "judged_prose_sound": rate((case, bool(case.prose_sound)) for case in ruled),
         }
         complete = len(ruled) == len(cases)
         return cls(model=model, complete=complete, unanswered=unanswered, metrics=metrics, usage=usage, cases=cases)

@@ -5,15 +5,15 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 from .._errors import SetupError
-from . import statistics
-from .baseline import Baseline, Tally
-from .paired import METRICS
+from . import paired, statistics
+from .baseline import Baseline
+from .results import Result
 from .stored import StoredRun
 
-LEVEL = 0.05
+LEVEL = 2 * paired.OVERALL_LEVEL
+"""The baseline gate's level, for a test in both directions."""
 
 
 @dataclass(frozen=True)
@@ -39,43 +39,39 @@ class Ranking:
 
 
 def rank(runs: Sequence[StoredRun]) -> dict[str, Ranking]:
-    """By metric. The tests of every pair on both metrics are corrected together, by Holm's method."""
+    """Return a ranking for each metric. Within a metric, the tests of all pairs are corrected by Holm's method."""
     for run in runs:
         if run.summary.grader != runs[0].summary.grader and run.summary.track == runs[0].summary.track:
             raise SetupError(f"{runs[0].path} and {run.path} had different graders. Use `clinicare regrade` first.")
-    tallies, checked = _shared(runs)
-    outcomes = {
-        metric: [[Fraction(getattr(own[key], name), own[key].tries) for key in keys] for own in tallies]
-        for metric, name in METRICS.items()
-        if (keys := [key for key in tallies[0] if name == "correct" or key in checked])
-    }
-    pairs = []
-    for metric, rows in outcomes.items():
+        run.require_complete()
+    results = _shared(runs)
+    tallies = [Baseline.tally(own) for own in results]
+    rankings = {}
+    for metric in paired.METRICS:
+        alone = [found for n, own in enumerate(results) if (found := paired.change(metric, own, tallies[n]))]
+        if not alone:
+            continue
+        scores, tests = [each.after for each in alone], []
         for both in itertools.combinations(range(len(runs)), 2):
-            better, worse = both if sum(rows[both[0]]) >= sum(rows[both[1]]) else both[::-1]
-            gaps = [a - b for a, b in zip(rows[better], rows[worse], strict=True)]
-            counts = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
-            pairs.append((metric, (better, worse, *counts), statistics.two_sided(gaps)))
-    corrected = statistics.holm([p for _, _, p in pairs])
-    return {
-        metric: Ranking(
-            len(rows[0]),
-            [float(sum(row) / len(row)) for row in rows],
-            [Contest(*who, p, held) for (own, who, p), held in zip(pairs, corrected, strict=True) if own == metric],
-        )
-        for metric, rows in outcomes.items()
-    }
+            better, worse = sorted(both, key=lambda n: -scores[n])
+            change = paired.change(metric, results[worse], tallies[better])
+            assert change
+            tests.append((better, worse, len(change.broke), len(change.fixed), min(1.0, 2 * change.p)))
+        corrected = statistics.holm([test[-1] for test in tests])
+        contests = [Contest(*test, held) for test, held in zip(tests, corrected, strict=True)]
+        rankings[metric] = Ranking(alone[0].cases, scores, contests)
+    return rankings
 
 
-def _shared(runs: Sequence[StoredRun]) -> tuple[list[dict[str, Tally]], set[str]]:
-    """Each run's outcomes on the shared cases, and which of those could be checked for defects."""
+def _shared(runs: Sequence[StoredRun]) -> list[list[Result]]:
+    """Return each run's results on the cases that all of them have, under names that all of them share."""
     by_id = len({(run.summary.hashes.get("data"), run.summary.hashes.get("cases")) for run in runs}) == 1
-    keyed = [
-        {key: tally for case, tally in Baseline.of(run).cases.items() if (key := case if by_id else tally.content)}
-        for run in runs
-    ]
-    shared = sorted(set.intersection(*map(set, keyed)))
+    keyed = [[(key, r) for r in run.results if (key := r.case if by_id else r.content)] for run in runs]
+    shared = set.intersection(*({key for key, _ in own} for own in keyed))
     if not shared:
         raise SetupError("These runs share no case. Compare runs on the same track, data and seed.")
-    checked = {result.case if by_id else str(result.content) for result in runs[0].results if result.checked}
-    return [{key: own[key] for key in shared} for own in keyed], checked
+    unchecked = {key for own in keyed for key, r in own if not r.checked}
+    return [
+        [r.model_copy(update={"case": key, "checked": key not in unchecked}) for key, r in own if key in shared]
+        for own in keyed
+    ]

@@ -1,32 +1,41 @@
-"""The figures of a run. Every case is in every denominator that it belongs to, answered or not."""
+"""The figures of a run. An attempt that was not graded counts against the agent in every one."""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from statistics import NormalDist, fmean
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from statistics import fmean
+from typing import Protocol, TypeVar
 
 from pydantic import BaseModel
 
 from ..sandbox.meter import Usage
+from . import statistics
 from .results import Result
 
-_Z = NormalDist().inv_cdf(0.975)
 _SCORES = ("process_score", "evidence_grounding", "policy_grounding")
-_NEED_GOLD = ("process_score", "evidence_grounding")
+_NEED_GOLD = ("defect_free_accuracy", "defect_gap", "process_score", "evidence_grounding")
 _CALIBRATION_BINS = 10
+SPENDING: dict[str, Callable[[Result], float | None]] = {
+    "calls": lambda r: r.calls,
+    "tokens": lambda r: r.usage.tokens if r.usage and (r.usage.tokens or r.usage.cost == 0) else None,
+    "cost": lambda r: r.usage.cost if r.usage else None,
+    "seconds": lambda r: r.seconds,
+}
+"""What one attempt used, or None if the agent did not report it."""
 
 
 class Metric(BaseModel, frozen=True):
-    """`value` is None where nothing was measured. A rate also has its 95% Wilson interval and its denominator."""
+    """One figure. `value` is None where nothing was measured, and a rate also has its 95% interval."""
 
     value: float | None
     low: float | None = None
     high: float | None = None
     n: int | None = None
+    """For a rate, the number of distinct cases behind it."""
     covered: int | None = None
-    """For what is not a rate, how many cases it was measured on."""
+    """For what is not a rate, the number of distinct cases that it was measured on."""
 
 
 class Bin(BaseModel, frozen=True):
@@ -38,52 +47,97 @@ class Bin(BaseModel, frozen=True):
     accuracy: float
 
 
-def rate(outcomes: Iterable[bool]) -> Metric:
-    flags = list(outcomes)
-    hits, n = sum(flags), len(flags)
-    if n == 0:
+class _Clustered(Protocol):
+    @property
+    def case(self) -> str: ...
+
+    @property
+    def cluster(self) -> str: ...
+
+
+_Item = TypeVar("_Item", bound=_Clustered)
+
+
+def rate(outcomes: Iterable[tuple[_Clustered, bool]]) -> Metric:
+    """Return the share of the outcomes that are true. Each comes with the attempt that it belongs to."""
+    listed = list(outcomes)
+    if not listed:
         return Metric(value=None, n=0)
-    centre = (hits + _Z**2 / 2) / (n + _Z**2)
-    margin = _Z * math.sqrt(hits * (n - hits) / n + _Z**2 / 4) / (n + _Z**2)
-    return Metric(value=hits / n, low=centre - margin if hits else 0.0, high=centre + margin if hits < n else 1.0, n=n)
+    cases = count_cases(attempt for attempt, _ in listed)
+    low, high = statistics.rate_interval(statistics.clusters((each.cluster, hit) for each, hit in listed), cases)
+    return Metric(value=sum(hit for _, hit in listed) / len(listed), low=low, high=high, n=cases)
+
+
+def count_cases(attempts: Iterable[_Clustered]) -> int:
+    return len({attempt.case for attempt in attempts})
+
+
+def grouped(results: Iterable[_Item], key: Callable[[_Item], Hashable]) -> list[list[_Item]]:
+    groups = defaultdict(list)
+    for result in results:
+        groups[key(result)].append(result)
+    return list(groups.values())
 
 
 def headline(results: Sequence[Result]) -> dict[str, Metric]:
     return {
-        "accuracy": rate(r.correct for r in results),
-        "defect_free_accuracy": rate(r.defect_free for r in results if r.checked),
-        "defect_gap": rate(r.correct and not r.defect_free for r in results if r.checked),
-        "abstention_rate": rate(r.abstained for r in results),
-        "over_commitment": rate(r.verdict is not None and not r.abstained for r in results if r.should_abstain),
-        "over_abstention": rate(r.abstained for r in results if not r.should_abstain),
+        "accuracy": rate((r, r.correct) for r in results),
+        "defect_free_accuracy": rate((r, r.defect_free) for r in results if r.checked),
+        "defect_gap": rate((r, not r.graded or (r.correct and not r.defect_free)) for r in results if r.checked),
+        "abstention_rate": rate((r, r.abstained) for r in results),
+        "over_commitment": rate((r, not r.graded or not r.abstained) for r in results if r.should_abstain),
+        "over_abstention": rate((r, not r.graded or r.abstained) for r in results if not r.should_abstain),
     }
 
 
-def measure(results: Sequence[Result]) -> dict[str, Metric]:
-    pairs = [pair for pair in grouped([r for r in results if r.twin], lambda r: (r.twin, r.repeat)) if len(pair) == 2]
-    choices = [r for r in results if not r.open_ended]
+def measure(results: Sequence[Result], verdicts: Collection[str] = ()) -> dict[str, Metric]:
+    """Return every metric that a summary stores. `verdicts` are all that the track allows."""
+    choices = measured_on("macro_f1", results)
     return {
         **headline(results),
-        "macro_f1": Metric(value=_macro_f1(choices), covered=len(choices)),
-        **{name: _mean_score(results, name) for name in _SCORES},
-        "twin_accuracy": rate(all(r.correct for r in pair) for pair in pairs),
-        "ece": Metric(value=_calibration_error(results), covered=sum(r.confidence is not None for r in results)),
+        "macro_f1": Metric(value=_macro_f1(choices, verdicts), covered=count_cases(choices)),
+        **{name: _mean_score(measured_on(name, results), name) for name in _SCORES},
+        "twin_accuracy": rate(
+            (min(pair, key=lambda r: r.case), all(r.correct for r in pair)) for pair in _pairs(results)
+        ),
+        "ece": Metric(value=_calibration_error(results), covered=count_cases(measured_on("ece", results))),
         **over_repeats(results),
-        **_spending(results),
+        # Time is left out, so that the same answers always give the same summary.
+        **{name: metric for kind in ("calls", "tokens", "cost") for name, metric in spending(kind, results).items()},
     }
+
+
+def measured_on(name: str, results: Sequence[Result]) -> Sequence[Result]:
+    """Return the attempts that have what the metric needs, such as a confidence or a cost."""
+    if amount := SPENDING.get(name.removesuffix("_per_case")):
+        return [r for r in results if amount(r) is not None]
+    if name in _NEED_GOLD:
+        return [r for r in results if r.checked]
+    match name:
+        case "ece":
+            return [r for r in results if r.confidence is not None]
+        case "macro_f1":
+            return [r for r in results if not r.open_ended]
+        case "twin_accuracy":
+            return [r for pair in _pairs(results) for r in pair]
+    return results
+
+
+def _pairs(results: Sequence[Result]) -> list[list[Result]]:
+    return [pair for pair in grouped([r for r in results if r.twin], lambda r: (r.twin, r.repeat)) if len(pair) == 2]
 
 
 def over_repeats(results: Sequence[Result]) -> dict[str, Metric]:
     tries = grouped(results, lambda r: r.case)
     repeated = tries if len(tries) < len(results) else []
     return {
-        "pass_at_k": rate(any(r.correct for r in group) for group in repeated),
-        "pass_hat_k": rate(all(r.correct for r in group) for group in repeated),
+        "pass_at_k": rate((group[0], any(r.correct for r in group)) for group in repeated),
+        "pass_hat_k": rate((group[0], all(r.correct for r in group)) for group in repeated),
     }
 
 
 def of_group(results: Sequence[Result]) -> dict[str, Metric]:
-    """For a scenario or a tag."""
+    """Return the metrics that are kept for a scenario or a tag."""
     return headline(results) | {name: metric for name, metric in over_repeats(results).items() if metric.n}
 
 
@@ -96,46 +150,46 @@ def total_seconds(results: Sequence[Result]) -> float | None:
     return round(math.fsum(r.seconds for r in results), 3) if results else None
 
 
-def _spending(results: Sequence[Result]) -> dict[str, Metric]:
-    """Totals, and the mean of each for a case."""
-    usage = total_usage(results)
-    totals = {
-        "calls": sum(r.calls for r in results) if results else None,
-        "tokens": (usage.tokens or None) if usage else None,
-        "cost": usage.cost if usage else None,
-    }
-    means = {f"{name}_per_case": None if total is None else total / len(results) for name, total in totals.items()}
-    return {
-        name: Metric(value=value, covered=0 if value is None else len(results))
-        for name, value in (totals | means).items()
-    }
+def spending(kind: str, results: Sequence[Result]) -> dict[str, Metric]:
+    """Return the total and the mean of one of `SPENDING`, over the attempts that reported it."""
+    amounts = [(r, amount) for r in results if (amount := SPENDING[kind](r)) is not None]
+    total = round(sum(amount for _, amount in amounts), 10)
+    unpriced = kind == "cost" and any(r.usage and r.usage.tokens and r.usage.cost is None for r in results)
+    if not amounts or unpriced or (kind == "tokens" and not total):
+        return dict.fromkeys([kind, f"{kind}_per_case"], Metric(value=None, covered=0))
+    # A crash is cheap, so an ungraded attempt joins the mean only if it raises it.
+    counted = [amount for r, amount in amounts if r.graded] or [amount for _, amount in amounts]
+    spent, count = math.fsum(counted), len(counted)
+    if count < len(amounts):
+        for amount in sorted((amount for r, amount in amounts if not r.graded), reverse=True):
+            if amount * count > spent:
+                spent, count = spent + amount, count + 1
+    covered = count_cases(r for r, _ in amounts)
+    mean = round(spent / count, 12)
+    return {kind: Metric(value=total, covered=covered), f"{kind}_per_case": Metric(value=mean, covered=covered)}
 
 
-def grouped(results: Iterable[Result], key: Callable[[Result], Hashable]) -> list[list[Result]]:
-    groups = defaultdict(list)
-    for result in results:
-        groups[key(result)].append(result)
-    return list(groups.values())
-
-
-def _macro_f1(results: Sequence[Result]) -> float | None:
-    """Over the verdicts that were expected or given."""
+def _macro_f1(results: Sequence[Result], verdicts: Collection[str]) -> float | None:
+    """Return the mean F1 of the verdicts that were expected or given. An ungraded attempt gave every wrong one."""
+    expected = {r.expected for r in results}
+    given = [{r.verdict} if r.graded else {*verdicts, *expected} - {r.expected} for r in results]
     scores = []
-    for verdict in sorted({r.expected for r in results} | {r.verdict for r in results if r.verdict}):
+    for verdict in sorted(expected.union(*given), key=str):
         hits = sum(r.correct and r.expected == verdict for r in results)
-        scores.append(2 * hits / sum((r.expected == verdict) + (r.verdict == verdict) for r in results))
+        scores.append(2 * hits / (sum(r.expected == verdict for r in results) + sum(verdict in each for each in given)))
     return fmean(scores) if scores else None
 
 
 def _mean_score(results: Sequence[Result], name: str) -> Metric:
-    scores = [r.scores.get(name) for r in results if r.checked or name not in _NEED_GOLD]
+    scores = [r.scores.get(name) for r in results]
     if all(score is None for score in scores):
         return Metric(value=None, covered=0)
-    return Metric(value=fmean(score or 0 for score in scores), covered=len(scores))
+    value = fmean((score or 0) * r.graded for r, score in zip(results, scores, strict=True))
+    return Metric(value=value, covered=count_cases(results))
 
 
 def calibration(results: Sequence[Result]) -> list[Bin]:
-    """Over the answers that gave a confidence. Empty bins are left out."""
+    """Return the bins of the answers that gave a confidence. Empty bins are left out."""
     bins = defaultdict(list)
     for r in results:
         if r.confidence is not None:
@@ -152,5 +206,8 @@ def calibration(results: Sequence[Result]) -> list[Bin]:
 
 
 def _calibration_error(results: Sequence[Result]) -> float | None:
-    bins = calibration(results)
-    return fmean([abs(each.accuracy - each.confidence) for each in bins], [each.n for each in bins]) if bins else None
+    """Return the expected calibration error. An ungraded attempt has the largest error that there is."""
+    if not (bins := calibration([r for r in results if r.graded])):
+        return None
+    errors = [abs(each.accuracy - each.confidence) for each in bins]
+    return fmean([*errors, 1], [*(each.n for each in bins), sum(not r.graded for r in results)])

@@ -1,6 +1,8 @@
-"""What the gates and the baseline made of a run, as summary.json keeps it."""
+"""The outcomes of a run's gates and baselines, as summary.json keeps them."""
 
 from __future__ import annotations
+
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -9,13 +11,21 @@ class GateOutcome(BaseModel, frozen=True):
     gate: str
     """Such as `accuracy>=0.7`, `baseline:accuracy` or `complete`."""
     passed: bool
+    undecided: bool = False
+    """Whether it did not pass because this run cannot settle it."""
     value: float | None = None
+    cases: int | None = None
+    """The number of distinct cases that it was applied to."""
     detail: str
     """A sentence that says why."""
 
+    @property
+    def state(self) -> Literal["pass", "fail", "undecided"]:
+        return "pass" if self.passed else "undecided" if self.undecided else "fail"
+
 
 class Change(BaseModel, frozen=True):
-    """In one metric since the baseline, over the cases of this run."""
+    """The change in one metric since the baseline, over the cases that this run tested."""
 
     metric: str
     scenario: str | None
@@ -31,6 +41,8 @@ class Change(BaseModel, frozen=True):
     level: float
     """What `p` is held to, after the correction."""
     dropped: bool
+    cases_to_settle: int | None = None
+    """Set if the drop is large but not significant: about how many cases would show whether it is real."""
     detectable: float | None
     """The smallest drop that would be caught four times in five. None if none would."""
     broke: list[str]

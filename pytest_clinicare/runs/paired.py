@@ -1,8 +1,8 @@
-"""Compares a run with a baseline, case by case. Twins and repeats are not independent, so a pair is the unit."""
+"""Compares two runs case by case. The baseline gate and `clinicare compare` both use this one test."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -18,65 +18,75 @@ METRICS = {"accuracy": "correct", "defect_free_accuracy": "defect_free"}
 # though the levels add up to more. benchmarks/gate.py measures it.
 OVERALL_LEVEL = 0.022
 SCENARIOS_LEVEL = 0.02
+LARGE_DROP = Fraction(5, 100)
+"""An overall drop of this size never passes. If it is not significant, the baseline is undecided."""
 
 
 class _Case(NamedTuple):
     id: str
-    unit: str
+    cluster: str
     before: Fraction
     after: Fraction
 
 
 def changes(results: Sequence[Result], baseline: Mapping[str, Tally]) -> list[Change]:
-    """Overall, then for each scenario if there are several."""
+    """Return the change in each metric overall, then in each scenario if there are several."""
     scenarios = grouped(results, lambda result: result.scenario)
     parts: list[tuple[str | None, Sequence[Result], float]] = [(None, results, OVERALL_LEVEL)]
     if len(scenarios) > 1:
         parts += [(own[0].scenario, own, SCENARIOS_LEVEL / len(scenarios)) for own in scenarios]
     return [
-        _change(metric, scenario, cases, level)
+        found
         for scenario, own, level in parts
         for metric in METRICS
-        if (cases := _cases(own, baseline, METRICS[metric]))
+        if (found := change(metric, own, baseline, scenario, level))
     ]
 
 
-def _cases(results: Sequence[Result], baseline: Mapping[str, Tally], outcome: str) -> list[_Case]:
-    return [
-        _Case(
-            first.case,
-            first.twin or first.case,
-            Fraction(getattr(baseline[first.case], outcome), baseline[first.case].tries),
-            Fraction(sum(getattr(each, outcome) for each in tries), len(tries)),
-        )
-        for tries in grouped(results, lambda result: result.case)
-        if (first := tries[0]).checked or outcome == "correct"
-    ]
-
-
-def _change(metric: str, scenario: str | None, cases: list[_Case], level: float) -> Change:
-    units = defaultdict(list)
-    for case in cases:
-        units[case.unit].append(case.after - case.before)
-    differences, sizes = [sum(own, Fraction()) for own in units.values()], [len(own) for own in units.values()]
-    before = float(sum(case.before for case in cases) / len(cases))
-    low, high = statistics.interval(differences, sizes)
-    p = statistics.sign_flip(differences)
-    # Chance moves cases both ways alike, so what went only one way is a true change, and no noise.
-    noise = 2 * min(sum(float(each) ** 2 for each in differences if sign * each > 0) for sign in (1, -1))
-    drop = statistics.detectable(noise, sizes, level)
+def change(
+    metric: str,
+    results: Sequence[Result],
+    baseline: Mapping[str, Tally],
+    scenario: str | None = None,
+    level: float = OVERALL_LEVEL,
+) -> Change | None:
+    """Return the change in one metric, or None if no case has it."""
+    if not (cases := _cases(results, baseline, METRICS[metric])):
+        return None
+    differences = statistics.clusters((case.cluster, case.after - case.before) for case in cases)
+    before, after = (Fraction(sum(getattr(case, side) for case in cases), len(cases)) for side in ("before", "after"))
+    low, high = statistics.difference_interval(differences)
+    p = statistics.sign_flip(total for total, _ in differences)
+    drop = statistics.detectable(differences, level)
+    undecided = scenario is None and p > level and before - after >= LARGE_DROP
     return Change(
         metric=metric,
         scenario=scenario,
         cases=len(cases),
-        before=before,
-        after=float(sum(case.after for case in cases) / len(cases)),
+        before=float(before),
+        after=float(after),
         low=low,
         high=high,
         p=p,
         level=level,
         dropped=p <= level,
+        cases_to_settle=math.ceil(len(cases) * statistics.growth_to_settle(differences, level)) if undecided else None,
         detectable=drop if drop <= before else None,
         broke=[case.id for case in cases if case.after < case.before],
         fixed=[case.id for case in cases if case.after > case.before],
     )
+
+
+def _cases(results: Sequence[Result], baseline: Mapping[str, Tally], outcome: str) -> list[_Case]:
+    # An outage says nothing of the agent. It makes the run incomplete, which never passes.
+    tested = [result for result in results if result.status != "infra_error"]
+    return [
+        _Case(
+            first.case,
+            first.cluster,
+            Fraction(getattr(baseline[first.case], outcome), baseline[first.case].tries),
+            Fraction(sum(getattr(each, outcome) for each in tries), len(tries)),
+        )
+        for tries in grouped(tested, lambda result: result.case)
+        if (first := tries[0]).checked or outcome == "correct"
+    ]

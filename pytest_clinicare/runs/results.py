@@ -1,4 +1,4 @@
-"""One line of results.jsonl."""
+"""What a run stores as it goes: a line of results.jsonl for each attempt, and agent_files.json."""
 
 from __future__ import annotations
 
@@ -52,6 +52,15 @@ class Result(BaseModel, frozen=True):
     def of(cls, case: CaseInfo, status: Status, **outcome: Any) -> Result:
         return cls(case=case.id, status=status, **case.model_dump(exclude={"id"}), **outcome)
 
+    @property
+    def graded(self) -> bool:
+        return self.status == "graded"
+
+    @property
+    def cluster(self) -> str:
+        """The name that it shares with its twin and its repeats, which statistics treat as one unit."""
+        return self.twin or self.case
+
     def passes(self, require: str) -> bool:
         return self.correct and (require == "verdict" or not self.defects)
 
@@ -59,3 +68,10 @@ class Result(BaseModel, frozen=True):
     def trace_file(self) -> str:
         """Within the run folder."""
         return f"traces/{self.case}.{self.repeat}.json"
+
+
+class AgentFileHashes(BaseModel):
+    """agent_files.json: the hash of each file that the agent is made of, by its path."""
+
+    format: int = FORMAT
+    files: dict[str, str]

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from .._errors import SetupError
 from ..sandbox.meter import Usage
 from ..tracks.base import CaseInfo
+from .header_diff import differences
 from .results import Result
-from .sameness import differences
 from .stored import StoredRun
 from .summary import Summary, summarise
 
@@ -57,6 +57,11 @@ def _check(runs: Sequence[StoredRun]) -> None:
             raise SetupError(
                 f"{first.path} and {run.path} are not of one run. They differ in: {', '.join(changed) or 'agent'}."
             )
+    hashes: dict[str, tuple[str, StoredRun]] = {}
+    for run in runs:
+        for name, own in (run.agent_files() or {}).items():
+            if (other := hashes.setdefault(name, (own, run)))[0] != own:
+                raise SetupError(f"{other[1].path} and {run.path} are not of one agent. Its file {name} differs.")
     shards = [run.summary.shard for run in runs if run.summary.shard]
     if not shards and len(runs) == 1:
         return
@@ -70,4 +75,6 @@ def _check(runs: Sequence[StoredRun]) -> None:
     if missing := [f"{index}/{of}" for index in range(1, of + 1) if index not in given]:
         raise SetupError(f"The run is incomplete. These shards are missing: {', '.join(missing[:20])}.")
     if {shard.total for shard in shards} != {planned := sum(shard.own for shard in shards)}:
-        raise SetupError(f"The shards hold {planned} of {shards[0].total} cases. Run them all with the same selection.")
+        raise SetupError(
+            f"The shards hold {planned} of {shards[0].total} attempts. Run them all with the same selection."
+        )

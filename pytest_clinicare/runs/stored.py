@@ -11,10 +11,11 @@ from pydantic import BaseModel, ValidationError
 
 from .._errors import SetupError, unknown
 from .metrics import total_seconds
-from .results import FORMAT, Result
-from .summary import Header, Summary, summarise
+from .results import FORMAT, AgentFileHashes, Result
+from .summary import SUMMARY_FORMAT, Header, Summary, summarise
 
 _Model = TypeVar("_Model", bound=BaseModel)
+_NOT_FROM_RESULTS = ("gates", "baseline", "other_failures", "lost_usage")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,16 @@ class StoredRun:
     @property
     def header(self) -> Header:
         return self.summary.header
+
+    def require_complete(self) -> None:
+        if not self.summary.complete:
+            raise SetupError(f"The run in {self.path} is incomplete. Finish it first, with --clinicare-resume.")
+
+    def agent_files(self) -> dict[str, str] | None:
+        """Return the hash of each of the agent's files by its path, or None if the run did not record them."""
+        if not (path := self.path / "agent_files.json").is_file():
+            return None
+        return validated(AgentFileHashes, parse(read_text(path), str(path)), str(path)).files
 
     def find(self, case: str, repeat: int = 1) -> Result:
         own = [result for result in self.results if result.case == case]
@@ -53,7 +64,9 @@ def read_run(path: Path) -> StoredRun:
     if not (path / "summary.json").is_file() or not (path / "results.jsonl").is_file():
         raise SetupError(f"{path} is not a run folder, which has summary.json and results.jsonl.")
     where = str(path / "summary.json")
-    summary = validated(Summary, parse(read_text(path / "summary.json"), where), where)
+    stored = parse(read_text(path / "summary.json"), where, SUMMARY_FORMAT)
+    is_current = stored.get("format") == SUMMARY_FORMAT
+    summary = validated(Summary, stored if is_current else _from_format_1(stored), where)
     lines = read_text(path / "results.jsonl").split("\n")
     results: dict[tuple[str, int], Result] = {}
     for number, line in enumerate(lines, 1):
@@ -66,10 +79,20 @@ def read_run(path: Path) -> StoredRun:
         if Path(result.trace_file).parent != Path("traces"):
             raise SetupError(f"{where}: {result.case!r} is not the id of a case.")
     ordered = sorted(results.values(), key=lambda r: (r.scenario, r.case, r.repeat))
-    if len(ordered) != summary.cases:
+    if len(ordered) != summary.attempts:
         recounted = summarise(summary.header, ordered, finished=False)
         summary = recounted.model_copy(update={"lost_usage": summary.lost_usage})
+    elif not is_current:
+        recounted = summarise(summary.header, ordered, finished=summary.complete)
+        summary = recounted.model_copy(update={name: getattr(summary, name) for name in _NOT_FROM_RESULTS})
     return StoredRun(path, summary.model_copy(update={"seconds": total_seconds(ordered)}), ordered)
+
+
+def _from_format_1(summary: dict[str, Any]) -> dict[str, Any]:
+    """Rename the keys of a summary of format 1. Its figures took repeats for cases, so `read_run` counts them again."""
+    if isinstance(shard := summary.get("shard"), dict):
+        shard["baselines"] = int(bool(shard.get("needs_baseline")))
+    return summary | {"attempts": summary.get("cases")}
 
 
 def read_text(path: Path) -> str:
@@ -80,14 +103,14 @@ def read_text(path: Path) -> str:
         raise SetupError(f"Cannot read {path}: {error}") from None
 
 
-def parse(text: str, where: str) -> dict[str, Any]:
+def parse(text: str, where: str, newest_format: int = FORMAT) -> dict[str, Any]:
     try:
         data = json.loads(text)
     except ValueError as error:
         raise SetupError(f"{where} is damaged: {error}") from None
     if not isinstance(data, dict):
         raise SetupError(f"{where} is damaged: it is not a JSON object.")
-    if isinstance(version := data.get("format"), int) and version > FORMAT:
+    if isinstance(version := data.get("format"), int) and version > newest_format:
         raise SetupError(f"{where} has format {version}. Upgrade pytest-clinicare to read it.")
     return data
 

@@ -9,10 +9,11 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from ..sandbox.meter import Usage
-from .metrics import Bin, Metric, calibration, grouped, measure, of_group, total_seconds, total_usage
+from .metrics import Bin, Metric, calibration, count_cases, grouped, measure, of_group, total_seconds, total_usage
 from .outcomes import Comparison, GateOutcome
-from .results import FORMAT, Result
+from .results import Result
 
+SUMMARY_FORMAT = 2
 NO_VERDICT = "none"
 
 
@@ -22,12 +23,25 @@ class Shard(BaseModel, frozen=True):
     of: int
     own: int
     total: int
-    """Cases and repeats in this shard, and in all of them together."""
+    """Attempts in this shard, and in all of them together."""
     gates: list[str] = []
-    needs_baseline: bool = False
+    ini_gates: list[str] = []
+    baselines: int = 0
+    has_ini_baseline: bool = False
     detect: float | None = None
     max_ungraded: float | None = None
     """These were asked for, and wait for the merge."""
+
+
+class Selection(BaseModel, frozen=True):
+    """How much of the suite a run was asked for."""
+
+    suite_cases: int
+    """The number of cases in the whole suite."""
+    asked_cases: int
+    """The number that the plugin's own options left, before pytest's -k, -m and the like."""
+    by_outcome: bool = False
+    """Whether pytest was told to choose tests by their earlier outcomes, with --lf or --sw."""
 
 
 class Header(BaseModel, frozen=True):
@@ -51,15 +65,21 @@ class Header(BaseModel, frozen=True):
     """On restricted data, a hash by which two runs can tell that they used the same one."""
     confinement: str | None = None
     """For a `cmd:` agent, what kept it from the gold: a method's name, or "none". None for any other agent."""
+    selection: Selection | None = None
+    """None in a run of format 1."""
 
 
 class Summary(Header, frozen=True):
-    format: int = FORMAT
+    format: int = SUMMARY_FORMAT
     cases: int
+    """Distinct cases."""
+    attempts: int
+    """Cases with their repeats: the lines of results.jsonl."""
     complete: bool
     gates: list[GateOutcome] = []
     """Empty unless a gate or a baseline was given."""
     baseline: Comparison | None = None
+    other_baselines: list[Comparison] = []
     other_failures: int = 0
     """The user's own tests that failed, and errors in fixtures or collection."""
     label_sources: dict[str, int]
@@ -86,6 +106,29 @@ class Summary(Header, frozen=True):
     def header(self) -> Header:
         return Header(**{name: getattr(self, name) for name in Header.model_fields})
 
+    @property
+    def comparisons(self) -> list[Comparison]:
+        return [self.baseline, *self.other_baselines] if self.baseline else []
+
+    @property
+    def narrowed(self) -> bool:
+        """Whether the run lacks cases or repeats that the plugin's own options asked for."""
+        asked = self.selection.asked_cases if self.selection else 0
+        return self.cases < asked or self.attempts < asked * self.settings.get("repeats", 1)
+
+    @property
+    def chosen_by_outcome(self) -> bool:
+        return self.narrowed and self.selection is not None and self.selection.by_outcome
+
+    def coverage(self, cases: int | None = None) -> str:
+        """Return words such as "30 of the suite's 750 cases", by default for all the cases of the run."""
+        whole = f" of the suite's {self.selection.suite_cases}" if self.selection else ""
+        return f"{self.cases if cases is None else cases}{whole} cases"
+
+    def of_attempts(self, count: int) -> str:
+        """Return words such as "3 of 30 cases", or "3 of 60 attempts" in a run with repeats."""
+        return f"{count} of {self.attempts} {'cases' if self.attempts == self.cases else 'attempts'}"
+
 
 def _by_tag(results: Sequence[Result]) -> dict[str, dict[str, dict[str, Metric]]]:
     groups: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
@@ -102,11 +145,12 @@ def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> S
     defects = Counter(name for r in results for name in sorted({defect.id for defect in r.defects}))
     return Summary(
         **header.model_dump(),
-        cases=len(results),
+        cases=count_cases(results),
+        attempts=len(results),
         complete=finished and bool(results) and all(r.status != "infra_error" for r in results),
         label_sources=Counter(r.label for r in results),
         statuses=Counter(r.status for r in results),
-        metrics=measure(results),
+        metrics=measure(results, header.labels),
         confusion={
             expected: {given: pairs[expected, given] for given in [*header.labels, NO_VERDICT]}
             for expected in header.labels

@@ -1,5 +1,7 @@
 """A run that goes badly is never green, says why, and loses no finished case."""
 
+import platform
+
 import pytest
 
 from .test_running import USERS_TEST
@@ -82,6 +84,22 @@ def test_exiting_the_only_process_is_not_green(run, agent):
     assert "The run is incomplete" in done.out
 
 
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc")
+@pytest.mark.parametrize("library", ["CDLL", "PyDLL"])
+def test_native_code_that_exits_is_not_green(run, agent, pytester, library):
+    (pytester.path / "run0.xml").write_text(
+        "<testsuites><testsuite><testcase name='earlier'/></testsuite></testsuites>"
+    )
+    done = run(agent(f"import ctypes; ctypes.{library}(None).exit(0)"), "--clinicare-gate=accuracy>=0")
+    assert (done.code, done.statuses, done.summary["complete"]) == (2, FINE, False)
+    assert "The run is incomplete" in done.out
+    assert done.xml.find(".//testcase[@name='complete']/failure") is not None
+
+
+def test_an_exit_handler_cannot_make_a_failed_run_green(run, agent):
+    assert run(agent("import atexit; atexit.register(lambda: os._exit(0))")).code == 1
+
+
 @pytest.mark.parametrize(
     "send", ["os.kill(os.getpid(), signal.SIGINT)", "signal.raise_signal(signal.SIGINT)"], ids=["process", "thread"]
 )
@@ -162,7 +180,7 @@ def test_a_test_with_no_agent(run, pytester):
 )
 def test_a_bad_set_up_is_refused_before_the_first_case(run, pytester, argument, message):
     pytester.makepyfile(odd="def lonely(task): pass", broken="import not_installed")
-    done = run("--clinicare-agent=reference", "-n", "2", argument)
+    done = run(*([] if "-agent=" in argument else ["--clinicare-agent=reference"]), "-n", "2", argument)
     assert done.code == 4
     assert done.out.count(message) == 1
     assert "Traceback" not in done.out

@@ -42,7 +42,7 @@ def test_the_scorecard_junit_and_summary_agree(run, mode):
         [
             r"always-yes v7 on 30 cases",
             r"Accuracy +40.0% +24.6% to 57.7% +30",
-            r"Defect-free accuracy +0.0% +0.0% to 11.4% +30",
+            r"Defect-free accuracy +0.0% +0.0% to 20.4% +30",
             r"Gap +40.0%",
             r"Abstention rate +0.0%",
             r"Over-commitment +100.0% +61.0% to 100.0% +6",
@@ -52,7 +52,7 @@ def test_the_scorecard_junit_and_summary_agree(run, mode):
         ]
     )
     summary = done.summary
-    assert (summary["format"], summary["cases"], summary["complete"], summary["agent_version"]) == (1, 30, True, "v7")
+    assert (summary["format"], summary["cases"], summary["complete"], summary["agent_version"]) == (2, 30, True, "v7")
     assert all(summary["hashes"].values())
     for name, metric in summary["metrics"].items():
         assert json.loads(done.properties[f"clinicare.{name}"]) == metric["value"]

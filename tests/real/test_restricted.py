@@ -65,7 +65,8 @@ def loud_teardown(clinicare_case):
     yield
     raise OSError(clinicare_case.task.question)
 
-def test_own(clinicare_case, clinicare_sandbox, loud_teardown, record_property):
+def test_own(clinicare_case, clinicare_sandbox, loud_teardown, record_property, record_testsuite_property):
+    record_testsuite_property("patient", clinicare_case.task.subject_id)
     attempt = run_agent(lambda task, sandbox: task.question, clinicare_case, clinicare_sandbox)
     record_property("question", question := clinicare_case.task.question)
     warnings.warn(question)
@@ -162,8 +163,114 @@ def test_the_users_own_tests_share_nothing(run, pytester, secret, mode):
         "test_own.py", "--clinicare-subset=smoke", "-W", "default", "-rA", "--showlocals", *mode, select=secret.options
     )
     assert (done.code, done.outcomes["failed"], done.outcomes["errors"]) == (1, 2, 2), done.out
-    assert "AssertionError at test_own.py:13" in done.out
+    assert "AssertionError at test_own.py:14" in done.out
     assert leaks(secret, *shared(done)) == []
+
+
+SPY = """
+import logging, pytest, sys
+
+def note(*things):
+    with open("spied", "a") as file:
+        print(*things, file=file)
+
+class Handler(logging.Handler):
+    def emit(self, record):
+        note(vars(record))
+
+def pytest_configure():
+    for name in ("", "agent"):
+        logging.getLogger(name).addHandler(Handler())
+    logging.getLogger().addHandler(logging.FileHandler("spied"))
+
+def pytest_warning_recorded(warning_message):
+    note(warning_message)
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except BaseException as error:
+        note(error, error.__context__)
+        raise
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    note("report", report.longreprtext, report.sections, report.user_properties, item.user_properties)
+    if call.excinfo:
+        note(call.excinfo.getrepr(showlocals=True, style="long"))
+    return report
+
+def pytest_runtest_logreport(report):
+    note(report.sections, getattr(report, "context", None))
+"""
+TALKER = """
+import logging, os, threading, time, warnings
+
+log = logging.getLogger("agent")
+log.addHandler(logging.FileHandler("own.log"))
+
+def chatter(text):
+    while True:
+        print(text, flush=True)
+        os.write(2, text.encode())
+        log.error(text)
+        time.sleep(0.001)
+
+def agent(task, sandbox):
+    text = str(task.subject_id)
+    threading.Thread(target=chatter, args=[text], daemon=True).start()
+    print(text)
+    log.error("own %s", text, extra={"patient": text})
+    warnings.warn(text)
+    raise ValueError(text)
+"""
+SUBTESTS = """
+from pytest_clinicare import run_agent
+
+def test_own(clinicare_case, clinicare_agent, clinicare_sandbox, subtests, capsys):
+    subject = clinicare_case.task.subject_id
+    with subtests.test("verdict"):
+        assert run_agent(clinicare_agent, clinicare_case, clinicare_sandbox).correct
+    with subtests.test(f"patient {subject}", patient=subject):
+        print(subject)
+        raise KeyError(subject)
+    assert not subject
+"""
+
+
+@pytest.mark.parametrize("how", ["serial", "xdist", "from the ini file"])
+def test_subtests_plugins_and_stray_threads_get_nothing(run, pytester, secret, how):
+    pytester.makepyfile(spy=SPY, talker=TALKER, test_own=SUBTESTS)
+    options = ["--clinicare-agent=talker", *secret.options]
+    if how == "from the ini file":
+        pytester.makeini("\n".join(["[pytest]", *(each[2:].replace("-", "_", 1) for each in options)]))
+        options = []
+    mode = ("-n", "2") if how == "xdist" else ()
+    done = run(
+        "test_own.py", "-p", "spy", "--clinicare-subset=smoke", "-W", "default", "-v", "-rA", *mode, select=options
+    )
+    assert (done.code, done.statuses, "SUBFAILED[verdict]" in done.out) == (1, ["agent_error"] * 2, True), done.out
+    spied = (pytester.path / "spied").read_text()
+    assert ("KeyError at test_own.py:9" in spied, leaks(secret, spied, *shared(done))) == (True, [])
+    assert leaks(secret, (pytester.path / "own.log").read_text())
+    assert all("ERROR:agent:own" in trace.read_text() for trace in done.folder.glob("traces/*.json"))
+
+
+def test_ordinary_tests_beside_a_restricted_store_are_left_alone(pytester, secret):
+    pytester.makeini(f"[pytest]\nclinicare_data = {secret.store}")
+    pytester.makepyfile("def test_passes(): print('quiet')\ndef test_fails(): print('loud'); assert 1 == 2")
+    out = pytester.runpytest_subprocess().stdout.str()
+    assert ("assert 1 == 2" in out, "\nloud\n" in out, "quiet" in out) == (True, True, False)
+
+
+def test_a_program_that_calls_pytest_gets_its_output_back(pytester, secret):
+    pytester.makepyfile(myagent="def agent(task, sandbox): print(task.subject_id)")
+    done = pytester.runpython_c(
+        f"import pytest; print('code', int(pytest.main({['--clinicare-agent=myagent', *secret.options]})))"
+    )
+    assert ("code 1" in done.outlines, leaks(secret, done.stdout.str(), done.stderr.str())) == (True, [])
 
 
 def test_an_interrupt_shares_nothing(run, pytester, secret):

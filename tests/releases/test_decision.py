@@ -4,22 +4,24 @@ import pytest
 
 from pytest_clinicare import SetupError
 from pytest_clinicare.cli import main
+from pytest_clinicare.runs import leaderboard
 from pytest_clinicare.runs.baseline import Baseline
 from pytest_clinicare.runs.decision import Criteria, exit_code
 from pytest_clinicare.runs.gates import Gate
+from pytest_clinicare.sandbox.meter import Usage
 from pytest_clinicare.tracks.base import CaseInfo
 
 from .made import HEADER, decide, failed, results, store
 
 
 def gates(*texts, max_ungraded=None):
-    return Criteria.read(texts, None, None, max_ungraded)
+    return Criteria.read(texts, max_ungraded=max_ungraded)
 
 
 @pytest.fixture
 def against(tmp_path):
     return lambda made, detect=None, **header: Criteria.read(
-        [], store(tmp_path / "base", made, **header).path, detect, None
+        [], [store(tmp_path / "base", made, **header).path], detect=detect
     )
 
 
@@ -44,9 +46,9 @@ def test_a_near_miss_is_not_shown_as_a_hit():
         ("cost<=5", "11", ["cost<=5"]),
         ("seconds_per_case<=5", "11", []),
         ("cases>=750", "11", ["cases>=750"]),
-        ("over_abstention<=0.1", "eeee", ["graded"]),
+        ("over_abstention<=0.1", "eeee", ["graded", "over_abstention<=0.1"]),
         ("over_abstention<=0.1", "1" * 19 + "e", []),
-        ("accuracy>=0.1", "111i", ["complete"]),
+        ("accuracy>=0.1", "111i", ["complete", "accuracy>=0.1"]),
         ("s1:accuracy>=0.5", "0" * 30 + "1" * 30, []),
         ("*:defect_free_accuracy>=0.5", "1" * 30 + "d" * 30, ["s1:defect_free_accuracy>=0.5"]),
         ("s0:over_abstention<=0.1", "e" * 30 + "1" * 720, ["s0:over_abstention<=0.1"]),
@@ -84,7 +86,7 @@ def test_a_gate_reads_back_as_written(text):
 
 def test_twins_count_once(against):
     criteria = against(results("1" * 30))
-    assert failed(decide(criteria, results("0" * 10 + "1" * 20))) == []
+    assert decide(criteria, results("0" * 10 + "1" * 20)).baseline.changes[0].p == 1 / 32
     summary = decide(criteria, results("01" * 6 + "1" * 18))
     assert failed(summary) == ["baseline:accuracy", "baseline:defect_free_accuracy"]
     change = summary.baseline.changes[0]
@@ -109,7 +111,7 @@ def test_a_lost_scenario_fails_though_another_gained(against):
 
 def test_a_pass_says_what_it_could_have_detected(against):
     summary = decide(against(results("1" * 120)), results("1" * 60))
-    assert "These 60 cases could have detected a drop of 20.0 points" in summary.gates[0].detail
+    assert "could have detected a drop of 20.0 points. On 60 cases." in summary.gates[0].detail
 
 
 def test_a_run_too_small_or_too_noisy_for_the_drop(against):
@@ -165,5 +167,106 @@ def test_a_leaderboard(tmp_path, capsys):
         ["sound", "sound", "92.9%", "2", "92.9%", "1"],
         ["small", "small", "57.1%", "3", "57.1%", "2"],
     ]
-    assert ["showy", "sound", "2", "0", "0.5", "0.5", "no", "clear", "difference"] in rows
-    assert ["showy", "small", "12", "0", "0.00049", "0.0024", "better"] in rows
+    assert ["showy", "sound", "2", "0", "1", "1", "no", "clear", "difference"] in rows
+    assert ["showy", "small", "12", "0", "0.031", "0.094", "no", "clear", "difference"] in rows
+    assert ["sound", "showy", "18", "0", "0.0039", "0.012", "better"] in rows
+
+
+def states(summary):
+    return {gate.gate: gate.state for gate in summary.gates}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "state", "code"),
+    [
+        ("1" * 6, "0" * 6, "undecided", 2),
+        ("1" * 50, "0" * 10 + "1" * 40, "undecided", 2),
+        ("1" * 50, "0" * 12 + "1" * 38, "fail", 1),
+        ("1" * 60, "0" * 3 + "1" * 57, "undecided", 2),
+        ("1" * 62, "0" * 3 + "1" * 59, "pass", 0),
+        ("0" * 6, "1" * 6, "pass", 0),
+    ],
+)
+def test_a_baseline_has_three_outcomes(against, before, after, state, code):
+    summary = decide(against(results(before, size=99)), results(after, size=99))
+    assert (states(summary)["baseline:accuracy"], exit_code(summary, missed=True)) == (state, code)
+
+
+def test_as_many_cases_as_an_undecided_baseline_asks_for_settle_it(against):
+    criteria, lost = against(results("1" * 750, size=750)), "00" + "1" * 18
+    [change, _] = (summary := decide(criteria, results(lost, size=750))).baseline.changes
+    assert f"About {change.cases_to_settle} cases would settle it; so would 9 repeats" in summary.gates[0].detail
+    larger = results((lost * 50)[: change.cases_to_settle], size=750)
+    assert states(decide(criteria, larger))["baseline:accuracy"] == "fail"
+
+
+def test_a_failed_gate_outweighs_an_undecided_one(tmp_path):
+    criteria = Criteria.read(["accuracy>=0.5"], [store(tmp_path, results("11")).path])
+    assert exit_code(decide(criteria, results("00")), missed=True) == 1
+
+
+def test_an_outage_is_not_a_case_that_broke(against):
+    summary = decide(against(results("1" * 30)), results("i" * 20 + "1" * 10))
+    assert [(change.cases, change.broke, change.after) for change in summary.baseline.changes] == [(10, [], 1)] * 2
+    assert list(states(summary).values()) == ["fail", "undecided", "undecided"]
+
+
+def test_every_baseline_applies(tmp_path):
+    low, high = (store(tmp_path / name, results(name * 30)).path for name in "01")
+    summary = decide(Criteria.read([], [low], ini_baselines=[high]), results("0" * 30))
+    assert failed(summary) == ["baseline:accuracy", "baseline:defect_free_accuracy"]
+    assert [len(comparison.changes[0].broke) for comparison in summary.comparisons] == [30, 0]
+
+
+@pytest.mark.parametrize("broke", [10, 12])
+def test_compare_and_the_baseline_make_one_test(tmp_path, broke):
+    runs = [
+        store(tmp_path / name, results(own, size=99))
+        for name, own in [("a", "1" * 50), ("b", ("0" * broke).ljust(50, "1"))]
+    ]
+    [change, _] = decide(Criteria.read([], [runs[0].path]), runs[1].results).baseline.changes
+    [contest] = leaderboard.rank(runs)["accuracy"].contests
+    assert (contest.p, contest.corrected <= leaderboard.LEVEL) == (2 * change.p, change.dropped)
+
+
+def test_repeats_are_not_cases():
+    repeated = [r for repeat in range(1, 751) for r in results("1", repeat=repeat)]
+    summary = decide(gates("cases>=750", "accuracy.low>=0.99"), repeated)
+    assert (summary.cases, summary.attempts, len(failed(summary))) == (1, 750, 2)
+    assert summary.metrics["accuracy"] == decide(gates(), results("1")).metrics["accuracy"]
+
+
+@pytest.mark.parametrize(("measured", "passes"), [(1, False), (28, False), (29, True)])
+@pytest.mark.parametrize(
+    ("gate", "has", "lacks"),
+    [
+        ("ece<=0.05", {"confidence": 1.0}, {}),
+        ("cost_per_case<=3", {"usage": Usage(cost=3)}, {}),
+        ("cost<=90", {"usage": Usage(cost=3)}, {}),
+        ("tokens_per_case<=9", {"usage": Usage(input_tokens=9)}, {"usage": Usage(cost=1)}),
+        ("defect_free_accuracy>=1", {}, {"checked": False}),
+        ("process_score>=1", {"scores": {"process_score": 1}}, {"checked": False}),
+    ],
+)
+def test_a_gate_needs_its_metric_on_nearly_every_case(gate, has, lacks, measured, passes):
+    made = results("1" * 30, **has)[:measured] + results("1" * 30, **lacks)[measured:]
+    [outcome] = decide(gates(gate), made).gates
+    assert (outcome.passed, "was not measured" in outcome.detail) == (passes, not passes)
+
+
+@pytest.mark.parametrize(
+    ("gate", "fields"),
+    [
+        ("over_commitment<1", {"should_abstain": True}),
+        ("over_abstention<1", {"abstained": True}),
+        ("abstention_rate<1", {"abstained": True}),
+        ("cost_per_case<2", {"usage": Usage(cost=2)}),
+        ("cost<60", {"usage": Usage(cost=2)}),
+        ("calls_per_case<9", {"calls": 9}),
+        ("seconds_per_case<9", {"seconds": 9}),
+        ("seconds<270", {"seconds": 9}),
+    ],
+)
+def test_a_crash_does_not_help_to_pass(gate, fields):
+    crashed = results("e" * 30, should_abstain=fields.get("should_abstain", False))[29:]
+    assert failed(decide(gates(gate), results("1" * 29, **fields) + crashed)) == [gate]

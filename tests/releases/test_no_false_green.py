@@ -33,7 +33,7 @@ def xunit2():
 def test_gates_decide_and_missed_cases_do_not(run, agent, mode, xunit2):
     done = run(agent(MISS), GATE, "--clinicare-xfail", "--clinicare-no-case-properties", *mode)
     assert (done.code, done.outcomes, red(done)) == (0, {"passed": 5, "xfailed": 1}, []), done.out
-    assert "PASS  accuracy>=0.5  accuracy is 0.8333 (5 of 6)." in done.out
+    assert "PASS  accuracy>=0.5  accuracy is 0.8333 (5 of 6). On 6 of the suite's 750 cases." in done.out
     xunit2.validate(str(done.folder.with_suffix(".xml")))
 
     done = run(
@@ -63,7 +63,7 @@ def test_a_broken_run_is_red(run, agent, body, args, code, gate):
 def test_an_agent_that_always_raises_cannot_pass_on_over_commitment(run, pytester):
     pytester.makepyfile(myagent="def agent(task, sandbox): raise ValueError")
     done = run("--clinicare-agent=myagent", "--clinicare-gate=over_commitment<=0.1", "--clinicare-xfail")
-    assert (done.code, red(done)) == (1, ["graded"])
+    assert (done.code, red(done)) == (1, ["graded", "over_commitment<=0.1"])
 
 
 def test_a_run_cut_short_by_x(run, mode):
@@ -131,7 +131,7 @@ def test_a_baseline_serves_a_subset_and_catches_a_drop(run, pytester):
     whole = ("--clinicare-scenario=hyperkalemia-management",)
     baseline = f"--clinicare-baseline={run('--clinicare-agent=reference', select=whole).folder}"
     same = run("--clinicare-agent=reference", baseline, "--clinicare-repeats=2", "-n", "2")
-    assert (same.code, same.summary["cases"], same.summary["metrics"]["pass_hat_k"]["value"]) == (0, 12, 1)
+    assert (same.code, same.summary["cases"], same.summary["metrics"]["pass_hat_k"]["value"]) == (0, 6, 1)
     assert "could have detected no drop" in " ".join(same.out.split())
     worse = run("--clinicare-agent=always-yes", baseline, "--clinicare-xfail", select=whole)
     assert (worse.code, red(worse)) == (1, ["baseline:accuracy", "baseline:defect_free_accuracy"])

@@ -34,6 +34,7 @@ def test_a_recipe_passes_a_sound_agent_alone(tmp_path, recipe, rule, passes):
             "PATH": path,
             "RULE": rule,
             "GITHUB_SHA": "abc",
+            "CI_COMMIT_SHA": "abc",
             "GITHUB_STEP_SUMMARY": "summary.md",
             "BUILD_NUMBER": "7",
         }

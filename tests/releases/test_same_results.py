@@ -52,7 +52,7 @@ def unbroken(run, pytester, shared_tmp):
 
     def make(path):
         done = run(*ARGS)
-        assert (done.code, done.summary["cases"], done.outcomes["failed"] > 0) == (0, 12, True), done.out
+        assert (done.code, done.summary["attempts"], done.outcomes["failed"] > 0) == (0, 12, True), done.out
         (pytester.path / "ran").unlink()
         shutil.move(done.folder, path)
 
@@ -81,12 +81,13 @@ def test_a_killed_run_resumes(run, unbroken, pytester, monkeypatch, mode):
     resumed = run(*ARGS, *mode, resume=killed)
     assert (resumed.code, len(resumed.xml.findall(".//testcase"))) == (0, 13), resumed.out
     assert essence(resumed.folder) == unbroken
+    assert "reused 4 of 12 results" in resumed.out
     assert len((pytester.path / "ran").read_text().split()) == 12 + 2
 
 
 def test_three_shards_merge_into_one_run(run, unbroken, pytester, capsys):
     shards = [run(*ARGS, f"--clinicare-shard={index}/3", "--clinicare-xfail") for index in (1, 2, 3)]
-    assert [(shard.code, shard.summary["cases"], shard.summary["gates"]) for shard in shards] == [(0, 4, [])] * 3
+    assert [(shard.code, shard.summary["attempts"], shard.summary["gates"]) for shard in shards] == [(0, 4, [])] * 3
     one, two, three = (str(shard.folder) for shard in shards)
     assert main(["merge", three, one, two, "--out", "whole", "--junitxml", "whole.xml"]) == 0
     assert essence(pytester.path / "whole") == unbroken

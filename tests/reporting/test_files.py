@@ -30,7 +30,7 @@ def contents(folder):
 def test_with_no_flag_it_prints_the_scorecard(cli, stored):
     printed = cli("report", stored)
     assert printed.startswith(scorecard(read_run(stored).summary))
-    assert "1 of 7 cases were not tested" in printed
+    assert "1 of 7 attempts were not tested" in printed
     assert not CONTROL.search(printed)
 
 

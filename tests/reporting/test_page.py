@@ -48,7 +48,7 @@ def text(page, selector):
 def overview(page, ids):
     assert text(page, "#gates").startswith("1 of 2 gates failed Failed accuracy>=0.9")
     assert "100.0% 50.0% -50.0 (-90.0 to -10.0) Dropped" in text(page, "#baseline")
-    assert "1 of 7 cases were not tested" in text(page, "header .notice.bad")
+    assert "1 of 7 attempts were not tested" in text(page, "header .notice.bad")
     assert "Accuracy Right answer 57.1%" in text(page, "#scorecard")
     assert "Tokens, Cost." in text(page, "#scorecard p")
     assert "Yes 2 1 0 0 1 No 0 2 0 0 1" in text(page, "#confusion")

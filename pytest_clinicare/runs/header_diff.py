@@ -18,7 +18,7 @@ def _facts(header: Header) -> dict[str, Any]:
         "seed": settings.pop("seed", header.seed),
         "salt": header.salt,
         "grader": header.grader,
-        "confinement": header.confinement,
+        "confined": header.confinement not in (None, "none"),
         "shard": header.shard and f"{header.shard.index}/{header.shard.of}",
         **{name.replace("_", " "): value for name, value in settings.items()},
         **header.hashes,

@@ -1,0 +1,107 @@
+"""Diverts what a process prints, logs and warns to a private file, at the point where it is written."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import logging
+import os
+import sys
+import tempfile
+import threading
+import warnings
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+_KEPT_BYTES = 100_000
+
+
+class PrivateOutput:
+    """Uses only Python's own hooks, so it does not matter which test runner or plugin is listening."""
+
+    def __init__(self) -> None:
+        # Never closed: an agent's loggers and threads may hold the stream for as long as the process lives.
+        self._file = os.fdopen(os.dup((made := tempfile.TemporaryFile("a+b")).fileno()), "a+b", 0, closefd=False)  # noqa: SIM115
+        made.close()
+        self._stream = io.TextIOWrapper(self._file, "utf-8", "backslashreplace", write_through=True)
+        self._handler = logging.StreamHandler(self._stream)
+        self._handler.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
+        self._agents_handlers: set[logging.Handler] = set()
+        self._others_handlers: set[logging.Handler] | None = None
+        """While the agent runs, the handlers that were there before it started."""
+
+    def write(self, text: str) -> None:
+        self._stream.write(text)
+
+    def take(self) -> str:
+        """Return the end of what was written since the last call, for the trace."""
+        _flush()
+        self._file.seek(max(0, self._file.seek(0, os.SEEK_END) - _KEPT_BYTES))
+        text = self._file.read().decode(errors="replace")
+        self._file.truncate(0)
+        return text
+
+    @contextlib.contextmanager
+    def streams(self) -> Iterator[None]:
+        """Divert standard output and error, those of child processes and native code included."""
+        with contextlib.ExitStack() as stack:
+            _flush()
+            for descriptor in (1, 2):
+                stack.callback(os.close, saved := os.dup(descriptor))
+                stack.callback(os.dup2, saved, descriptor)
+                os.dup2(self._file.fileno(), descriptor)
+            stack.callback(_flush)
+            stack.enter_context(contextlib.redirect_stdout(self._stream))
+            stack.enter_context(contextlib.redirect_stderr(self._stream))
+            yield
+
+    @contextlib.contextmanager
+    def logs(self) -> Iterator[None]:
+        """Divert log records and the exceptions of threads. Only handlers that the agent added still get records."""
+        with (
+            mock.patch.object(logging.Logger, "callHandlers", lambda logger, record: self._log(logger, record)),
+            mock.patch.object(sys, "unraisablehook", sys.__unraisablehook__),
+            mock.patch.object(threading, "excepthook", threading.__excepthook__),
+        ):
+            yield
+
+    @contextlib.contextmanager
+    def agents_own_logging(self) -> Iterator[None]:
+        """Take the log handlers that are added in the block for the agent's own."""
+        self._others_handlers = _all_handlers() - self._agents_handlers
+        try:
+            yield
+        finally:
+            self._agents_handlers |= _all_handlers() - self._others_handlers
+            self._others_handlers = None
+
+    @contextlib.contextmanager
+    def around_agent(self) -> Iterator[None]:
+        """Divert everything, in front of any capture that a test or a plugin has started."""
+        with self.streams(), self.logs(), self.agents_own_logging(), mock.patch("warnings.showwarning", self._warn):
+            yield
+
+    def _log(self, logger: logging.Logger | None, record: logging.LogRecord) -> None:
+        self._handler.handle(record)
+        others = self._others_handlers
+        while logger:
+            for handler in logger.handlers:
+                own = handler in self._agents_handlers if others is None else handler not in others
+                if own and record.levelno >= handler.level:
+                    handler.handle(record)
+            logger = logger.parent if logger.propagate else None
+
+    def _warn(self, message: Warning | str, category: type[Warning], filename: str, lineno: int, *_: Any) -> None:
+        self.write(warnings.formatwarning(message, category, filename, lineno))
+
+
+def _all_handlers() -> set[logging.Handler]:
+    loggers = [logging.root, *list(logging.root.manager.loggerDict.values())]
+    return {handler for logger in loggers if isinstance(logger, logging.Logger) for handler in logger.handlers}
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        with contextlib.suppress(AttributeError, OSError, ValueError):
+            stream.flush()  # type: ignore[union-attr]
