@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import filelock
@@ -17,10 +18,42 @@ from .._errors import SetupError
 
 Progress = Callable[[str], None]
 _PACKAGE = Path(__file__).parents[1]
+_OUTPUTS = "output-paths"
+SECTIONS = ("cohorts", "populations", "questions", _OUTPUTS)
+"""The cache's own folders. Where the cache shares its folder with other files, a command is kept from these alone."""
+_FORGET_SECONDS = 24 * 3600
+
+
+def default_cache_folder() -> Path:
+    return platformdirs.user_cache_path("clinicare")
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("CLINICARE_CACHE") or platformdirs.user_cache_dir("clinicare")).expanduser().absolute()
+    return Path(os.environ.get("CLINICARE_CACHE") or default_cache_folder()).expanduser().absolute()
+
+
+def remember_output(path: Path) -> None:
+    """Note where a run folder or a report is written, so that later runs can hide it from a `cmd:` agent."""
+    # One note serves all the runs in a project's .clinicare folder.
+    noted = bytes(next((each for each in path.absolute().parents if each.name == ".clinicare"), path.absolute()))
+    note = cache_folder() / _OUTPUTS / f"{hashlib.sha256(noted).hexdigest()[:16]}.path"
+    with contextlib.suppress(OSError):  # A run needs no write access to a cache that is already built.
+        note.parent.mkdir(parents=True, exist_ok=True)
+        if not note.exists():
+            note.write_bytes(noted)
+        note.touch()
+
+
+def remembered_outputs() -> Iterator[Path]:
+    """Yield the noted paths that exist, and delete the old notes of those that do not."""
+    for folder in {cache_folder(), default_cache_folder()}:
+        with contextlib.suppress(OSError):
+            for note in (folder / _OUTPUTS).glob("*.path"):
+                with contextlib.suppress(OSError):
+                    if (path := Path(os.fsdecode(note.read_bytes()))).exists():
+                        yield path
+                    elif time.time() - note.stat().st_mtime > _FORGET_SECONDS:
+                        note.unlink()
 
 
 def digest_of(files: Iterable[Path]) -> str:

@@ -2,14 +2,38 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import pytest
 
+from ..engine import cache
 from ..engine.mcp.command import CommandAgent
 from ..engine.suite import Suite
+from . import options
 
 
 def confine(config: pytest.Config, agent: object, suite: Suite, run_folder: Path) -> str | None:
     """Return the name of the method that confines the agent, "none" if nothing does, or None if it is no command."""
-    return "none" if isinstance(agent, CommandAgent) else None
+    outputs = [run_folder, *_pytest_outputs(config)]
+    # Whatever this run's agent is, a later run's command must not read what this one writes.
+    for path in outputs:
+        cache.remember_output(path)
+    if not isinstance(agent, CommandAgent):
+        return None
+    if options.read(config, "no_confinement"):
+        return "none"
+    inputs = [path for name in ("cases", "data", "baseline") for path in options.paths(config, name)]
+    # A baseline may be given as one of its run folder's files.
+    inputs += [path.parent for path in inputs if path.name in ("summary.json", "results.jsonl")]
+    inputs += [scenario.folder for scenario in suite.registry.scenarios.values()]
+    projects = [config.rootpath, config.invocation_params.dir, options.base(config, "agent")]
+    return agent.confine(projects, run_folder, [*inputs, *outputs]) or "none"
+
+
+def _pytest_outputs(config: pytest.Config) -> list[Path]:
+    """Return the JUnit file and pytest's cache, which lists the cases that failed."""
+    given = [(config.invocation_params.dir, config.getoption("xmlpath", None))]
+    if config.pluginmanager.has_plugin("cacheprovider"):
+        given.append((config.rootpath, config.getini("cache_dir")))
+    return [base / Path(os.path.expandvars(name)).expanduser() for base, name in given if name]

@@ -1,5 +1,8 @@
+import functools
 import json
+import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -7,6 +10,8 @@ import pytest
 
 from pytest_clinicare import apply_rule
 from pytest_clinicare.engine.agents import load_agent
+from pytest_clinicare.engine.mcp import command
+from pytest_clinicare.sandbox import confined
 
 from ..helpers import HYPERKALEMIA, attempt, suite
 
@@ -37,12 +42,48 @@ def info():
     return suite(HYPERKALEMIA).cases[0]
 
 
+works = functools.cache(confined.works)
+
+
+def require(method):
+    """Skips a method that this system lacks. In CI it must have one of them."""
+    if method and not works(method):
+        stop = pytest.fail if os.environ.get("CI") and not any(map(works, confined.METHODS)) else pytest.skip
+        stop(f"{method} does not work on this system")
+    return method
+
+
+@pytest.fixture(params=confined.METHODS)
+def method(request):
+    return require(request.param)
+
+
+@pytest.fixture(params=[None, *confined.METHODS])
+def method_or_none(request):
+    return require(request.param)
+
+
 @pytest.fixture
-def script(tmp_path):
+def load(tmp_path, monkeypatch):
+    """Loads a command from tmp_path, and confines it by the given method."""
+
+    def make(words, method=None):
+        agent = load_agent(f"cmd:{words}", {}, tmp_path)
+        if method:
+            monkeypatch.setattr(command, "find_method", lambda: method)
+            assert agent.confine([tmp_path], tmp_path / "runs" / "this", []) == method
+        return agent
+
+    return make
+
+
+@pytest.fixture
+def script(tmp_path, load):
     """An agent that runs `body` as a command, with the names of light.py."""
 
-    def make(body, arguments=""):
-        (tmp_path / "agent.py").write_text(f"import sys\nsys.path.append({str(HERE)!r})\nfrom light import *\n{body}")
-        return load_agent(f"cmd:{PYTHON} -S agent.py {arguments}", {}, tmp_path)
+    def make(body, arguments="", method=None):
+        shutil.copy(HERE / "light.py", tmp_path)
+        (tmp_path / "agent.py").write_text(f"from light import *\n{body}")
+        return load(f"{PYTHON} -S agent.py {arguments}", method)
 
     return make

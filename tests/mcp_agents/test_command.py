@@ -28,6 +28,13 @@ PRINT = "print('## Answer: Lack of data')\n"
         ("call('submit_answer', verdict='perhaps')\n" + PRINT, "graded", "lack_of_data"),
         ("Path('report.md').write_text('## Answer: No', 'utf-16')", "graded", "no"),
         ("Path('report.md').mkdir()\n" + PRINT, "graded", "lack_of_data"),
+        ("os.mkfifo('report.md')\n" + PRINT, "graded", "lack_of_data"),
+        (
+            "Path('other').write_text('## Answer: No'); os.symlink('other', 'report.md')\n" + PRINT,
+            "graded",
+            "lack_of_data",
+        ),
+        ("os.mkfifo(os.environ['CLINICARE_USAGE_FILE'])\n" + PRINT, "agent_error", None),
         (SUBMIT + "sys.exit(3)", "graded", "yes"),
         (REPORT + "sys.exit(3)", "agent_error", None),
         (REPORT + "sys.exit(75)", "infra_error", None),
@@ -48,6 +55,29 @@ def test_a_crash_shows_the_end_of_stderr(script, info):
     assert messages(result)["stdout"] == "working\n"
 
 
+@pytest.mark.parametrize(
+    ("shell", "said"),
+    [
+        ("exit 3", "exited with 3"),
+        ("kill -KILL $$", "was ended by signal 9"),
+        ("kill -PIPE $$", "was ended by signal 13"),
+        ('trap "" TERM; kill -- -$$; exit 4', "exited with 4"),
+    ],
+)
+def test_exit_codes_and_signals(load, info, method_or_none, shell, said):
+    assert said in attempt(load(f"sh -c '{shell}'", method_or_none), info)._result.error
+
+
+def test_no_link_is_followed_to_a_report_or_usage(script, info, tmp_path):
+    (tmp_path / "report.md").write_text("## Answer: No")
+    moved = f"here = os.getcwd(); os.rmdir(here); os.symlink({str(tmp_path)!r}, here); print(here)"
+    result = attempt(script(moved), info)
+    Path(messages(result)["stdout"].strip()).unlink()
+    assert result.status == "no_answer"
+    linked = attempt(script(f"os.symlink({str(tmp_path / 'report.md')!r}, os.environ['CLINICARE_USAGE_FILE'])"), info)
+    assert "Cannot read the link, pipe or folder in CLINICARE_USAGE_FILE" in linked._result.error
+
+
 def test_a_flood_is_cut_and_not_graded(script, info):
     result = attempt(
         script("for _ in range(30): print('x' * 10**6); print('y' * 10**6, file=sys.stderr)\n" + PRINT), info
@@ -57,11 +87,11 @@ def test_a_flood_is_cut_and_not_graded(script, info):
     assert len(result._trace) < 200_000
 
 
-def test_what_the_command_is_given(script, info, tmp_path, monkeypatch):
+def test_what_the_command_is_given(script, info, tmp_path, monkeypatch, method_or_none):
     monkeypatch.setenv("CLINICARE_SALT", "")
     monkeypatch.setenv("MY_SETTING", "kept")
     monkeypatch.setenv("http_proxy", "http://127.0.0.1:1")
-    for name in ("my settings.txt", "report.md"):
+    for name in ("my settings.txt", "report.md", "seen.json"):
         (tmp_path / name).touch()
     body = """
 config = Path(sys.argv[1])
@@ -69,7 +99,7 @@ seen = dict(prompt=sys.stdin.read(), files=os.listdir(), cwd=os.getcwd(), env=di
 Path(__file__).with_name('seen.json').write_text(json.dumps(seen))
 """
     arguments = "$CLINICARE_MCP_CONFIG --url=${CLINICARE_MCP_URL} '--use=my settings.txt' report.md $HOME"
-    result = attempt(script(body, arguments), info)
+    result = attempt(script(body, arguments, method_or_none), info)
     seen = json.loads((tmp_path / "seen.json").read_text())
     env, url = seen["env"], seen["env"]["CLINICARE_MCP_URL"]
     assert seen["prompt"].startswith(json.loads(result._trace)["task"]["prompt"].rstrip())
@@ -150,9 +180,10 @@ def test_options_are_refused(tmp_path):
         load_agent(f"cmd:{sys.executable}", {}, tmp_path, {"model": "x"})
 
 
-def test_a_script_that_cannot_start_is_not_the_agents_fault(tmp_path, info):
-    (tmp_path / "agent").write_text("#!/no/such/interpreter\n")
+@pytest.mark.parametrize("text", ["#!/no/such/interpreter\n", "echo no first line\n"])
+def test_a_script_that_cannot_start_is_not_the_agents_fault(tmp_path, info, load, method_or_none, text):
+    (tmp_path / "agent").write_text(text)
     (tmp_path / "agent").chmod(0o700)
-    result = attempt(load_agent("cmd:./agent", {}, tmp_path), info)
+    result = attempt(load("./agent", method_or_none), info)
     assert result.status == "infra_error"
     assert "#! line" in result._result.error

@@ -14,6 +14,8 @@ from typing import IO
 
 import psutil
 
+from ...sandbox.confined import Confinement, Process
+
 KEPT_BYTES = 5_000_000
 """Well over the limit on an answer, so that one which was cut short is refused, and not graded."""
 _KILL_SECONDS = 5
@@ -22,9 +24,8 @@ _KILL_SECONDS = 5
 class Tail(threading.Thread):
     """Drains a pipe, and keeps its end."""
 
-    def __init__(self, pipe: IO[bytes] | None) -> None:
+    def __init__(self, pipe: IO[bytes]) -> None:
         super().__init__(name="clinicare-output", daemon=True)
-        assert pipe
         self._pipe = pipe
         self._kept = bytearray()
         self.start()
@@ -40,23 +41,22 @@ class Tail(threading.Thread):
 
 
 class Tree:
-    def __init__(self, words: Sequence[str], folder: Path, env: Mapping[str, str], stdin: Path, mark: str) -> None:
+    def __init__(
+        self,
+        words: Sequence[str],
+        folder: Path,
+        env: Mapping[str, str],
+        stdin: Path,
+        mark: str,
+        confinement: Confinement | None,
+    ) -> None:
         """`mark` names a variable whose value only this command has. It finds the children that left their parent."""
         self._mark = mark, env[mark]
         self._older = set(psutil.process_iter())
         self._known: set[psutil.Process] = set()
         # A file, unlike a pipe, cannot block us if it is never read.
         with stdin.open("rb") as source:
-            self._root = subprocess.Popen(
-                words,
-                bufsize=0,
-                cwd=folder,
-                env=env,
-                stdin=source,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-            )
+            self._root = Process(words, folder, env, source, confinement)
         with contextlib.suppress(psutil.Error):
             self._known.add(psutil.Process(self._root.pid))
         self.stdout, self.stderr = Tail(self._root.stdout), Tail(self._root.stderr)
@@ -64,10 +64,7 @@ class Tree:
 
     def wait(self, seconds: float) -> int | None:
         """The exit code, or None if the command is still running."""
-        try:
-            return self._root.wait(seconds)
-        except subprocess.TimeoutExpired:
-            return None
+        return self._root.wait(seconds)
 
     def survey(self) -> list[psutil.Process]:
         """The living members. Each is remembered, since it may later lose every sign of where it came from."""
@@ -81,6 +78,8 @@ class Tree:
         name, value = self._mark
         try:
             if sys.platform != "win32" and os.getsid(process.pid) == self._root.pid:
+                return True
+            if self._root.shares_namespace(process.pid):
                 return True
             return process.parent() in self._known or process.environ().get(name) == value
         except (psutil.Error, OSError):
@@ -99,6 +98,7 @@ class Tree:
             time.sleep(0.02)
             members = self.survey()
         self.wait(_KILL_SECONDS)
+        self._root.close()
         if self._guard:
             self._guard.communicate(b"\n")
         # A process that we could not find may still hold the pipes.

@@ -5,12 +5,15 @@ from __future__ import annotations
 import contextlib
 import math
 import queue
+import re
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from ..._errors import InfraError, SetupError
+from ...sandbox.confined import Confinement
 from ...sandbox.meter import Usage
 from ...sandbox.sandbox import Sandbox, Stopped
 from ...sandbox.toolbox import Reply, Toolbox
@@ -26,13 +29,25 @@ _LINGER_SECONDS = 30.0
 """How long a command may go on after it has submitted, to finish its turn and report its usage."""
 _PATIENCE_SECONDS = 1.0
 _LOGGED_BYTES = 20_000
+_DENIED = re.compile(r"permission denied|read-only file system|EACCES|EROFS", re.IGNORECASE)
+_WHY_DENIED = {
+    "bubblewrap": "The command is confined, and cannot use the files that hold the gold: see docs/mcp.md.",
+    "landlock": (
+        "The command is confined by Landlock. It cannot use the files that hold the gold, nor create a file directly"
+        " in a folder above one, such as the project or the home folder. Create its files or its folder before the"
+        " run, or install bubblewrap: see docs/mcp.md."
+    ),
+}
 
 
 class Session:
     """The work is done in a thread of its own, since the agent's thread is interrupted anywhere when a case ends."""
 
-    def __init__(self, words: list[str], prompt: str, sandbox: Sandbox) -> None:
+    def __init__(
+        self, words: list[str], prompt: str, sandbox: Sandbox, make_confinement: Callable[[], Confinement | None]
+    ) -> None:
         self._words = words
+        self._make_confinement = make_confinement
         self._sandbox = sandbox
         self._toolbox = Toolbox(sandbox)
         self._prompt = f"{prompt.rstrip()}\n\n{self._toolbox.instructions}\n"
@@ -75,13 +90,16 @@ class Session:
         )
         with contextlib.ExitStack() as stack:
             folder, private = (
-                Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="clinicare-", ignore_cleanup_errors=True)))
+                Path(
+                    stack.enter_context(tempfile.TemporaryDirectory(prefix="clinicare-", ignore_cleanup_errors=True))
+                ).resolve()
                 for _ in range(2)
             )
+            confinement = self._make_confinement()
             with published(server) as url:
                 variables = launch.write_configs(url, private)
                 usage_file = Path(variables[launch.USAGE_VARIABLE])
-                tree = self._start(variables, folder, private / "prompt.md")
+                tree = self._start(variables, folder, private, confinement)
                 try:
                     code = self._watch(tree, usage_file)
                 finally:
@@ -90,17 +108,21 @@ class Session:
                 if text := tail.text(_LOGGED_BYTES):
                     self._sandbox.log(role, text)
             unreadable = self._count(usage_file)
-            self._check(code, tree, unreadable)
+            self._check(code, tree, unreadable, confinement)
             if self._toolbox.answer is not None:
                 return self._toolbox.answer
-            report = read_text(folder / launch.REPORT, KEPT_BYTES)
+            report = read_text(folder / launch.REPORT, KEPT_BYTES) or ""
             return report if report.strip() else tree.stdout.text()
 
-    def _start(self, variables: dict[str, str], folder: Path, prompt: Path) -> Tree:
+    def _start(self, variables: dict[str, str], folder: Path, private: Path, confinement: Confinement | None) -> Tree:
+        prompt = private / "prompt.md"
         prompt.write_bytes(self._prompt.encode())
         words = launch.expand(self._words, variables)
+        env = launch.environment(variables, folder)
+        if confinement and not confinement.can_create_in(folder.parent):
+            env["TMPDIR"] = tempfile.mkdtemp(dir=private)
         try:
-            return Tree(words, folder, launch.environment(variables, folder), prompt, URL_VARIABLE)
+            return Tree(words, folder, env, prompt, URL_VARIABLE, confinement)
         except BlockingIOError:
             raise  # The machine is short of processes, which may pass.
         except OSError as error:
@@ -134,7 +156,7 @@ class Session:
                 self._sandbox.add_usage(**usage.model_dump())
         return unreadable
 
-    def _check(self, code: int | None, tree: Tree, unreadable: str | None) -> None:
+    def _check(self, code: int | None, tree: Tree, unreadable: str | None, confinement: Confinement | None) -> None:
         if self._fault:
             raise self._fault
         ending = f"was ended by signal {-code}" if code and code < 0 else f"exited with {code}"
@@ -144,6 +166,8 @@ class Session:
             if stderr or stdout
             else "It printed nothing."
         )
+        if confinement and _DENIED.search(said):
+            said += f"\n{_WHY_DENIED[confinement.method]}"
         if code == _TRY_AGAIN:
             raise InfraError(f"The command {ending}, which asks to be tried again. {said}")
         if code and self._toolbox.answer is None:
@@ -151,6 +175,6 @@ class Session:
         # Left out in silence, it would let a run pass a limit on tokens or cost. One that we ended may be half written.
         if unreadable and code == 0:
             raise ChildProcessError(
-                f"Cannot read {unreadable!r} in {launch.USAGE_VARIABLE}. Write one JSON object on each line,"
+                f"Cannot read {unreadable} in {launch.USAGE_VARIABLE}. Write one JSON object on each line,"
                 f" with numbers for any of: {', '.join(Usage.model_fields)}."
             )

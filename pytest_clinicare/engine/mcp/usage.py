@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import stat
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,24 +13,32 @@ from ..._text import clip
 from ...sandbox.meter import TOKEN_KINDS, Usage
 
 _MAX_BYTES = 5_000_000
+_NO_LINK_NO_WAIT = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
-def read_text(path: Path, size: int) -> str:
-    """The start of a file that a command wrote, if it did."""
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
+def read_text(path: Path, size: int) -> str | None:
+    """Return the start of a regular file, or None if there is none at `path`, which was resolved beforehand.
+
+    No link is followed, not even one in the folder's place: we can read files that the command cannot.
+    """
+    if Path(os.path.realpath(path)) != path or not path.is_file():
+        return None
+    # The command may be running, and may have replaced the file since.
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _NO_LINK_NO_WAIT)) as file:
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            return None
         data = file.read(size)
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def read_usage(path: Path) -> tuple[list[Usage], str | None]:
-    """One object, or one on each line. Returns those that can be read, and the first that cannot."""
-    text = read_text(path, _MAX_BYTES)
+    """One object, or one on each line. Returns those that can be read, and names the first that cannot."""
+    if (text := read_text(path, _MAX_BYTES)) is None:
+        return [], "the link, pipe or folder" if os.path.lexists(path) else None
     if whole := _usage(text):
         return [whole], None
     lines = [(line, _usage(line)) for line in text.splitlines() if line.strip()]
-    bad = next((clip(line, 200) for line, usage in lines if usage is None), None)
+    bad = next((repr(clip(line, 200)) for line, usage in lines if usage is None), None)
     return [usage for _, usage in lines if usage], bad
 
 
