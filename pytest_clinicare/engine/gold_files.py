@@ -30,6 +30,7 @@ _SIGNATURES: dict[str, tuple[tuple[bytes, ...], ...]] = {
     ".csv": ((b"scenario_id", b"expected_label"), (b"defect_free", b"should_abstain")),
     ".xml": ((b'<property name="clinicare.',),),
     ".html": ((b"<title>clinicare: ",),),
+    **dict.fromkeys((".log", ".txt", ".out"), ((b"clinicare", b"test_audit[", b"expected"),)),  # pytest's output.
     ".md": ((b"## clinicare: ", b"| defect-free accuracy |"),),
 }
 """For each kind of file that holds gold, the words that are all found near its start, in lower case."""

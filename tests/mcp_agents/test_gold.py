@@ -1,5 +1,7 @@
 """A `cmd:` agent cannot reach the gold, and can still do its work."""
 
+import importlib.metadata
+import importlib.util
 import json
 import os
 import shutil
@@ -10,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_clinicare import SetupError
 from pytest_clinicare.cli import main
 from pytest_clinicare.engine import cache as caching
 from pytest_clinicare.engine import gold_files
@@ -72,7 +75,7 @@ def test_a_run_hides_all_that_holds_gold(run, pytester, tmp_path, cache, home, m
     project, far = pytester.path, tmp_path / "far/away"
     monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:anyio")
     outputs = (f"--clinicare-run={far}/earlier", f"--junitxml={far}/earlier.xml")
-    assert run("--clinicare-agent=always-yes", *outputs, select=SMOKE).code == 1
+    log = write(project / "earlier.log", run("--clinicare-agent=always-yes", *outputs, select=SMOKE).out)
     assert main(["baseline", f"{far}/earlier", "--out", f"{far}/baseline.json"]) == 0
     reports = [project / "out" / f"report.{kind}" for kind in ("html", "csv", "md")]
     flags = [f"--{kind}={path}" for kind, path in zip(("html", "csv", "markdown"), reports, strict=True)]
@@ -84,7 +87,7 @@ def test_a_run_hides_all_that_holds_gold(run, pytester, tmp_path, cache, home, m
     pytester.makeconftest(f"{only}\ndef clinicare_scenarios():\n    return [{str(scenario)!r}]")
     ours = ["cases/post_ct_aki", "pytest_clinicare/synth", "pytest_clinicare/tracks/query/generator.py", "tests/query"]
     gold = [cache, far, *reports, *copies, project / "run1", project / ".pytest_cache", *(ROOT / each for each in ours)]
-    gold.append(write(home / ".cache/clinicare/cohorts/any/gold"))
+    gold += [log, write(home / ".cache/clinicare/cohorts/any/gold")]
     own = [str(write(path)) for path in (project / "out/prompt.md", home / ".agent/key", far / "notes.txt")]
     write(project / "paths.json", json.dumps([*map(str, gold), *own[:2]]))
     write(project / "reader.py", READER)
@@ -163,6 +166,26 @@ def test_a_script_among_hidden_files_stays_readable(tmp_path, monkeypatch, folde
     paths = [write(tmp_path / folder / name) for name in ("agent.py", "helper.py", gold)]
     found = [access(tmp_path, path, ["python", str(paths[0])], [tmp_path / folder]) for path in paths]
     assert found == [Access.WRITE, Access.WRITE, Access.HIDDEN]
+
+
+def test_bytecode_that_is_kept_elsewhere_is_hidden(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "pycache_prefix", str(tmp_path / "bytecode"))
+    compiled = write(Path(importlib.util.cache_from_source(ROOT / "cases/post_ct_aki/rule.py")))
+    assert access(tmp_path, compiled) is Access.HIDDEN
+
+
+def test_the_clone_that_pip_installed_from_is_hidden(tmp_path, monkeypatch):
+    clone = tmp_path / "far/my clone"
+    names = ("cases/a/cases.jsonl", "build/lib/a.py", "pytest_clinicare/tracks/query/rule.py", "examples/client.py")
+    paths = [write(clone / name) for name in names]
+    origin = write(tmp_path / "installed/direct_url.json", json.dumps({"url": clone.as_uri()}))
+    monkeypatch.setattr(importlib.metadata, "distribution", lambda _: importlib.metadata.Distribution.at(origin.parent))
+    assert [access(tmp_path / "a/project", path) for path in paths] == [Access.HIDDEN] * 3 + [Access.WRITE]
+
+
+def test_too_many_paths_to_hide_are_refused(tmp_path):
+    with pytest.raises(SetupError, match="move them into"):
+        access(tmp_path, tmp_path, named=[tmp_path / f"run-{number}" for number in range(2001)])
 
 
 def test_git_history_is_hidden_only_where_it_has_gold(tmp_path):

@@ -19,10 +19,13 @@ from urllib.request import url2pathname
 
 import platformdirs
 
+from ..._errors import SetupError
 from ...sandbox.access import ROOT, Access
 from .. import cache, gold_files
 
 _PACKAGE = Path(__file__).parents[2]
+_MAX_HIDDEN = 2_000
+"""bwrap takes 9,000 arguments, and needs four to hide a folder."""
 _QUERY_TASK = ("__init__.py", "answer.py", "question.py", "task.py", "values.py")
 """The files of the query track that `clinicare bridge` imports. They define a task's form, and no answer."""
 _SCENARIO_FILES = ("scenario.toml", "catalog.toml", "cases.jsonl", "chart.py", "rule.py", "shortcut.py", "wording.py")
@@ -35,6 +38,11 @@ class FileRules:
         self._run_folder = run_folder
         nearby = [*(project.parent for project in projects), run_folder.parent, temp, home]
         self._gold = [*named, *gold_files.search(projects, nearby)]
+        if len(set(self._gold)) > _MAX_HIDDEN:
+            raise SetupError(
+                f"More than {_MAX_HIDDEN:,} run folders and reports would have to be hidden from the command, such as"
+                f" {self._gold[len(self._gold) // 2]}. Delete the old ones, or move them into .clinicare/runs/."
+            )
         arguments = (word.partition("=")[2] if word.startswith("-") else word for word in words)
         used = [temp, home, platformdirs.user_cache_path(), Path(sys.prefix)]
         used += [project for project in projects if project.resolve() != run_folder.resolve()]
