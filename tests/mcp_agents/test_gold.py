@@ -178,9 +178,14 @@ def test_the_clone_that_pip_installed_from_is_hidden(tmp_path, monkeypatch):
     clone = tmp_path / "far/my clone"
     names = ("cases/a/cases.jsonl", "build/lib/a.py", "pytest_clinicare/tracks/query/rule.py", "examples/client.py")
     paths = [write(clone / name) for name in names]
+    write(clone / "pyproject.toml")
     origin = write(tmp_path / "installed/direct_url.json", json.dumps({"url": clone.as_uri()}))
     monkeypatch.setattr(importlib.metadata, "distribution", lambda _: importlib.metadata.Distribution.at(origin.parent))
     assert [access(tmp_path / "a/project", path) for path in paths] == [Access.HIDDEN] * 3 + [Access.WRITE]
+
+
+def test_an_output_that_is_a_device_is_not_hidden(tmp_path):
+    assert access(tmp_path, Path(os.devnull), named=[Path(os.devnull)]) is Access.WRITE
 
 
 def test_too_many_paths_to_hide_are_refused(tmp_path):

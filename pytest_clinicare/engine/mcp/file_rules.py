@@ -77,7 +77,8 @@ class FileRules:
         real = Path(os.path.realpath(path))
         if os.path.isdir(real) and any(used.is_relative_to(real) for used in self._used):
             return [real / name for name in _our_entries(real)]
-        return [real]
+        # An output may be a device, as in --junitxml=/dev/null.
+        return [real] if os.path.isdir(real) or os.path.isfile(real) else []
 
 
 def _our_entries(folder: Path) -> Iterator[str]:
@@ -112,7 +113,8 @@ def _clones() -> list[Path]:
     origin = importlib.metadata.distribution("pytest-clinicare").read_text("direct_url.json")
     url = urlsplit(json.loads(origin)["url"] if origin else "")
     places = [_PACKAGE.parent, *([Path(url2pathname(url.path))] if url.scheme == "file" else [])]
-    return [place for place in places if all(os.path.isdir(place / name) for name in (_PACKAGE.name, "cases"))]
+    signs = (_PACKAGE.name, "cases", "pyproject.toml")
+    return [place for place in places if all(os.path.exists(place / name) for name in signs)]
 
 
 def _clone_rules(clone: Path) -> dict[Path, Access]:
