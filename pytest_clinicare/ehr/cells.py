@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from typing import Literal
 
+from .times import UTC_SUFFIX
+
 DayOrder = Literal["day first", "month first"]
 
 BAD_CELL = re.compile(r"bad cell in (\w+):([0-9A-F]*):")
@@ -19,7 +21,7 @@ _SHAPES = {
     # Not 1.000, which is a thousand in much of the world.
     "BIGINT": r"[+-]?(\d+(\.0{0,2}|\.0{4,})?|(0|\d{4,})\.000)",
     "DOUBLE": r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?",
-    "TIMESTAMP": _DAY + r"([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?)?",
+    "TIMESTAMP": _DAY + r"([ T]\d\d?:\d\d(:\d\d(\.\d+)?(Z| UTC)?)?)?",
     "DATE": _DAY + r"([ T]00:00(:00(\.0+)?)?)?",
 }
 _WANTED = {
@@ -53,7 +55,7 @@ def typed(raw: str, column: str, sql_type: str, order: DayOrder | None) -> str:
 def _spelled(raw: str, sql_type: str, order: DayOrder | None) -> str:
     """A time as a spreadsheet writes it. Null if it is not one, or could be either of two."""
     # A zone other than UTC leaves a number that no format takes.
-    bare = rf"regexp_replace(trim({raw}), '(:\d\d)(\.0+)?(Z|\+00(:?00)?)$', '\1')"
+    bare = rf"regexp_replace(regexp_replace(trim({raw}), '{UTC_SUFFIX}', '\1'), '(:\d\d)\.0+$', '\1')"
     words = rf"regexp_replace(regexp_replace({bare}, '(\d)T(\d)', '\1 \2'), '[-/., \x{{a0}}\x{{202f}}]+', ' ', 'g')"
 
     def read(*days: str) -> str:

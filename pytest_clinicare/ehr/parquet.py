@@ -31,11 +31,12 @@ class ParquetSource(Source):
                 try:
                     relation = connection.sql(f"FROM {self._read(file)}")
                 except (duckdb.Error, UnicodeError):
-                    raise SetupError(f"{_shown(file)} is damaged or cut short, or is not Parquet.") from None
+                    raise SetupError(f"{shown(file)} is damaged or cut short, or is not Parquet.") from None
                 header = [name.lower() for name in relation.columns]
                 types = dict(zip(header, map(str, relation.types), strict=True))
-                folders = dict(part.lower().partition("=")[::2] for part in file.relative_to(path).parts[:-1])
-                self._check_header([*header, *(folders.keys() - types.keys())])
+                between = file.relative_to(path).parts[:-1] if path.is_dir() else ()
+                folders = dict(part.lower().partition("=")[::2] for part in between)
+                self._check_header(shown(file), [*header, *(folders.keys() - types.keys())])
                 cells = []
                 for column, wanted in table.columns.items():
                     if column not in types:
@@ -60,14 +61,14 @@ class ParquetSource(Source):
         try:
             return bool(relation.select("1").fetchall())
         except (duckdb.Error, UnicodeError):
-            raise SetupError(self._explain("")) from None
+            raise self._unreadable() from None
 
     def _from_folder(self, value: str, wanted: str, column: str) -> str:
         if wanted != "BIGINT":
             raise SetupError(f"{self.path} is partitioned by {column}. Only a column of whole numbers can be used so.")
         return "NULL::VARCHAR" if value in ("null", "__hive_default_partition__") else quote(value)
 
-    def _text_cells(self) -> list[str]:
+    def _text_cells(self, connection: duckdb.DuckDBPyConnection) -> list[str]:
         return list(self._parts.values())
 
     def locate(self, column: str, value: str) -> str:
@@ -76,11 +77,11 @@ class ParquetSource(Source):
                 numbered = f'SELECT row_number() OVER () AS n, "{column}" AS cell FROM ({query})'
                 found = connection.execute(f"SELECT n FROM ({numbered}) WHERE coalesce(cell, '') = ? LIMIT 1", [value])
                 if row := found.fetchone():
-                    return f"{_shown(file)}, row {row[0]}"
+                    return f"{shown(file)}, row {row[0]}"
         return str(self.path)
 
-    def _explain(self, error: str) -> str:
-        return f"{self.path} is damaged, or holds text that is not UTF-8. Convert it from the CSV again."
+    def _unreadable(self) -> Exception:
+        return SetupError(f"{self.path} is damaged, or holds text that is not UTF-8. Convert it from the CSV again.")
 
 
 def _as_text(column: str, found: str, wanted: str) -> str:
@@ -94,6 +95,6 @@ def _as_text(column: str, found: str, wanted: str) -> str:
     return text
 
 
-def _shown(file: Path) -> str:
-    """A partition's name is a cell."""
+def shown(file: Path) -> str:
+    """Return the path without the values in its partitions' names, which are patient data."""
     return re.sub(r"=[^/\\]+(?=[/\\])", "=...", str(file))

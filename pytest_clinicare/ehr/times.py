@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from datetime import datetime
 
 from .schema import REF_DIGITS, TABLES, Row
 
 _CLOCKS = {name: table.time for name, table in TABLES.items()}
+UTC_SUFFIX = r"(?i)(\d:\d\d(?:\.\d+)?(?: ?[AP]M)?) ?(?:Z|UTC|GMT|\+00(?::?00)?)$"
+"""Matches the end of a time that an export marked as UTC, in Python and in SQL. Group 1 is the part to keep."""
+
+
+def without_utc(text: str) -> str:
+    """Return a time such as `2180-07-23 14:05:00 UTC` as the chart writes it, and any other text unchanged."""
+    bare = re.sub(UTC_SUFFIX, r"\1", text)
+    if bare != text and re.fullmatch(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.0+)?)?", bare):
+        return bare.partition(".")[0].replace("T", " ")
+    return text
 
 
 def stamp(time: datetime) -> str:

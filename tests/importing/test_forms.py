@@ -136,3 +136,13 @@ def test_parquet_with_guessed_types(source):
     assert "drgcodes.parquet, row 1: drg_code has lost a leading zero" in source.refusal()
     (source.folder / "omr.parquet").write_bytes((source.folder / "omr.parquet").read_bytes()[:-9])
     assert "omr.parquet is damaged or cut short" in source.refusal()
+
+
+def test_a_table_that_a_spreadsheet_cut_off(source):
+    source.write("caregiver", []).write_text("caregiver_id\n" + "1\n" * 1_048_575)
+    assert "where a spreadsheet cuts a file off" in source.refusal()
+
+
+def test_labs_that_are_numbered_differently(source):
+    source.write("d_labitems", [{"itemid": 53154, "label": "Lipase"}, {"itemid": 53174, "label": "Lactate"}])
+    assert "itemid 53154 is not lactate" in source.refusal()

@@ -9,8 +9,8 @@ from pytest_clinicare._errors import SetupError
 from pytest_clinicare.cli import main
 from pytest_clinicare.ehr import sorting
 from pytest_clinicare.ehr import store as store_module
+from pytest_clinicare.ehr.csvsource import CsvSource
 from pytest_clinicare.ehr.schema import TABLES
-from pytest_clinicare.ehr.sources import CsvSource
 from pytest_clinicare.ehr.store import Store
 
 DEMO_ROWS = {
@@ -117,9 +117,8 @@ def test_a_table_larger_than_memory_is_stored_like_a_small_one(source, monkeypat
     )
     monkeypatch.setattr(sorting, "_PIECE_BYTES", 20_000)
     monkeypatch.setattr(sorting, "_BLOCK_BYTES", 1000)
-    pieces = list(
-        sorting.by_patient(CsvSource(source.folder / "hosp/omr.csv", TABLES["omr"]).batches(), source.folder / "spill")
-    )
+    path = source.folder / "hosp/omr.csv"
+    pieces = list(sorting.by_patient(CsvSource(path, TABLES["omr"], [path]).batches(), source.folder / "spill"))
     assert len(pieces) > 5
     assert stored() == whole
 
