@@ -5,12 +5,23 @@ from __future__ import annotations
 import argparse
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from ..engine.suite import Suite
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+class _StoreOnce(argparse.Action):
+    """Stores an argument's value, and refuses a second, different one. argparse would drop the first in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, option: str | None = None
+    ) -> None:
+        if vars(namespace).setdefault("_given", {}).setdefault(self.dest, values) != values:
+            parser.error(f"{option} was given twice. Give it once.")
+        setattr(namespace, self.dest, values)
 
 
 def group(commands: Commands, name: str, text: str) -> Commands:
@@ -21,6 +32,7 @@ def command(commands: Commands, name: str, run: object) -> argparse.ArgumentPars
     """A command whose help is its function's docstring."""
     parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
     parser.set_defaults(run=run)
+    parser.register("action", None, _StoreOnce)
     return parser
 
 
@@ -34,9 +46,11 @@ def add_source(parser: argparse.ArgumentParser, *, real: bool = True) -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the synthetic patients (default: 0)")
     if real:
         parser.add_argument("--data", type=Path, metavar="STORE", help="a store of real data")
-        parser.add_argument(
-            "--cases", action="append", type=Path, metavar="FILE", help="the cases about it; again, for a list of ids"
-        )
+        add_cases(parser, "cases about it, or a list of ids that narrows them; repeatable")
+
+
+def add_cases(parser: argparse.ArgumentParser, text: str) -> None:
+    parser.add_argument("--cases", action="append", default=[], type=Path, metavar="FILE", help=text)
 
 
 def open_suite(args: argparse.Namespace) -> Suite:

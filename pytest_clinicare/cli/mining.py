@@ -9,6 +9,9 @@ from pathlib import Path
 from .._errors import SetupError
 from .common import Commands, add_scenario, command, progress
 
+# With every bundled scenario at this limit, the file is still within the limits of a file of cases.
+_MAX_LIMIT = 25_000
+
 
 def add_to(cases: Commands) -> None:
     parser = command(cases, "mine", mine_cases)
@@ -30,8 +33,8 @@ def mine_cases(args: argparse.Namespace) -> None:
     from ..engine.registry import current
     from ..tracks.audit.verdicts import LABELS
 
-    if args.limit < 1:
-        raise SetupError(f"--limit must be 1 or more, not {args.limit}.")
+    if not 1 <= args.limit <= _MAX_LIMIT:
+        raise SetupError(f"--limit must be from 1 to {_MAX_LIMIT:,}, not {args.limit:,}.")
     if args.out.exists() and (not args.force or args.out.is_dir() or Store.is_store(args.out)):
         raise SetupError(f"{args.out} exists. Choose another name, or replace a file of cases with --force.")
     cases, rows, notes, unmined = [], [], [], []
@@ -45,6 +48,9 @@ def mine_cases(args: argparse.Namespace) -> None:
             verdicts = Counter[str](case.verdict for case in mined.cases)
             rows.append([scenario.slug, mined.eligible, *(verdicts[name] for name in LABELS), mined.left_out.total()])
             notes += [f"{scenario.slug}: {count} left out: {reason}" for reason, count in mined.left_out.most_common()]
+            if len(verdicts) == 1:
+                only = LABELS[mined.cases[0].verdict]
+                notes.append(f"{scenario.slug}: every case is {only}, so its accuracy cannot tell skill from a guess")
             cases += mined.cases
     if unmined:
         notes.append(f"Not mined, having no query for finding real cases: {', '.join(unmined)}")

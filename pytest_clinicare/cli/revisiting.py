@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._text import clip, printable
-from .common import Commands, command
+from .common import Commands, add_cases, command
 from .releases import save, tell
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def add_to(commands: Commands) -> None:
     for parser in parsers:
         parser.add_argument("folder", type=Path, metavar="RUN")
         parser.add_argument("--data", type=Path, metavar="STORE", help="the run's store, if it was on real data")
-        parser.add_argument("--cases", type=Path, metavar="FILE", help="and its file of cases")
+        add_cases(parser, "the run's files of cases, in the same order; repeatable")
     parsers[0].add_argument("--out", type=Path, metavar="DIR", help="save the regraded run in this new folder")
     parsers[1].add_argument("only", nargs="*", metavar="CASE", help="by default, all")
 

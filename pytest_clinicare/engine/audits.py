@@ -36,6 +36,7 @@ class Audits:
         self.cases = self._charts.cases()
         if settings.subset:
             self.cases = _subset(self.cases, SUBSETS[settings.subset], list(registry.scenarios))
+        settings.check_attempts(len(self.cases))
 
     @functools.cached_property
     def size(self) -> int:
@@ -86,7 +87,7 @@ class Audits:
 
 
 def _check(settings: Settings) -> None:
-    if (settings.data is None) != (settings.cases is None):
+    if bool(settings.data) != bool(settings.cases):
         raise SetupError(
             "Real data needs both a store and a file of cases about it."
             " Make the file with: clinicare cases mine --data STORE --out FILE"

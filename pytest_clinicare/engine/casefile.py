@@ -1,4 +1,4 @@
-"""A file of cases: one JSON object a line."""
+"""A file of cases: one JSON object a line, or one array of them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from typing import Annotated
 from pydantic import BaseModel, StringConstraints, ValidationError, field_validator
 
 from .._errors import SetupError
+from ..ehr.times import without_utc
 from ..tracks.audit.verdicts import Verdict, read_verdict
+from .inputfile import Place, json_entries
 
 FORMAT = 1
 ID = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,119}"
@@ -28,6 +30,13 @@ class CaseLine(BaseModel, frozen=True, coerce_numbers_to_str=True):
     params: dict[str, str]
     verdict: Verdict
     label: str = "rule-labelled"
+    from_tables: bool | None = None
+    """True if the rule gave the label without reading a note, so that it must be able to give it again."""
+
+    @field_validator("params")
+    @classmethod
+    def _read_times(cls, params: dict[str, str]) -> dict[str, str]:
+        return {name: without_utc(value) for name, value in params.items()}
 
     @field_validator("verdict", mode="before")
     @classmethod
@@ -44,30 +53,11 @@ def dump(cases: Iterable[CaseLine]) -> str:
     return "".join(json.dumps(case.model_dump(exclude_none=True)) + "\n" for case in cases)
 
 
-def read_text(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise SetupError(f"Cannot read the cases in {path}: {error}") from error
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise SetupError(f"{path} is a workbook or an archive. Save the cases as CSV.")
-    # What matters in it is ASCII, so a remark in another encoding need not stop it.
-    return data.decode(json.detect_encoding(data), errors="replace")
+def read(path: Path) -> dict[Place, CaseLine]:
+    return {place: _parse(fields, place) for place, fields in json_entries(path)}
 
 
-def read(path: Path) -> dict[int, CaseLine]:
-    """The cases by line number."""
-    lines = enumerate(read_text(path).splitlines(), 1)
-    return {number: _parse(line, f"{path}, line {number}") for number, line in lines if line.strip()}
-
-
-def _parse(line: str, where: str) -> CaseLine:
-    try:
-        fields = json.loads(line)
-    except ValueError as error:
-        raise SetupError(
-            f"{where}: not JSON ({error}). Each line must be one case, as `clinicare cases mine` writes it."
-        ) from None
+def _parse(fields: object, where: Place) -> CaseLine:
     if isinstance(fields, dict) and isinstance(version := fields.get("format"), int) and version > FORMAT:
         raise SetupError(f"{where}: the case has format {version}. Upgrade pytest-clinicare to read it.")
     try:

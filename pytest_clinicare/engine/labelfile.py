@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import csv
-import io
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from dateutil import parser
@@ -16,48 +17,53 @@ from .._errors import SetupError, unknown
 from ..ehr.times import stamp
 from ..tracks.audit.scenario import Scenario
 from ..tracks.audit.verdicts import LABELS, Verdict, read_verdict
-from .casefile import ID, CaseLine, case_id, read_text
+from . import inputfile
+from .casefile import ID, CaseLine, case_id
+from .inputfile import Place
 
 LABEL = "file-labelled"
 _NEEDED = ("scenario_id", "params_json", "expected_label")
+_TITLE_ROWS = 30
 _TIME = re.compile(r".*(_time|_start|_end)")
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d{4}-\d\d-\d\dT")
 
 
-def sort_files(paths: Sequence[Path]) -> dict[str, Path | None]:
-    """The settings `cases` and `only`, from the files that were given. Of each kind, the last one counts."""
-    found: dict[str, Path | None] = {"cases": None, "only": None}
+def sort_files(paths: Sequence[Path]) -> dict[str, tuple[Path, ...]]:
+    """Sort the given files into the settings `cases` and `only`. A file that is given twice counts once."""
+    distinct: dict[Path, Path] = {}
     for path in paths:
-        found["only" if _is_id_list(path) else "cases"] = path
-    if found["only"] and not found["cases"]:
-        raise SetupError(f"{found['only']} has ids and no labels. Give it together with the file that it narrows.")
-    return found
+        distinct.setdefault(Path(os.path.realpath(path)), path)
+    only = tuple(filter(_is_id_list, distinct.values()))
+    cases = tuple(path for path in distinct.values() if path not in only)
+    if only and not cases:
+        raise SetupError(f"{only[0]} has ids and no labels. Give it together with the file that it narrows.")
+    return {"cases": cases, "only": only}
 
 
 def _is_id_list(path: Path) -> bool:
-    header = _header(read_text(path))
+    header = None if inputfile.is_json(path) else _header(path)
     return header is not None and set(header[2]).isdisjoint(_NEEDED)
 
 
-def read_ids(path: Path) -> dict[int, str]:
-    ids = {number: row["task_id"].lower() for number, row in _rows(path, ("task_id",))}
+def read_ids(path: Path) -> list[tuple[Place, str]]:
+    ids = [(place, row["task_id"].lower()) for place, row in inputfile.limited(path, _rows(path, ("task_id",)))]
     if not ids:
         raise SetupError(f"{path} lists no task_id.")
     return ids
 
 
-def read(path: Path, scenarios: Mapping[str, Scenario]) -> dict[int, CaseLine]:
-    """The cases by line number. Where the params name no patient, `subject_id` is 0. No message quotes a parameter."""
+def read(path: Path, scenarios: Mapping[str, Scenario]) -> dict[Place, CaseLine]:
+    """Return the cases. Where the params name no patient, `subject_id` is 0. No message quotes a parameter."""
     cases = {}
-    for number, row in _rows(path, _NEEDED):
-        where, slug = f"{path}, line {number}", row["scenario_id"].lower().replace("_", "-")
+    for place, row in inputfile.limited(path, _rows(path, _NEEDED)):
+        where, slug = str(place), row["scenario_id"].lower().replace("_", "-")
         if slug not in scenarios:
             raise SetupError(f"{where}: {unknown('scenario', _wordy(row['scenario_id']), scenarios)}")
         params = _params(row["params_json"], scenarios[slug], where)
         name = row.get("task_id", "").lower() or case_id(slug, params)
         if not re.fullmatch(ID, name):
             raise SetupError(f"{where}: a task_id has up to 120 letters, digits, dots, dashes and underscores.")
-        cases[number] = CaseLine(
+        cases[place] = CaseLine(
             id=name,
             scenario=slug,
             subject_id=int(params.get("subject_id", 0)),
@@ -72,11 +78,10 @@ def _name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
 
-def _header(text: str) -> tuple[int, str, list[str]] | None:
-    """Its line from 0, the delimiter and the names. A spreadsheet may have put a title above it."""
-    for number, line in enumerate(io.StringIO(text, newline="")):
-        if number > 30 or line.lstrip().startswith("{"):
-            break
+def _header(path: Path) -> tuple[int, str, list[str]] | None:
+    """Return the header's line from 0, the delimiter and the names. A spreadsheet may have put a title above it."""
+    for number, whole in enumerate(islice(inputfile.lines(path), _TITLE_ROWS + 1)):
+        line = whole[: csv.field_size_limit()]
         delimiter = max(",;\t|", key=line.count)
         names = [_name(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
         if not {"task_id", *_NEEDED}.isdisjoint(names):
@@ -84,20 +89,19 @@ def _header(text: str) -> tuple[int, str, list[str]] | None:
     return None
 
 
-def _rows(path: Path, needed: tuple[str, ...]) -> Iterator[tuple[int, dict[str, str]]]:
-    text = read_text(path)
-    first, delimiter, names = _header(text) or (0, ",", [])
+def _rows(path: Path, needed: tuple[str, ...]) -> Iterator[tuple[Place, dict[str, str]]]:
+    first, delimiter, names = _header(path) or (0, ",", [])
     if lacking := [name for name in needed if names.count(name) != 1]:
         raise SetupError(f"{path} needs one column {lacking[0]}. Its header should be task_id,{','.join(_NEEDED)}.")
-    lines = list(io.StringIO(text, newline=""))[first + 1 :]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(islice(inputfile.lines(path), first + 1, None), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            number = first + 1 + reader.line_num
+            place = Place(path, first + 1 + reader.line_num)
             if any(cell.strip() for cell in cells[len(names) :]):
-                raise SetupError(f"{path}, line {number} has more cells than the header. Is params_json in quotes?")
-            if any(cell.strip() for cell in cells):
-                yield number, dict.fromkeys(names, "") | dict(zip(names, map(str.strip, cells), strict=False))
+                raise SetupError(f"{place} has more cells than the header. Is params_json in quotes?")
+            # Files that were joined with `cat` repeat the header.
+            if any(cell.strip() for cell in cells) and [_name(cell.lstrip("\ufeff")) for cell in cells] != names:
+                yield place, dict.fromkeys(names, "") | dict(zip(names, map(str.strip, cells), strict=False))
     except csv.Error as error:
         raise SetupError(f"{path}, line {first + 1 + reader.line_num}: {error}. Is a quote left open?") from None
 
@@ -152,7 +156,7 @@ def _time(text: str, what: str) -> str:
     advice = "Write it as YYYY-MM-DD HH:MM:SS."
     try:
         readings = [
-            [parser.parse(text, dayfirst=day_first, default=default) for default in _DEFAULTS]
+            [parser.parse(text, dayfirst=day_first, default=default, tzinfos=_offset) for default in _DEFAULTS]
             for day_first in ((False,) if _YEAR_FIRST.match(text) else (False, True))
         ]
     except (ValueError, OverflowError):
@@ -165,6 +169,11 @@ def _time(text: str, what: str) -> str:
     if one != readings[-1][0]:
         raise SetupError(f"{what} could have its day or its month first. {advice}")
     return stamp(one.replace(tzinfo=None)) if one.hour == other.hour else one.date().isoformat()
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    """Give a zone that is only named, such as EST, some offset. dateutil would drop it, and read the time as UTC."""
+    return 3600 if zone and seconds is None else seconds
 
 
 _DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))

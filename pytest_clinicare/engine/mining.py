@@ -87,8 +87,14 @@ def _case(scenario: Scenario, mining: Mining, store: Store, row: Row, room: Mapp
     if not room[verdict]:
         raise CannotLabel("its verdict already has its share of the limit")
     make_ruling(scenario, chart, verdict, entries)  # A case whose gold cannot be made would not run.
-    name = case_id(scenario.slug, params)
-    return CaseLine(id=name, scenario=scenario.slug, subject_id=chart.subject_id, params=params, verdict=verdict)
+    return CaseLine(
+        id=case_id(scenario.slug, params),
+        scenario=scenario.slug,
+        subject_id=chart.subject_id,
+        params=params,
+        verdict=verdict,
+        from_tables=chart.real or None,
+    )
 
 
 def _reason(scenario: Scenario, error: Exception, *, restricted: bool) -> str:

@@ -1,4 +1,4 @@
-"""The query track's cases: questions generated on a store, or read from a user's file."""
+"""The query track's cases: questions generated on a store, or read from a user's files."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import abc
 import functools
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,18 +22,18 @@ from ..tracks.query.grader import Gold
 from ..tracks.query.question import CELLS, INTENTS, SCOPES
 from . import cache
 from .cache import Progress
-from .casefile import read_text
+from .inputfile import Place, json_entries
 from .registry import Registry, matching
 from .restricted import HIDDEN, Salt
 from .settings import SUBSETS, Settings
 
-DEFAULT_COUNT, MOST = 600, 52_000
+DEFAULT_COUNT = 600
 _CODE = ("ehr", "synth", "tracks/query")
 
 
-def open_questions(settings: Settings, registry: Registry) -> _Generated | _FromFile:
+def open_questions(settings: Settings, registry: Registry) -> _Generated | _FromFiles:
     if settings.only:
-        raise SetupError(f"{settings.only} lists audit cases. Narrow questions with -k or --clinicare-scenario.")
+        raise SetupError(f"{settings.only[0]} lists audit cases. Narrow questions with -k or --clinicare-scenario.")
     if not settings.cases:
         if settings.numbers != "strict":
             raise SetupError("--clinicare-numbers is for a file of questions. A generated one states its precision.")
@@ -41,11 +42,16 @@ def open_questions(settings: Settings, registry: Registry) -> _Generated | _From
         raise SetupError("A file of questions needs the store that they are about. Give --clinicare-data.")
     if settings.count or settings.seed:
         raise SetupError("A count or a seed draws questions, so it cannot go with a file of them.")
-    return _FromFile(settings, settings.cases)
+    return _FromFiles(settings)
 
 
 def _hash(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _answer(gold: Gold) -> list[dict[str, object]]:
+    """Return the gold's rows, each as an object by column name."""
+    return [{column.name: cell for column, cell in zip(gold.form.columns, row, strict=True)} for row in gold.rows]
 
 
 class _Questions(abc.ABC):
@@ -106,7 +112,7 @@ class _Questions(abc.ABC):
 
     def export(self, case: CaseInfo) -> str:
         gold = self._gold(case)
-        rows = [{column.name: cell for column, cell in zip(gold.form.columns, row, strict=True)} for row in gold.rows]
+        rows = _answer(gold)
         fields = {"question": gold.text, "expected_result": rows if gold.form.many else rows[0] if rows else None}
         return json.dumps(fields | {kind: tags[0] for kind, tags in case.tags.items()})
 
@@ -118,12 +124,11 @@ class _Generated(_Questions):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        if (count := settings.count or DEFAULT_COUNT) > MOST:
-            raise SetupError(f"--clinicare-count can be at most {MOST:,}, not {count:,}.")
-        self.size = count
-        most = 2 * SUBSETS[settings.subset] if settings.subset else MOST
+        self.size = count = settings.count or DEFAULT_COUNT
+        most = 2 * SUBSETS[settings.subset] if settings.subset else count
         shares = {cell: len(range(number, count, len(CELLS))) for number, cell in enumerate(CELLS)}
         self._counts = {cell: min(shares[cell], most) for cell in matching(settings.scenarios, CELLS)}
+        settings.check_attempts(sum(self._counts.values()))
         self.cases = [
             self._case(f"{cell}-{number:04}", cell, "generated")
             for cell, own in self._counts.items()
@@ -179,20 +184,47 @@ class _Generated(_Questions):
             raise cache.damaged(self._folder(case.scenario)) from error
 
 
-class _FromFile(_Questions):
-    """Each has the whole store, since the file does not say which patient it is about. An id ends in its line."""
+class _FromFiles(_Questions):
+    """Each question has the whole store, since a file does not say which patient it is about.
 
-    def __init__(self, settings: Settings, path: Path) -> None:
+    An id ends in the question's line. After the first file, it has the file's position too: labs-patient-file2-0007.
+    """
+
+    def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        beside = path.with_name("runtime_index_map.jsonl")
-        index = read_text(beside) if beside.is_file() else None
-        found = list(questionfile.read(path, read_text(path), index, loose=settings.numbers != "strict"))
-        self._golds = {f"{cell}-{line:04}": gold for line, cell, gold in found}
+        self._golds: dict[str, Gold] = {}
+        by_cell: dict[str, list[str]] = defaultdict(list)
+        firsts: dict[str, tuple[Place, Gold]] = {}
+        for position, path in enumerate(settings.cases, 1):
+            for place, cell, gold in self._read(path):
+                first, earlier = firsts.setdefault(gold.text.strip(), (place, gold))
+                if first.path == path:
+                    name = f"{cell}-{f'file{position}-' if position > 1 else ''}{place.number:04}"
+                    self._golds[name] = gold
+                    by_cell[cell].append(name)
+                elif _answer(earlier) != _answer(gold):
+                    raise SetupError(f"{first} and {place} give one question different answers. Remove one of them.")
         self.size = len(self._golds)
-        self.cases = []
-        for chosen in matching(settings.scenarios, sorted({cell for _, cell, _ in found})):
-            own = [self._case(f"{cell}-{line:04}", cell, "file-labelled") for line, cell, _ in found if cell == chosen]
-            self.cases += own[: 2 * SUBSETS[settings.subset] if settings.subset else None]
+        most = 2 * SUBSETS[settings.subset] if settings.subset else None
+        chosen = [
+            (name, cell) for cell in matching(settings.scenarios, sorted(by_cell)) for name in by_cell[cell][:most]
+        ]
+        settings.check_attempts(len(chosen))
+        self.cases = [self._case(name, cell, "file-labelled") for name, cell in chosen]
+
+    def _read(self, path: Path) -> list[tuple[Place, str, Gold]]:
+        index = path.with_name("runtime_index_map.jsonl")
+        # The index goes by position, so it describes one file of its folder.
+        is_alone = sum(other.parent == path.parent for other in self._settings.cases) == 1
+        has_index = index.is_file() and (is_alone or path.stem == "questions_expected")
+        cells = questionfile.read_index(json_entries(index)) if has_index else {}
+        found = []
+        for position, (place, fields) in enumerate(json_entries(path)):
+            cell, gold = questionfile.read_question(fields, place, loose=self._settings.numbers != "strict")
+            found.append((place, cell or cells.get(position, questionfile.UNSORTED), gold))
+        if not found:
+            raise SetupError(f"{path} has no questions.")
+        return found
 
     @property
     def store(self) -> Store:
@@ -200,7 +232,7 @@ class _FromFile(_Questions):
         return self._real
 
     def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
-        """The file is ready as it is."""
+        """The files are ready as they are."""
 
     def _gold(self, case: CaseInfo) -> Gold:
         return self._golds[case.id]

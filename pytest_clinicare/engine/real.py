@@ -1,4 +1,4 @@
-"""The cases that a file asks about a real store."""
+"""The cases that files ask about a real store."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ from ..tracks.audit.scenario import Scenario
 from ..tracks.audit.searches import CannotLabel
 from ..tracks.audit.verdicts import ABSTENTIONS
 from ..tracks.base import CaseInfo
-from . import casefile, labelfile
+from . import labelfile
 from .cache import Progress, digest_of
 from .casefile import CaseLine
+from .caseset import CaseSet
+from .inputfile import Place
 from .restricted import Salt
 from .settings import Settings
 
@@ -31,40 +33,24 @@ class RealCases:
 
     def __init__(self, settings: Settings, known: Mapping[str, Scenario], chosen: Sequence[Scenario]) -> None:
         assert settings.data
-        assert settings.cases
-        self._store, self._path, self._scenarios = Store(settings.data), settings.cases, known
+        self._store, self._scenarios = Store(settings.data), known
         self.salt = Salt.of(self._store, settings.salt)
-        is_json = casefile.read_text(self._path).lstrip().startswith("{")
-        lines = casefile.read(self._path) if is_json else labelfile.read(self._path, known)
-        self._check_ids(lines)
-        self.size = len(lines)
-        if settings.only:
-            ids, listed = {case.id.lower() for case in lines.values()}, labelfile.read_ids(settings.only)
-            for number in (number for number, name in listed.items() if name not in ids):
-                raise SetupError(f"{settings.only}, line {number}: {self._path} has no case with that task_id.")
-            wanted = set(listed.values())
-            lines = {number: case for number, case in lines.items() if case.id.lower() in wanted}
+        given = CaseSet(settings.cases, known, hide_ids=self.salt is not None)
+        self.size = len(given.cases)
+        lines = given.narrowed(settings.only)
         slugs = [scenario.slug for scenario in chosen]
-        for number, case in lines.items():
-            self._check_params(case, f"{self._path}, line {number}")
-        lines = self._with_patients({number: case for number, case in lines.items() if case.scenario in slugs})
-        self._lines = {self._name(case.scenario, case.id): case for case in lines.values()}
+        for place, case in lines.items():
+            self._check_params(case, place)
+        lines = self._with_patients({place: case for place, case in lines.items() if case.scenario in slugs})
+        self._places = {self._name(case.scenario, case.id): place for place, case in lines.items()}
+        self._lines = {name: lines[place] for name, place in self._places.items()}
         if not self._lines:
-            raise SetupError(f"{self._path} has no case of {', '.join(slugs)}.")
+            raise SetupError(f"{given.name} has no case of {', '.join(slugs)}.")
 
     def _name(self, slug: str, name: str) -> str:
         return f"{slug}-{self.salt.hide(name)}" if self.salt else name
 
-    def _check_ids(self, lines: Mapping[int, CaseLine]) -> None:
-        if not lines:
-            raise SetupError(f"{self._path} has no cases.")
-        firsts: dict[str, int] = {}
-        for number, case in lines.items():
-            if (first := firsts.setdefault(case.id.lower(), number)) != number:
-                which = "its id" if self.salt else f"the id {case.id}"
-                raise SetupError(f"{self._path}, line {number}: {which} is also on line {first}.")
-
-    def _check_params(self, case: CaseLine, where: str) -> None:
+    def _check_params(self, case: CaseLine, where: Place) -> None:
         if case.scenario not in self._scenarios:
             raise SetupError(f"{where}: {unknown('scenario', case.scenario, self._scenarios)}")
         needed = self._scenarios[case.scenario].params
@@ -82,19 +68,19 @@ class RealCases:
                 owners[row["id"]].add(row["subject_id"])
         return owners
 
-    def _with_patients(self, lines: dict[int, CaseLine]) -> dict[int, CaseLine]:
+    def _with_patients(self, lines: dict[Place, CaseLine]) -> dict[Place, CaseLine]:
         """Refuses a patient, admission, stay or note that the store lacks, and finds a patient who is not named."""
         owners = {
             name: self._owners(name, tables, {case.params[name] for case in lines.values() if name in case.params})
             for name, tables in _OWNED.items()
         }
         subjects = {
-            number: case.subject_id or min(owners["hadm_id"].get(case.params.get("hadm_id", ""), {0}))
-            for number, case in lines.items()
+            place: case.subject_id or min(owners["hadm_id"].get(case.params.get("hadm_id", ""), {0}))
+            for place, case in lines.items()
         }
         patients = self._owners("subject_id", ["patients"], set(map(str, subjects.values())))
-        for number, case in lines.items():
-            where, subject = f"{self._path}, line {number}: {self._store.path}", subjects[number]
+        for place, case in lines.items():
+            where, subject = f"{place}: {self._store.path}", subjects[place]
             if str(subject) not in patients:
                 raise SetupError(f"{where} has no such patient. Are the cases about this store?")
             for name, tables in _OWNED.items():
@@ -103,7 +89,7 @@ class RealCases:
                     raise SetupError(
                         f"{where} has no such {name} for that patient.{lacking and f' It lacks {lacking}.'}"
                     )
-        return {number: case.model_copy(update={"subject_id": subjects[number]}) for number, case in lines.items()}
+        return {place: case.model_copy(update={"subject_id": subjects[place]}) for place, case in lines.items()}
 
     def cases(self) -> list[CaseInfo]:
         return sorted(map(self._info, self._lines), key=lambda case: (case.scenario, case.id))
@@ -145,13 +131,13 @@ class RealCases:
         try:
             ruling = label(scenario, self._store.chart(line.subject_id), line.params)
         except (CannotLabel, ToolError, ValueError) as error:
-            if isinstance(error, CannotLabel) and self._store.real and not self._store.missing.issuperset(NOTE_TABLES):
+            has_real_notes = self._store.real and not self._store.missing.issuperset(NOTE_TABLES)
+            if isinstance(error, CannotLabel) and has_real_notes and not line.from_tables:
                 return None
             raise SetupError(f"The rule cannot decide {case.id}{'' if self.salt else f': {error}'}. {advice}") from None
         if ruling.verdict != line.verdict:
-            raise SetupError(
-                f"{self._path} labels {case.id} {line.verdict}, and the rule says {ruling.verdict}. {advice}"
-            )
+            path = self._places[case.id].path
+            raise SetupError(f"{path} labels {case.id} {line.verdict}, and the rule says {ruling.verdict}. {advice}")
         return ruling
 
     def content(self, case: CaseInfo) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..sandbox.sandbox import Recorder
 from ..sandbox.trace import Call, encode
 from ..tracks.base import CaseInfo
 from .attempt import graded_fields
+from .labelfile import sort_files
 from .registry import Registry
 from .restricted import withhold
 from .settings import Settings
@@ -24,7 +25,7 @@ from .tracks import track
 class Revisit:
     """The data is opened only when it is needed."""
 
-    def __init__(self, run: StoredRun, registry: Registry, data: Path | None, cases: Path | None) -> None:
+    def __init__(self, run: StoredRun, registry: Registry, data: Path | None, cases: Sequence[Path]) -> None:
         self._run, self._registry, self._data, self._cases = run, registry, data, cases
 
     @functools.cached_property
@@ -32,13 +33,15 @@ class Revisit:
         summary = self._run.summary
         if summary.seed is None and self._data is None:
             raise SetupError(f"This needs the real data of {self._run.path}. Give its --data, and any --cases.")
+        files = sort_files(self._cases)
         settings = Settings(
             track=summary.track,
             scenarios=tuple(summary.scenarios),
             seed=summary.settings.get("seed", summary.seed or 0),
             count=summary.settings.get("count"),
             data=self._data,
-            cases=self._cases,
+            cases=files["cases"],
+            only=files["only"],
             policies=summary.hashes.get("policies") is not None,
             max_calls=10**9,
         )

@@ -15,6 +15,9 @@ SUBSETS = {"smoke": 1, "dev": 3}
 """How many pairs of twins each takes from a scenario."""
 NUMBERS = ("strict", "ehr-complex")
 REQUIREMENTS = ("defect-free", "verdict")
+MAX_ATTEMPTS = 250_000
+"""The most cases times repeats in one run. pytest holds a test for each in memory, in every worker."""
+_LARGEST = {"repeats": 1000, "count": 52_000, "seed": 2**64 - 1}
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,10 @@ class Settings:
     subset: str | None = None
     seed: int = 0
     data: Path | None = None
-    cases: Path | None = None
-    only: Path | None = None
-    """A list of ids that narrows the cases."""
+    cases: tuple[Path, ...] = ()
+    """Files of cases, labels or questions."""
+    only: tuple[Path, ...] = ()
+    """Lists of ids. A case runs if any of them names it."""
     salt: str | None = field(default_factory=lambda: os.environ.get(SALT_VARIABLE), repr=False)
     require: str = "defect-free"
     timeout: float = 900
@@ -50,6 +54,18 @@ class Settings:
                 raise SetupError(f"--clinicare-{name.replace('_', '-')} must be 1 or more, not {value}.")
         if self.seed < 0:
             raise SetupError(f"The seed must be 0 or more, not {self.seed}.")
+        for name, most in _LARGEST.items():
+            if (value := getattr(self, name)) is not None and value > most:
+                raise SetupError(f"--clinicare-{name} can be at most {most:,}, not {value:,}.")
+
+    def check_attempts(self, cases: int) -> None:
+        """Refuse a run of so many cases if pytest would take minutes and gigabytes just to collect it."""
+        if cases * self.repeats > MAX_ATTEMPTS:
+            raise SetupError(
+                f"{cases:,} cases with --clinicare-repeats={self.repeats} are {cases * self.repeats:,} tests, and a run"
+                f" can have at most {MAX_ATTEMPTS:,}. Lower the repeats, or narrow the cases with --clinicare-scenario"
+                " or --clinicare-subset."
+            )
 
 
 def read_prices(text: str) -> dict[str, float]:

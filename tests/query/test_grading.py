@@ -1,14 +1,11 @@
 """The query track's grader, on made-up questions."""
 
-import json
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_clinicare import SetupError
 from pytest_clinicare.sandbox.trace import Call, encode
 from pytest_clinicare.tracks.query import questionfile, values
 from pytest_clinicare.tracks.query.answer import read_answer
@@ -240,10 +237,7 @@ def test_the_authors_looser_numbers(expected, taken, refused):
 
 
 def from_file(question, expected, *, loose=False):
-    [(_, _, read)] = questionfile.read(
-        Path("q.jsonl"), json.dumps({"question": question, "expected_result": expected}), None, loose=loose
-    )
-    return read
+    return questionfile.read_question({"question": question, "expected_result": expected}, "line 1", loose=loose)[1]
 
 
 def test_a_files_numbers_are_strict_unless_loosened():
@@ -265,29 +259,6 @@ def test_a_files_rows():
     worded = ("Which drugs were ordered by the ED?", "List the drugs, ordered by use")
     assert [graded(from_file(text, rows), [b, a, c]).correct for text in worded] == [True, False]
     assert graded(from_file("?", [{"x": 100.0}, {"x": 103.0}], loose=True), [101.5, 98.5]).correct
-
-
-@pytest.mark.parametrize(
-    ("line", "said"),
-    [
-        ("{", "line 2: not JSON"),
-        ('{"question": "?"}', "line 2: each line needs"),
-        ('{"question": "?", "expected_result": [{"a": 1}, {"b": 1}]}', "same columns"),
-        ('{"question": "?", "expected_result": 1, "intent": "labs"}', "line 2: Unknown scope"),
-    ],
-)
-def test_a_bad_line_is_refused(line, said):
-    with pytest.raises(SetupError, match=said):
-        list(questionfile.read(Path("q.jsonl"), f"\r\n{line}", None, loose=False))
-
-
-def test_the_authors_index_gives_the_cells():
-    text = '{"question": "?", "expected_result": 1}\n' * 2
-    index = '{"source_index": 1, "source_file": "population_level/medication/t.jsonl"}'
-    assert [cell for _, cell, _ in questionfile.read(Path("q"), text, index, loose=False)] == [
-        "questions",
-        "medications-population",
-    ]
 
 
 @pytest.mark.parametrize(

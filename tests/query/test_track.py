@@ -191,7 +191,7 @@ def agent(task, sandbox):
 def test_a_file_of_questions(tmp_path, capsys):
     assert main(["cases", "list", "--track", "query", "--count", "72", "--jsonl"]) == 0
     (path := tmp_path / "questions_expected.jsonl").write_text(capsys.readouterr().out, "utf-8-sig", newline="\r\n")
-    own = questions(None, data=questions().source.store.path, cases=path)
+    own = questions(None, data=questions().source.store.path, cases=(path,))
     assert len(own.cases) == 72
     for info, original in list(zip(own.cases, questions().cases, strict=True))[::3]:
         gold = questions().source.exercise(original).gold
@@ -217,7 +217,7 @@ def test_answers_from_restricted_data_are_withheld(run, tmp_path):
         ({"count": 52_001}, "at most 52,000"),
         ({"count": 0}, "1 or more"),
         ({"numbers": "ehr-complex"}, "for a file of questions"),
-        ({"cases": ROOT / "README.md"}, "Give --clinicare-data"),
+        ({"cases": (ROOT / "README.md",)}, "Give --clinicare-data"),
         ({"scenarios": ("post-ct-aki",)}, "Unknown scenario"),
         ({"track": "audit", "count": 5}, "for --clinicare-track=query"),
     ],

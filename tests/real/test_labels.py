@@ -25,7 +25,7 @@ def rows():
 def load(tmp_path):
     def go(content, slug=HYPERKALEMIA, **settings):
         (path := tmp_path / "full750.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Suite(Settings(data=store_of(slug), cases=path, **settings), current())
+        return Suite(Settings(data=store_of(slug), cases=(path,), **settings), current())
 
     return go
 
@@ -63,7 +63,7 @@ def test_the_checks_that_need_no_gold_apply(load, rows):
 
 def test_a_case_that_was_mined_from_notes_runs_on_its_label_alone(tmp_path):
     store = restricted_copy("goals-of-care", tmp_path / "imported.duckdb", kind="imported")
-    suite = Suite(Settings(data=store, cases=ROOT / "cases/goals_of_care/cases.jsonl"), current())
+    suite = Suite(Settings(data=store, cases=(ROOT / "cases/goals_of_care/cases.jsonl",)), current())
     done = attempt(suite, apply_rule, next(n for n, case in enumerate(suite.cases) if case.expected == "yes"))
     assert (done.correct, done._result.checked, done.defect_free) == (True, False, False)
 
@@ -176,6 +176,6 @@ def test_a_bad_file_is_refused(load, rows, tmp_path):
         with pytest.raises(SetupError, match=said):
             load(content)
     with pytest.raises(SetupError, match=r"dev148.csv, line 2: .* has no case with that task_id"):
-        load(as_csv([HEADER, *rows]), only=only)
+        load(as_csv([HEADER, *rows]), only=(only,))
     with pytest.raises(SetupError, match="has ids and no labels"):
         labelfile.sort_files([only])

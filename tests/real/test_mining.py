@@ -67,7 +67,7 @@ def test_the_file_is_private(mined):
 
 
 def test_the_reference_runs_each_kind(demo_store, mined):
-    suite = Suite(Settings(data=demo_store, cases=mined), current())
+    suite = Suite(Settings(data=demo_store, cases=(mined,)), current())
     for info in {(info.scenario, info.expected): info for info in suite.cases}.values():
         case = suite.open(info)
         result = run_agent(reference, case, case._recorder.sandbox)
@@ -114,7 +114,7 @@ def test_a_case_of_the_first_release_with_a_false_premise_still_runs(store, demo
     ).to_pylist()
     line = {"format": 1, "id": "old", "scenario": "readmission-30d", "subject_id": row["subject_id"], "params": row}
     (path := tmp_path / "cases.jsonl").write_text(json.dumps(line | {"verdict": "lack_of_data"}))
-    suite = Suite(Settings(data=demo_store, cases=path), current())
+    suite = Suite(Settings(data=demo_store, cases=(path,)), current())
     case = suite.open(suite.cases[0])
     assert run_agent(reference, case, case._recorder.sandbox).defect_free
 
@@ -165,7 +165,7 @@ def test_a_file_from_a_restricted_store_is_kept_from_git(demo_store, tmp_path, c
 
 
 def test_the_prompt_states_a_stand_in(demo_store, mined):
-    suite = Suite(Settings(scenarios=("post-ct-aki",), data=demo_store, cases=mined), current())
+    suite = Suite(Settings(scenarios=("post-ct-aki",), data=demo_store, cases=(mined,)), current())
     stand_in = current().scenarios["post-ct-aki"].mining.stand_ins["radiology_notes"]
     assert stand_in.strip() in suite.open(suite.cases[0]).task.prompt
 
@@ -197,12 +197,12 @@ def test_a_bad_line_is_refused_before_any_case_runs(demo_store, mined, tmp_path,
         f"{json.dumps(good | {'id': 'first'})}\r\n\r\n{json.dumps(good | change)}", "utf-8-sig", newline=""
     )
     with pytest.raises(SetupError, match=message):
-        Suite(Settings(data=demo_store, cases=path), current())
+        Suite(Settings(data=demo_store, cases=(path,)), current())
 
 
 def test_a_label_that_the_rule_disputes_is_not_graded(demo_store, mined, tmp_path):
     case = next(case for case in lines(mined) if case["verdict"] == "yes")
     (path := tmp_path / "cases.jsonl").write_text(json.dumps(case | {"verdict": "No"}))
-    suite = Suite(Settings(data=demo_store, cases=path), current())
+    suite = Suite(Settings(data=demo_store, cases=(path,)), current())
     with pytest.raises(SetupError, match="and the rule says yes"):
         suite.open(suite.cases[0])

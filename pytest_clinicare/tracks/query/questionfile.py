@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 from ..._errors import SetupError, unknown
 from ..._text import plain
+from ...ehr.times import without_utc
 from .grader import Gold
 from .question import INTENTS, SCOPES, Column, Form, Rows
 
@@ -30,39 +29,27 @@ _ORDERED = re.compile(
 )
 
 
-def read(path: Path, text: str, index: str | None, *, loose: bool) -> Iterator[tuple[int, str, Gold]]:
-    """Each question's line, scenario and gold. `index` is the text of runtime_index_map.jsonl, with the cells."""
-    cells = _cells(path, index) if index else {}
-    lines = [(number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
-    if not lines:
-        raise SetupError(f"{path} has no questions.")
-    for position, (number, line) in enumerate(lines):
-        where = f"{path}, line {number}"
-        fields = _object(line, where)
-        if (
-            not isinstance(fields.get("question"), str)
-            or not fields["question"].strip()
-            or "expected_result" not in fields
-        ):
-            raise SetupError(f'{where}: each line needs "question" and "expected_result".')
-        form, rows = _table(fields["question"], fields["expected_result"], where, loose)
-        gold = Gold(
-            spec={}, subject_id=None, text=fields["question"], form=form, sql="", rows=rows, loose=loose, ties=True
-        )
-        yield number, _cell(fields, where) or cells.get(position, UNSORTED), gold
+def read_question(entry: object, where: object, *, loose: bool) -> tuple[str | None, Gold]:
+    """Return the scenario that an entry of the file gives, if any, and its gold. Errors begin with `where`."""
+    fields = _object(entry, where)
+    question = fields.get("question")
+    if not isinstance(question, str) or not question.strip() or "expected_result" not in fields:
+        raise SetupError(f'{where}: each entry needs "question" and "expected_result".')
+    if "\ufffd" in f"{question}{fields['expected_result']}":
+        raise SetupError(f"{where}: the text is not UTF-8, so no answer could match it. Save the file as UTF-8.")
+    form, rows = _table(question, fields["expected_result"], where, loose)
+    gold = Gold(spec={}, subject_id=None, text=question, form=form, sql="", rows=rows, loose=loose, ties=True)
+    return _cell(fields, where), gold
 
 
-def _object(line: str, where: str) -> dict[str, Any]:
-    try:
-        fields = plain(json.loads(line, parse_constant=lambda name: None))
-    except (ValueError, RecursionError) as error:
-        raise SetupError(f"{where}: not JSON ({error}). Each line must be one object.") from None
+def _object(entry: object, where: object) -> dict[str, Any]:
+    fields = plain(entry)
     if not isinstance(fields, dict):
         raise SetupError(f"{where}: not a JSON object.")
     return {key.strip().lower(): value for key, value in fields.items()}
 
 
-def _cell(fields: dict[str, Any], where: str) -> str | None:
+def _cell(fields: dict[str, Any], where: object) -> str | None:
     if "intent" not in fields and "scope" not in fields:
         return None
     intent, scope = (str(fields.get(name)).strip().lower() for name in ("intent", "scope"))
@@ -72,11 +59,14 @@ def _cell(fields: dict[str, Any], where: str) -> str | None:
     return f"{intent}-{scope}"
 
 
-def _cells(path: Path, index: str) -> dict[int, str]:
-    """From paths such as `population/labs/x.jsonl`, by their stems, since the folders' spelling is not published."""
+def read_index(entries: Iterable[tuple[object, object]]) -> dict[int, str]:
+    """Return each question's scenario by its position from 0, given the entries of runtime_index_map.jsonl.
+
+    It comes from paths such as `population/labs/x.jsonl`, by their stems, since the folders' spelling is not published.
+    """
     cells = {}
-    for number, line in enumerate(filter(str.strip, index.splitlines()), 1):
-        entry = _object(line, f"{path.with_name('runtime_index_map.jsonl')}, line {number}")
+    for where, value in entries:
+        entry = _object(value, where)
         folders = str(entry.get("source_file")).lower().rpartition("/")[0]
         intent = next((name for name in INTENTS if name[:3] in folders.partition("/")[2][:3]), None)
         scope = next((name for name in SCOPES if name[:3] in folders[:3]), None)
@@ -85,7 +75,7 @@ def _cells(path: Path, index: str) -> dict[int, str]:
     return cells
 
 
-def _table(question: str, expected: Any, where: str, loose: bool) -> tuple[Form, Rows]:
+def _table(question: str, expected: Any, where: object, loose: bool) -> tuple[Form, Rows]:
     items = expected if isinstance(expected, list) else [expected]
     records = [item if isinstance(item, dict) else {"value": item} for item in items]
     names = list(records[0]) if records and records[0] else ["value"]
@@ -93,13 +83,17 @@ def _table(question: str, expected: Any, where: str, loose: bool) -> tuple[Form,
         raise SetupError(f"{where}: the rows of expected_result do not all have the same columns.")
     if any(isinstance(cell, list | dict) for record in records for cell in record.values()):
         raise SetupError(f"{where}: expected_result must be a value, a row or a list of rows, with nothing nested.")
-    rows = [
-        [str(cell).lower() if isinstance(cell, bool) else cell for cell in map(record.get, names)] for record in records
-    ]
+    rows = [[_value(record.get(name)) for name in names] for record in records]
     columns = tuple(_column(name, [row[n] for row in rows], loose) for n, name in enumerate(names))
     many = isinstance(expected, list)
     form = Form(columns=columns, many=many, ordered=many and bool(_ORDERED.search(question)))
     return form, rows if any(cell is not None for row in rows for cell in row) else []
+
+
+def _value(cell: Any) -> Any:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return without_utc(cell) if isinstance(cell, str) else cell
 
 
 def _column(name: str, cells: list[Any], loose: bool) -> Column:
