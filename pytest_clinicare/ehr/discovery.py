@@ -10,14 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-import pyarrow as pa
+import duckdb
 
 from .._errors import SetupError
 from .csvfile import CsvFile
 from .csvsource import CsvSource
 from .parquet import ParquetSource, shown
 from .schema import TABLES
-from .sources import Source
+from .sources import Source, connect, literal
 
 _REQUIRED = ("patients", "admissions")
 _BY_STEM = {stem: table.name for table in TABLES.values() for stem in (table.file, table.name)}
@@ -204,12 +204,12 @@ def _tables_by_name(path: Path) -> list[str]:
 
 def _tables_by_columns(path: Path, named: str | None) -> list[str]:
     """Return the table that the file is named for if it has that table's columns, or else those with just its own."""
-    import pyarrow.parquet as pq
-
     name, header = path.name.lower(), set()
-    with suppress(OSError, SetupError, pa.ArrowException):
+    with suppress(OSError, SetupError, UnicodeError, duckdb.Error):
         if name.endswith((".parquet", ".pq")) and path.is_file():
-            header = {column.lower() for column in pq.read_schema(path).names}
+            with connect() as connection:
+                relation = connection.sql(f"FROM read_parquet({literal(path)}, hive_partitioning=false)")
+                header = {column.lower() for column in relation.columns}
         elif (named or re.search(f"{_CSV}$", name)) and path.is_file():
             header = set(CsvFile(path, _COLUMNS).header) - {""}
     if named and header >= TABLES[named].columns.keys():

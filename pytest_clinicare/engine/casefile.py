@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated
@@ -11,12 +12,13 @@ from typing import Annotated
 from pydantic import BaseModel, StringConstraints, ValidationError, field_validator
 
 from .._errors import SetupError
-from ..ehr.times import without_utc
 from ..tracks.audit.verdicts import Verdict, read_verdict
 from .inputfile import Place, json_entries
+from .param_times import is_time_param, read_time
 
 FORMAT = 1
 ID = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,119}"
+_HAS_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|[A-Za-z]{3}.*\d{4}")
 
 
 class CaseLine(BaseModel, frozen=True, coerce_numbers_to_str=True):
@@ -32,11 +34,6 @@ class CaseLine(BaseModel, frozen=True, coerce_numbers_to_str=True):
     label: str = "rule-labelled"
     from_tables: bool | None = None
     """True if the rule gave the label without reading a note, so that it must be able to give it again."""
-
-    @field_validator("params")
-    @classmethod
-    def _read_times(cls, params: dict[str, str]) -> dict[str, str]:
-        return {name: without_utc(value) for name, value in params.items()}
 
     @field_validator("verdict", mode="before")
     @classmethod
@@ -61,7 +58,14 @@ def _parse(fields: object, where: Place) -> CaseLine:
     if isinstance(fields, dict) and isinstance(version := fields.get("format"), int) and version > FORMAT:
         raise SetupError(f"{where}: the case has format {version}. Upgrade pytest-clinicare to read it.")
     try:
-        return CaseLine.model_validate(fields)
+        case = CaseLine.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
         raise SetupError(f"{where}: {'.'.join(map(str, fault['loc'])) or 'the case'}: {fault['msg']}.") from None
+    # A user's scenario may have a parameter such as shift_start that holds no date, and it stays as it is.
+    times = {
+        name: read_time(value, f"{where}: {name}")
+        for name, value in case.params.items()
+        if is_time_param(name) and _HAS_DATE.search(value)
+    }
+    return case.model_copy(update={"params": case.params | times})

@@ -7,25 +7,20 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from dateutil import parser
-
 from .._errors import SetupError, unknown
-from ..ehr.times import stamp
 from ..tracks.audit.scenario import Scenario
 from ..tracks.audit.verdicts import LABELS, Verdict, read_verdict
 from . import inputfile
 from .casefile import ID, CaseLine, case_id
 from .inputfile import Place
+from .param_times import is_time_param, read_time
 
 LABEL = "file-labelled"
 _NEEDED = ("scenario_id", "params_json", "expected_label")
 _TITLE_ROWS = 30
-_TIME = re.compile(r".*(_time|_start|_end)")
-_YEAR_FIRST = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?\b|\d{4}-\d\d-\d\dT")
 
 
 def sort_files(paths: Sequence[Path]) -> dict[str, tuple[Path, ...]]:
@@ -90,7 +85,11 @@ def _header(path: Path) -> tuple[int, str, list[str]] | None:
 
 
 def _rows(path: Path, needed: tuple[str, ...]) -> Iterator[tuple[Place, dict[str, str]]]:
-    first, delimiter, names = _header(path) or (0, ",", [])
+    if (header := _header(path)) is None:
+        raise SetupError(
+            f"{path} has no cases. JSON must begin with {{ or [, and CSV needs one column each for {', '.join(needed)}."
+        )
+    first, delimiter, names = header
     if lacking := [name for name in needed if names.count(name) != 1]:
         raise SetupError(f"{path} needs one column {lacking[0]}. Its header should be task_id,{','.join(_NEEDED)}.")
     reader = csv.reader(islice(inputfile.lines(path), first + 1, None), delimiter=delimiter, skipinitialspace=True)
@@ -146,35 +145,6 @@ def _params(cell: str, scenario: Scenario, where: str) -> dict[str, str]:
             if not re.fullmatch(r"[0-9]{1,18}(\.0*)?", value):
                 raise SetupError(f"{where}: {name} is not a whole number.")
             params[name] = str(int(value.partition(".")[0]))
-        elif _TIME.fullmatch(name):
-            params[name] = _time(value, f"{where}: {name}")
+        elif is_time_param(name):
+            params[name] = read_time(value, f"{where}: {name}")
     return params
-
-
-def _time(text: str, what: str) -> str:
-    """A date stays a date. What could be read in two ways is refused."""
-    advice = "Write it as YYYY-MM-DD HH:MM:SS."
-    try:
-        readings = [
-            [parser.parse(text, dayfirst=day_first, default=default, tzinfos=_offset) for default in _DEFAULTS]
-            for day_first in ((False,) if _YEAR_FIRST.match(text) else (False, True))
-        ]
-    except (ValueError, OverflowError):
-        raise SetupError(f"{what} is not a time. {advice}") from None
-    one, other = readings[0]
-    if one.date() != other.date() or not re.search(r"\d{4}", text):
-        raise SetupError(f"{what} lacks its day, its month or its century. {advice}")
-    if one.utcoffset():
-        raise SetupError(f"{what} has a time zone, and MIMIC's times have none. {advice}")
-    if one != readings[-1][0]:
-        raise SetupError(f"{what} could have its day or its month first. {advice}")
-    return stamp(one.replace(tzinfo=None)) if one.hour == other.hour else one.date().isoformat()
-
-
-def _offset(zone: str | None, seconds: int | None) -> int | None:
-    """Give a zone that is only named, such as EST, some offset. dateutil would drop it, and read the time as UTC."""
-    return 3600 if zone and seconds is None else seconds
-
-
-_DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
-"""They differ in each part, which shows the parts that a text leaves out."""

@@ -61,8 +61,11 @@ def test_json_as_people_save_it(save):
         json.dumps(CASES, indent=2).encode("utf-8-sig"),
         [LINES[0].replace("\n", "\r\n"), "   \n", LINES[1].replace("\n", "\r"), *LINES[2:]],
         in_utc("".join(LINES)),
+        re.sub(r"(\d{4})-(\d\d)-(\d\d) ", r"\1/\2/\3 ", "".join(LINES)),
     ):
         assert identified(save(content)) == clean
+    with pytest.raises(SetupError, match="line 1: k_anchor_time could have its day or its month first"):
+        load(save(re.sub(r"\d{4}-\d\d-\d\d", "03/04/2150", LINES[0])))
 
 
 def test_labels_and_ids_as_people_save_them(save, rows):
