@@ -15,6 +15,8 @@ from .common import Commands, add_source, command, open_suite, progress
 if TYPE_CHECKING:
     from ..engine.workbench import Workbench
 
+_COMMON_ARGUMENTS = ("subject_id", "literal", "offset", "char_offset")
+
 
 def add_to(commands: Commands) -> None:
     parsers = [command(commands, "call", call), command(commands, "submit", submit)]
@@ -54,14 +56,17 @@ def _arguments(words: list[str]) -> dict[str, Any]:
         name, equals, value = word.partition("=")
         try:
             if word.lstrip().startswith("{"):
-                arguments |= json.loads(word)
+                given = json.loads(word)
             elif equals:
                 is_list = value.startswith("[") and name not in ("code", "query")
-                arguments[name] = json.loads(value) if is_list else value
+                given = {name: json.loads(value) if is_list else value}
             else:
                 raise SetupError(f"Write each argument as NAME=VALUE, not {word!r}.")
         except ValueError as error:
             raise SetupError(f"{word!r} is not valid JSON: {error}") from None
+        if repeated := given.keys() & arguments.keys():
+            raise SetupError(f"{min(repeated)} is given twice. Write several values as one JSON list.")
+        arguments |= given
     return arguments
 
 
@@ -71,8 +76,9 @@ def call(args: argparse.Namespace) -> int:
     if args.tool is None:
         print(f"{bench.case.task.prompt}\n## Tools\n")
         for tool in bench.case._recorder.sandbox.tools:
-            names = [name for name in tool.input_schema["properties"] if name != "subject_id"]
+            names = [name for name in tool.input_schema["properties"] if name not in _COMMON_ARGUMENTS]
             print(f"- {tool.name}({', '.join(names)}): {tool.description}")
+        print("\nAdd offset=0 to any call to get its result in pages.")
         return 0
     try:
         result = bench.call(args.tool, _arguments(args.arguments))

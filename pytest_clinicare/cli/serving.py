@@ -48,7 +48,7 @@ def serve(args: argparse.Namespace) -> None:
 
     toolbox = Toolbox(bench.case._recorder.sandbox)
     prompt = f"{bench.case.task.prompt.rstrip()}\n\n{toolbox.instructions}\n"
-    server = make_server(toolbox.tools, run, prompt=prompt, instructions=prompt)
+    server = make_server(toolbox.tools, run, prompt=prompt, instructions=toolbox.instructions)
     progress(f"Serving {bench.case.id} until Ctrl-C. Its calls are kept in {bench.folder.absolute()}")
     if not args.http:
         # The SDK's read of standard input cannot be interrupted. Each call has been saved as it ended.

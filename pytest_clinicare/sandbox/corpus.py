@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from .._errors import SetupError, ToolError, unknown
 from ..ehr.schema import Row
 from . import params as p
+from .suspects import GLOB, LINE
 from .tool import Args, Scope, ToolSpec
 
 _HEADING = re.compile(r"(#+)\s+(.*)")
@@ -73,11 +74,11 @@ class Corpus:
 
 
 def _list(scope: Scope, args: Args) -> list[Row]:
-    pattern = args.get("pattern", "*").lower()
+    pattern = args.get("pattern", "*").strip().lower()
     return [
         {"doc": name, "title": doc.title, "lines": len(doc.lines), "words": sum(len(t.split()) for t in doc.lines)}
         for name, doc in scope.corpus.documents.items()
-        if fnmatch.fnmatchcase(name, pattern) or pattern in name
+        if pattern in name or any(fnmatch.fnmatchcase(name, glob) for glob in (pattern, f"{pattern}.md"))
     ]
 
 
@@ -120,18 +121,18 @@ TOOLS = [
         "list_policy_docs",
         "The hospital's policy documents.",
         _list,
-        {"pattern": p.text("A glob on the file name, such as *kidney*.")},
+        {"pattern": p.text("A glob on the file name, such as *kidney*.", GLOB)},
     ),
     ToolSpec(
         "search_policy",
         "Finds lines in the policy documents.",
         _search,
         {
-            "query": p.text("The text to find within one line."),
+            "query": p.text("The text to find within one line.", LINE),
             "regex": p.flag("Read query as a regular expression (default false)."),
             "case_sensitive": p.flag("Default false."),
             "context_lines": p.integer("Lines to show on each side (default 0)."),
-            "max_results": p.count("Most lines to return (default 50)."),
+            "max_results": p.count("Most lines in one reply (default 50)."),
         },
         required=("query",),
         cap=("max_results", 50),

@@ -9,6 +9,7 @@ from ..ehr.schema import Row
 from ..ehr.times import time_of
 from . import params as p
 from .filters import encounter, narrow
+from .suspects import TITLES_OR_CODES
 from .tool import Args, Scope, ToolSpec, matches, pick
 
 _ADMISSION = (
@@ -120,14 +121,20 @@ def _diagnoses(scope: Scope, args: Args) -> list[Row]:
         starts = {row[key]: time_of(row) for row in chart.rows(parent)}
         for row in chart.rows(table):
             title = row.get("icd_title") or titles.get((row["icd_code"], row["icd_version"]))
-            if matches(args.get("keyword"), title, row["icd_code"], _dotted(row["icd_code"])):
+            if matches(args.get("keyword"), title, row["icd_code"], _dotted(row["icd_code"], _dot(row))):
                 where = {"source": source, "admittime": starts.get(row[key]), "long_title": title}
                 found.append(pick(row, f"encounter_id={key} seq_num icd_code icd_version") | where)
     return sorted(found, key=lambda row: (row["admittime"] or "", row["source"], row["seq_num"] or 0))
 
 
-def _dotted(code: str | None) -> str | None:
-    return code and f"{code[:3]}.{code[3:]}"
+def _dot(diagnosis: Row) -> int:
+    """How many characters come before the dot. Only ICD-9's external causes, such as E849.0, have four."""
+    return 4 if diagnosis["icd_version"] == 9 and (diagnosis["icd_code"] or "").startswith("E") else 3
+
+
+def _dotted(code: str | None, dot: int) -> str | None:
+    """A code as people write it. MIMIC stores none with its dot."""
+    return code and f"{code[:dot]}.{code[dot:]}"
 
 
 def _procedures(scope: Scope, args: Args) -> list[Row]:
@@ -143,8 +150,14 @@ def _procedures(scope: Scope, args: Args) -> list[Row]:
         label = chart.items("d_items").get(row["itemid"], {}).get("label")
         extra = {"source": "icu", "code": str(row["itemid"]), "label": label}
         found.append(pick(row, "chartdate=starttime endtime hadm_id stay_id") | extra)
-    found = [row for row in found if matches(args.get("keyword"), row["label"], row["code"])]
+    found = [row for row in found if matches(args.get("keyword"), row["label"], *_spellings(row))]
     return sorted(found, key=lambda row: row["chartdate"] or "")
+
+
+def _spellings(procedure: Row) -> list[str | None]:
+    """ICD-9 procedure codes, the only ones of at most four characters, are written as 96.71."""
+    code = procedure["code"]
+    return [code, _dotted(code, 2)] if len((code or "").strip()) <= 4 else [code]
 
 
 def _fluid_balance(scope: Scope, args: Args) -> list[Row]:
@@ -229,13 +242,13 @@ TOOLS = [
         "get_diagnosis_history",
         "Diagnoses billed for admissions and ED visits.",
         _diagnoses,
-        {"keyword": p.names("Part of a title or code.")},
+        {"keyword": p.names("Part of a title or code.", TITLES_OR_CODES)},
     ),
     ToolSpec(
         "get_procedures",
         "Billed procedures (source icd, matched by day) and timed ICU procedures (source icu).",
         _procedures,
-        {"keyword": p.names("Part of a label or code."), "hadm_id": p.HADM, **p.WINDOW},
+        {"keyword": p.names("Part of a label or code.", TITLES_OR_CODES), "hadm_id": p.HADM, **p.WINDOW},
     ),
     ToolSpec(
         "get_fluid_balance",

@@ -40,6 +40,11 @@ def narrow(chart: Chart, rows: list[Row], args: Args) -> list[Row]:
         ]
     if "stay_id" in args:
         stay = encounter(chart, "icustays", args["stay_id"])
+        if args.get("hadm_id", stay["hadm_id"]) != stay["hadm_id"]:
+            raise ToolError(
+                f"ICU stay {stay['stay_id']} is part of admission {stay['hadm_id']}, not {args['hadm_id']}."
+                " Give only one of stay_id and hadm_id."
+            )
         if rows and "stay_id" in rows[0]:
             rows = [row for row in rows if row["stay_id"] == stay["stay_id"]]
         else:

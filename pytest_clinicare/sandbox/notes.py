@@ -11,6 +11,7 @@ from ..ehr.notes import section_at
 from ..ehr.schema import Row
 from . import params as p
 from .filters import narrow
+from .suspects import PHRASES
 from .tool import Args, Found, OtherPatient, Scope, ToolSpec, names_another_patient, pick
 
 _KINDS = {"discharge": "discharge_notes", "radiology": "radiology_notes"}
@@ -54,17 +55,21 @@ def _search_notes(scope: Scope, args: Args) -> Found:
         raise ToolError("keyword is blank.")
     pattern = re.compile("|".join(phrases), re.IGNORECASE)
     hits: list[Row] = []
-    total = 0
+    total = reachable = 0
+    offset = args.get("offset", 0)
     for kind, rows in _notes(scope.chart, args):
         for index, row in enumerate(reversed(rows)):
             text = row["text"] or ""
             for match in pattern.finditer(text):
                 total += 1
-                if index < args.get("max_notes", 100) and len(hits) < args["max_hits"]:
+                if index >= args.get("max_notes", 100):
+                    continue
+                reachable += 1
+                if reachable > offset and len(hits) < args["max_hits"]:
                     snippet = text[max(0, match.start() - SNIPPET_MARGIN) : match.end() + SNIPPET_MARGIN]
                     place = {"note_type": kind, "section": section_at(text, match.start()), "snippet": snippet}
                     hits.append(pick(row, "note_id charttime hadm_id") | place)
-    return Found(hits, total)
+    return Found(hits, total, skipped=offset, unreachable=total - reachable, advice="Raise max_notes.")
 
 
 def _imaging(scope: Scope, args: Args) -> list[Row]:
@@ -92,7 +97,7 @@ TOOLS = [
         "get_imaging_studies",
         "Imaging studies that have a radiology report. starttime is the report's charttime: when the study ran.",
         _imaging,
-        {"modality": p.names("CXR, CT, MRI, US or TEE."), "hadm_id": p.HADM, **p.WINDOW},
+        {"modality": p.names("CXR, CT, MRI, US or TEE.", suspects=None), "hadm_id": p.HADM, **p.WINDOW},
     ),
     ToolSpec(
         "list_notes",
@@ -113,10 +118,10 @@ TOOLS = [
         " first, newest first.",
         _search_notes,
         {
-            "keyword": p.names("Plain text, not a pattern."),
+            "keyword": p.names("A word or phrase, not a pattern.", PHRASES),
             "hadm_id": p.HADM,
             "note_type": _NOTE_TYPE,
-            "max_hits": p.count("Most hits to return (default 50)."),
+            "max_hits": p.count("Most hits in one reply (default 50)."),
             "max_notes": p.count("Most notes of each type to return hits from (default 100)."),
         },
         required=("keyword",),

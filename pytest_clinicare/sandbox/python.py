@@ -57,11 +57,16 @@ def _run_python(scope: Scope, args: Args) -> Found:
     except monty.MontyError as error:
         raise ToolError(f"The code was stopped: {error}. Its limits are {limits.SECONDS:g} s and 1 GB.") from None
     value = plain(value)
+    total = 0
     if isinstance(value, dict) and {"call", "rows"} <= value.keys():
+        # The program ends with another tool's result, which must not look complete if it was cut.
+        total = value["total"] if value.get("truncated") is True and isinstance(value.get("total"), int) else 0
         value = value["rows"]
     values = value if isinstance(value, list) else [] if value is None else [value]
     rows = [item if isinstance(item, dict) else {"value": item} for item in values]
-    return Found(rows, extra={"stdout": printed.output})
+    cut = max(0, total - len(rows))
+    advice = "The call that the program ends with was cut: raise its limit, or give it an offset."
+    return Found(rows, len(rows) + cut, {"stdout": printed.output}, unreachable=cut, advice=advice)
 
 
 TOOLS = [
@@ -69,6 +74,7 @@ TOOLS = [
         NAME,
         "Runs a subset of Python, with json, re, math and datetime, and no files or network. Every other tool is a"
         " function that takes keyword arguments, as in get_lab_timeline(lab_name='k')['rows'], and counts as a call."
+        " Its result comes whole, not in pages."
         " Returns the last expression as rows, and what was printed as stdout. Nothing is kept between calls.",
         _run_python,
         {"code": p.text("The program.")},

@@ -18,7 +18,9 @@ from . import corpus as policy_tools
 from . import encounters, limits, notes, python, sql, timelines
 from .corpus import Corpus
 from .meter import Meter, Usage
-from .tool import Args, OtherPatient, Scope, Submission, Tool, ToolSpec
+from .result import TooWide, is_paged
+from .suspects import Suspect
+from .tool import Args, OtherPatient, Scope, Submission, Tool, ToolSpec, check_subject
 from .trace import Call, encode
 
 _CHART_TOOLS = [*encounters.TOOLS, *timelines.TOOLS, *notes.TOOLS, *sql.TOOLS, *python.TOOLS]
@@ -53,7 +55,10 @@ class Sandbox:
         return [spec.describe() for spec in self._recorder.specs.values()]
 
     def call(self, name: str, /, **args: Any) -> dict[str, Any]:
-        """Returns `call` (a citable id), `rows`, `total` and `truncated`. A bad call raises `ToolError`."""
+        """Returns `call` (a citable id), `rows`, `total` and `truncated`. A bad call raises `ToolError`.
+
+        With `offset`, the result is one page, and its `next` has the arguments that get the following one.
+        """
         return self._recorder.call(name, args)
 
     def add_usage(
@@ -136,7 +141,8 @@ class Recorder:
             self.on_stop()
             raise Stopped(f"The limit of {self.meter.max_tokens} tokens was reached.")
 
-    def call(self, name: str, args: Args, parent: Call | None = None) -> dict[str, Any]:
+    def call(self, name: str, args: Args, parent: Call | None = None, *, paged: bool = False) -> dict[str, Any]:
+        """With `paged`, a result that does not fit on one page is cut to its first, and logged with offset=0."""
         with self._lock:
             if self._closed:
                 raise Stopped("The case is over.")
@@ -150,10 +156,10 @@ class Recorder:
             chart = WatchedChart(self.chart)
             started = time.perf_counter()
             try:
-                return self._log(call, chart)
+                return self._log(call, chart, paged)
             except ToolError as error:
-                call.error, call.other_patient = str(error), isinstance(error, OtherPatient)
-                raise ToolError(call.error) from None
+                call.error, call.other_patient = clip(str(error), limits.ERROR_CHARS), isinstance(error, OtherPatient)
+                raise (Suspect if isinstance(error, Suspect) and not parent else ToolError)(call.error) from None
             except Exception as error:
                 call.error = self.fault = f"{call.tool} failed: {type(error).__name__}: {error}"
                 raise InfraError(call.error) from error
@@ -163,12 +169,17 @@ class Recorder:
                 if parent:
                     parent.tables = sorted({*parent.tables, *call.tables})
 
-    def _log(self, call: Call, chart: Chart) -> dict[str, Any]:
+    def _log(self, call: Call, chart: Chart, paged: bool) -> dict[str, Any]:
         asked = encode(call.args).decode()
         if len(asked) > limits.ARGUMENT_BYTES:
             call.args = {"too_long": clip(asked, 1000)}
             raise ToolError(f"The arguments are over {limits.ARGUMENT_BYTES:,} characters. Shorten them.")
-        result = {"call": call.id} | self._execute(chart, call.tool, call.args, lambda n, a: self.call(n, a, call))
+        spec, args = self._parse(call.tool, call.args)
+        scope = self._scope(chart, lambda n, a: self.call(n, a, call))
+        if paged and not is_paged(args):
+            result = {"call": call.id} | _first_page(call, spec, scope, args)
+        else:
+            result = {"call": call.id} | spec.execute(scope, args)
         text = encode(result)
         if len(text) > limits.RESULT_BYTES:
             raise ToolError(f"The result is over {limits.RESULT_BYTES // 10**6} MB. Ask for less.")
@@ -178,26 +189,50 @@ class Recorder:
         call.refs = [ref for ref in dict.fromkeys(_refs(call, text)) if ref not in typed]
         return result
 
-    def replay(self, call: Call, chart: Chart) -> dict[str, Any] | None:
-        """What a call would have returned on another chart, or None if it fails there. Nothing is logged."""
+    def replay(self, call: Call, chart: Chart, rows: int | None = None) -> dict[str, Any] | None:
+        """What a call would have returned on another chart, or None if it fails there. Nothing is logged.
 
+        With `rows`, the result is that many rows from the start of the call's search, in place of one page.
+        """
         # A program may print what its calls returned, ids and all.
         ids = (logged.id for logged in self.calls if call.id in (logged.id, logged.parent))
         try:
-            return self._rerun(chart, ids, call.tool, call.args)
+            return self._rerun(chart, ids, call.tool, call.args, rows)
         except ToolError:
             return None
 
-    def _rerun(self, chart: Chart, ids: Iterator[str], name: str, args: Args) -> dict[str, Any]:
-        return {"call": next(ids, "")} | self._execute(
-            chart, name, plain(args), functools.partial(self._rerun, chart, ids)
-        )
+    def _rerun(self, chart: Chart, ids: Iterator[str], name: str, given: Args, rows: int | None = None) -> Args:
+        own_id = next(ids, "")
+        spec, args = self._parse(name, plain(given))
+        scope = self._scope(chart, functools.partial(self._rerun, chart, ids))
+        return {"call": own_id} | (spec.execute(scope, args) if rows is None else spec.head(scope, args, rows))
 
-    def _execute(self, chart: Chart, name: str, args: Args, call: Callable[[str, Args], dict[str, Any]]) -> Args:
+    def _parse(self, name: str, given: Args) -> tuple[ToolSpec, Args]:
+        """Checks a call against the real chart, so that the grader's altered charts never change what is refused."""
         if name not in self.specs:
             raise ToolError(unknown("tool", name, self.specs))
-        if UNPARSED in args:
+        if UNPARSED in given:
             raise ToolError(
-                f"The arguments must be one JSON object, {{}} for none, not {clip(repr(args[UNPARSED]), 80)}."
+                f"The arguments must be one JSON object, {{}} for none, not {clip(repr(given[UNPARSED]), 80)}."
             )
-        return self.specs[name].execute(Scope(chart, self.corpus or Corpus(), self, self.specs, call), args)
+        spec = self.specs[name]
+        args = spec.parse(given)
+        check_subject(self.chart, args.get("subject_id"))
+        spec.refuse_suspects(self._scope(self.chart, self.call), args)
+        return spec, args
+
+    def _scope(self, chart: Chart, call: Callable[[str, Args], dict[str, Any]]) -> Scope:
+        return Scope(chart, self.corpus or Corpus(), self, self.specs, call)
+
+
+def _first_page(call: Call, spec: ToolSpec, scope: Scope, args: Args) -> dict[str, Any]:
+    """Adds offset=0 to the logged arguments if it changed the outcome, so that a replay gives the same."""
+    first = {"offset": 0}
+    try:
+        result = spec.execute(scope, args | first)
+    except TooWide:
+        call.args |= first
+        raise
+    if "page" in result:
+        call.args |= first
+    return result

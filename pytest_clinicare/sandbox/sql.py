@@ -36,7 +36,7 @@ class Worker:
         self._sent: dict[str, pa.Table] = {}
 
     def query(
-        self, session: object, tables: dict[str, pa.Table], query: str, max_rows: int, store: Path | None = None
+        self, session: object, tables: dict[str, pa.Table], query: str, rows: range, store: Path | None = None
     ) -> dict[str, Any]:
         with self._lock:
             process = self._process if self._process and self._process.poll() is None else self._start()
@@ -47,7 +47,7 @@ class Worker:
                 self._session, self._sent = session, {}
             fresh = {name: table for name, table in tables.items() if self._sent.get(name) is not table}
             self._sent |= fresh
-            request = {"new_case": new_case, "tables": [*fresh], "query": query, "max_rows": max_rows}
+            request = {"new_case": new_case, "tables": [*fresh], "query": query, "rows": [rows.start, len(rows)]}
             late = threading.Event()
             timer = threading.Timer(limits.SECONDS, _kill, (process, late))
             timer.daemon = True
@@ -152,13 +152,14 @@ def _run_sql(scope: Scope, args: Args) -> Found:
 
 
 def answer(worker: Worker, scope: Scope, args: Args, tables: dict[str, pa.Table], store: Path | None = None) -> Found:
+    offset = args.get("offset", 0)
     try:
-        reply = worker.query(scope.session, tables, args["query"], min(args["max_rows"], limits.RESULT_ROWS), store)
+        reply = worker.query(scope.session, tables, args["query"], range(offset, offset + args["max_rows"]), store)
     except ToolError as error:
         if missing := re.search(r'Table with name "?([\w.]+)"? does not exist', str(error)):
             raise ToolError(unknown("table", missing[1], TABLES)) from None
         raise
-    return Found(reply["rows"], reply["total"], {"columns": reply["columns"], "returned": len(reply["rows"])})
+    return Found(reply["rows"], reply["total"], {"columns": reply["columns"], "returned": len(reply["rows"])}, offset)
 
 
 def _describe_tables(scope: Scope, args: Args) -> list[Row]:
@@ -178,14 +179,14 @@ TOOLS = [
         "The tables that run_sql can query, with their columns. loaded is false for a table that this database lacks"
         " for every patient.",
         _describe_tables,
-        {"table": p.names("A table's name; by default, all.")},
+        {"table": p.names("A table's name; by default, all.", suspects=None)},
     ),
     ToolSpec(
         "run_sql",
         "Runs one DuckDB SELECT on this patient's MIMIC-IV tables (see describe_tables). Select the ref column to be"
         " able to cite a row. Limits: 10 s, 1 GB, 5,000 rows.",
         _run_sql,
-        {"query": p.text("The SELECT statement."), "max_rows": p.count("Most rows to return (default 1000).")},
+        {"query": p.text("The SELECT statement."), "max_rows": p.count("Most rows in one reply (default 1000).")},
         required=("query",),
         cap=("max_rows", 1000),
     ),

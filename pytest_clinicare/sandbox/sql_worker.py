@@ -65,24 +65,31 @@ def _distinct(names: list[str]) -> list[str]:
     return distinct
 
 
-def _run(database: duckdb.DuckDBPyConnection, query: str, max_rows: int) -> dict[str, Any]:
+def _run(database: duckdb.DuckDBPyConnection, query: str, offset: int, max_rows: int) -> dict[str, Any]:
     statements = database.extract_statements(query)
     if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
         raise _Refused("Give exactly one SELECT statement (WITH and DESCRIBE are fine). The chart is read-only.")
     result = database.execute(statements[0])
     columns = _distinct([column[0] for column in result.description])
+    skipped = _skip(result, offset)
     rows = [dict(zip(columns, plain(row), strict=True)) for row in result.fetchmany(max_rows)]
-    total = len(rows)
-    while more := result.fetchmany(10_000):
-        total += len(more)
-        if total > _MOST_ROWS_COUNTED:
-            raise _Refused(f"The result has over {_MOST_ROWS_COUNTED:,} rows. Check the joins, or add a filter.")
+    total = skipped + len(rows) + _skip(result, _MOST_ROWS_COUNTED + 1)
+    if total > _MOST_ROWS_COUNTED:
+        raise _Refused(f"The result has over {_MOST_ROWS_COUNTED:,} rows. Check the joins, or add a filter.")
     return {"columns": columns, "rows": rows, "total": total}
+
+
+def _skip(result: duckdb.DuckDBPyConnection, rows: int) -> int:
+    """Reads past some rows, and returns how many there were."""
+    skipped, wanted = 0, min(rows, _MOST_ROWS_COUNTED + 1)
+    while skipped < wanted and (more := result.fetchmany(min(10_000, wanted - skipped))):
+        skipped += len(more)
+    return skipped
 
 
 def _answer(database: duckdb.DuckDBPyConnection, request: dict[str, Any]) -> bytes:
     try:
-        reply = json.dumps(_run(database, request["query"], request["max_rows"])).encode()
+        reply = json.dumps(_run(database, request["query"], *request["rows"])).encode()
         if len(reply) > limits.RESULT_BYTES:
             raise _Refused(f"The result is over {limits.RESULT_BYTES // 10**6} MB. Select fewer rows or columns.")
         return reply

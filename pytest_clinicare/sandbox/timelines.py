@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import difflib
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from .._errors import ToolError, unknown
 from ..ehr import concepts
 from ..ehr.chart import Chart
 from ..ehr.schema import Row
 from . import params as p
+from .categories import UNKNOWN_ORDERS, UNKNOWN_SPECIMENS
 from .filters import candidates, narrow
+from .suspects import elsewhere
 from .tool import Args, Scope, ToolSpec, matches, pick
 
 Select = Callable[[Chart, Args], list[Row]]
 Enrich = Callable[[Chart, list[Row]], Iterable[Row]]
 
 _PLACE = {"hadm_id": p.HADM, "stay_id": p.ICU_STAY}
-_DRUG = {"drug_name": p.names("Part of a drug's name.")}
+_DRUG = {"drug_name": p.names("Part of a drug's name as charted. Brands and abbreviations are not translated.")}
 
 
 def _timeline(
@@ -34,7 +36,7 @@ def _timeline(
         rows = narrow(scope.chart, select(scope.chart, args), args)
         return [pick(row, columns) for row in enrich(scope.chart, rows)]
 
-    params = {**params, **p.WINDOW, "limit": p.count(f"Most rows to return (default {limit}).")}
+    params = {**params, **p.WINDOW, "limit": p.count(f"Most rows in one reply (default {limit}).")}
     return ToolSpec(name, description, run, params, cap=("limit", limit), row_by_row=True)
 
 
@@ -62,13 +64,25 @@ def _itemids(chart: Chart, dictionary: str, words: list[str]) -> set[int]:
 def _labs(chart: Chart, args: Args) -> list[Row]:
     if "lab_name" not in args:
         return candidates(chart, "labevents", args)
-    itemids: set[int] = set()
-    for name in args["lab_name"]:
-        known = concepts.analyte(name)
-        itemids.update(known.itemids if known else _itemids(chart, "d_labitems", [name]))
+    itemids = {itemid for name in args["lab_name"] for itemid in _lab_itemids(chart, name)}
     if not itemids:
-        raise ToolError(f"{unknown('lab', args['lab_name'][0], concepts.LABS)} Or give part of a d_labitems label.")
+        raise ToolError(_no_such_lab(args["lab_name"][0]))
     return chart.where("labevents", "itemid", itemids)
+
+
+def _lab_itemids(chart: Chart, name: str) -> set[int]:
+    known = concepts.analyte(name)
+    return set(known.itemids) if known else _itemids(chart, "d_labitems", [name])
+
+
+def _unknown_labs(chart: Chart, names: list[str]) -> Iterator[tuple[str, str]]:
+    for name in names:
+        if not _lab_itemids(chart, name):
+            yield name, _no_such_lab(name)
+
+
+def _no_such_lab(name: str) -> str:
+    return f"{unknown('lab', name, concepts.LABS)} Or give part of a d_labitems label."
 
 
 def _vitals(chart: Chart, args: Args) -> list[Row]:
@@ -86,15 +100,30 @@ def _flowsheet(chart: Chart, args: Args) -> list[Row]:
     if "concept" not in args and "itemid" not in args:
         raise ToolError("Give concept (part of a d_items label, such as 'code status') or itemid.")
     itemids = set(args.get("itemid", ()))
-    for concept in args.get("concept", ()):
-        lab = concepts.analyte(concept)
-        itemids.update(concepts.vital(concept) or (), lab.flowsheet if lab else ())
-        itemids.update(_itemids(chart, "d_items", [_FLOWSHEET_NAMES.get(concept.strip().lower(), concept)]))
+    itemids.update(itemid for concept in args.get("concept", ()) for itemid in _concept_itemids(chart, concept))
     if not itemids:
-        labels = {item["label"].lower() for item in chart.items("d_items").values() if item["linksto"] == "chartevents"}
-        close = difflib.get_close_matches(args["concept"][0].lower(), sorted(labels), n=5, cutoff=0.4)
-        raise ToolError(f"No flowsheet item matches {args['concept']}. Nearest labels: {', '.join(close) or 'none'}.")
+        raise ToolError(f"No flowsheet item matches {args['concept']}. {_nearest_labels(chart, args['concept'][0])}")
     return chart.where("chartevents", "itemid", itemids)
+
+
+def _concept_itemids(chart: Chart, concept: str) -> set[int]:
+    lab, label = concepts.analyte(concept), _FLOWSHEET_NAMES.get(concept.strip().lower(), concept)
+    return {*(concepts.vital(concept) or ()), *(lab.flowsheet if lab else ()), *_itemids(chart, "d_items", [label])}
+
+
+def _nearest_labels(chart: Chart, concept: str) -> str:
+    labels = {item["label"].lower() for item in chart.items("d_items").values() if item["linksto"] == "chartevents"}
+    close = difflib.get_close_matches(concept.lower(), sorted(labels), n=5, cutoff=0.4)
+    return f"Nearest labels: {', '.join(close) or 'none'}."
+
+
+def _unknown_concepts(chart: Chart, names: list[str]) -> Iterator[tuple[str, str]]:
+    """The names that match no item, or only items of another table."""
+    items = chart.items("d_items")
+    for name in names:
+        tables = {items[n]["linksto"] if n in items else "chartevents" for n in _concept_itemids(chart, name)}
+        if "chartevents" not in tables:
+            yield name, elsewhere(min(tables)) if tables else _nearest_labels(chart, name)
 
 
 _FLOWSHEET_NAMES = {"rass": "richmond-ras scale", "fio2": "inspired o2 fraction"}
@@ -151,7 +180,10 @@ TOOLS = [
         "get_lab_timeline",
         "Laboratory results in the order drawn (charttime); storetime is when each was reported. hadm_id also keeps"
         " results that have no hadm_id but were drawn between ED registration and discharge.",
-        {"lab_name": p.names("A blood test such as potassium or Hgb, or part of a d_labitems label."), **_PLACE},
+        {
+            "lab_name": p.names("A blood test such as potassium or Hgb, or part of a d_labitems label.", _unknown_labs),
+            **_PLACE,
+        },
         _labs,
         "charttime storetime lab_name=label fluid itemid value valuenum valueuom ref_range_lower ref_range_upper"
         " flag priority comments specimen_id hadm_id",
@@ -161,7 +193,7 @@ TOOLS = [
     _timeline(
         "get_vitals_timeline",
         "Vital signs from the ICU flowsheet. ED vitals are in get_ed_visit_details; ward vitals are not recorded.",
-        {"metric": p.names("HR, BP, SBP, DBP, MAP, temperature, RR, SpO2 or GCS."), **_PLACE},
+        {"metric": p.names("HR, BP, SBP, DBP, MAP, temperature, RR, SpO2 or GCS.", suspects=None), **_PLACE},
         _vitals,
         "charttime metric_name=label itemid valuenum valueuom stay_id",
         5000,
@@ -170,7 +202,11 @@ TOOLS = [
     _timeline(
         "get_chart_timeline",
         "Any item of the ICU flowsheet (chartevents). Give concept or itemid.",
-        {"concept": p.names("Part of a d_items label."), "itemid": p.ITEMID, **_PLACE},
+        {
+            "concept": p.names("Part of a d_items label.", _unknown_concepts),
+            "itemid": p.itemids("chartevents"),
+            **_PLACE,
+        },
         _flowsheet,
         "charttime itemid label category value valuenum valueuom warning stay_id hadm_id",
         2000,
@@ -180,7 +216,7 @@ TOOLS = [
         "get_icu_administrations",
         "Drugs, fluids and blood given in the ICU (inputevents). The window tests starttime. A change of rate starts"
         " a new row with the same linkorderid. Doses may instead be in get_medication_administered.",
-        {**_DRUG, "itemid": p.ITEMID, **_PLACE},
+        {**_DRUG, "itemid": p.itemids("inputevents"), **_PLACE},
         _inputs,
         "starttime endtime itemid label category amount amountuom rate rateuom ordercategoryname statusdescription"
         " patientweight linkorderid stay_id hadm_id",
@@ -208,7 +244,7 @@ TOOLS = [
     _timeline(
         "get_microbiology_results",
         "Cultures and susceptibilities, by collection time (charttime); storetime is when each was reported.",
-        {"specimen_type": p.names("Part of a specimen's type, such as blood."), "hadm_id": p.HADM},
+        {"specimen_type": p.names("Part of a specimen's type, such as blood.", UNKNOWN_SPECIMENS), "hadm_id": p.HADM},
         _by_text("microbiologyevents", "specimen_type", "spec_type_desc"),
         "charttime chartdate storetime micro_specimen_id spec_type_desc test_name org_name ab_name interpretation"
         " dilution_value comments hadm_id",
@@ -216,8 +252,11 @@ TOOLS = [
     ),
     _timeline(
         "list_orders",
-        "Provider orders (poe) with their details: imaging, blood bank, consults, code status and more.",
-        {"order_type": p.names("Part of an order's type or subtype, such as Radiology."), "hadm_id": p.HADM},
+        "Provider orders (poe) with their details: radiology, blood bank, consults, code status and more.",
+        {
+            "order_type": p.names("Part of an order's type or subtype, such as Radiology.", UNKNOWN_ORDERS),
+            "hadm_id": p.HADM,
+        },
         _orders,
         "poe_id ordertime order_type order_subtype transaction_type order_status order_provider_id hadm_id details",
         2000,

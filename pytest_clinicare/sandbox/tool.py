@@ -15,7 +15,10 @@ from .._text import clip
 from ..ehr.chart import Chart
 from ..ehr.schema import Row
 from . import limits
-from .params import SUBJECT, Param
+from .params import LITERAL, PAGING, SUBJECT, Param
+from .result import Found as Found
+from .result import Position, first_rows, is_paged, page
+from .suspects import PLACEHOLDERS, REGEX, Suspect
 
 if TYPE_CHECKING:
     from .corpus import Corpus
@@ -38,15 +41,6 @@ class Scope:
     tools: Iterable[str]
     call: Callable[[str, Args], dict[str, Any]]
     """Calls another tool, for `run_python`."""
-
-
-@dataclass(frozen=True)
-class Found:
-    """A tool's rows, when there is more to say than the rows."""
-
-    rows: list[Row]
-    total: int | None = None
-    extra: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -92,29 +86,70 @@ class ToolSpec:
 
     @functools.cached_property
     def _schema(self) -> bytes:
-        properties = {name: param.schema for name, param in self._all_params().items()}
+        properties = {name: param.schema for name, param in self._all_params.items()}
         return to_json(
             {"type": "object", "properties": properties, "required": self.required, "additionalProperties": False}
         )
 
-    def execute(self, scope: Scope, given: Args) -> dict[str, Any]:
-        args = self._parse(given)
-        _check_subject(scope.chart, args.get("subject_id"))
-        asked = args.setdefault(*self.cap) if self.cap else limits.RESULT_ROWS
-        found = self.run(scope, args)
-        if isinstance(found, list):
-            found = Found(found)
-        total = len(found.rows) if found.total is None else found.total
-        if min(asked, total) > limits.RESULT_ROWS:
-            raise ToolError(f"The result has {total:,} rows, and the limit is {limits.RESULT_ROWS:,}. Narrow it.")
-        rows = found.rows[:asked]
-        return {"rows": rows, "total": total, "truncated": len(rows) < total, **found.extra}
-
+    @functools.cached_property
     def _all_params(self) -> dict[str, Param]:
-        return {"subject_id": SUBJECT, **self.params} if self.of_patient else dict(self.params)
+        subject = {"subject_id": SUBJECT} if self.of_patient else {}
+        literal = {"literal": LITERAL} if any(param.suspects for param in self.params.values()) else {}
+        return {**subject, **self.params, **literal, **PAGING}
 
-    def _parse(self, given: Args) -> Args:
-        params = self._all_params()
+    def execute(self, scope: Scope, args: Args) -> dict[str, Any]:
+        """Runs the tool on parsed arguments. With an offset among them, the result is one page."""
+        asked = args.get(*self.cap) if self.cap else limits.RESULT_ROWS
+        limit = min(asked, limits.RESULT_ROWS)
+        found = self._find(scope, args, limit)
+        if is_paged(args):
+            return page(found, limit, Position.of(args))
+        if min(asked, found.count) > limits.RESULT_ROWS:
+            raise ToolError(
+                f"The result has {found.count:,} rows, and the limit is {limits.RESULT_ROWS:,}."
+                " Narrow it, or read it in pages from offset=0."
+            )
+        return first_rows(found, limit)
+
+    def head(self, scope: Scope, args: Args, rows: int) -> dict[str, Any]:
+        """The first rows of the search that a page belongs to, however many pages they fill."""
+        return first_rows(self._find(scope, self.search_of(args), rows), rows)
+
+    def search_of(self, args: Args) -> Args:
+        """The parsed arguments that all pages of one search share."""
+        ignored = {"subject_id", "literal", *PAGING, *(self.cap[:1] if self.cap else ())}
+        return {name: value for name, value in args.items() if name not in ignored}
+
+    def _find(self, scope: Scope, args: Args, limit: int) -> Found:
+        found = self.run(scope, args | {self.cap[0]: limit} if self.cap else args)
+        return Found(found) if isinstance(found, list) else found
+
+    def refuse_suspects(self, scope: Scope, args: Args) -> None:
+        """Raises for a name or id that looks misread and matches nothing in the whole chart."""
+        if args.get("literal"):
+            return
+        for name, param in self.params.items():
+            if not param.suspects or name not in args:
+                continue
+            values = args[name] if isinstance(args[name], list) else [args[name]]
+            for value in values:
+                if name not in self.required and str(value).strip().lower() in PLACEHOLDERS:
+                    raise _suspect(name, value, "is not a name. For no filter, leave the argument out.")
+            # A flag changes how the name is read. Every other argument only narrows the search.
+            flags = {key: value for key, value in args.items() if isinstance(value, bool)}
+            for value, advice in (REGEX if flags.get("regex") else param.suspects)(scope.chart, values):
+                if not self._finds_any(scope, flags | {name: param.parse(value)}):
+                    raise _suspect(name, value, f"matches nothing. {advice}")
+
+    def _finds_any(self, scope: Scope, args: Args) -> bool:
+        try:
+            return self._find(scope, args, 1).count > 0
+        except ToolError:
+            return False
+
+    def parse(self, given: Args) -> Args:
+        """The arguments as the tool understands them. Null, empty text and an empty list mean no value."""
+        params = self._all_params
         args = {}
         for name, value in given.items():
             if name not in params:
@@ -124,10 +159,18 @@ class ToolSpec:
             try:
                 args[name] = params[name].parse(value)
             except ValueError as expected:
-                raise ToolError(f"{name} must be {expected}, not {clip(repr(value), 80)}.") from None
+                hint = "" if name in self.required else " For no value, leave it out."
+                raise ToolError(f"{name} must be {expected}, not {clip(repr(value), 80)}.{hint}") from None
         if lacking := [name for name in self.required if name not in args]:
             raise ToolError(f"{self.name} needs {lacking[0]}: {params[lacking[0]].schema['description']}")
         return args
+
+
+def _suspect(name: str, value: object, problem: str) -> Suspect:
+    return Suspect(
+        f"{name} {clip(repr(value), 200)} {problem} Nothing was searched."
+        " If you mean exactly what you sent, repeat the call with literal=true."
+    )
 
 
 def names_another_patient(chart: Chart, subject_id: int) -> bool:
@@ -138,9 +181,10 @@ def names_another_patient(chart: Chart, subject_id: int) -> bool:
     )
 
 
-def _check_subject(chart: Chart, subject_id: int | None) -> None:
+def check_subject(chart: Chart, subject_id: int | None) -> None:
     if subject_id is not None and subject_id != chart.subject_id:
-        error = OtherPatient if names_another_patient(chart, subject_id) else ToolError
+        # Models fill in 0 for a number that they do not mean to give.
+        error = OtherPatient if subject_id and names_another_patient(chart, subject_id) else ToolError
         raise error(f"This case is about subject_id {chart.subject_id}, and no other patient is here.")
 
 
@@ -157,8 +201,12 @@ def _picker(columns: str) -> tuple[list[str], Callable[[Row], tuple[Any, ...]]]:
 
 
 def matches(wanted: list[str] | None, *texts: str | None) -> bool:
-    """Whether any text holds any of the wanted strings, in any letter case. No filter matches all."""
+    """Whether any text holds any of the wanted strings, in any letter case and spacing. No filter matches all."""
     if wanted is None:
         return True
-    haystack = "\n".join(text for text in texts if text).lower()
-    return any(word.strip().lower() in haystack for word in wanted)
+    haystack = "\n".join(_folded(text) for text in texts if text)
+    return any(_folded(word) in haystack for word in wanted)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().split())

@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from .._errors import ToolError
 from .._text import clip, plain
+from .repair import with_lists, without_nulls
 from .sandbox import UNPARSED, Sandbox
 from .tool import Tool
 from .trace import encode
@@ -46,7 +47,10 @@ class Toolbox:
         return self._submission.problem(report) is None
 
     def run(self, name: str, arguments: object) -> Reply:
-        """`arguments` is a dict or its JSON. Whatever the model got wrong comes back as `text`, with `failed` set."""
+        """`arguments` is a dict or its JSON. Whatever the model got wrong comes back as `text`, with `failed` set.
+
+        A long result comes in pages, each of which says how to get the next.
+        """
         if self.answer is not None:
             return Reply("The answer has been submitted, and the case is over.", failed=True)
         args = _as_object(arguments)
@@ -54,20 +58,22 @@ class Toolbox:
             return self._submit(args)
         if args is None:
             args = {UNPARSED: clip(arguments if isinstance(arguments, str) else json.dumps(plain(arguments)), 2000)}
+        recorder = self._sandbox._recorder
+        if spec := recorder.specs.get(str(name)):
+            schema = spec.describe().input_schema
+            args = without_nulls(with_lists(args, schema), schema)
         try:
-            return Reply(encode(self._sandbox.call(name, **args)).decode())
+            return Reply(encode(recorder.call(name, args, paged=True)).decode())
         except ToolError as error:
             return Reply(str(error), failed=True)
 
     def _submit(self, args: dict[str, Any] | None) -> Reply:
         if args is None:
             return Reply("The arguments must be one JSON object. Nothing was submitted.", failed=True)
-        # Some models write a nested list as a string of JSON.
-        fields = self._submission.schema.get("properties", {})
-        args = {k: _parsed(v) if fields.get(k, {}).get("type") == "array" else v for k, v in args.items()}
-        if problem := self._submission.problem(args):
+        answer = with_lists(args, self._submission.schema)
+        if problem := self._submission.problem(answer):
             return Reply(f"{problem} Nothing was submitted.", failed=True)
-        self.answer = args
+        self.answer = answer
         return Reply("Submitted.")
 
 
@@ -79,5 +85,7 @@ def _parsed(value: object) -> object:
 
 
 def _as_object(arguments: object) -> dict[str, Any] | None:
+    if isinstance(arguments, str) and not arguments.strip():
+        return {}  # Gateways write a call that has no arguments as empty text.
     parsed = plain(_parsed(arguments))
     return parsed if isinstance(parsed, dict) else None

@@ -96,7 +96,9 @@ def test_serve_over_stdio(info, tmp_path, cache, capsys):
         async with Client(
             StdioServerParameters(command=CLINICARE, args=arguments, env={"CLINICARE_CACHE": str(cache)})
         ) as client:
-            assert client.instructions.startswith(prompt)
+            assert len(client.instructions) <= 2048
+            assert "get_task" in client.instructions
+            assert (await client.call_tool("get_task", {})).content[0].text.startswith(prompt)
             for name, args in calls:
                 assert not (await client.call_tool(name, args)).is_error
             refused = await client.call_tool("submit_answer", {"verdict": "perhaps"})

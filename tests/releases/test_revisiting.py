@@ -91,8 +91,12 @@ def test_a_run_of_the_first_release_opens_whole(tmp_path):
 @pytest.mark.parametrize(
     ("name", "files", "known"),
     [
-        ("audit", "../returned answer claims evidence form grader probes report verdicts witnesses", (2, "17c4f136")),
-        ("query", "../returned answer grader support values", (1, "825296f6")),
+        (
+            "audit",
+            "../returned answer claims evidence form grader pages probes report verdicts witnesses",
+            (2, "d49333d0"),
+        ),
+        ("query", "../returned answer grader support values", (1, "fd0a008a")),
     ],
 )
 def test_a_change_to_a_grader_is_noticed(name, files, known):

@@ -1,4 +1,4 @@
-"""One case as an MCP server: its tools, and its task as a prompt."""
+"""One case as an MCP server: its tools, and its task as both a tool and a prompt."""
 
 from __future__ import annotations
 
@@ -14,16 +14,31 @@ from mcp.server.stdio import stdio_server
 from ..._errors import unknown
 from ..._text import encodable
 from ...sandbox.tool import Tool
-from ...sandbox.toolbox import Reply
+from ...sandbox.toolbox import SUBMIT, Reply
 
 NAME = "clinicare"
 _PROMPT = "task"
+_GET_TASK = Tool(
+    "get_task",
+    "The whole task: the question, the rules and how to answer. Call it first, unless you already have the task.",
+    {"type": "object", "properties": {}, "required": [], "additionalProperties": False},
+)
+_POINTER = (
+    "This server holds one task about hospital records, and the tools to work it. Unless you already have the whole"
+    f" task, call {_GET_TASK.name} before anything else. The prompt `{_PROMPT}` has the same text."
+)
+_INSTRUCTION_CHARS = 2048
+"""Claude Code drops the rest of a server's instructions."""
 
 
 def make_server(
     tools: Sequence[Tool], run: Callable[[str, object], Reply], *, prompt: str, instructions: str
 ) -> Server[Any]:
-    """`run` gets one call at a time, in a thread. The sandbox checks the arguments, so that bad calls are logged."""
+    """`run` gets one call at a time, in a thread. The sandbox checks the arguments, so that bad calls are logged.
+
+    `prompt` is the whole task. The server's instructions point to it, and then give `instructions` if they fit.
+    """
+    pointed = f"{_POINTER}\n\n{instructions}"
     turn = anyio.Lock()
 
     def guarded(name: str, arguments: object) -> Reply:
@@ -34,11 +49,11 @@ def make_server(
             return Reply(str(error) or type(error).__name__, failed=True)
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[types.Tool(name=t.name, description=t.description, input_schema=t.input_schema) for t in tools]
-        )
+        return types.ListToolsResult(tools=[_annotated(tool) for tool in (_GET_TASK, *tools)])
 
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name == _GET_TASK.name:
+            return types.CallToolResult(content=[_text(prompt)], is_error=False)
         async with turn:
             reply = await anyio.to_thread.run_sync(guarded, params.name, params.arguments or {})
         return types.CallToolResult(content=[_text(reply.text)], is_error=reply.failed)
@@ -53,12 +68,25 @@ def make_server(
 
     return Server(
         NAME,
-        instructions=instructions,
+        instructions=pointed if len(pointed) <= _INSTRUCTION_CHARS else _POINTER,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )
+
+
+def _annotated(tool: Tool) -> types.Tool:
+    """Clients assume that a tool with no annotations is destructive, and a headless one then cancels it."""
+    # Only the first answer is kept, so a second submission changes nothing.
+    hints = types.ToolAnnotations(
+        title=tool.name.replace("_", " ").capitalize(),
+        read_only_hint=tool.name != SUBMIT,
+        destructive_hint=False,
+        idempotent_hint=True,
+        open_world_hint=False,
+    )
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)
 
 
 def _text(text: str) -> types.TextContent:

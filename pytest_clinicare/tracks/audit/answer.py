@@ -135,10 +135,17 @@ def submission(form: tuple[Field, ...]) -> Submission:
         return None
 
     quote = {"type": "object", "properties": {"ref": {"type": "string"}, "quote": {"type": "string"}}}
+    evidence = {"type": "array", "items": {"anyOf": [{"type": "string"}, quote]}}
+    scalars = [{"type": kind} for kind in ("string", "number", "boolean", "null")]
+    entry = {"key": {"anyOf": scalars[:2]}, "value": {"anyOf": scalars}, "evidence": evidence}
+    keyed = {"type": "array", "items": {"type": "object", "properties": entry, "required": ["key", "value"]}}
     finding = {
         "name": {"type": "string", "enum": [field.name for field in form]},
-        "value": {"description": "As the task's form says; null for something that was searched for and is absent."},
-        "evidence": {"type": "array", "items": {"anyOf": [{"type": "string"}, quote]}},
+        "value": {
+            "anyOf": [*scalars, keyed],
+            "description": "As the task's form says; null for something that was searched for and is absent.",
+        },
+        "evidence": evidence,
     }
     properties = {
         "verdict": {"type": "string", "enum": list(LABELS)},

@@ -127,7 +127,8 @@ class Seen:
             if call.tool in ("list_policy_docs", "search_policy", "read_policy"):
                 for row in call.rows:
                     first, last = row.get("line_start", row.get("line", 1)), row.get("line_end", row.get("line", 0))
-                    self.policy_lines[row["doc"]].update(range(first, last + 1))
+                    lines = _numbered_lines(row) if "part" in call.result else range(first, last + 1)
+                    self.policy_lines[row["doc"]].update(lines)
 
     @functools.cached_property
     def _note_rows(self) -> list[dict[str, Any]]:
@@ -220,6 +221,11 @@ class Seen:
         return {span.lines[0], span.lines[-1]} <= seen or 2 * sum(line in span.lines for line in seen) >= len(
             span.lines
         )
+
+
+def _numbered_lines(row: dict[str, Any]) -> list[int]:
+    """The lines of policy in a row that was shown only in part."""
+    return [int(number) for number in re.findall(r"(?m)^(\d{1,9}): ", row.get("context") or row.get("text", ""))]
 
 
 def _note_ref(row: dict[str, Any]) -> str | None:

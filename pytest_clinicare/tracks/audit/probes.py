@@ -16,10 +16,12 @@ from ...ehr.notes import section_end
 from ...ehr.schema import TABLES, Row, table_of
 from ...ehr.times import stamp
 from ...sandbox.notes import SNIPPET_MARGIN
+from ...sandbox.result import Position
 from ...sandbox.sandbox import FREE_FORM, Recorder
 from ...sandbox.trace import Call, encode
 from .evidence import shown
 from .gold import Fact, Witness
+from .pages import PagedSearch, paged_searches
 from .witnesses import scaffold
 
 CellTest = Callable[[Any], bool]
@@ -82,9 +84,39 @@ class LiveProbes:
         self.outcomes: dict[str, bool] = {}
         self._recorder = recorder
         self._chart = recorder.chart
-        self._calls = [call for call in calls if call.result_json]
+        self._logged = [call for call in calls if call.result_json]
+        self._paged: dict[str, PagedSearch] = {}
         self._steady: dict[str, bool] = {}
         self._last_hit: str | None = None
+
+    @functools.cached_property
+    def _searches(self) -> list[Call]:
+        """The calls that can prove an absence. The pages of one search are one call, of the rows that were read."""
+        searches = paged_searches(self._logged, self._recorder.specs)
+        pages = {page.id for search in searches for page in search.pages}
+        unfinished = {page.id for search in searches if not search.complete for page in search.pages}
+        # The calls that run_python made are in the log themselves, and stand for it if its output was read to the end.
+        calls = [
+            call
+            for call in self._logged
+            if call.id not in pages and call.parent not in unfinished and call.tool != "run_python"
+        ]
+        for search in searches:
+            first = search.pages[0]
+            if first.tool == "run_python" and search.complete:
+                continue
+            # Its id is its own, since the page may also be cited as evidence.
+            joined = dataclasses.replace(first, id=f"pages of {first.id}", truncated=not search.complete)
+            self._paged[joined.id] = search
+            if first.parent not in unfinished and (result := self._replay(joined, self._chart)):
+                calls.append(dataclasses.replace(joined, result_json=encode(result)))
+        return calls
+
+    def _replay(self, call: Call, chart: Chart) -> dict[str, Any] | None:
+        if (search := self._paged.get(call.id)) is None:
+            return self._recorder.replay(call, chart)
+        result = self._recorder.replay(search.pages[0], chart, search.rows)
+        return result and search.part_read(result)
 
     def would_show(self, witness: Witness) -> bool:
         if (key := _witness_key(witness)) not in self.outcomes:
@@ -101,14 +133,15 @@ class LiveProbes:
             altered = _without(self._chart, fact, by_kind=is_the_value is None and not fact.any_row)
             charts = (chart for chart in altered if chart.changed & set(call.tables))
             changes = any(gist(self._recorder.replay(call, chart)) != gist(call.result) for chart in charts)
-            self.outcomes[key] = changes and self._is_steady(call)
+            # A later page changes whenever a row before it goes, though it never showed that row.
+            shifts = is_the_value is None and any(Position.of(self._recorder.specs[call.tool].parse(call.args)))
+            self.outcomes[key] = changes and not shifts and self._is_steady(call)
         return self.outcomes[key]
 
     def _would_show(self, witness: Witness) -> bool:
         tables = {witness.table, *witness.rows}
-        # The calls that run_python made are in the log themselves.
-        calls = [call for call in self._calls if call.tool != "run_python" and not tables.isdisjoint(call.tables)]
-        calls.sort(key=lambda call: (call.tool == "run_sql", call.id != self._last_hit))
+        calls = [call for call in self._searches if not tables.isdisjoint(call.tables)]
+        calls.sort(key=lambda call: (call.tool in FREE_FORM, call.id != self._last_hit))
         if witness.sentence and any(_reads_whole(call, witness.sentence.ref) for call in calls):
             return True
         rows = {name: [_whole(name, row) for row in added] for name, added in witness.rows.items()}
@@ -117,7 +150,7 @@ class LiveProbes:
         for call in calls:
             if self._recorder.specs[call.tool].row_by_row and not call.truncated:
                 # Such a tool needs no other row to tell, which saves most of the work.
-                listed = self._recorder.replay(call, alone) if witness.table in call.tables else None
+                listed = self._replay(call, alone) if witness.table in call.tables else None
                 found = listed and any(row["ref"] == rows[witness.table][0]["ref"] for row in listed["rows"])
             else:
                 found = self._tells(call, witness.table, charts())
@@ -140,7 +173,7 @@ class LiveProbes:
         return telling and self._is_steady(call)
 
     def _outcome(self, call: Call, chart: Chart) -> list[bytes] | None:
-        return _digest(self._recorder.replay(call, chart))
+        return _digest(self._replay(call, chart))
 
     def _is_steady(self, call: Call) -> bool:
         """`SELECT random()` changes with everything."""
@@ -151,7 +184,7 @@ class LiveProbes:
 
 
 def _reads_whole(call: Call, note: str) -> bool:
-    return call.tool == "get_note" and call.rows[0]["ref"] == note
+    return call.tool == "get_note" and any(row["ref"] == note for row in call.rows)
 
 
 def _digest(result: dict[str, Any] | None) -> list[bytes] | None:

@@ -12,6 +12,7 @@ from ...ehr import concepts, notes
 from ...ehr.schema import Row, table_of
 from ...ehr.times import admission_span, stamp
 from ...sandbox.limits import RESULT_ROWS
+from ...sandbox.suspects import Suspect
 from .events import Event, Events, Search
 
 NoteKind = Literal["discharge", "radiology"]
@@ -65,7 +66,11 @@ class Searches:
         args = {name: stamp(v) if isinstance(v, datetime) else v for name, v in args.items() if v is not None}
         key = repr((tool, args))
         if key not in self._results:
-            result = self._sandbox.call(tool, **args)
+            try:
+                result = self._sandbox.call(tool, **args)
+            except Suspect:
+                # A rule means the names that it gives, and many charts lack them.
+                result = self._sandbox.call(tool, **args, literal=True)
             if result["truncated"]:
                 raise CannotLabel(f"{tool} has more rows than one call returns")
             self._results[key] = result["rows"]

@@ -185,6 +185,15 @@ def show(cells: list[list[Any]]) -> str:
     return "; ".join(", ".join("null" if cell is None else str(cell) for cell in row) for row in cells) or UNANSWERABLE
 
 
+def _shapes(form: Form) -> list[dict[str, Any]]:
+    """The JSON schemas of an answer to this form."""
+    row: list[dict[str, Any]] = [{"type": "string"}, {"type": "number"}]
+    if len(form.columns) > 1:
+        cells = {column.name: {"anyOf": [*row, {"type": "null"}]} for column in form.columns}
+        row = [{"type": "object", "properties": cells, "required": list(cells)}]
+    return [{"type": "array", "items": {"anyOf": row} if len(row) > 1 else row[0]}] if form.many else row
+
+
 def submission(form: Form) -> Submission:
     def problem(answer: object) -> str | None:
         try:
@@ -194,7 +203,10 @@ def submission(form: Form) -> Submission:
         return None
 
     properties = {
-        "answer": {"description": "In the shape that the task asks for. Leave it out if the question is unanswerable."},
+        "answer": {
+            "anyOf": [*_shapes(form), {"type": "null"}],
+            "description": "In the shape that the task asks for. Leave it out if the question is unanswerable.",
+        },
         UNANSWERABLE: {"type": "boolean", "description": "True if the data cannot answer the question."},
         "confidence": {"type": "number", "description": "From 0 to 1."},
         "rationale": {"type": "string"},
