@@ -174,12 +174,7 @@ class Recorder:
         if len(asked) > limits.ARGUMENT_BYTES:
             call.args = {"too_long": clip(asked, 1000)}
             raise ToolError(f"The arguments are over {limits.ARGUMENT_BYTES:,} characters. Shorten them.")
-        spec, args = self._parse(call.tool, call.args)
-        scope = self._scope(chart, lambda n, a: self.call(n, a, call))
-        if paged and not is_paged(args):
-            result = {"call": call.id} | _first_page(call, spec, scope, args)
-        else:
-            result = {"call": call.id} | spec.execute(scope, args)
+        result = {"call": call.id} | self._execute(call, chart, paged)
         text = encode(result)
         if len(text) > limits.RESULT_BYTES:
             raise ToolError(f"The result is over {limits.RESULT_BYTES // 10**6} MB. Ask for less.")
@@ -188,6 +183,11 @@ class Recorder:
         typed = set(_REF.findall(asked))
         call.refs = [ref for ref in dict.fromkeys(_refs(call, text)) if ref not in typed]
         return result
+
+    def _execute(self, call: Call, chart: Chart, paged: bool) -> dict[str, Any]:
+        spec, args = self._parse(call.tool, call.args)
+        scope = self._scope(chart, lambda name, given: self.call(name, given, call))
+        return _first_page(call, spec, scope, args) if paged and not is_paged(args) else spec.execute(scope, args)
 
     def replay(self, call: Call, chart: Chart, rows: int | None = None) -> dict[str, Any] | None:
         """What a call would have returned on another chart, or None if it fails there. Nothing is logged.

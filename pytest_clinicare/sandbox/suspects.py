@@ -33,6 +33,8 @@ _ITEM_TOOLS = {
     "procedureevents": "get_procedures",
     "labevents": "get_lab_timeline",
 }
+_ICU_ITEMIDS = range(220_000, 231_000)
+"""A synthetic dictionary has only the items that its charts use, so any of these may be a real item that is absent."""
 
 
 class Suspect(ToolError):
@@ -66,7 +68,7 @@ GLOB = spelled(r"[^A-Za-z0-9*?.-]|\.[*+]", "Give one glob on the file name, such
 
 
 def items_of(table: str) -> Suspects:
-    """Suspects the itemids of another table, and a list in which no itemid is in the dictionary."""
+    """Suspects the itemids of another table, and those that MIMIC-IV does not have."""
 
     def suspects(chart: Chart, itemids: list[int]) -> Iterator[tuple[int, str]]:
         items = chart.items("d_items")
@@ -75,7 +77,7 @@ def items_of(table: str) -> Suspects:
                 yield itemid, elsewhere("labevents")
             elif itemid in items and items[itemid]["linksto"] != table:
                 yield itemid, elsewhere(items[itemid]["linksto"])
-            elif items.keys().isdisjoint(itemids):
+            elif itemid not in items and (chart.real or itemid not in _ICU_ITEMIDS):
                 yield itemid, "It is not in d_items. Search by name, or look the item up with run_sql."
 
     return suspects

@@ -6,6 +6,7 @@ import pytest
 
 from pytest_clinicare import SetupError, Toolbox, ToolError
 from pytest_clinicare.cli.by_hand import _arguments
+from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.sandbox.sandbox import Recorder
 from pytest_clinicare.tracks.audit.searches import Searches
 
@@ -240,6 +241,7 @@ def test_a_refusal_says_what_to_do_and_literal_overrides_it(recorder, tool, args
         ("get_medication_administered", {"drug_name": "Sodium Chloride 0.9% Flush"}, True),
         ("get_medication_administered", {"drug_name": ["Albumin 25%", "3% saline", "Insulin (Lispro"]}, False),
         ("get_icu_administrations", {"drug_name": "apixaban"}, False),
+        ("get_icu_administrations", {"itemid": 221347}, False),
         ("list_orders", {"order_type": "EEG"}, False),
         ("get_microbiology_results", {"specimen_type": "csf"}, False),
         ("search_notes", {"keyword": ["DNR/DNH", "Crohn's", "gout and lupus", "EF 5%"]}, False),
@@ -249,6 +251,14 @@ def test_a_refusal_says_what_to_do_and_literal_overrides_it(recorder, tool, args
 )
 def test_an_ordinary_name_is_not_refused(recorder, tool, args, found):
     assert bool(recorder.sandbox.call(tool, **args)["rows"]) == found
+
+
+def test_an_itemid_that_a_real_dictionary_lacks(demo_store):
+    with Store(demo_store) as store:
+        chart = store.chart(store.query("SELECT min(subject_id) AS id FROM icustays")["id"][0].as_py())
+        assert "not in d_items" in ask(
+            Recorder(chart, None).sandbox, "get_chart_timeline", {"itemid": [220045, 220044]}
+        )
 
 
 def test_a_rule_may_search_for_any_name(recorder):
