@@ -83,7 +83,8 @@ def call(args: argparse.Namespace) -> int:
     try:
         result = bench.call(args.tool, _arguments(args.arguments))
     except (ToolError, InfraError) as error:
-        print(f"{type(error).__name__}: {printable(str(error))}", file=sys.stderr)
+        kind = "ToolError" if isinstance(error, ToolError) else "InfraError"
+        print(f"{kind}: {printable(str(error))}", file=sys.stderr)
         return 1
     # One row a line, and still one JSON document.
     rows = ",\n".join(map(json.dumps, result.pop("rows")))
