@@ -7,6 +7,8 @@ cases flip between two runs, a quarter of the pairs move as one, and about a ten
 """
 
 import argparse
+import functools
+import itertools
 import random
 import sys
 from collections import Counter
@@ -17,7 +19,7 @@ from pytest_clinicare.runs import metrics, paired
 from pytest_clinicare.runs.baseline import Baseline
 from pytest_clinicare.runs.decision import FAILED, INCOMPLETE, Criteria, exit_code
 from pytest_clinicare.runs.results import Result
-from pytest_clinicare.runs.summary import Header, summarise
+from pytest_clinicare.runs.summary import Header, Summary, summarise
 
 SCENARIOS, FULL, SMOKE = 25, 15, 1
 RIGHT, FLIP, TOGETHER = 0.70, 0.15, 0.25
@@ -38,6 +40,13 @@ def draw(dice: random.Random, true: float, broke: float, fixed: float) -> tuple[
     return roll < true, broke <= roll < true + fixed
 
 
+@functools.cache
+def complete_summary(pairs: int) -> Summary:
+    """Return the summary of a complete run. A baseline reads the results, and none of the summary's figures."""
+    cases = itertools.product(range(SCENARIOS), range(pairs), range(2))
+    return summarise(_HEADER, [result(*case, correct=True) for case in cases], finished=True)
+
+
 def gate_exit_code(dice: random.Random, pairs: int, broke: float, fixed: float, lost_scenario: bool = False) -> int:
     before, after = [], []
     for scenario in range(SCENARIOS):
@@ -50,7 +59,7 @@ def gate_exit_code(dice: random.Random, pairs: int, broke: float, fixed: float, 
                 before.append(result(scenario, pair, twin, was, was_sound))
                 after.append(result(scenario, pair, twin, now and not (lost_scenario and scenario == 0), now_sound))
     criteria = Criteria(baselines=[(Baseline(header=_HEADER, cases=Baseline.tally(before)), False)])
-    return exit_code(criteria.decide(summarise(_HEADER, after, finished=True), after), missed=True)
+    return exit_code(criteria.decide(complete_summary(pairs), after), missed=True)
 
 
 def gate_table(runs: int) -> bool:

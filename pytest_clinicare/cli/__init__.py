@@ -7,33 +7,14 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from .._errors import SetupError
 from .._text import printable
 from . import by_hand, cases, data, judging, releases, reporting, revisiting, serving
 
 
-class _StoreOnce(argparse.Action):
-    """Stores an option's value, and refuses a second one, which argparse would let replace the first."""
-
-    def __call__(
-        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, value: object, option: str | None = None
-    ) -> None:
-        if vars(namespace).setdefault("given", {}).setdefault(self.dest, value) != value:
-            parser.error(f"{option} takes one value, and was given two. Leave one out.")
-        setattr(namespace, self.dest, value)
-
-
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        for name in (None, "store"):
-            self.register("action", name, _StoreOnce)
-
-
 def parser() -> argparse.ArgumentParser:
-    root = _Parser(
+    root = argparse.ArgumentParser(
         prog="clinicare",
         description="Data and cases for pytest-clinicare. To test an agent: pytest --clinicare-agent=SPEC",
     )

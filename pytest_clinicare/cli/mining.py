@@ -28,7 +28,7 @@ def mine_cases(args: argparse.Namespace) -> None:
     from tabulate import tabulate
 
     from ..ehr.store import Store
-    from ..engine import casefile
+    from ..engine import cache, casefile
     from ..engine.mining import mine
     from ..engine.registry import current
     from ..tracks.audit.verdicts import LABELS
@@ -58,6 +58,7 @@ def mine_cases(args: argparse.Namespace) -> None:
     if not cases:
         raise SetupError(f"No case could be labelled, so {args.out} was not written.")
     _write(args.out, casefile.dump(cases), restricted=store.restricted)
+    cache.remember_output(args.out)
     print(f"\nWrote {len(cases)} rule-labelled cases to {args.out}. No clinician has checked these labels.")
     if store.restricted:
         print("The store is restricted, and the file holds patient ids: only you can read it, and git ignores it.")

@@ -85,10 +85,12 @@ def merge(args: argparse.Namespace) -> int:
 
 
 def save(path: Path, summary: Summary, cases: Iterable[tuple[Result, str | None]]) -> None:
+    from ..engine.cache import remember_output
     from ..runs.folder import RunFolder, check_free
     from ..runs.summary import summarise
 
     check_free(path)
+    remember_output(path)
     folder = RunFolder(path, summarise(summary.header, [], finished=False))
     for result, trace in cases:
         folder.add(result, trace)
@@ -107,6 +109,7 @@ def tell(summary: Summary, saved: Path | None) -> None:
 
 def baseline(args: argparse.Namespace) -> None:
     """Keep what later runs are compared with: a small file to commit, with no trace or chart text."""
+    from ..engine.cache import remember_output
     from ..runs.baseline import Baseline
     from ..runs.stored import read_run
 
@@ -117,6 +120,7 @@ def baseline(args: argparse.Namespace) -> None:
     draft = out.with_name(f"{out.name}.partial")
     draft.write_text(made.dump(), encoding="utf-8", newline="\n")
     draft.replace(out)
+    remember_output(out)
     print(f"Wrote {out}: {len(made.cases)} cases. Use it with --clinicare-baseline={out}")
 
 

@@ -26,6 +26,7 @@ def add_to(commands: Commands) -> None:
 
 def report(args: argparse.Namespace) -> None:
     """Print a run's scorecard, or write it as HTML, Markdown or CSV."""
+    from ..engine.cache import remember_output
     from ..reports import files, wording
     from ..reports.html import page
     from ..reports.markdown import markdown
@@ -59,6 +60,7 @@ def report(args: argparse.Namespace) -> None:
                 continue
             # Without the byte order mark, Excel takes UTF-8 for a local encoding.
             files.write(Path(name), [text], encoding="utf-8-sig" if kind == "csv" else "utf-8")
+        remember_output(Path(name))
         progress(f"Wrote {printable(name)}")
 
 

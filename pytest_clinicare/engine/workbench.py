@@ -19,6 +19,7 @@ from ..sandbox.toolbox import Reply, Toolbox
 from ..sandbox.trace import Call, with_member
 from ..tracks.base import CaseInfo
 from .attempt import Attempt, conclude
+from .cache import remember_output
 from .suite import Suite
 
 
@@ -81,6 +82,7 @@ class Workbench:
             attempt = conclude(self.case, answer, calls, sum(call.seconds for call in calls))
             if attempt.status == "no_answer":
                 raise SetupError(f"{attempt._result.error} Nothing was submitted.")
+            remember_output(self.folder)
             run = RunFolder(self.folder, summarise(self._header, [], finished=False))
             run.add(attempt._result, attempt._trace)
             run.finish(summarise(self._header, [attempt._result], finished=True))

@@ -32,10 +32,7 @@ _VALUES = {
     "subset": ("NAME", "smoke: one pair of twins from each scenario. dev: three."),
     "seed": ("N", "Another seed gives other synthetic patients (default: 0)."),
     "data": ("STORE", "A store of real data, from `clinicare data import`."),
-    "cases": (
-        "FILE",
-        "Mined or labelled cases, or query questions, for that store. Again, for ids that narrow them.",
-    ),
+    "cases": ("FILE", "Mined or labelled cases, query questions, or ids that narrow them. Repeatable."),
     "allow_host": ("HOST", "A model's host to which restricted data may be sent. Repeatable."),
     "run": ("DIR", "Where to save the run (default: a new folder under .clinicare/runs/)."),
     "repeats": ("K", "Run each case K times, for pass@k and pass^k."),

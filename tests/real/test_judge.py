@@ -20,7 +20,7 @@ from .stores import HEADER, as_csv, cohort, store_of
 @pytest.fixture
 def labelled(tmp_path):
     (path := tmp_path / "cases.csv").write_text(as_csv([HEADER, *cohort(HYPERKALEMIA, 3)]))
-    suite = Suite(Settings(data=store_of(HYPERKALEMIA), cases=path), current())
+    suite = Suite(Settings(data=store_of(HYPERKALEMIA), cases=(path,)), current())
     agents = [apply_rule, apply_rule, lambda task, sandbox: None]
     done = [
         run_agent(agent, case, case._recorder.sandbox)

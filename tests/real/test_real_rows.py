@@ -136,10 +136,10 @@ def test_a_store_with_notes_is_mined_and_run(with_notes, tmp_path, capsys):
     assert "FAILED" not in printed
     assert scenario.slug != HYPERKALEMIA or "left out: the verdict rests on what a note says or omits" in printed
 
-    real = suite(scenario.slug, data=path, cases=out)
+    real = suite(scenario.slug, data=path, cases=(out,))
     assert len(real.cases) == len([json.loads(line) for line in out.read_text().splitlines()])
     for info in {info.expected: info for info in real.cases}.values():
-        result = attempt(reference, info, data=path, cases=out)
+        result = attempt(reference, info, data=path, cases=(out,))
         assert result.defect_free, result._explanation
     prompt = real.open(real.cases[0]).task.prompt
     assert "without the text of any note" in prompt

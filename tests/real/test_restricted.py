@@ -292,7 +292,9 @@ def test_a_baseline_shares_the_salt_and_nothing_else(run, pytester, secret, monk
 
 def test_ids_depend_on_the_salt(secret):
     def ids(salt):
-        return {case.id for case in Suite(Settings(data=secret.store, cases=secret.cases, salt=salt), current()).cases}
+        return {
+            case.id for case in Suite(Settings(data=secret.store, cases=(secret.cases,), salt=salt), current()).cases
+        }
 
     assert ids(None) == ids(None)
     assert len(ids(None) | ids("a" * 16) | ids("b" * 16)) == 24

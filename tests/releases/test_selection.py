@@ -72,7 +72,7 @@ def test_a_second_value_is_refused(run, args, said):
 def test_the_clinicare_command_refuses_a_second_value(capsys):
     with pytest.raises(SystemExit):
         main(["merge", "run", "--out", "a", "--out", "b"])
-    assert "--out takes one value" in capsys.readouterr().err
+    assert "--out was given twice" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

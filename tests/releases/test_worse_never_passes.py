@@ -13,6 +13,7 @@ from decimal import Decimal
 
 import pytest
 
+from pytest_clinicare import SetupError
 from pytest_clinicare.cli import main
 from pytest_clinicare.plugin.ledger import Ledger
 from pytest_clinicare.plugin.messages import Manifest
@@ -195,35 +196,47 @@ def worsen(dice, plan):
 
 
 def failing_by_a_hair(summary, results, tests, allowance):
+    """Returns a gate for each metric that the run has measured, with a threshold just out of its reach."""
+    gates = []
     for name, test in tests:
-        gate = f"{name}{test}0"
-        if (
-            value := Criteria.read([gate], max_ungraded=allowance).decide(summary, results).gates[-1].value
-        ) is not None:
-            yield f"{name}{test}{Decimal(repr(value)) + Decimal('1e-9') * (1 if test == '>' and value < 1 else -1 if test == '<' and value else 0):f}"
+        value = Criteria.read([f"{name}{test}0"], max_ungraded=allowance).decide(summary, results).gates[-1].value
+        if value is not None:
+            hair = Decimal("1e-9") * (value not in (0, 1)) * (1 if test == ">" else -1)
+            gates.append(f"{name}{test}{Decimal(repr(value)) + hair:f}")
+    return gates
+
+
+def merged(paths):
+    summary, placed = shards.merge(list(map(read_run, paths)))
+    return summary, [each for _, each in placed]
 
 
 def check(seed, folder):
+    """Returns how many red runs it tried to turn green."""
     dice = random.Random(seed)
     plan = draw(dice)
     worse, ungraded = worsen(dice, plan)
     red, after = play(plan, folder / "red"), play(worse, folder / "worse")
-    summary, placed = shards.merge(list(map(read_run, red)))
-    results, allowance = [each for _, each in placed], dice.choice(["0.05", "0.5", "0.9"])
+    (summary, results), allowance, where = (
+        merged(red),
+        dice.choice(["0.05", "0.5", "0.9"]),
+        dice.choice(["", "", "s0:"]),
+    )
     tests = [
         *((name, ">") for name in MORE_IS_BETTER),
         *((name, "<") for name in LESS_IS_BETTER),
         *(IF_UNGRADED * ungraded),
     ]
-    chosen = [
-        (dice.choice(["", "", "s0:"]) + name, test)
-        for name, test in dice.sample(tests, 4) + IF_UNGRADED[seed % 5 :][:ungraded]
-    ]
-    criteria = [("--gate", gate) for gate in failing_by_a_hair(summary, results, chosen, allowance)]
+    gates = failing_by_a_hair(summary, results, [(where + name, test) for name, test in tests], allowance)
+    criteria = Criteria.read(gates, max_ungraded=allowance)
+    assert not any(gate.passed for gate in criteria.decide(summary, results).gates)
+    with contextlib.suppress(SetupError):  # A merge that is refused is red.
+        assert [gate for gate in criteria.decide(*merged(after)).gates if gate.passed] == [], seed
+
     old = [result(info, 1, dice.choices(LADDER[:3], [dice.choice([4, 12]), 1, 2])[0]) for info in plan.suite]
     baseline = ("--baseline", str(store(folder / "baseline", old).path))
-    criteria += [baseline, (*baseline, "--detect", dice.choice(["0.3", "0.5", "0.7"]))]
-    reds = [options for options in criteria if merge(red, *options, "--max-ungraded", allowance)]
+    choices = [("--gate", dice.choice(gates)), baseline, (*baseline, "--detect", dice.choice(["0.3", "0.5", "0.7"]))]
+    reds = [options for options in choices if merge(red, *options, "--max-ungraded", allowance)]
     for options in reds:
         assert merge(after, *options, "--max-ungraded", allowance), (seed, options)
     if worse.resume:
@@ -233,17 +246,14 @@ def check(seed, folder):
             for (name, repeat), quality in worse.answers.items()
             if name == info.id
         ]
-        assert (
-            shards.merge(list(map(read_run, after)))[0].metrics
-            == summarise(summary.header, whole, finished=True).metrics
-        )
-    return len(reds)
+        assert merged(after)[0].metrics == summarise(summary.header, whole, finished=True).metrics
+    return len(gates) + len(reds)
 
 
 @pytest.mark.parametrize("first", [0, pytest.param(100, marks=pytest.mark.slow)])
 def test_stored_runs(tmp_path, first):
-    seeds = range(first, 2000) if first else range(60)
-    assert sum(check(seed, tmp_path / str(seed)) for seed in seeds) > 4 * len(seeds)
+    seeds = range(first, 1100) if first else range(60)
+    assert sum(check(seed, tmp_path / str(seed)) for seed in seeds) > 25 * len(seeds)
 
 
 AGENT = """
