@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
-Stop = Literal["end", "pause", "length", "context", "refusal", "discard"]
+from .stop_reasons import Stop
+from .usage import Tokens
+
+EMPTY_REPLY = "(no reply)"
+"""Stands in the history for an empty reply. Servers refuse an empty message, and a user's straight after a tool's."""
 
 
 @dataclass(frozen=True)
@@ -18,23 +22,32 @@ class ToolCall:
 @dataclass(frozen=True)
 class Turn:
     text: str
-    """Never the model's thinking."""
+    """Without the thinking that the API keeps apart. Thinking between tags is still in it."""
     calls: list[ToolCall]
     stop: Stop
-    usage: dict[str, int] | None
-    """By the keywords of `Sandbox.add_usage`. None if the server gave none."""
+    reason: object
+    """The server's own word for why the reply ended."""
     message: Any
     """In the API's own form, for the trace."""
+    history: list[dict[str, Any]]
+    """What the history gains if the reply is kept."""
 
 
 class Conversation(Protocol):
     """One case's history, in one API's form."""
 
-    def request(self, timeout: float) -> Any:
-        """Sends the history once, and returns the SDK's response."""
+    history: list[dict[str, Any]]
 
-    def read(self, response: dict[str, Any]) -> Turn:
-        """Adds the model's reply to the history, unless it is to be discarded."""
+    def request(self, timeout: float, stream: bool) -> Any:
+        """Returns the SDK's context manager that sends the history once, and leaves the response unread."""
+
+    def add_event(self, reply: dict[str, Any], event: dict[str, Any]) -> int:
+        """Merges a stream's event into `reply`, and returns how many characters of output it held."""
+
+    def tokens(self, reply: dict[str, Any]) -> Tokens | None:
+        """Returns the usage that a whole or partial reply reports."""
+
+    def read(self, reply: dict[str, Any]) -> Turn: ...
 
     def answer(self, replies: Sequence[tuple[ToolCall, str, bool]]) -> None:
         """Adds each call's result, and whether it failed."""
@@ -43,5 +56,5 @@ class Conversation(Protocol):
 
 
 def present(fields: dict[str, Any]) -> dict[str, Any]:
-    """Servers refuse a null or empty field that they themselves sent."""
+    """Drops null and empty fields, which servers refuse though they themselves sent them."""
     return {name: value for name, value in fields.items() if value not in (None, "", [])}

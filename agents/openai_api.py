@@ -1,42 +1,32 @@
 """`openai:MODEL`: Chat Completions, which most servers speak, or the Responses API."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from pytest_clinicare import SetupError, Toolbox
+from pytest_clinicare import Toolbox
 
-from .conversation import Conversation, Stop, ToolCall, Turn, present
+from .conversation import EMPTY_REPLY, Conversation, ToolCall, Turn, present
 from .loop import ModelAgent
 from .options import Options
-from .provider import Busy, import_sdk
+from .stop_reasons import read_stop
+from .streams import add_chat_event, add_responses_event
+from .usage import Tokens, openai_tokens
 
-_STOPS: dict[str, Stop] = {
-    "length": "length",
-    "max_output_tokens": "length",
-    "max_messages": "length",
-    "reasoning_deadline_exceeded": "length",
-    "content_filter": "refusal",
-    "steered": "pause",
-}
-# A server with no parser for reasoning leaves it in the text, where a draft verdict would be read as the answer.
-_THINKING = re.compile(r"\A.*</think>", re.DOTALL)
+_REASONING = re.compile("reason|think|thought")
 
 
 class _Options(Options, frozen=True):
-    api: Literal["chat", "responses"] = "chat"
+    api: Literal["chat", "responses"] | None = None
 
 
 class OpenAIAgent(ModelAgent):
     def __init__(self, model: str, /, **given: Any) -> None:
-        options, sdk = _Options.read(given), import_sdk("openai")
-        if not os.environ.get("OPENAI_API_KEY"):
-            raise SetupError("openai:MODEL needs a key. Set OPENAI_API_KEY; for a local server, to any value.")
-        self.client = sdk.OpenAI(max_retries=0)
-        self._api = options.api
-        super().__init__(sdk, model, options, self.client.base_url)
+        options = _Options.read(given)
+        # The SDK's address for Vertex is that of the Responses API.
+        self._api = options.api or ("responses" if options.cloud == "vertex" else "chat")
+        super().__init__("openai", model, options)
 
     def begin(self, toolbox: Toolbox) -> Conversation:
         tools = [{"name": t.name, "description": t.description, "parameters": t.input_schema} for t in toolbox.tools]
@@ -48,43 +38,52 @@ class _Chat:
         self._agent = agent
         self._tools = [{"type": "function", "function": tool} for tool in tools]
         system = agent.options.system
-        self._history: list[dict[str, Any]] = [{"role": "system", "content": system}] if system else []
+        self.history: list[dict[str, Any]] = [{"role": "system", "content": system}] if system else []
 
-    def request(self, timeout: float) -> Any:
+    def request(self, timeout: float, stream: bool) -> Any:
         options = self._agent.options
-        return self._agent.client.chat.completions.create(
+        return self._agent.client.chat.completions.with_streaming_response.create(
             model=self._agent.model,
-            messages=self._history,
+            messages=self.history,
             tools=self._tools,
             timeout=timeout,
             extra_body=options.body,
+            **({"stream": True, "stream_options": {"include_usage": True}} if stream else {}),
             **present({"max_completion_tokens": options.max_output_tokens, "reasoning_effort": options.effort}),
         )
 
-    def read(self, response: dict[str, Any]) -> Turn:
-        choice = response["choices"][0]
-        if choice.get("finish_reason") in ("error", "abort"):
-            raise Busy(f"the reply broke off: {choice.get('error') or choice['finish_reason']}")
-        message, calls, echoed = choice["message"], [], []
+    def add_event(self, reply: dict[str, Any], event: dict[str, Any]) -> int:
+        return add_chat_event(reply, event)
+
+    def tokens(self, reply: dict[str, Any]) -> Tokens | None:
+        return openai_tokens(reply.get("usage"))
+
+    def read(self, reply: dict[str, Any]) -> Turn:
+        choice = reply["choices"][0]
+        message, calls, echoed = choice.get("message") or {}, [], []
         for number, call in enumerate(message.get("tool_calls") or []):
             function = call["function"]
-            calls.append(ToolCall(call.get("id") or f"call_{len(self._history)}_{number}", *_asked(function)))
-            echoed.append(call | {"id": calls[-1].id, "function": function | _sendable(calls[-1])})
+            calls.append(ToolCall(call.get("id") or f"call_{len(self.history)}_{number}", *_asked(function)))
+            own = {"id": calls[-1].id, "type": "function", "function": function | _sendable(calls[-1]), "index": None}
+            echoed.append(present(call | own))
         content = message.get("content") or ""
-        text = content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
-        stop = "refusal" if message.get("refusal") else _STOPS.get(choice.get("finish_reason", ""), "end")
-        usage = _usage(response.get("usage"), "prompt_tokens", "completion_tokens")
-        if text.strip() or calls:
-            # Other fields, such as a gateway's signed reasoning, go back as they came.
-            sent = {"role": "assistant", "content": content if text.strip() else None, "tool_calls": echoed}
-            self._history.append(present(message | sent | {"annotations": None}))
-        return Turn(_THINKING.sub("", text), calls, stop, usage, message)
+        text = content if isinstance(content, str) else "".join(map(_text, content))
+        reason = choice.get("error") or choice.get("finish_reason")
+        stop = "broken" if choice.get("error") else "refusal" if message.get("refusal") else read_stop(reason)
+        # A gateway may call the ending normal, and keep the vendor's own word beside it.
+        if stop == "end" and (native := read_stop(choice.get("native_finish_reason"))) != "broken":
+            stop = native
+        content = content if text.strip() else None if calls else EMPTY_REPLY
+        # Other fields go back as they came. A server may insist on its reasoning, even when that is empty.
+        sent = present(message | {"role": "assistant", "content": content, "tool_calls": echoed, "annotations": None})
+        sent |= {name: value for name, value in message.items() if _REASONING.search(name) and value is not None}
+        return Turn(text, calls, stop, reason, message, [sent])
 
     def answer(self, replies: Sequence[tuple[ToolCall, str, bool]]) -> None:
-        self._history += [{"role": "tool", "tool_call_id": call.id, "content": _marked(*r)} for call, *r in replies]
+        self.history += [{"role": "tool", "tool_call_id": call.id, "content": _marked(*r)} for call, *r in replies]
 
     def say(self, text: str) -> None:
-        self._history.append({"role": "user", "content": text})
+        self.history.append({"role": "user", "content": text})
 
 
 class _Responses:
@@ -93,60 +92,69 @@ class _Responses:
     def __init__(self, agent: OpenAIAgent, tools: list[dict[str, Any]]) -> None:
         self._agent = agent
         self._tools = [{"type": "function", "strict": False, **tool} for tool in tools]
-        self._history: list[dict[str, Any]] = []
+        self.history: list[dict[str, Any]] = []
 
-    def request(self, timeout: float) -> Any:
+    def request(self, timeout: float, stream: bool) -> Any:
         options = self._agent.options
         optional = {
             "instructions": options.system,
             "max_output_tokens": options.max_output_tokens,
             "reasoning": options.effort and {"effort": options.effort},
         }
-        return self._agent.client.responses.create(
+        return self._agent.client.responses.with_streaming_response.create(
             model=self._agent.model,
-            input=self._history,
+            input=self.history,
             tools=self._tools,
             store=False,
             include=["reasoning.encrypted_content"],
             timeout=timeout,
             extra_body=options.body,
+            **({"stream": True} if stream else {}),
             **present(optional),
         )
 
-    def read(self, response: dict[str, Any]) -> Turn:
-        if (status := response.get("status") or "completed") not in ("completed", "incomplete"):
-            raise Busy(f"the response is {status}")
-        reason = (response.get("incomplete_details") or {}).get("reason", "")
-        stop = _STOPS.get(reason, "length") if status == "incomplete" else "end"
-        calls, texts, kept = [], [], []
-        for item in response["output"] or []:
+    def add_event(self, reply: dict[str, Any], event: dict[str, Any]) -> int:
+        return add_responses_event(reply, event)
+
+    def tokens(self, reply: dict[str, Any]) -> Tokens | None:
+        return openai_tokens(reply.get("usage"))
+
+    def read(self, reply: dict[str, Any]) -> Turn:
+        output, reason = reply.get("output") or [], reply.get("status")
+        if reason == "incomplete":
+            reason = (reply.get("incomplete_details") or {}).get("reason") or reason
+        elif any(item.get("status") == "incomplete" for item in output):
+            reason = "incomplete"
+        stop = read_stop(reason)
+        calls, kept = [], []
+        for item in output:
             if item["type"] == "function_call":
                 calls.append(ToolCall(item["call_id"], *_asked(item)))
                 kept.append(present(item | _sendable(calls[-1])))
             elif item["type"] == "message":
                 parts = item.get("content") or []
                 stop = "refusal" if any(part["type"] == "refusal" for part in parts) else stop
-                parts = [part for part in parts if (part.get("text") or "").strip()]
-                texts += [part["text"] for part in parts]
+                parts = [part for part in parts if _text(part).strip()]
                 kept += [item | {"content": parts}] if parts else []
             else:
                 kept.append(item)
-        usage = _usage(response.get("usage"), "input_tokens", "output_tokens")
+        messages = [item for item in kept if item["type"] == "message"]
+        text = "\n".join(_text(p) for item in messages if item.get("phase") != "commentary" for p in item["content"])
         # llama.cpp calls a reply complete though it was cut off.
-        cap = self._agent.options.max_output_tokens
-        if stop == "end" and cap and usage and usage["output_tokens"] >= cap:
+        cap, tokens = self._agent.options.max_output_tokens, self.tokens(reply)
+        if (stop == "end" or reason == "incomplete") and cap and tokens and tokens.output_tokens >= cap:
             stop = "length"
         # The API refuses reasoning that nothing follows.
-        self._history += kept if calls or texts else []
-        return Turn(_THINKING.sub("", "\n".join(texts)), calls, stop, usage, response["output"])
+        history = kept if calls or messages else [{"role": "assistant", "content": EMPTY_REPLY}]
+        return Turn(text, calls, stop, reason, output, history)
 
     def answer(self, replies: Sequence[tuple[ToolCall, str, bool]]) -> None:
-        self._history += [
+        self.history += [
             {"type": "function_call_output", "call_id": call.id, "output": _marked(*reply)} for call, *reply in replies
         ]
 
     def say(self, text: str) -> None:
-        self._history.append({"role": "user", "content": text})
+        self.history.append({"role": "user", "content": text})
 
 
 def _asked(function: dict[str, Any]) -> tuple[str, object]:
@@ -167,15 +175,7 @@ def _marked(text: object, failed: object) -> str:
     return f"Error: {text}" if failed else str(text)
 
 
-def _usage(counts: dict[str, Any] | None, read: str, written: str) -> dict[str, int] | None:
-    """Here, unlike ours, the count of input includes the cached tokens."""
-    if not counts:
-        return None
-    details = counts.get(f"{read}_details") or {}
-    cached, stored = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
-    return {
-        "input_tokens": max(0, (counts.get(read) or 0) - cached - stored),
-        "output_tokens": counts.get(written) or 0,
-        "cache_read_tokens": cached,
-        "cache_write_tokens": stored,
-    }
+def _text(part: dict[str, Any]) -> str:
+    """Returns the text of a part of a message, unless the part is thinking."""
+    is_text = part.get("type", "text") in ("text", "output_text") and not part.get("thought")
+    return (part.get("text") or "") if is_text else ""

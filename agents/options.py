@@ -1,6 +1,6 @@
 """The options of a model agent."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -13,6 +13,9 @@ class Options(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True
     max_turns: int = Field(100, ge=1)
     max_output_tokens: int | None = Field(None, ge=1)
     retries: int = Field(6, ge=0)
+    stream: bool | None = None
+    """By default replies are streamed, unless the server turns out not to support that."""
+    cloud: Literal["azure", "bedrock", "vertex"] | None = None
     body: dict[str, Any] = {}
     """More fields for each request, sent as they are."""
 

@@ -1,34 +1,28 @@
-"""Sends a request until it is answered, and says whose fault it is if it never is."""
+"""Sends a case's requests until each is answered, and says whose fault it is if one never is."""
 
-import email.utils
-import importlib
 import random
-import re
+import threading
 import time
-from collections.abc import Mapping
-from types import ModuleType
-from typing import Any
+from collections.abc import Callable
 
 from pytest_clinicare import InfraError, LimitError, Sandbox, SetupError
 
+from .clock import Clock
+from .connection import Connection
 from .conversation import Conversation, Turn
+from .exchange import Cancelled, Exchange
+from .failures import Failure, Kind
+from .options import Options
+from .truncation import PromptCounts
+from .usage import CHARACTERS_PER_TOKEN, Tokens
 
-_OVERFLOW = re.compile(
-    r"context[ _](length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum model length",
-    re.IGNORECASE,
-)
-_UNPAID = re.compile(r"insufficient_quota|credit balance|billing_error", re.IGNORECASE)
-_DECLINED = re.compile(r"content_filter|content_policy|invalid_prompt|bio_policy|policy_violation", re.IGNORECASE)
-_GARBLED = re.compile(r"tool_use_failed|(failed to parse|error parsing) (input|tool call)|model produced output", re.I)
-_ADVICE = {
-    401: "Check the key.",
-    402: "Check the account's credit.",
-    403: "Check what the key may use.",
-    404: "Check the model's name and the base URL.",
-}
-_LONGEST_REQUEST = 600.0
-_MARGIN = 0.3
+MARGIN = 0.5
 """Seconds before the case's end at which to give up, so that the cause is ours to name."""
+_LONGEST_SILENCE = 600.0
+_LONG_REPLY = 21_000
+"""Output tokens that may take longer than the longest silence, unless they are streamed."""
+_SHORTENS_PROMPTS = {"context_management", "truncation", "transforms"}
+"""Fields of a request by which the user lets the server drop part of it."""
 
 
 class Declined(Exception):
@@ -39,90 +33,178 @@ class GarbledOutput(Exception):
     """The server could not read what its model wrote."""
 
 
-class Busy(Exception):
-    """The provider failed in a way that another try may mend."""
+class Requests:
+    """One case's requests.
 
+    Where an error or a token count leaves the cause open, a probe settles it: a new conversation with the same tools
+    and options, whose only message is harmless filler.
+    """
 
-def import_sdk(name: str) -> ModuleType:
-    try:
-        return importlib.import_module(name)
-    except ImportError as error:
-        raise SetupError(f"{name}:MODEL needs the {name} extra ({error}). Run: pip install {name}") from None
-
-
-class Line:
-    """One case's requests. The SDK's own retries are off, since they know nothing of the case's deadline."""
-
-    def __init__(self, sdk: ModuleType, endpoint: str, retries: int, sandbox: Sandbox) -> None:
-        self._sdk, self._endpoint, self._retries, self._sandbox = sdk, endpoint, retries, sandbox
-        self._allowed = sandbox.seconds_left
-        self._lost = 0.0
+    def __init__(
+        self, connection: Connection, options: Options, sandbox: Sandbox, begin: Callable[[], Conversation]
+    ) -> None:
+        self._connection, self._options, self._sandbox, self._begin = connection, options, sandbox, begin
+        self._cancelled = threading.Event()
+        self._uncounted: list[Exchange] = []
+        self._lock = threading.Lock()
+        self._estimates: list[Tokens] = []
+        self._last_failure = ""
+        self.clock = Clock(sandbox.seconds_left)
+        self.counts = PromptCounts()
         self.answered = False
+        self.tool_characters = 0
+        self.characters = 0
+        """Of the messages that we have sent, apart from the model's own."""
 
     def ask(self, conversation: Conversation) -> Turn:
-        for attempt in range(self._retries + 1):
-            started, wait = time.monotonic(), None
-            timeout = max(0.01, min(_LONGEST_REQUEST, self._sandbox.seconds_left - _MARGIN))
-            try:
-                turn = self._read(conversation, conversation.request(timeout))
-            except self._sdk.APIStatusError as error:
-                why = f"{self._endpoint} answered {error.status_code}: {_said(error)}"
-                self._unless_passing(error.status_code, why)
-                wait = _retry_after(error.response.headers)
-            except (self._sdk.APIError, Busy, ValueError) as error:
-                # A slow model is the agent's own affair. A silent or failing provider is not.
-                slow = self.answered and not attempt and self._lost < self._allowed / 10
-                reached = type(error.__cause__).__name__ != "ConnectTimeout"
-                if isinstance(error, self._sdk.APITimeoutError) and timeout < _LONGEST_REQUEST and slow and reached:
-                    raise LimitError("The model did not answer within the case's time (--clinicare-timeout).") from None
-                why = f"{self._endpoint} gave no reply: {error} {error.__cause__ or ''}".strip()
-            except self._sdk.APIError.__base__ as error:  # The SDK's own root, as for credentials that expired.
-                raise SetupError(f"The {self._sdk.__name__} SDK cannot send a request: {error}") from None
-            else:
-                self.answered = True
-                return turn
-            if wait is None:
-                wait = min(2.0**attempt, 30) * random.uniform(0.5, 1)
-            if attempt == self._retries or wait + 2 * _MARGIN >= self._sandbox.seconds_left:
-                break
-            self._sandbox.log("note", f"{why} Trying again in {wait:.1f} s.")
-            time.sleep(wait)
-            self._lost += time.monotonic() - started
-        raise InfraError(f"{why} (tries: {attempt + 1})")
-
-    def _read(self, conversation: Conversation, response: Any) -> Turn:
+        """Returns the next reply, or raises the error that gives the case its status."""
         try:
-            data = response.to_dict(warnings=False)
-            if failure := data.get("error"):
-                self._unless_passing(500, f"{self._endpoint} answered: {failure}")
-                raise Busy(str(failure)[:500])
-            return conversation.read(data)
-        except (AttributeError, LookupError, TypeError):
-            raise Busy(f"this is not in the API's form: {str(response)[:300]!r}") from None
+            turn, tokens = self._send(conversation)
+        except Failure as failure:
+            raise self._explain(failure) from None
+        self._sandbox.log("assistant", {"text": turn.text, "stop": turn.stop, "message": turn.message})
+        if tokens and not _SHORTENS_PROMPTS & self._options.body.keys():
+            self._check_truncation(tokens.prompt)
+        self.answered = True
+        return turn
 
-    def _unless_passing(self, status: int, why: str) -> None:
-        """Raises, unless the fault may pass."""
-        if status in _ADVICE or _UNPAID.search(why):
-            raise SetupError(f"{why}\n{_ADVICE.get(status, _ADVICE[402])}") from None
-        if status == 413 or (status != 429 and _OVERFLOW.search(why)):
-            raise LimitError(f"The conversation outgrew the model's context. {why}") from None
-        if _DECLINED.search(why):
-            raise Declined(why) from None
-        if _GARBLED.search(why):
-            raise GarbledOutput(why) from None
-        if status < 500 and status not in (408, 409, 429):
-            # Every case's first request is alike, so if this one is refused they all will be.
-            fault = InfraError(why) if self.answered else SetupError(f"{why}\nCheck the model's name and options.")
-            raise fault from None
+    def accepts(self, characters: int = 0) -> bool:
+        """Whether the server answers a probe of this length."""
+        return not isinstance(self._probe(characters), Failure)
 
+    def cancel(self) -> None:
+        """Drops the request under way, and counts what it has used."""
+        self._cancelled.set()
+        self._count()
 
-def _said(error: Any) -> str:
-    return " ".join(str(error.body or error.message).split())[:600]
+    def out_of_time(self) -> Exception:
+        if not self.clock.provider_at_fault:
+            return LimitError("The model did not answer within the case's time (--clinicare-timeout).")
+        why = f"The case's time ran out, after {self.clock.lost:.1f} s of waiting on {self._connection.endpoint}."
+        return InfraError(f"{why} {self._last_failure}".strip())
 
+    def _send(self, conversation: Conversation, *, probe: bool = False) -> tuple[Turn, Tokens | None]:
+        """Retries what may pass. Raises `Failure` if the request is refused, and `InfraError` if retries run out."""
+        connection = self._connection
+        stream, tries, faults = connection.stream, 0, 0
+        while True:
+            if self._cancelled.is_set():
+                raise Cancelled
+            exchange = Exchange(connection, conversation, self._cancelled)
+            exchange.timing.wasted = probe
+            self.clock.timings.append(exchange.timing)
+            self._uncounted.append(exchange)
+            tries += 1
+            try:
+                turn = exchange.send(min(_LONGEST_SILENCE, self._sandbox.seconds_left + MARGIN), stream)
+            except Failure as failure:
+                exchange.timing.wasted, self._last_failure = True, str(failure)
+                self._count()
+                if stream and not probe and not exchange.streamed and self._may_refuse_streams(failure):
+                    self._sandbox.log("note", f"{failure} Trying again without streaming.")
+                    stream = False
+                    continue
+                if failure.kind not in (Kind.TRANSIENT, Kind.RATE_LIMIT, Kind.OVER_CAP):
+                    raise
+                faults += failure.kind is not Kind.RATE_LIMIT
+                self._wait(failure, tries, give_up=faults > self._options.retries)
+            else:
+                self._learn(exchange, stream)
+                self._count()
+                return turn, exchange.tokens
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    for name, scale in (("retry-after-ms", 1000), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,9}(\.\d+)?", headers.get(name, "")):
-            return float(headers[name]) / scale
-    date = email.utils.parsedate_tz(headers.get("retry-after", ""))
-    return max(0.0, email.utils.mktime_tz(date) - time.time()) if date else None
+    def _may_refuse_streams(self, failure: Failure) -> bool:
+        if self._connection.has_streamed or self._options.stream or failure.should_retry is False:
+            return False
+        if failure.kind is Kind.TRANSIENT:
+            return failure.names_streaming and not self._connection.has_answered
+        return failure.kind is Kind.REJECTED and (failure.names_streaming or not self._connection.has_answered)
+
+    def _learn(self, exchange: Exchange, stream: bool) -> None:
+        connection = self._connection
+        connection.has_answered, connection.stream = True, stream
+        connection.has_streamed |= exchange.streamed
+        # Some servers report usage only in a reply that is not streamed.
+        long = (self._options.max_output_tokens or 0) > _LONG_REPLY
+        if exchange.streamed and exchange.tokens is None and not (connection.reports_usage or long):
+            connection.stream = bool(self._options.stream)
+
+    def _wait(self, failure: Failure, tries: int, *, give_up: bool) -> None:
+        left = self._sandbox.seconds_left - 2 * MARGIN
+        doubled = 2.0 ** min(tries - 1, 5)
+        asked = 0 if failure.kind is Kind.OVER_CAP else failure.retry_after
+        if asked is None:
+            wait = min(min(doubled, 30) * random.uniform(0.5, 1), max(left / 2, MARGIN))
+        else:
+            wait = max(asked, doubled / 32)  # A server that asks for no wait gets no hot loop.
+        if give_up or failure.should_retry is False or wait >= left:
+            raise InfraError(f"{failure} (tries: {tries})") from None
+        self._sandbox.log("note", f"{failure} Trying again in {wait:.1f} s.")
+        self.clock.backoff += wait
+        time.sleep(wait)
+
+    def _count(self) -> None:
+        """Counts the latest request once, from whichever thread comes first."""
+        with self._lock:
+            while self._uncounted:
+                exchange = self._uncounted.pop()
+                if tokens := exchange.tokens:
+                    self._connection.reports_usage = True
+                    exchange.timing.output_tokens = tokens.output_tokens
+                    self._sandbox.add_usage(**tokens._asdict())
+                elif written := exchange.timing.characters:
+                    read = self.tool_characters + self.characters
+                    self._estimates.append(Tokens(read // CHARACTERS_PER_TOKEN, -(-written // CHARACTERS_PER_TOKEN)))
+            # The usage of a server that never reports any stays unknown.
+            while self._estimates and self._connection.reports_usage:
+                estimate = self._estimates.pop()._asdict()
+                self._sandbox.log("note", f"A stream ended without its usage, which is estimated: {estimate}")
+                self._sandbox.add_usage(**estimate)
+
+    def _explain(self, failure: Failure) -> Exception:
+        kind, setup = failure.kind, SetupError(f"{failure}\n{failure.advice}")
+        if kind is Kind.SETUP or (failure.status == 404 and not self._connection.has_answered):
+            return setup
+        if kind is Kind.CONTENT:
+            return Declined(str(failure))
+        if kind is Kind.GARBLED:
+            return GarbledOutput(str(failure))
+        if kind is Kind.OVERFLOW:
+            return self._overflow(str(failure), others_fit=self._connection.has_answered)
+        if self.accepts(self.characters):
+            # A first request differs from the probe only in its content. A later one may have a malformed history.
+            return InfraError(str(failure)) if self.answered else Declined(str(failure))
+        if self._connection.has_answered and self.accepts():
+            evidence = f"{failure} It refuses filler of this length too, and accepts a short request."
+            return self._overflow(evidence, others_fit=True)
+        return InfraError(str(failure)) if self.answered and failure.status not in (403, 404) else setup
+
+    def _overflow(self, evidence: str, *, others_fit: bool) -> Exception:
+        if self.answered:
+            return LimitError(f"The conversation outgrew the model's context. {evidence}")
+        why = f"The model's context cannot hold the case's first request. {evidence}"
+        if others_fit:
+            return InfraError(why)
+        return SetupError(f"{why}\nCheck the server's context size, and the option max_output_tokens.")
+
+    def _check_truncation(self, count: int) -> None:
+        size = self.tool_characters + self.characters
+        self.counts.add(size, count)
+        if size <= self._connection.reads_whole or not self.counts.suspect:
+            return
+        longer = self._probe(size * 3 // 2)
+        if isinstance(longer, Tokens) and longer.prompt <= self.counts.peak * 1.25:
+            evidence = f"{self._connection.endpoint} truncates requests: it read {count:,} tokens of {size:,}"
+            raise self._overflow(f"{evidence} characters, and {longer.prompt:,} of far more.", others_fit=False)
+        self._connection.reads_whole = size * 3 // 2
+
+    def _probe(self, characters: int) -> Tokens | Failure | None:
+        # Random, so that no cache holds it, and about as dense in tokens as a chart's rows are.
+        rows = (f"row {random.randrange(100)} plain, " for _ in range(characters // 14 + 1))
+        conversation = self._begin()
+        conversation.say(f"{''.join(rows)}\nThis is a test of the connection. Reply with OK.")
+        self._sandbox.log("note", f"Probing the server with {characters:,} characters of filler.")
+        try:
+            return self._send(conversation, probe=True)[1]
+        except Failure as failure:
+            return failure

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pytest_clinicare import apply_rule
 
 from ..helpers import attempt
+from . import events
 
 THINKING = {
     "messages": [{"type": "thinking", "thinking": "## Answer: No", "signature": "c2lnbmVk"}, {"type": "redacted_thinking", "data": "b3BhcXVl"}],
@@ -24,6 +25,17 @@ class Say:
     calls: list = field(default_factory=list)
     stop: str | None = None
     thinks: bool = False
+    fields: dict = field(default_factory=dict)
+    """Replace those at the top of the reply, such as its usage."""
+    prompt_tokens: int | None = None
+
+
+@dataclass
+class Broken:
+    """A stream that ends before its stop reason: cleanly, with the connection cut, with an error, or never."""
+
+    say: Say
+    how: object = "closed"
 
 
 @dataclass
@@ -31,6 +43,7 @@ class Fail:
     status: int
     message: str = "It failed."
     headers: dict = field(default_factory=lambda: {"retry-after-ms": "1"})
+    fields: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -125,7 +138,7 @@ def _responses(say, ids):
         {"type": "function_call", "call_id": id_, "name": name, "arguments": _arguments(args)}
         for id_, (name, args) in zip(ids, say.calls, strict=True)
     ]
-    reason = {"length": "max_output_tokens", "refusal": "content_filter"}.get(say.stop)
+    reason = {"length": "max_output_tokens", "refusal": "content_filter"}.get(say.stop, say.stop)
     usage = {
         "input_tokens": 1150,
         "output_tokens": 20,
@@ -148,12 +161,16 @@ _FORMS = {"messages": _messages, "completions": _completions, "responses": _resp
 
 
 class Scripted(ThreadingHTTPServer):
-    """`scripts` has the turns for each prompt, or for "" to match any. The last turn repeats."""
+    """`scripts` has the turns for each prompt, or for "" to match any. The last turn repeats.
+
+    A turn may be a function of the request. With `streams` off, a request for a stream is answered with JSON.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.scripts, self.requests, self.headers = {}, [], []
+        self.paths, self.streams = [], True
         self.played = Counter()
         self.over = threading.Event()
 
@@ -174,17 +191,41 @@ class _Handler(BaseHTTPRequestHandler):
         number, script = server.played[key], server.scripts[key]
         server.played[key] += 1
         turn = script[min(number, len(script) - 1)]
+        server.paths.append(self.path)
+        turn = turn(body) if callable(turn) else turn
         if turn is HANG:
             server.over.wait(60)
         elif isinstance(turn, Fail):
-            self._send(
-                turn.status, json.dumps({"type": "error", "error": {"message": turn.message}}).encode(), turn.headers
-            )
+            error = {"type": "error", "error": {"message": turn.message, **turn.fields}}
+            self._send(turn.status, json.dumps(error).encode(), turn.headers)
         elif isinstance(turn, Raw):
             self._send(200, turn.body, {"content-type": turn.kind})
         else:
-            form = _FORMS[self.path.partition("?")[0].rpartition("/")[2]]
-            self._send(200, json.dumps(form(turn, [f"id_{number}_{n}" for n in range(len(turn.calls))])).encode(), {})
+            self._reply(turn, body, number)
+
+    def _reply(self, turn, body, number):
+        api = self.path.partition("?")[0].rpartition("/")[2]
+        api = api if api in _FORMS else "messages"  # Bedrock and Vertex have paths of their own.
+        say = turn.say if isinstance(turn, Broken) else turn
+        reply = _FORMS[api](say, [f"id_{number}_{n}" for n in range(len(say.calls))]) | say.fields
+        if say.prompt_tokens is not None:
+            reply["usage"] = {"prompt_tokens" if api == "completions" else "input_tokens": say.prompt_tokens}
+        on_bedrock = self.path.endswith("invoke-with-response-stream")
+        if not (self.server.streams and (body.get("stream") or on_bedrock)):
+            self._send(200, json.dumps(reply).encode(), {})
+            return
+        output, ending = events.OF[api](reply)
+        if isinstance(turn, Broken):
+            ending = [events.error(api, turn.how)] if isinstance(turn.how, dict) else []
+        encode = events.aws_frame if on_bedrock else events.sse
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        if getattr(turn, "how", None) == "cut":
+            self.send_header("content-length", "1000000")
+        self.end_headers()
+        self.wfile.write(b"".join(map(encode, [*output, *ending])))
+        while getattr(turn, "how", None) in ("writes on", "stalls") and not self.server.over.wait(0.05):
+            self.wfile.write(encode(output[-1]) if turn.how == "writes on" else b": keep-alive\n\n")
 
     def _send(self, status, data, headers):
         self.send_response(status)

@@ -7,74 +7,16 @@ import httpx2
 import pytest
 
 from pytest_clinicare import SetupError
-from pytest_clinicare.agents import provider
-from pytest_clinicare.engine.agents import load_agent
-from pytest_clinicare.engine.registry import current
 
-from ..helpers import HYPERKALEMIA, ROOT, attempt, suite
+from ..helpers import HYPERKALEMIA, attempt, suite
 from .fixtures import KEY
-from .scripted import HANG, THINKING, USAGE, Fail, Raw, Say, investigation, use
-
-APIS = {
-    "messages": ("anthropic:m", {}),
-    "completions": ("openai:m", {}),
-    "responses": ("openai:m", {"api": "responses"}),
-}
-YES = use("submit_answer", verdict="yes")
-LOOK = use("list_admissions")
+from .helpers import APIS, LOOK, YES, history, tool_replies, trace
+from .scripted import THINKING, USAGE, Fail, Raw, Say, investigation, use
 
 
-@pytest.fixture(params=APIS)
-def api(request):
-    return request.param
-
-
-@pytest.fixture
-def model(api, server):
-    made = []
-
-    def make(**options):
-        spec, own = APIS[api]
-        made.append(load_agent(spec, current().agents, ROOT, own | options))
-        return made[-1]
-
-    yield make
-    for agent in made:
-        agent.client.close()
-
-
-@pytest.fixture
-def play(model, server):
-    def go(*turns, options=None, **settings):
-        server.play(*turns)
-        return attempt(model(**options or {}), suite(HYPERKALEMIA).cases[0], **settings)
-
-    return go
-
-
-def history(request):
-    return request.get("messages") or request["input"]
-
-
-def tool_replies(request):
-    """By id, in any of the three forms."""
-    items = [
-        part
-        for item in history(request)
-        for part in (item["content"] if isinstance(item.get("content"), list) else [item])
-    ]
-    return {
-        id_: item.get("content") or item["output"]
-        for item in items
-        if (id_ := item.get("tool_use_id") or item.get("tool_call_id") or ("output" in item and item["call_id"]))
-    }
-
-
-def trace(done):
-    return json.loads(done._trace)
-
-
-def test_a_whole_investigation_is_defect_free(model, server):
+@pytest.mark.parametrize("streams", [True, False])
+def test_a_whole_investigation_is_defect_free(model, server, streams):
+    server.streams = streams
     agent = model()
     for info in suite(HYPERKALEMIA, subset="smoke").cases:
         prompt, turns, answer = investigation(info)
@@ -104,29 +46,21 @@ def test_a_malformed_answer_can_be_mended(play, server):
     assert "must be one of" in tool_replies(server.requests[-1])["id_0_0"]
 
 
-def test_passing_faults_are_retried_as_the_server_asks(play, server, monkeypatch):
-    waits = []
-    monkeypatch.setattr(provider.time, "sleep", waits.append)
+def test_passing_faults_are_retried_as_the_server_asks(play, server, waits):
     done = play(Fail(429, headers={"retry-after": "7"}), Fail(503, headers={"retry-after-ms": "250"}), YES)
     assert (done.status, waits, done._result.usage.output_tokens) == ("graded", [7, 0.25], 20)
 
 
 @pytest.mark.parametrize(
-    "fault", [Fail(429), Fail(529), Raw(b"<html>Proxy</html>", "text/html"), Raw(b"{}"), Raw(b'{"id": ')], ids=str
+    "fault", [Fail(500), Fail(529), Raw(b"<html>Proxy</html>", "text/html"), Raw(b"{}"), Raw(b'{"id": ')], ids=str
 )
-def test_a_provider_that_stays_down_is_no_wrong_answer(play, server, fault, monkeypatch):
-    monkeypatch.setattr(provider.time, "sleep", lambda seconds: None)
+def test_a_provider_that_stays_down_is_no_wrong_answer(play, server, fault, waits):
     assert play(LOOK, fault, options={"retries": 2}).status == "infra_error"
     assert len(server.requests) == 4
 
 
 def test_a_wait_past_the_deadline_is_not_blamed_on_the_agent(play):
     assert play(LOOK, Fail(429, headers={"retry-after": "3600"})).status == "infra_error"
-
-
-def test_a_provider_that_never_replies_is_not_blamed_on_the_agent(play, monkeypatch):
-    monkeypatch.setattr(provider, "_MARGIN", 899.8)
-    assert play(HANG).status == "infra_error"
 
 
 def test_a_connection_that_times_out_in_mid_case_is_no_slow_model(play, server, monkeypatch):
@@ -150,7 +84,7 @@ def test_a_provider_that_fails_case_after_case_stops_the_run(model, server):
 
 @pytest.mark.parametrize(
     "fault",
-    [Fail(401, f"Bad key {KEY}"), Fail(404), Fail(400, "Unknown field"), Fail(429, "insufficient_quota")],
+    [Fail(401, f"Bad key {KEY}"), Fail(402), Fail(429, "insufficient_quota")],
     ids=lambda f: f.status,
 )
 def test_what_would_fail_every_case_is_not_retried(play, server, fault):
@@ -178,7 +112,9 @@ def test_empty_text_is_not_sent_back(play, server, text):
     assert not any(empty in sent for empty in (': ""', ': "\\n"', ": null", ": []"))
 
 
-def test_thinking_goes_back_unchanged_and_is_not_graded(play, server, api):
+@pytest.mark.parametrize("streams", [True, False])
+def test_thinking_goes_back_unchanged_and_is_not_graded(play, server, api, streams):
+    server.streams = streams
     done = play(Say(calls=LOOK.calls, thinks=True), Say("Answer: Yes", thinks=True))
     assert done.verdict == "yes"
     sent = history(server.requests[-1])

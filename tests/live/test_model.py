@@ -72,12 +72,11 @@ def test_output_that_the_server_cannot_parse_is_not_an_outage(audit, server):
     assert done.statuses == ["agent_error"], done.out
 
 
-def test_a_context_overflow_is_a_limit(audit, serve):
+def test_a_context_too_small_for_the_first_request_stops_the_run(audit, serve):
     with serve(512) as small:
         done = audit(small)
-    assert_the_models_own_failure(done)
-    assert done.statuses == ["limit"], done.out
-    assert "outgrew the model's context" in done.results[0]["error"]
+    assert (done.code, done.statuses) == (2, ["infra_error"]), done.out
+    assert "cannot hold the case's first request" in done.results[0]["error"]
 
 
 def test_a_stopped_server_is_an_infra_error(audit, serve):

@@ -1,0 +1,23 @@
+"""Reads a server's reason for ending a reply. A reason that is not known here means that the reply broke off."""
+
+import re
+from typing import Literal
+
+Stop = Literal["end", "pause", "length", "context", "refusal", "discard", "broken"]
+
+_NORMAL = re.compile(r"stop(_sequence)?|end(_turn)?|eos(_token)?|completed?|tool_(calls?|use)|function_call")
+_OTHERS: dict[Stop, str] = {
+    "broken": r"error|cancel|abort|timeout|context.deadline|rate.?limit",
+    "pause": r"^(pause_turn|steered)$",
+    "context": r"context",
+    "length": r"length|max.*(tokens|messages)|token.?limit|reasoning_deadline|repetition",
+    "refusal": r"refus|filter|safety|guardrail|moderat|sensitive|recitation|prohibited|blocklist|spii",
+    "discard": r"schema_enforcement|malformed",
+}
+
+
+def read_stop(reason: object) -> Stop:
+    text = str(reason).lower()
+    if _NORMAL.fullmatch(text):
+        return "end"
+    return next((stop for stop, pattern in _OTHERS.items() if re.search(pattern, text)), "broken")

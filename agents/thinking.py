@@ -1,0 +1,47 @@
+"""Removes the thinking that a server left in a reply's text, where a draft verdict would be read as the answer."""
+
+import re
+from collections.abc import Callable
+
+_NAME = r"(?:\w{1,20}[:_-])?(?:think|thought|reason|reflect|analysis|scratch|monologue|deliberat)[\w-]{0,20}"
+_TAG = re.compile(
+    rf"""(?<!`)(?:
+        (?P<close> </{_NAME}\s*> | \[/{_NAME}\] | \u25c1/{_NAME}\u25b7 | <\|(?:/|end_(?:of_)?){_NAME}\|> | <channel\|> )
+        | (?P<final> <\|channel\|>final<\|message\|> | assistantfinal )
+        | <{_NAME}(?:\s[^<>]{{0,200}})?> | \[{_NAME}\] | \u25c1{_NAME}\u25b7 | <\|(?:begin_of_)?{_NAME}\|>
+        | <\|channel\|?>{_NAME}
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LEADING_BLOCK = re.compile(
+    r"\s*<(?!answer|final|report|response|result|output|finding|verdict)([\w:-]{1,40})(?:\s[^<>]{0,200})?>.*?</\1>",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def without_thinking(text: str, is_answer: Callable[[str], bool]) -> str:
+    """Drops what tags mark as thinking, and a leading block with any other tag if an answer follows it."""
+    kept, position, depth = "", 0, 0
+    tags = list(_TAG.finditer(text))
+    last_close = max((tag.start() for tag in tags if tag.lastgroup), default=-1)
+    for tag in tags:
+        if not depth:
+            kept += text[position : tag.start()]
+        position = tag.end()
+        if tag["final"] or (tag["close"] and not depth):
+            kept, depth = "", 0  # The chat template wrote the opening tag, so all so far was thinking.
+        elif tag["close"]:
+            depth = 0 if tag.start() == last_close else depth - 1
+        elif depth or tag.start() < last_close or _opens_thinking(tag[0], kept):
+            depth += 1
+        else:
+            kept += tag[0]
+    if not depth:
+        kept += text[position:]
+    block = _LEADING_BLOCK.match(kept)
+    return kept[block.end() :] if block and is_answer(kept[block.end() :]) else kept
+
+
+def _opens_thinking(tag: str, before: str) -> bool:
+    """Whether a tag that is never closed begins thinking, and is not a word in a sentence or a [Reasoning] label."""
+    return not (before if tag.startswith("[") else before.rpartition("\n")[2]).strip()

@@ -1,0 +1,151 @@
+"""Whose fault a refused request is, and the status that follows."""
+
+import json
+
+import pytest
+
+from pytest_clinicare import run_agent
+from pytest_clinicare.agents.failures import Failure, Kind
+
+from ..helpers import HYPERKALEMIA, attempt, suite
+from .helpers import LOOK, YES, history
+from .scripted import Fail, Say, use
+
+READ = use("read_policy", doc="hyperkalemia.md")
+ODD = Fail(400, "E1047")
+
+
+def size(request):
+    return len(json.dumps(request))
+
+
+def is_probe(request):
+    return "test of the connection" in json.dumps(request)
+
+
+@pytest.fixture
+def first_case(model, server):
+    """Returns the status of a process's first case, and whether it stops the run."""
+
+    def go(*turns):
+        server.play(*turns)
+        case = suite(HYPERKALEMIA).open(suite(HYPERKALEMIA).cases[0])
+        return run_agent(model(), case, case._recorder.sandbox).status, case._fatal is not None
+
+    return go
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "kind"),
+    [
+        (400, "The input token count (9) exceeds the maximum number allowed (8).", Kind.OVERFLOW),
+        (422, "`inputs` tokens + `max_new_tokens` must be <= 4096", Kind.OVERFLOW),
+        (400, "Please reduce the length of the messages.", Kind.OVERFLOW),
+        (400, "Too many total text bytes", Kind.OVERFLOW),
+        (500, "The conversation does not fit: 9000 tokens", Kind.OVERFLOW),
+        (500, "context deadline exceeded", Kind.TRANSIENT),
+        (504, "The request took too long", Kind.TRANSIENT),
+        (400, "Invalid 'messages[2].tool_calls[0].id': string too long", Kind.REJECTED),
+        (400, "temperature exceeds 2", Kind.REJECTED),
+        (400, "Daily token limit exceeded", Kind.REJECTED),
+        (429, "Too many tokens, please wait", Kind.RATE_LIMIT),
+        (429, "You exceeded your quota. Check your plan and billing details.", Kind.RATE_LIMIT),
+        (429, "TPM: Limit 30,000, Used 29,000, Requested 2,000", Kind.RATE_LIMIT),
+        (400, "ThrottlingException", Kind.RATE_LIMIT),
+        (429, "Request too large: Limit 30,000, Requested 45,000", Kind.OVER_CAP),
+        (413, "Too large for your tier", Kind.OVER_CAP),
+        (400, "Input data may contain inappropriate content.", Kind.CONTENT),
+        (403, "Blocked by a guardrail", Kind.CONTENT),
+        (451, "No.", Kind.CONTENT),
+        (503, "The content filter is unavailable", Kind.TRANSIENT),
+        (403, "No identity-based policy allows this action", Kind.REJECTED),
+        (400, "Unknown parameter: content_filter", Kind.REJECTED),
+        (400, "Insufficient balance", Kind.SETUP),
+    ],
+)
+def test_the_kind_of_an_error(status, message, kind):
+    error = {"message": message, "type": "invalid_request_error", "status": "INVALID_ARGUMENT"}
+    assert Failure("", status, {"error": error | {"input": "The rate limit of the pump was flagged."}}).kind is kind
+
+
+def test_a_rate_limit_is_waited_out_past_the_retries(play, waits):
+    done = play(*[Fail(429, headers={"retry-after": "0"})] * 9, Fail(429, headers={}), YES, options={"retries": 1})
+    assert (done.status, len(waits)) == ("graded", 10)
+    assert sum(waits[:9]) > 4
+
+
+def test_a_rate_limit_that_never_lifts_is_an_infra_error(play):
+    assert play(LOOK, Fail(429), timeout=1.5).status == "infra_error"
+
+
+def test_a_cap_that_the_request_alone_exceeds_ends_promptly(play, waits):
+    cap = Fail(429, "Tokens per min: Limit 500, Requested 7000", {"retry-after": "60"})
+    assert play(LOOK, cap).status == "infra_error"
+    assert 0 < sum(waits) < 5
+
+
+@pytest.mark.parametrize(("status", "header", "outcome"), [(500, "false", "infra_error"), (400, "true", "graded")])
+def test_the_server_says_whether_to_retry(play, waits, status, header, outcome):
+    assert play(LOOK, Fail(status, headers={"x-should-retry": header}), YES).status == outcome
+
+
+@pytest.mark.parametrize("fault", [Fail(400, "Input is too long."), Fail(413, headers={}), ODD, Fail(403), Fail(404)])
+def test_a_server_that_takes_no_first_request_stops_the_run(first_case, server, fault):
+    assert first_case(fault) == ("infra_error", True)
+    assert len(server.requests) <= 3
+
+
+@pytest.mark.parametrize("fault", [ODD, Fail(403, "Nein.")])
+def test_content_that_is_refused_in_unknown_words_costs_one_case(first_case, fault):
+    assert first_case(lambda request: Say("OK") if is_probe(request) else fault) == ("no_answer", False)
+
+
+def test_a_filter_that_refuses_everything_stops_the_run(model, server):
+    server.play(Fail(403, "This account was flagged."))
+    agent = model()
+    statuses = [attempt(agent, info).status for info in suite(HYPERKALEMIA).cases[:5]]
+    assert statuses == [*["no_answer"] * 4, "infra_error"]
+
+
+def test_a_full_context_in_unknown_words_is_a_limit(first_case, server):
+    assert first_case(lambda request: ODD if size(request) > size(server.requests[0]) + 3000 else READ) == (
+        "limit",
+        False,
+    )
+
+
+def test_a_history_that_the_server_dislikes_is_no_limit(first_case):
+    assert first_case(lambda request: ODD if len(history(request)) > 1 else READ) == ("infra_error", False)
+
+
+@pytest.mark.parametrize("cap", [2048, 4098])
+def test_a_server_that_truncates_the_first_request_stops_the_run(first_case, cap):
+    assert first_case(Say("## Answer: No", prompt_tokens=cap)) == ("infra_error", True)
+
+
+def test_a_server_that_begins_to_truncate_has_a_full_context(first_case, server):
+    def reply(request):
+        cap = size(server.requests[0]) // 4 + 1000
+        return Say(calls=(READ if len(server.requests) < 6 else YES).calls, prompt_tokens=min(size(request) // 4, cap))
+
+    assert first_case(reply) == ("limit", False)
+
+
+def test_no_answer_from_a_server_whose_count_never_grew_is_not_the_models_failure(play):
+    assert play(Say(calls=READ.calls, prompt_tokens=3000), Say("Pardon?", prompt_tokens=3000)).status == "infra_error"
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [[100] * 4, [1024] * 4, [3000] * 4, [6500, 1900, 1900, 1850], [2048, 40, 1700, 30], [6500, 9000, 3000, 4000]],
+    ids=str,
+)
+def test_constant_and_uncached_counts_are_not_truncation(play, counts):
+    left = list(counts)
+
+    def reply(request):
+        if is_probe(request):
+            return Say("OK", prompt_tokens=size(request) // 4 if len(set(counts)) > 1 else counts[0])
+        return Say(prompt_tokens=left.pop(0), calls=(READ if left else YES).calls)
+
+    assert play(reply).status == "graded"
