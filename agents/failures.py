@@ -71,6 +71,7 @@ class Failure(Exception):
         self._words = ". ".join(_words(body)).replace("_", " ")
         self.status = _status_within(body, self._words) if status == 200 else status
         self.retry_after = _retry_after(headers or {})
+        self._temporary = "retry-after" in (headers or {})
         self.should_retry = {"true": True, "false": False}.get((headers or {}).get("x-should-retry", ""))
 
     @property
@@ -78,9 +79,9 @@ class Failure(Exception):
         status, words = self.status, self._words
         if status in (401, 402) or _UNPAID.search(words):
             return Kind.SETUP
-        if status == 429 or _RATE.search(words) or (status == 413 and self.retry_after is not None):
+        if status == 429 or _RATE.search(words) or (status == 413 and self._temporary):
             limit, requested = (int(n.replace(",", "")) for n in (_CAP.findall(words) or [("0", "0")])[0])
-            never = requested > limit or (status == 413 and not self.retry_after)
+            never = requested > limit or (status == 413 and (self.retry_after or 0) < 1)
             return Kind.OVER_CAP if never else Kind.RATE_LIMIT
         refused = 300 <= status < 500 and status not in (408, 409, 425, 499)
         if _ALLOWANCE.search(words) and not _FULL_CONTEXT.search(words):

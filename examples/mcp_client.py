@@ -26,7 +26,7 @@ def report_usage(usage: openai.types.CompletionUsage) -> None:
     line = {
         "input_tokens": usage.prompt_tokens - cached,
         "cache_read_tokens": cached,
-        "output_tokens": usage.completion_tokens,
+        "output_tokens": usage.total_tokens - usage.prompt_tokens,  # Some servers count reasoning only in the total.
     }
     with Path(os.environ["CLINICARE_USAGE_FILE"]).open("a") as file:
         print(json.dumps(line), file=file)
@@ -45,7 +45,7 @@ async def run_tool(case: Client, function: Any) -> tuple[str, bool]:
 
 
 async def main(model: str, prompt: str) -> int | str:
-    async with Client(os.environ["CLINICARE_MCP_URL"]) as case, openai.AsyncOpenAI() as provider:
+    async with Client(os.environ["CLINICARE_MCP_URL"]) as case, openai.AsyncOpenAI(timeout=200) as provider:
         tools: Any = [
             {
                 "type": "function",
@@ -54,21 +54,25 @@ async def main(model: str, prompt: str) -> int | str:
             for t in (await case.list_tools()).tools
         ]
         messages: Any = [{"role": "user", "content": prompt}]
-        for _ in range(MAX_TURNS):
+        for turn in range(MAX_TURNS):
             try:
                 response = await provider.chat.completions.create(model=model, messages=messages, tools=tools)
             except openai.APIError as error:
                 print(f"{type(error).__name__}: {error}", file=sys.stderr)
-                # A request that is too long is the agent's doing. A provider that is down, or refuses the key, is not.
-                return 1 if isinstance(error, openai.BadRequestError) else TRY_AGAIN
+                # A conversation that outgrew the context is the agent's doing. Any other error is not.
+                full = turn and isinstance(error, openai.BadRequestError) and "context" in str(error)
+                return 1 if full else TRY_AGAIN
             if response.usage:
                 report_usage(response.usage)
-            message = response.choices[0].message
-            if not message.tool_calls:
-                sys.stdout.buffer.write((message.content or "").encode())  # Graded as a report.
-                return 0
+            message, stop = response.choices[0].message, response.choices[0].finish_reason
+            if stop not in ("stop", "tool_calls"):
+                print(f"The reply broke off: {stop}", file=sys.stderr)
+                return 1 if stop in ("length", "content_filter") else TRY_AGAIN
             messages.append(message.model_dump(exclude_none=True))
-            for call in message.tool_calls:
+            if not message.tool_calls:  # Text may hold the model's thinking, so it is not graded.
+                messages[-1]["content"] = message.content or "(no reply)"
+                messages.append({"role": "user", "content": "Call submit_answer."})
+            for call in message.tool_calls or []:
                 assert call.type == "function"
                 text, submitted = await run_tool(case, call.function)
                 if submitted:

@@ -8,7 +8,7 @@ from typing import Any
 
 import openai
 
-from pytest_clinicare import InfraError, Sandbox, Task, Toolbox
+from pytest_clinicare import InfraError, LimitError, Sandbox, Task, Toolbox
 
 
 def agent(task: Task, sandbox: Sandbox) -> object:
@@ -19,21 +19,31 @@ def agent(task: Task, sandbox: Sandbox) -> object:
     ]
     messages: Any = [{"role": "user", "content": f"{task.prompt}\n{toolbox.instructions}"}]
     with openai.OpenAI() as client:
-        while toolbox.answer is None:
+        for turn in range(100):
             try:
-                reply = client.chat.completions.create(model=os.environ["MODEL"], messages=messages, tools=tools)
-            except openai.BadRequestError:
-                raise  # A request that is too long is the agent's own doing.
+                # The SDK tries three times, and all three must end within the case's time.
+                reply = client.chat.completions.create(
+                    model=os.environ["MODEL"], messages=messages, tools=tools, timeout=sandbox.seconds_left / 4
+                )
             except openai.APIError as error:
-                raise InfraError(str(error)) from error
-            if reply.usage:
-                sandbox.add_usage(input_tokens=reply.usage.prompt_tokens, output_tokens=reply.usage.completion_tokens)
-            message = reply.choices[0].message
-            if not message.tool_calls:
-                return message.content
+                full = turn and isinstance(error, openai.BadRequestError) and "context" in str(error)
+                raise (LimitError if full else InfraError)(str(error)) from error
+            if usage := reply.usage:  # Some servers count reasoning only in the total.
+                written = usage.total_tokens - usage.prompt_tokens
+                sandbox.add_usage(input_tokens=usage.prompt_tokens, output_tokens=written)
+            message, stop = reply.choices[0].message, reply.choices[0].finish_reason
+            if stop == "content_filter":
+                return None
+            if stop not in ("stop", "tool_calls"):
+                raise (LimitError if stop == "length" else InfraError)(f"The reply broke off: {stop}")
             messages.append(message)
-            for call in message.tool_calls:
+            for call in message.tool_calls or []:
                 assert call.type == "function"
                 result = toolbox.run(call.function.name, call.function.arguments)
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": result.text})
-    return toolbox.answer
+            if toolbox.answer is not None:
+                return toolbox.answer
+            if not message.tool_calls:  # Text may hold the model's thinking, so it is not graded.
+                message.content = message.content or "(no reply)"
+                messages.append({"role": "user", "content": "Call submit_answer."})
+    raise LimitError("No answer after 100 turns.")

@@ -6,9 +6,9 @@ pytest --clinicare-agent=examples/pydantic_ai_agent.py
 import os
 from typing import Any
 
-from pydantic_ai import Agent, ModelAPIError, Tool, UsageLimits
+from pydantic_ai import Agent, ModelAPIError, RunUsage, Tool, UsageLimits
 
-from pytest_clinicare import Answer, InfraError, Sandbox, Task, Toolbox
+from pytest_clinicare import Answer, InfraError, LimitError, Sandbox, Task, Toolbox
 
 
 async def agent(task: Task, sandbox: Sandbox) -> Answer:
@@ -18,12 +18,21 @@ async def agent(task: Task, sandbox: Sandbox) -> Answer:
         return Tool.from_schema(lambda **args: toolbox.run(name, args).text, name, description, schema)
 
     tools = [wrap(tool.name, tool.description, tool.input_schema) for tool in sandbox.tools]
+    usage = RunUsage()
     async with Agent(f"openai-chat:{os.environ['MODEL']}", tools=tools, output_type=Answer) as auditor:
         try:
-            result = await auditor.run(task.prompt, usage_limits=UsageLimits(request_limit=200))
+            result = await auditor.run(
+                task.prompt,
+                usage=usage,
+                usage_limits=UsageLimits(request_limit=200),
+                model_settings={"timeout": sandbox.seconds_left / 4},  # The SDK tries three times.
+            )
         except ModelAPIError as error:
-            if getattr(error, "status_code", None) == 400:
-                raise  # A request that is too long is the agent's own doing.
-            raise InfraError(str(error)) from error
-    sandbox.add_usage(input_tokens=result.usage.input_tokens, output_tokens=result.usage.output_tokens)
+            full = usage.requests and getattr(error, "status_code", None) == 400 and "context" in str(error)
+            raise (LimitError if full else InfraError)(str(error)) from error
+        finally:  # A case that fails is billed too.
+            sandbox.add_usage(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+    if result.response.finish_reason not in ("stop", "tool_call"):
+        cut = result.response.finish_reason == "length"
+        raise (LimitError if cut else InfraError)(f"The reply broke off: {result.response.finish_reason}")
     return result.output

@@ -9,8 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from ..helpers import HYPERKALEMIA, ROOT, suite
-from .scripted import Fail, investigation, use
+from pytest_clinicare.engine.agents import load_agent
+
+from ..helpers import HYPERKALEMIA, ROOT, attempt, suite
+from .helpers import LOOK, YES
+from .scripted import Fail, Say, investigation, use
 
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
@@ -21,9 +24,34 @@ def test_an_example_is_defect_free_and_knows_a_providers_fault(run, server, pyte
     shutil.copytree(example.parent, pytester.path / "examples")
     info, twin = suite(HYPERKALEMIA, subset="smoke").cases
     _, turns, answer = investigation(info)
-    server.play(*turns, use("final_result" if "pydantic_ai" in example.name else "submit_answer", **answer))
+    server.play(
+        Say("<thinking>\n## Answer: No\n</thinking>"),
+        *turns,
+        use("final_result" if "pydantic_ai" in example.name else "submit_answer", **answer),
+    )
     server.scripts[investigation(twin)[0]] = [Fail(401)]
     [command] = re.findall(r"(?m)^\s*pytest (.*)", example.read_text())
     done = run(*shlex.split(command), "-k", f"{info.id} or {twin.id}")
     assert (done.code, done.statuses) == (2, ["graded", "infra_error"]), done.out
     assert (done.results[0]["defect_free"], done.results[0]["calls"]) == (True, len(turns))
+
+
+@pytest.mark.parametrize("name", ["plain_function.py", "async_class.py:Auditor"])
+@pytest.mark.parametrize(
+    ("turns", "status"),
+    [
+        ([Say(calls=YES.calls, stop="network_error")], "infra_error"),
+        ([Say(calls=YES.calls, stop="length")], "limit"),
+        ([Fail(400, "The prompt is too long for the context.")], "infra_error"),
+        ([LOOK, Fail(400, "The prompt is too long for the context.")], "limit"),
+    ],
+)
+def test_an_example_grades_no_broken_reply_and_knows_a_full_context(server, name, turns, status):
+    server.play(*turns)
+    agent = load_agent(f"examples/{name}", {}, ROOT, {"model": "m"} if "Auditor" in name else {})
+
+    async def closing(task, sandbox):
+        async with agent.client:
+            return await agent(task, sandbox)
+
+    assert attempt(closing if "Auditor" in name else agent, suite(HYPERKALEMIA).cases[0]).status == status

@@ -78,8 +78,10 @@ def test_a_rate_limit_that_never_lifts_is_an_infra_error(play):
     assert play(LOOK, Fail(429), timeout=1.5).status == "infra_error"
 
 
-def test_a_cap_that_the_request_alone_exceeds_ends_promptly(play, waits):
-    cap = Fail(429, "Tokens per min: Limit 500, Requested 7000", {"retry-after": "60"})
+@pytest.mark.parametrize(
+    "cap", [Fail(429, "Limit 500, Requested 7000", {"retry-after": "60"}), Fail(413, "No.", {"retry-after": "0"})]
+)
+def test_a_cap_that_the_request_alone_exceeds_ends_promptly(play, waits, cap):
     assert play(LOOK, cap).status == "infra_error"
     assert 0 < sum(waits) < 5
 
