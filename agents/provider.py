@@ -62,7 +62,6 @@ class Requests:
             turn, tokens = self._send(conversation)
         except Failure as failure:
             raise self._explain(failure) from None
-        self._sandbox.log("assistant", {"text": turn.text, "stop": turn.stop, "message": turn.message})
         if tokens and not _SHORTENS_PROMPTS & self._options.body.keys():
             self._check_truncation(tokens.prompt)
         self.answered = True
@@ -109,6 +108,8 @@ class Requests:
                 faults += failure.kind is not Kind.RATE_LIMIT
                 self._wait(failure, tries, give_up=faults > self._options.retries)
             else:
+                if not probe:
+                    self._sandbox.log("assistant", {"text": turn.text, "stop": turn.stop, "message": turn.message})
                 self._learn(exchange, stream)
                 self._count()
                 return turn, exchange.tokens

@@ -44,4 +44,5 @@ def without_thinking(text: str, is_answer: Callable[[str], bool]) -> str:
 
 def _opens_thinking(tag: str, before: str) -> bool:
     """Whether a tag that is never closed begins thinking, and is not a word in a sentence or a [Reasoning] label."""
-    return not (before if tag.startswith("[") else before.rpartition("\n")[2]).strip()
+    is_label = tag.startswith("[") and tag != "[THINK]"
+    return not is_label and not before.rpartition("\n")[2].strip()

@@ -46,7 +46,8 @@ def test_an_example_is_defect_free_and_knows_a_providers_fault(run, server, pyte
         ([LOOK, Fail(400, "The prompt is too long for the context.")], "limit"),
     ],
 )
-def test_an_example_grades_no_broken_reply_and_knows_a_full_context(server, name, turns, status):
+def test_an_example_grades_no_broken_reply_and_knows_a_full_context(server, monkeypatch, name, turns, status):
+    monkeypatch.setenv("MODEL", "m")
     server.play(*turns)
     agent = load_agent(f"examples/{name}", {}, ROOT, {"model": "m"} if "Auditor" in name else {})
 

@@ -120,7 +120,7 @@ def test_thinking_in_tags_is_removed(text):
     "text",
     [
         f"{FINAL}\nI was told not to use <think> or `</think>`.\n- potassium: <5.5",
-        f"{FINAL}\n[Reasoning]\nThe potassium was high.",
+        f"[Reasoning]\nThe potassium was high.\n{FINAL}",
         f"<audit>{FINAL}</audit> That is all.",
         f"<findings>- k: 6</findings>{FINAL}",
     ],
