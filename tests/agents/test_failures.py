@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_clinicare import run_agent
+from pytest_clinicare import Sandbox, run_agent
 from pytest_clinicare.agents.failures import Failure, Kind
 
 from ..helpers import HYPERKALEMIA, attempt, suite
@@ -74,8 +74,10 @@ def test_a_rate_limit_is_waited_out_past_the_retries(play, waits):
     assert sum(waits[:9]) > 4
 
 
-def test_a_rate_limit_that_never_lifts_is_an_infra_error(play):
-    assert play(LOOK, Fail(429), timeout=1.5).status == "infra_error"
+def test_a_rate_limit_that_never_lifts_is_an_infra_error(play, waits, monkeypatch):
+    monkeypatch.setattr(Sandbox, "seconds_left", property(lambda _: 900 - sum(waits)))
+    assert play(LOOK, Fail(429, headers={"retry-after": "60"})).status == "infra_error"
+    assert sum(waits) == 840
 
 
 @pytest.mark.parametrize(

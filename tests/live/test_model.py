@@ -65,11 +65,13 @@ def test_gibberish_is_the_models_own_doing(audit, server):
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])  # llama.cpp's Messages API takes no logit_bias.
-def test_output_that_the_server_cannot_parse_is_not_an_outage(audit, server):
-    """llama.cpp answers it with a 500."""
-    done = audit(server, body=json.dumps({"temperature": 0, "logit_bias": [[LONE_BYTE, 100]]}), max_output_tokens=4)
+@pytest.mark.parametrize(("stream", "status"), [("false", "agent_error"), ("true", "limit")])
+def test_output_that_the_server_cannot_parse_is_not_an_outage(audit, server, stream, status):
+    """llama.cpp answers it with a 500. In a stream it holds the bytes back, until the reply is cut off."""
+    body = json.dumps({"temperature": 0, "logit_bias": [[LONE_BYTE, 100]]})
+    done = audit(server, body=body, max_output_tokens=4, stream=stream)
     assert_the_models_own_failure(done)
-    assert done.statuses == ["agent_error"], done.out
+    assert done.statuses == [status], done.out
 
 
 def test_a_context_too_small_for_the_first_request_stops_the_run(audit, serve):
