@@ -11,7 +11,7 @@ from pytest_clinicare.plugin import options
 
 from .helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", ["agents.md", "gates.md", "query.md", "writing-scenarios.md"])

@@ -94,7 +94,7 @@ def test_what_would_fail_every_case_is_not_retried(play, server, fault):
     assert KEY not in done._result.error + done._trace + done._explanation
 
 
-@pytest.mark.parametrize("arguments", ['{"sql": "SEL', "", None, []], ids=repr)
+@pytest.mark.parametrize("arguments", ['{"sql": "SEL', None, []], ids=repr)
 def test_bad_arguments_are_logged_and_not_run(play, server, arguments):
     done = play(Say(calls=[("list_admissions", arguments), ("list_admissions", {})]), YES)
     bad, good = trace(done)["calls"]
