@@ -39,7 +39,7 @@ def merge(args: argparse.Namespace) -> int:
     """Join a run's shards, and apply gates. Exits with 0 if it passes, 1 if it fails, and 2 if it cannot tell."""
     from ..reports.junit import UNFINISHED, gates_file
     from ..runs import shards
-    from ..runs.decision import Criteria, exit_code
+    from ..runs.decision import Criteria, exit_code, with_earlier_gates
     from ..runs.stored import read_run
 
     if args.junitxml:
@@ -73,6 +73,8 @@ def merge(args: argparse.Namespace) -> int:
     )
     results = [result for _, result in placed]
     summary = criteria.decide(summary, results)
+    if not deferred:
+        summary = with_earlier_gates(summary, runs[0].summary)
     if args.out:
         save(args.out, summary, ((result, run.trace_text(result)) for run, result in placed))
     missed = sum(not result.passes(str(summary.settings.get("require"))) for result in results)

@@ -23,14 +23,19 @@ _JSON = (
     (b'"track":', b'"scenario":', b'"should_abstain":'),  # Results.
     (b'"scenario":', b'"subject_id":', b'"params":', b'"verdict":'),  # Cases.
     (b'"question":', b'"expected_result":'),
+    (b"clinicare::test_audit",),  # The reports of pytest's plugins.
+    (b'"$report_type"',),
+    (b'"exitcode":', b'"environment":'),
+    (b'"clinicare_case"',),
 )
+_PYTEST_OUTPUT = ((b"test session starts", b"clinicare-"), (b"test_audit[",))
 _SIGNATURES: dict[str, tuple[tuple[bytes, ...], ...]] = {
     ".json": _JSON,
     ".jsonl": _JSON,
     ".csv": ((b"scenario_id", b"expected_label"), (b"defect_free", b"should_abstain")),
     ".xml": ((b'<property name="clinicare.',),),
-    ".html": ((b"<title>clinicare: ",),),
-    **dict.fromkeys((".log", ".txt", ".out"), ((b"clinicare", b"test_audit[", b"expected"),)),  # pytest's output.
+    ".html": ((b"<title>clinicare: ",), (b">pytest-html</a>",)),
+    **dict.fromkeys((".log", ".txt", ".out"), _PYTEST_OUTPUT),
     ".md": ((b"## clinicare: ", b"| defect-free accuracy |"),),
 }
 """For each kind of file that holds gold, the words that are all found near its start, in lower case."""

@@ -27,9 +27,10 @@ class PrivateOutput:
         self._stream = io.TextIOWrapper(self._file, "utf-8", "backslashreplace", write_through=True)
         self._handler = logging.StreamHandler(self._stream)
         self._handler.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
-        self._agents_handlers: set[logging.Handler] = set()
+        self.own_handlers: set[logging.Handler] = set()
+        """Those of the user's agent and tests, which still get records. Those of pytest and its plugins get none."""
         self._others_handlers: set[logging.Handler] | None = None
-        """While the agent runs, the handlers that were there before it started."""
+        """While the user's code runs, the other handlers that were there before it started."""
 
     def write(self, text: str) -> None:
         self._stream.write(text)
@@ -58,7 +59,7 @@ class PrivateOutput:
 
     @contextlib.contextmanager
     def logs(self) -> Iterator[None]:
-        """Divert log records and the exceptions of threads. Only handlers that the agent added still get records."""
+        """Divert log records and the exceptions of threads. Only the user's own handlers still get records."""
         with (
             mock.patch.object(logging.Logger, "callHandlers", lambda logger, record: self._log(logger, record)),
             mock.patch.object(sys, "unraisablehook", sys.__unraisablehook__),
@@ -67,19 +68,20 @@ class PrivateOutput:
             yield
 
     @contextlib.contextmanager
-    def agents_own_logging(self) -> Iterator[None]:
-        """Take the log handlers that are added in the block for the agent's own."""
-        self._others_handlers = _all_handlers() - self._agents_handlers
+    def own_logging(self) -> Iterator[None]:
+        """Take the log handlers that are added in the block for the user's own."""
+        outer = self._others_handlers
+        others = self._others_handlers = _all_handlers() - self.own_handlers if outer is None else outer
         try:
             yield
         finally:
-            self._agents_handlers |= _all_handlers() - self._others_handlers
-            self._others_handlers = None
+            self.own_handlers |= _all_handlers() - others
+            self._others_handlers = outer
 
     @contextlib.contextmanager
     def around_agent(self) -> Iterator[None]:
         """Divert everything, in front of any capture that a test or a plugin has started."""
-        with self.streams(), self.logs(), self.agents_own_logging(), mock.patch("warnings.showwarning", self._warn):
+        with self.streams(), self.logs(), self.own_logging(), mock.patch("warnings.showwarning", self._warn):
             yield
 
     def _log(self, logger: logging.Logger | None, record: logging.LogRecord) -> None:
@@ -87,7 +89,7 @@ class PrivateOutput:
         others = self._others_handlers
         while logger:
             for handler in logger.handlers:
-                own = handler in self._agents_handlers if others is None else handler not in others
+                own = handler in self.own_handlers or (others is not None and handler not in others)
                 if own and record.levelno >= handler.level:
                     handler.handle(record)
             logger = logger.parent if logger.propagate else None

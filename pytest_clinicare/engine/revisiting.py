@@ -11,6 +11,7 @@ from .._errors import InfraError, SetupError, ToolError
 from ..runs.results import Result
 from ..runs.stored import StoredRun
 from ..sandbox.sandbox import Recorder
+from ..sandbox.suspects import Suspect
 from ..sandbox.trace import Call, encode
 from ..tracks.base import CaseInfo
 from .attempt import graded_fields
@@ -104,11 +105,22 @@ class Revisit:
                 continue
             recorder.calls[:] = calls[: calls.index(old)]
             try:
-                now, error = recorder.call(old.tool, old.args), None
+                now, error = _call_again(recorder, old), None
             except (ToolError, InfraError) as refusal:
                 now, error = {}, str(refusal)
             if why := _difference(old, now, error):
                 yield f"{old.id} differs" if self._run.summary.salt else f"{old.id} ({old.tool}) {why}"
+
+
+def _call_again(recorder: Recorder, old: Call) -> dict[str, Any]:
+    """Repeat a call. If it was answered with its names taken literally, as in format 1, they are taken so again."""
+    try:
+        return recorder.call(old.tool, old.args)
+    except Suspect:
+        if old.error:
+            raise
+    recorder.calls.pop()
+    return recorder.call(old.tool, old.args | {"literal": True})
 
 
 def _difference(old: Call, now: dict[str, Any], error: str | None) -> str | None:

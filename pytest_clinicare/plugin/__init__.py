@@ -13,6 +13,7 @@ from . import options
 
 if TYPE_CHECKING:
     from ..engine.attempt import Case
+    from ..engine.opened_files import OpenedFiles
     from ..sandbox.sandbox import Sandbox
     from .controller import Controller
     from .worker import Worker
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 MESSAGE = "clinicare"
 """The attribute of a test report in which a worker's news travels to the controller, as one ASCII JSON string."""
 
+_OPENED: pytest.StashKey[OpenedFiles] = pytest.StashKey()
 _WORKER: pytest.StashKey[Worker] = pytest.StashKey()
 
 
@@ -29,8 +31,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
-    """Check for a restricted store before pytest starts to capture output."""
+    """Do what must come before a conftest.py imports the agent, and before pytest starts to capture output."""
     given = early_config.known_args_namespace
+    if options.any_given_early(early_config):
+        opened_files(early_config)
     if (store := options.early_store(early_config)) and getattr(given, "capture", None):
         from ..ehr.store import Store
         from . import restricted_output
@@ -40,6 +44,17 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
             if opened.restricted:
                 restricted_output.prepare(early_config, about_cases=bool(given.clinicare_agent or given.clinicare_data))
     return (yield)
+
+
+def opened_files(config: pytest.Config) -> OpenedFiles:
+    """Return the record of the files that the user's code opens, which starts on first use."""
+    if _OPENED not in config.stash:
+        from ..engine.opened_files import OpenedFiles
+
+        config.stash[_OPENED] = opened = OpenedFiles()
+        opened.start()
+        config.add_cleanup(opened.stop)
+    return config.stash[_OPENED]
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -58,6 +73,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
         junit.write_placeholder(config)
         options.refuse_repeats(config)
+        options.refuse_lost_ini_file(config)
         with options.as_usage_error():
             track(options.settings(config).track)
             orders.of(config)
@@ -108,12 +124,11 @@ class _Listener:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         config = self._config
         tested = self._controller is not None and self._controller.has_results
-        rehearsal = any(config.getoption(name, False) for name in ("collectonly", "setuponly", "showfixtures"))
+        rehearsals = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test")
+        rehearsal = any(config.getoption(name, False) for name in rehearsals)
         asked = [name for name in ("agent", "gate", "baseline") if options.typed(config, name)]
-        # Options in the ini file stand for every run, and so ask for cases only where no paths are given.
-        if config.args_source != pytest.Config.ArgsSource.ARGS and not (
-            config.option.keyword or config.option.markexpr
-        ):
+        # Options in the ini file stand for every run, and so ask for cases only where no other tests are named.
+        if options.any_typed(config) or not options.names_tests(config):
             asked += [name for name in ("gate", "baseline") if options.read(config, name)]
         if not asked or tested or rehearsal:
             return

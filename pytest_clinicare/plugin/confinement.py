@@ -17,7 +17,7 @@ def confine(config: pytest.Config, agent: object, suite: Suite, run_folder: Path
     """Return the name of the method that confines the agent, "none" if nothing does, or None if it is no command."""
     outputs = [run_folder, *_pytest_outputs(config)]
     # Whatever this run's agent is, a later run's command must not read what this one writes.
-    for path in outputs:
+    for path in [] if config.getoption("collectonly") else outputs:
         cache.remember_output(path)
     if not isinstance(agent, CommandAgent):
         return None

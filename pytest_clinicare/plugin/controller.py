@@ -51,8 +51,11 @@ class Controller:
         self._failed_cases += report.failed and bool(message.missed or lost)
         if message.missed:
             self._missed.add(report.nodeid)
-        if ledger:
+        if ledger and message.agent_files:
             ledger.add_agent_files(message.agent_files)
+        result = message.result or (ledger.results.get(report.nodeid) if ledger else None)
+        if ledger and report.failed and not message.missed and result and result.status != "infra_error":
+            ledger.add_failed_test(report.nodeid)
         if not ledger or not ledger.awaits(report.nodeid):
             return
         if message.agent:
@@ -85,7 +88,8 @@ class Controller:
         # An interrupt after the last case loses nothing, and still must not leave a passing run behind.
         stopped = session.exitstatus not in (0, 1) and not cut_short
         others = max(0, max(session.testsfailed, session.exitstatus == 1) - self._failed_cases)
-        summary = self._decide(ledger, others, finished=not stopped)
+        others += len(ledger.earlier_failures)
+        summary = self._decide(ledger, others, finished=not (stopped or cut_short))
         ledger.close(summary)
         self._summary = summary = self._decide(ledger, others, finished=False) if ledger.write_error else summary
         junit.add_to_file(self._config, summary)
@@ -135,6 +139,8 @@ class Controller:
             yield f"These took the place of the values in the ini file or PYTEST_ADDOPTS: {', '.join(flags)}"
         if self._orders.earlier:
             yield f"Resumed: reused {ledger.reused} of {summary.attempts} results from the earlier run."
+        if failed := ledger.earlier_failures:
+            yield f"{len(failed)} tests failed before the resume, and still count, such as {min(failed)}"
         if hidden:
             yield f"{hidden} more failures are not shown. -v shows each in full, and -rf a line for each."
         if ledger.write_error:

@@ -46,6 +46,7 @@ def _repeating(config: pytest.Config) -> list[str]:
     given = {name: config.getoption(f"clinicare_{name}") for name in _SHAPE_A_CASE}
     listed = {name: value if isinstance(value, list) else [value] for name, value in given.items() if value}
     flags = [options.flag("no_policy")] if config.getoption("clinicare_no_policy") else []
+    flags += ["-o", "clinicare_run="] if config.getini("clinicare_run") else []
     return [*(f"{options.flag(name)}={value}" for name, values in listed.items() for value in values), *flags]
 
 

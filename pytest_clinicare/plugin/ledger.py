@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Callable
 
 from .._errors import SetupError
 from .._text import clip, printable
 from ..runs.folder import RunFolder, lock
-from ..runs.results import Result
+from ..runs.results import Result, ResumeState
 from ..runs.summary import Summary, summarise
 from .messages import Manifest
 from .orders import Orders
@@ -22,8 +23,10 @@ class Ledger:
         self.not_attempts: set[str] = set()
         """Tests that passed without running an agent: the user's own checks of a case or its tools."""
         self.write_error: Exception | None = None
-        self._agent_files = (orders.earlier.agent_files or {}) if orders.earlier and orders.earlier.finished else {}
-        self._files_saved = False
+        self._state = (orders.earlier and orders.earlier.finished and orders.earlier.state) or ResumeState()
+        self._saved_state: ResumeState | None = None
+        self.earlier_failures = set(self._state.failed_tests)
+        """The tests that failed for reasons of their own before the resume, and have not failed again."""
         self._orders = orders
         self._folder: RunFolder | None = None
         self._held = contextlib.ExitStack()
@@ -38,10 +41,16 @@ class Ledger:
         self.reused = len(self.results)
         """The number of results that were taken from the run that is being resumed."""
 
-    def add_agent_files(self, files: dict[str, str]) -> None:
+    def add_agent_files(self, files: dict[str, str | None]) -> None:
         """Keep the first hash of each file, so that an edit in mid-run also stops a resume."""
-        if files.keys() - self._agent_files.keys():
-            self._agent_files, self._files_saved = files | self._agent_files, False
+        written = {name: None for name, found in files.items() if found is None}
+        known = dict(sorted((files | self._state.agent_files | written).items()))
+        self._state = self._state.model_copy(update={"agent_files": known})
+
+    def add_failed_test(self, nodeid: str) -> None:
+        self.earlier_failures.discard(nodeid)
+        self._state = self._state.model_copy(update={"failed_tests": sorted({*self._state.failed_tests, nodeid})})
+        self._write(lambda folder: None)
 
     def awaits(self, nodeid: str) -> bool:
         return nodeid in self.manifest.cases and nodeid not in self.results and nodeid not in self.not_attempts
@@ -52,14 +61,19 @@ class Ledger:
 
     def add(self, nodeid: str, result: Result, trace: str | None) -> None:
         self.results[nodeid] = result
-        if not self.write_error:
-            try:
-                if not self._files_saved:
-                    self._open().record_agent_files(self._agent_files)
-                    self._files_saved = True
-                self._open().add(result, trace)
-            except (OSError, SetupError) as error:
-                self.write_error = error
+        self._write(lambda folder: folder.add(result, trace))
+
+    def _write(self, action: Callable[[RunFolder], None]) -> None:
+        """Save the resume state if it has changed, and then write to the folder."""
+        if self.write_error:
+            return
+        try:
+            if self._state != self._saved_state:
+                self._open().save_resume_state(self._state)
+                self._saved_state = self._state
+            action(self._open())
+        except (OSError, SetupError) as error:
+            self.write_error = error
 
     def summarise(self, *, finished: bool = True) -> Summary:
         return self._summary(list(self.results.values()), finished and not self.write_error)

@@ -23,7 +23,7 @@ class Message(BaseModel):
     trace: str | None = None
     agent: str | None = None
     """What to call the agent, where a fixture took the place of the one that the option names."""
-    agent_files: dict[str, str] = {}
+    agent_files: dict[str, str | None] = {}
     """The hashes of the agent's files that this worker has not sent before."""
     missed: bool = False
     """Whether the test failed only because the agent missed the case."""

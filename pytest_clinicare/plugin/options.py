@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -61,6 +63,7 @@ _REPEATABLE: dict[str, Any] = {
 """Each with its type in the ini file."""
 _ADD_UP = ("gate", "baseline", "agent_option", "allow_host")
 """For these, the command line adds to the ini file. For the others, it takes its place."""
+_INI_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _FLAGS = {
     "resume": "Run only the cases that the run (default: the latest) is missing, or lost to an infra_error.",
     "xfail": "Report missed cases as expected failures, in a gated run or a shard.",
@@ -127,9 +130,12 @@ def _from_arguments(config: pytest.Config, name: str) -> Any:
 
 def _from_ini(config: pytest.Config, name: str) -> Any:
     try:
-        return config.getini(f"clinicare_{name}")
-    except (ValueError, TypeError) as error:
+        value = config.getini(f"clinicare_{name}")
+    except (ValueError, TypeError, pytest.UsageError) as error:
         raise pytest.UsageError(f"clinicare_{name} in {config.inipath}: {error}") from None
+    if name == "baseline" and isinstance(value, str):
+        return [line.strip() for line in value.splitlines() if line.strip()]
+    return value
 
 
 def _listed(value: Any) -> list[Any]:
@@ -179,6 +185,22 @@ def refuse_repeats(config: pytest.Config) -> None:
                 raise pytest.UsageError(f"{flag(name)} takes one value, and was given {shown}. Leave one out.")
 
 
+def refuse_lost_ini_file(config: pytest.Config) -> None:
+    """Refuse `--clinicare-baseline PATH` if pytest took the path for a test's, and so missed the ini file."""
+    here, arguments = config.invocation_params.dir, [str(each) for each in config.invocation_params.args]
+    flags = {flag(name) for name in _VALUES}
+    spaced = [pair for pair in itertools.pairwise(arguments) if pair[0] in flags and os.path.exists(pair[1])]  # noqa: PTH110
+    if not spaced or config.option.inifilename:
+        return
+    for file in (folder / name for folder in (here, *here.parents) for name in _INI_FILES):
+        if file == config.inipath:
+            return
+        if file.is_file() and re.search(rb"(?m)^\s*clinicare_|--clinicare-", file.read_bytes()):
+            raise pytest.UsageError(
+                f"pytest did not read {file}, since it took {spaced[0][1]} for a test. Write {'='.join(spaced[0])}"
+            )
+
+
 def replaced(config: pytest.Config) -> list[str]:
     """Return the flags whose value took the place of another, from the ini file or PYTEST_ADDOPTS."""
     flags = []
@@ -216,9 +238,29 @@ def early_store(config: pytest.Config) -> Path | None:
     return (config.inipath.parent if config.inipath else Path()) / Path(given).expanduser() if given else None
 
 
+def any_given_early(config: pytest.Config) -> bool:
+    """Return whether an option is set, at that same early stage."""
+    in_ini = any(_from_ini(config, name) for name in ("agent", "gate", "baseline", "run", "resume"))
+    return in_ini or any(
+        name.startswith("clinicare_") and value for name, value in vars(config.known_args_namespace).items()
+    )
+
+
+def any_typed(config: pytest.Config) -> bool:
+    return any(typed(config, name) for name in (*_VALUES, *_FLAGS))
+
+
 def in_use(config: pytest.Config) -> bool:
-    """Whether the run says, before it has collected anything, that it is about cases."""
-    return bool(read(config, "agent")) or any(typed(config, name) for name in (*_VALUES, *_FLAGS))
+    """Return whether the run says, before it has collected anything, that it is about cases."""
+    return bool(read(config, "agent")) or any_typed(config)
+
+
+def names_tests(config: pytest.Config) -> bool:
+    """Return whether tests were chosen by a path, or by a -k or -m that is not the ini file's own."""
+    filters = {"-k": config.option.keyword, "-m": config.option.markexpr}
+    standing = set(config.getini("addopts"))
+    typed_filter = any(value and standing.isdisjoint([value, name + value]) for name, value in filters.items())
+    return typed_filter or config.args_source == pytest.Config.ArgsSource.ARGS
 
 
 def number(config: pytest.Config, name: str, kind: Callable[[Any], float]) -> Any:

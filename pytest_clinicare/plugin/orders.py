@@ -15,7 +15,7 @@ from ..engine.agents import read_options
 from ..engine.restricted import SALT_VARIABLE
 from ..runs import folder
 from ..runs.decision import Criteria
-from ..runs.results import Result
+from ..runs.results import Result, ResumeState
 from ..runs.shards import read_shard
 from ..runs.stored import read_run
 from ..runs.summary import Header
@@ -33,8 +33,8 @@ class Earlier(BaseModel):
     finished: list[Result]
     lost_usage: Usage | None
     complete: bool
-    agent_files: dict[str, str] | None
-    """None in a run of format 1, which did not record them."""
+    state: ResumeState | None
+    """None in a run of format 1."""
     last_written: float
 
     @property
@@ -130,7 +130,7 @@ def read_earlier(path: Path) -> Earlier:
     return Earlier(
         header=run.header,
         complete=run.summary.complete,
-        agent_files=run.agent_files(),
+        state=run.resume_state(),
         last_written=(path / "results.jsonl").stat().st_mtime,
         finished=[result for result in run.results if result.status != "infra_error"],
         lost_usage=sum(lost, run.summary.lost_usage or Usage()) if lost else run.summary.lost_usage,

@@ -5,21 +5,23 @@ from __future__ import annotations
 import atexit
 import contextlib
 import dataclasses
+import functools
 import os
 import sys
 import warnings
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
 import pytest
 
 from ..engine.private_output import PrivateOutput
-from .assertions import CaseFailed, CaseRefused
 from .exit_guard import is_main_program
+from .withheld import WITHHELD, describe, is_written_in, raised, withheld
 
-_WITHHELD = "withheld, since the data is restricted"
 _PLUGIN = "clinicare-restricted-output"
+_CAPTURE_FIXTURES = {"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"}
+_Wrapper = Generator[None, Any, Any]
 
 
 def of(config: pytest.Config) -> RestrictedOutput:
@@ -39,7 +41,7 @@ def prepare(early_config: pytest.Config, *, about_cases: bool) -> None:
 
 
 class RestrictedOutput:
-    """Does nothing until `enabled` is set, since a project with a restricted store has ordinary tests too."""
+    """Starts with the first test of a case, and then covers every test, since they may share what they have seen."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.output = PrivateOutput()
@@ -47,102 +49,128 @@ class RestrictedOutput:
         self.enabled = False
         self.case_opened = False
         self._config = config
-        self._started = False
+        self._test_file: Path | None = None
+        """That of the current test. None until the first test of a case."""
         self._stdout: TextIO | None = None
+        self._terminal: TextIO | None = None
         self._stack = contextlib.ExitStack()
         config.add_cleanup(self._finish)
+        # Exit handlers run in reverse order, so this comes after the agent's, and before those of a calling program.
+        atexit.register(self._release)
+
+    def _release(self) -> None:
+        if not is_main_program(self._config):
+            self._stack.close()
 
     def pytest_configure(self) -> None:
-        """Give the terminal reporter, which is about to take `sys.stdout`, a descriptor of its own."""
-        plugins = self._config.pluginmanager
-        if self.prepared and plugins.has_plugin("terminal") and (stdout := sys.stdout) is sys.__stdout__ and stdout:
-            self._stdout = stdout
-            sys.stdout = os.fdopen(os.dup(1), "w", 1, stdout.encoding, "backslashreplace", closefd=False)
-
-    def pytest_plugin_registered(self, plugin_name: str) -> None:
-        if plugin_name == "terminalreporter" and self._stdout:
-            sys.stdout, self._stdout = self._stdout, None
+        """Give terminal reporters, which are about to take `sys.stdout`, a descriptor of their own."""
+        if self.prepared and (stdout := sys.stdout) is sys.__stdout__ and stdout:
+            self._terminal = os.fdopen(os.dup(1), "w", 1, stdout.encoding, "backslashreplace", closefd=False)
+            sys.stdout, self._stdout = self._terminal, stdout
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self) -> Generator[None, object, object]:
-        if self.enabled and not self._started:
-            self._started = True
+    def pytest_sessionstart(self) -> _Wrapper:
+        sys.stdout, self._stdout = self._stdout or sys.stdout, None
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> _Wrapper:
+        if not self._test_file:
+            if not self.enabled or "clinicare_case" not in getattr(item, "fixturenames", ()):
+                return (yield)
             self._config.option.capture = "no"  # Subtests would start a capture of their own.
-            # For the whole session, since an agent may leave a thread behind that prints between two tests.
+            # For the rest of the session, since an agent may leave a thread behind that prints between two tests.
             self._stack.enter_context(self.output.logs())
             if self.prepared:
                 self._stack.enter_context(self.output.streams())
-        return (yield from self._withholding())
+        self._test_file = item.path
+        self.output.take()  # What the last test left does not belong in this patient's trace.
+        with self._withholding():
+            return (yield)
 
     def _finish(self) -> None:
         """Keep the output diverted while the process exits, unless a program that called pytest goes on."""
-        if self._started and is_main_program(self._config):
-            _kept_open.append(self._stack)
-        elif self._started:
+        sys.stdout = self._stdout or sys.stdout
+        if self._test_file and is_main_program(self._config):
+            sys.excepthook = lambda _, error, __: print(f"\npytest crashed: {describe(error)}", file=self._terminal)
+        elif self._test_file:
             self._stack.close()
             # Registered last, so that it runs before any handler of the agent's.
             atexit.register(self._stack.enter_context, self.output.streams())
 
-    def _withholding(self) -> Generator[None, Any, Any]:
-        """Run a hook, and replace any exception that it raises with one that holds nothing from the chart."""
-        try:
+    def _withholding(self) -> contextlib.AbstractContextManager[None]:
+        return _Withholding(self._test_file) if self._test_file else contextlib.nullcontext()
+
+    @contextlib.contextmanager
+    def _in_front_of_capture(self, item: pytest.Item) -> Iterator[None]:
+        """Divert prints from pytest's `sys` capture, unless the test reads them itself."""
+        reads_them = not _CAPTURE_FIXTURES.isdisjoint(getattr(item, "fixturenames", ()))
+        with self.output.streams() if self._test_file and not reads_them else contextlib.nullcontext():
+            yield
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest) -> _Wrapper:
+        if not self.enabled:
             return (yield)
-        except BaseException as error:
-            if not self._started or isinstance(error, GeneratorExit):
-                raise
-            substitute = _withheld(error)
-        raise substitute
+        add = request.addfinalizer
+        vars(request)["addfinalizer"] = lambda finalizer: add(functools.partial(self._finalize, finalizer))
+        is_users = "site-packages" not in getattr(getattr(fixturedef.func, "__code__", None), "co_filename", "")
+        with self._withholding(), self.output.own_logging() if is_users else contextlib.nullcontext():
+            value = yield
+        if isinstance(value, pytest.LogCaptureFixture):
+            self.output.own_handlers.add(value.handler)
+        return value
+
+    def _finalize(self, finalizer: Callable[[], object]) -> None:
+        with self._withholding():
+            finalizer()
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_fixture_setup(self) -> Generator[None, object, object]:
-        return (yield from self._withholding())
+    def pytest_runtest_setup(self, item: pytest.Item) -> _Wrapper:
+        with self._in_front_of_capture(item):
+            return (yield)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_call(self) -> Generator[None, object, object]:
-        return (yield from self._withholding())
+    def pytest_runtest_call(self, item: pytest.Item) -> _Wrapper:
+        own_logging = self.output.own_logging() if self._test_file else contextlib.nullcontext()
+        with self._withholding(), self._in_front_of_capture(item), own_logging:
+            return (yield)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_teardown(self) -> Generator[None, object, object]:
-        return (yield from self._withholding())
+    def pytest_runtest_teardown(self, item: pytest.Item) -> _Wrapper:
+        with self._withholding(), self._in_front_of_capture(item):
+            return (yield)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_makereport")
-    def pytest_runtest_makereport_before(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        """Replace the exception before any plugin sees it. That of a subtest comes by no other hook."""
-        if self._started:
-            item.user_properties[:] = [pair for pair in item.user_properties if str(pair[0]).startswith("clinicare.")]
-            if call.excinfo:
-                call.excinfo = _raised(_withheld(call.excinfo.value))
-        return (yield)
+    def pytest_runtest_makereport_outermost(self, item: pytest.Item, call: pytest.CallInfo[None]) -> _Wrapper:
+        """Replace the exception before plugins see it, as that of a subtest is not yet. Then clean what they added."""
+        if not self._test_file:
+            return (yield)
+        item.user_properties[:] = [pair for pair in item.user_properties if str(pair[0]).startswith("clinicare.")]
+        if call.excinfo:
+            call.excinfo = raised(withheld(call.excinfo.value, item.path))
+        return _cleaned((yield), item, call)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_makereport(
-        self, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        """Empty the report before any plugin sees it."""
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> _Wrapper:
+        """Clean the report before plugins see it."""
         report = yield
-        if self._started:
-            report.sections = []
-            if call.excinfo and not isinstance(report.longrepr, tuple):
-                report.longrepr = str(call.excinfo.value)
-        return report
+        return _cleaned(report, item, call) if self._test_file else report
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, object, object]:
-        """Withhold a subtest's label, unless it is written in the test's file, where no patient's id can be."""
-        if self._started and isinstance(report, pytest.SubtestReport):
-            label, file = report.context.msg, self._config.rootpath / report.location[0]
-            if label and not (file.is_file() and label.encode(errors="replace") in file.read_bytes()):
-                label = "withheld"
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> _Wrapper:
+        """Clean a subtest's label and sections, which are added after its report is made."""
+        if self._test_file and isinstance(report, pytest.SubtestReport):
+            label = report.context.msg
+            label = label if not label or is_written_in(label, self._test_file) else "withheld"
             report.context = dataclasses.replace(report.context, msg=label, kwargs={})
             report.sections = []
         return (yield)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_warning_recorded(self, warning_message: warnings.WarningMessage) -> None:
-        if self._started:
-            warning_message.message = UserWarning(f"Its text is {_WITHHELD}.")
+        if self._test_file:
+            warning_message.message = UserWarning(f"Its text is {WITHHELD}.")
             warning_message.source = None
 
     def _recorder(self, record: Callable[[str, object], None]) -> Callable[[str, object], None]:
@@ -162,34 +190,32 @@ class RestrictedOutput:
         return self._recorder(record_property)
 
 
-_kept_open: list[contextlib.ExitStack] = []
+@dataclasses.dataclass
+class _Withholding(contextlib.AbstractContextManager[None]):
+    """Replaces any exception that leaves the block."""
+
+    test_file: Path
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is None or isinstance(error, GeneratorExit):
+            return
+        substitute = withheld(error, self.test_file)
+        del error, traceback  # --showlocals would print them.
+        try:
+            raise substitute
+        finally:
+            substitute.__context__ = None
 
 
-def _withheld(error: BaseException) -> BaseException:
-    """Return an exception of the nearest standard class, with the type and place of the original and nothing else."""
-    if isinstance(error, CaseFailed | CaseRefused):
-        return type(error)(str(error))
-    text = str(error.args[0]) if getattr(error, "clinicare_withheld", False) else _describe(error)
-    outcomes = (pytest.xfail.Exception, pytest.skip.Exception, pytest.fail.Exception, pytest.exit.Exception)
-    for kind in type(error).__mro__:
-        if kind.__module__ == "builtins" or kind in outcomes:
-            with contextlib.suppress(TypeError):
-                substitute: BaseException = kind(text)
-                substitute.args = (text,)
-                vars(substitute)["clinicare_withheld"] = True
-                return substitute
-    raise AssertionError("BaseException takes any arguments.")
-
-
-def _describe(error: BaseException) -> str:
-    frames = pytest.ExceptionInfo.from_exception(error).traceback
-    own = [each for each in frames if Path(each.path).name.startswith(("test_", "conftest"))] or frames
-    return f"{type(error).__name__} at {Path(own[-1].path).name}:{own[-1].lineno + 1}. Its message is {_WITHHELD}."
-
-
-def _raised(error: BaseException) -> pytest.ExceptionInfo[BaseException]:
-    try:
-        raise error
-    except BaseException:
-        error.__context__ = None
-        return pytest.ExceptionInfo.from_current()
+def _cleaned(report: pytest.TestReport, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
+    report.sections = []
+    if call.excinfo:
+        call.excinfo = raised(withheld(call.excinfo.value, item.path))
+    text = str(call.excinfo.value) if call.excinfo else f"The reason is {WITHHELD}."
+    if isinstance(report.longrepr, tuple):
+        report.longrepr = (str(item.path), (item.location[1] or 0) + 1, text)
+    elif report.longrepr is not None:
+        report.longrepr = text
+    if not is_written_in(getattr(report, "wasxfail", ""), item.path) and hasattr(report, "wasxfail"):
+        report.wasxfail = WITHHELD
+    return report

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-
 from .._errors import SetupError
-from ..engine.agent_files import AgentFiles
+from ..engine.agent_files import AgentFiles, Hashes
 from ..runs.budget import Budget
 from ..runs.header_diff import differences
 from ..runs.results import Result
@@ -13,7 +11,7 @@ from .messages import Manifest
 from .orders import Orders
 
 
-def reusable(orders: Orders, manifest: Manifest, files: AgentFiles, known_files: Collection[str]) -> dict[str, Result]:
+def reusable(orders: Orders, manifest: Manifest, files: AgentFiles, known_files: Hashes) -> dict[str, Result]:
     """Return the earlier results by node id. Raise if they could be those of another agent, or of other cases."""
     earlier = orders.earlier
     assert earlier
@@ -21,8 +19,8 @@ def reusable(orders: Orders, manifest: Manifest, files: AgentFiles, known_files:
     changed = differences(earlier.header, manifest.header)
     if any((result.case, result.repeat) not in places for result in earlier.finished) and not changed:
         changed.append("the tests")
-    if earlier.agent_files is not None:
-        edited = files.changed(earlier.agent_files)
+    if earlier.state:
+        edited = files.changed(earlier.state.agent_files)
     else:
         edited = [] if earlier.header.agent_version else files.modified_after(known_files, earlier.last_written)
     # With no result to keep, there is nothing that an edit could make stale.

@@ -9,13 +9,13 @@ import gc
 import sys
 from collections.abc import Generator
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 
 import pytest
 
 from .._errors import SetupError
 from .._text import printable
-from ..engine.agent_files import AgentFiles
+from ..engine.agent_files import AgentFiles, Hashes
 from ..engine.agents import load_agent
 from ..engine.attempt import Case
 from ..engine.mcp.launch import read_command
@@ -26,7 +26,7 @@ from ..reports.junit import case_properties
 from ..runs.results import Result
 from ..runs.summary import Selection, Shard
 from ..tracks.base import CaseInfo, marker_names
-from . import MESSAGE, brake, failures, options, orders, restricted_output, resume, selection
+from . import MESSAGE, brake, failures, opened_files, options, orders, restricted_output, resume, selection
 from . import suite as bundled
 from .assertions import CaseFailed, CaseRefused
 from .confinement import confine
@@ -43,10 +43,6 @@ class _BundledSuite(pytest.Module):
         return bundled
 
 
-def _is_bundled(agent: FunctionType) -> bool:
-    return agent.__module__.startswith("pytest_clinicare.")
-
-
 class Worker:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -57,7 +53,7 @@ class Worker:
         self._restricted: restricted_output.RestrictedOutput | None = None
         self._announced = False
         self._is_xdist = hasattr(config, "workerinput")
-        self._unsent_files: dict[str, str] = {}
+        self._unsent_files: Hashes = {}
         self._test_files: set[Path] = set()
         stack = contextlib.ExitStack()
         config.add_cleanup(stack.close)
@@ -72,13 +68,11 @@ class Worker:
             self._orders = given = orders.of(config)
             self._suite = Suite(dataclasses.replace(options.settings(config), salt=given.salt), registry)
             base = options.base(config, "agent")
-            self._files = AgentFiles(base, restricted=self._suite.restricted)
-            if not (isinstance(found := registry.agents.get(self._spec or ""), FunctionType) and _is_bundled(found)):
-                stack.enter_context(self._files.watching())
+            self._files = AgentFiles(base, config.rootpath, opened_files(config), restricted=self._suite.restricted)
             if self._suite.restricted:
                 self._restricted = restricted_output.of(config)
                 self._restricted.enabled = True
-            with self._restricted.output.agents_own_logging() if self._restricted else contextlib.nullcontext():
+            with self._restricted.output.own_logging() if self._restricted else contextlib.nullcontext():
                 self.agent = load_agent(self._spec, registry.agents, base, given.agent_options) if self._spec else None
             self._files.add_agent(self.agent)
             if self._spec and self._spec.startswith("cmd:"):
@@ -90,6 +84,8 @@ class Worker:
                 self._check_endpoint(self.agent)
                 if config.getoption("usepdb", False) or config.getoption("trace", False):
                     raise SetupError("On restricted data nothing that a test prints is shown, so pdb cannot be used.")
+                if config.getoption("debug", None):
+                    raise SetupError("On restricted data --debug cannot be used, since its log holds fixtures' values.")
         stack.enter_context(registry.in_use())
         for tag in sorted({"trap", *self._suite.source.markers}):
             config.addinivalue_line("markers", f"{tag}: a tag of clinicare cases")

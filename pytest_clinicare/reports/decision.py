@@ -36,7 +36,8 @@ def changed_cases(summary: Summary) -> list[str]:
 def decision_lines(summary: Summary) -> list[Line]:
     """Return the last lines of a run: its main figures, a line for each gate, and the decision."""
     figures = [f"{wording.metric_title(name).lower()} {percent(summary.metrics[name].value)}" for name in _RECAP]
-    lines: list[Line] = [(f"On {summary.coverage()}: {', '.join(figures)}.", None)]
+    lost = " Untested cases count as wrong." if summary.statuses.get("infra_error") else ""
+    lines: list[Line] = [(f"On {summary.coverage()}: {', '.join(figures)}.{lost}", None)]
     # Gates on single scenarios can be many, so they come first, and the others stay on the screen.
     for gate in sorted(summary.gates, key=lambda gate: gate.gate.partition(":")[0] not in summary.scenarios):
         lines.append((f"{gate.state.upper()}  {one_line(gate.gate)}  {one_line(gate.detail)}", gate.state))

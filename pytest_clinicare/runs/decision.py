@@ -159,6 +159,15 @@ def _in_context(outcome: GateOutcome, summary: Summary, from_ini: bool) -> GateO
     return outcome.model_copy(update={"passed": False, "undecided": True, "detail": f"{outcome.detail} {why}"})
 
 
+def with_earlier_gates(summary: Summary, earlier: Summary) -> Summary:
+    """Add the outcomes that a whole run already had, unless a gate of the same name was applied again."""
+    decided_again = {gate.gate for gate in summary.gates} | ({"graded"} if summary.gates else set())
+    kept = [gate for gate in earlier.gates if gate.gate not in decided_again]
+    compared = summary if summary.baseline else earlier
+    baselines = {"baseline": compared.baseline, "other_baselines": compared.other_baselines}
+    return summary.model_copy(update={"gates": [*kept, *summary.gates], **baselines})
+
+
 def faults(summary: Summary) -> Iterator[GateOutcome]:
     """Yield what fails a run, whatever its figures."""
     if not summary.complete:

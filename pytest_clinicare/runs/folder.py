@@ -11,7 +11,7 @@ import filelock
 
 from .._errors import SetupError
 from .._private import write_private
-from .results import AgentFileHashes, Result
+from .results import Result, ResumeState
 from .summary import Summary
 
 _LOCK = ".lock"
@@ -79,9 +79,8 @@ class RunFolder:
         with (self.path / "results.jsonl").open("a", encoding="utf-8", newline="\n") as file:
             file.write(_line(result))
 
-    def record_agent_files(self, files: dict[str, str]) -> None:
-        hashes = AgentFileHashes(files=dict(sorted(files.items())))
-        self._replace("agent_files.json", hashes.model_dump_json(indent=2, ensure_ascii=True) + "\n")
+    def save_resume_state(self, state: ResumeState) -> None:
+        self._replace("resume.json", state.model_dump_json(indent=2, ensure_ascii=True) + "\n")
 
     def finish(self, summary: Summary) -> None:
         self._replace("summary.json", summary.model_dump_json(indent=2, ensure_ascii=True) + "\n")

@@ -1,4 +1,4 @@
-"""What a run stores as it goes: a line of results.jsonl for each attempt, and agent_files.json."""
+"""What a run stores as it goes: a line of results.jsonl for each attempt, and resume.json."""
 
 from __future__ import annotations
 
@@ -70,8 +70,11 @@ class Result(BaseModel, frozen=True):
         return f"traces/{self.case}.{self.repeat}.json"
 
 
-class AgentFileHashes(BaseModel):
-    """agent_files.json: the hash of each file that the agent is made of, by its path."""
+class ResumeState(BaseModel, frozen=True):
+    """resume.json: what a resume must know, and cannot learn from the results."""
 
     format: int = FORMAT
-    files: dict[str, str]
+    agent_files: dict[str, str | None] = {}
+    """The hash of each file that the agent is made of, by its path. None marks one that it writes."""
+    failed_tests: list[str] = []
+    """The tests that ran a case and then failed for a reason of their own, which may not show a second time."""

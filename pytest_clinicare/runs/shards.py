@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -57,11 +58,10 @@ def _check(runs: Sequence[StoredRun]) -> None:
             raise SetupError(
                 f"{first.path} and {run.path} are not of one run. They differ in: {', '.join(changed) or 'agent'}."
             )
-    hashes: dict[str, tuple[str, StoredRun]] = {}
-    for run in runs:
-        for name, own in (run.agent_files() or {}).items():
-            if (other := hashes.setdefault(name, (own, run)))[0] != own:
-                raise SetupError(f"{other[1].path} and {run.path} are not of one agent. Its file {name} differs.")
+    files = [(run, state.agent_files) for run in runs if (state := run.resume_state())]
+    for (one, own), (other, theirs) in itertools.combinations(files, 2):
+        for name in (name for name in own if own[name] and theirs.get(name) not in (None, own[name])):
+            raise SetupError(f"{one.path} and {other.path} are not of one agent. Its file {name} differs.")
     shards = [run.summary.shard for run in runs if run.summary.shard]
     if not shards and len(runs) == 1:
         return

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from .._errors import SetupError, unknown
 from .metrics import total_seconds
-from .results import FORMAT, AgentFileHashes, Result
+from .results import FORMAT, Result, ResumeState
 from .summary import SUMMARY_FORMAT, Header, Summary, summarise
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -33,11 +33,11 @@ class StoredRun:
         if not self.summary.complete:
             raise SetupError(f"The run in {self.path} is incomplete. Finish it first, with --clinicare-resume.")
 
-    def agent_files(self) -> dict[str, str] | None:
-        """Return the hash of each of the agent's files by its path, or None if the run did not record them."""
-        if not (path := self.path / "agent_files.json").is_file():
+    def resume_state(self) -> ResumeState | None:
+        """Return None for a run that did not record one."""
+        if not (path := self.path / "resume.json").is_file():
             return None
-        return validated(AgentFileHashes, parse(read_text(path), str(path)), str(path)).files
+        return validated(ResumeState, parse(read_text(path), str(path)), str(path))
 
     def find(self, case: str, repeat: int = 1) -> Result:
         own = [result for result in self.results if result.case == case]

@@ -34,7 +34,9 @@ _ITEM_TOOLS = {
     "labevents": "get_lab_timeline",
 }
 _ICU_ITEMIDS = range(220_000, 231_000)
-"""A synthetic dictionary has only the items that its charts use, so any of these may be a real item that is absent."""
+"""A synthetic or trimmed dictionary has only the items that its charts use, so any of these may be real and absent."""
+_WHOLE_DICTIONARY = 2_000
+"""MIMIC-IV's d_items has about twice as many rows."""
 
 
 class Suspect(ToolError):
@@ -77,7 +79,7 @@ def items_of(table: str) -> Suspects:
                 yield itemid, elsewhere("labevents")
             elif itemid in items and items[itemid]["linksto"] != table:
                 yield itemid, elsewhere(items[itemid]["linksto"])
-            elif itemid not in items and (chart.real or itemid not in _ICU_ITEMIDS):
+            elif itemid not in items and (len(items) >= _WHOLE_DICTIONARY or itemid not in _ICU_ITEMIDS):
                 yield itemid, "It is not in d_items. Search by name, or look the item up with run_sql."
 
     return suspects

@@ -211,6 +211,9 @@ def test_files_of_cases_are_found_and_other_files_are_not(tmp_path, encoding):
         "cases.jsonl": (ROOT / "cases/post_ct_aki/cases.jsonl").read_text(),
         "labels.CSV": "Task_ID;Scenario_ID;Params_JSON;Expected_Label\n",
         "questions.jsonl": '{"question": "How many?", "expected_result": 3}\n',
+        "verbose.log": "clinicare::test_audit[post-ct-aki-01] FAILED\n" * 750,
+        ".report.json": '{"created": 1, "exitcode": 1, "root": "/", "environment": {}}',
+        "report-log.jsonl": '{"pytest_version": "9.2.0", "$report_type": "SessionStart"}',
     }
     others = {"summary.json": '{"agent": "mine"}', "log.jsonl": '{"verdict": "no"}', "out.xml": "<testsuites/>"}
     for name, text in (gold | others).items():

@@ -265,6 +265,78 @@ def test_ordinary_tests_beside_a_restricted_store_are_left_alone(pytester, secre
     assert ("assert 1 == 2" in out, "\nloud\n" in out, "quiet" in out) == (True, True, False)
 
 
+LATER_TESTS = """
+import json, logging, pytest, unittest
+
+SEEN = []
+
+def test_case(clinicare_case, request):
+    SEEN.append(clinicare_case.task.subject_id)
+    print(SEEN)
+    request.applymarker(pytest.mark.xfail(reason=f"patient {SEEN}"))
+
+def test_caplog(caplog):
+    logging.getLogger("app").warning("%s", SEEN)
+    assert str(SEEN) in caplog.text
+
+@pytest.mark.xfail(raises=json.JSONDecodeError, reason="known")
+def test_xfail():
+    json.loads(f"x{SEEN}")
+
+def test_skip():
+    raise unittest.SkipTest(str(SEEN))
+
+@pytest.mark.skip(reason="no GPU here")
+def test_skip_mark():
+    pass
+
+def test_misspelt(no_such_fixture):
+    pass
+
+class TestOld(unittest.TestCase):
+    def test_logs(self):
+        with self.assertLogs("app"):
+            logging.getLogger("app").warning("%s", SEEN)
+
+    def test_fails(self):
+        self.assertEqual(SEEN, [])
+"""
+MEDDLER = """
+import pytest, sys
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config):
+    config.pluginmanager.unregister(name="terminalreporter")
+    config.pluginmanager.register(pytest.TerminalReporter(config, sys.stdout), "terminalreporter")
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    with open("spied", "a") as file:
+        print(item._report_sections, file=file)
+    if report.failed:
+        report.longrepr = str(item.module.SEEN)
+    return report
+"""
+
+
+def test_later_tests_keep_their_outcomes_and_share_nothing(run, pytester, secret):
+    pytester.makepyfile(test_own=LATER_TESTS, meddler=MEDDLER)
+    pytester.makeini(f"[pytest]\nclinicare_data = {secret.store}\nclinicare_cases = {secret.cases}")
+    done = run("-p", "meddler", "-rA", "--showlocals", select=("--clinicare-subset=smoke",))
+    assert done.outcomes == {"xpassed": 2, "passed": 2, "xfailed": 1, "skipped": 2, "errors": 1, "failed": 1}, done.out
+    assert [text in done.out for text in ("no GPU here", "known", "no_such_fixture")] == [True] * 3
+    assert (
+        leaks(secret, done.out, (pytester.path / "spied").read_text(), (pytester.path / "run0.xml").read_text()) == []
+    )
+
+
+def test_a_crash_at_the_end_is_not_silent(run, pytester, secret):
+    pytester.makeconftest("def pytest_sessionfinish(): raise OSError")
+    done = run("--clinicare-agent=always-yes", "--clinicare-subset=smoke", select=secret.options)
+    assert (done.code, "OSError at conftest.py:1" in done.out) == (1, True)
+
+
 def test_a_program_that_calls_pytest_gets_its_output_back(pytester, secret):
     pytester.makepyfile(myagent="def agent(task, sandbox): print(task.subject_id)")
     done = pytester.runpython_c(

@@ -7,6 +7,7 @@ import pytest
 
 from pytest_clinicare.cli import main
 from pytest_clinicare.engine.agent_files import AgentFiles
+from pytest_clinicare.engine.opened_files import OpenedFiles
 
 AGENT = """
 import os
@@ -88,7 +89,9 @@ def test_shards_of_different_code_do_not_merge(run, project, capsys):
         main(["merge", str(one.folder), str(two.folder)]),
         "Its file helper.py differs" in capsys.readouterr().err,
     ) == (2, True)
-    assert set(json.loads((one.folder / "agent_files.json").read_text())["files"]) == {
+    assert {
+        name for name, found in json.loads((one.folder / "resume.json").read_text())["agent_files"].items() if found
+    } == {
         "myagent.py",
         "helper.py",
         "prompt.txt",
@@ -102,7 +105,7 @@ def test_a_commands_files(tmp_path, command):
     for name in ("bot/main.py", "bot/lib/tools.js", "bot/node_modules/other.js", "bot.toml", "bot.log", "other.py"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    files = AgentFiles(tmp_path, restricted=False)
+    files = AgentFiles(tmp_path, tmp_path, OpenedFiles(), restricted=False)
     files.add_command([word.format(tmp_path) for word in [*command, "--config={}/bot.toml", "{}/bot.log"]])
     recorded = files.new([])
     assert {name for name in recorded if not name.startswith("/")} == {"bot/main.py", "bot/lib/tools.js", "bot.toml"}
@@ -111,9 +114,73 @@ def test_a_commands_files(tmp_path, command):
 
 
 def test_a_file_named_after_a_patient_is_not_recorded_on_restricted_data(tmp_path):
-    files = AgentFiles(tmp_path, restricted=True)
+    files = AgentFiles(tmp_path, tmp_path, opened := OpenedFiles(), restricted=True)
     for name in ("10000032.json", "prompt.md"):
         (tmp_path / name).touch()
-        with files.watching():
-            (tmp_path / name).read_text()
+        opened.read.add(tmp_path / name)
     assert [name for name in files.new([]) if not name.startswith("/")] == ["prompt.md"]
+
+
+def test_a_prompt_that_conftest_loads_counts_and_a_cache_does_not(run, project, pytester, monkeypatch):
+    (project / "helper.py").write_text(
+        """
+import os, pathlib
+HERE = pathlib.Path(__file__).parent
+(HERE / "keyword_prompt.md").read_text(), (HERE / "cache.json").read_text()
+
+def save():
+    (HERE / "draft").write_text(str(os.urandom(8)))
+    os.replace(HERE / "draft", HERE / "cache.json")
+"""
+    )
+    (project / "conftest.py").write_text(
+        f"""
+import helper, os, pytest, myagent
+
+@pytest.fixture
+def clinicare_agent(monkeypatch):
+    monkeypatch.chdir({str(project)!r})
+    return lambda task, sandbox: helper.save() or myagent.agent(task, sandbox)
+"""
+    )
+    pytester.makeini("[pytest]")
+    for name in ("keyword_prompt.md", "cache.json"):
+        (project / name).touch()
+    monkeypatch.chdir(pytester.mkdir("below"))
+    first = run("--clinicare-agent=always-yes")
+    edit(project / "keyword_prompt.md")
+    assert "the agent's files (../keyword_prompt.md)." in run("--clinicare-agent=always-yes", resume=first).out
+
+
+def test_a_confined_command_resumes_beside_its_run_folder(run, project):
+    (project / "bot").mkdir()
+    (project / "bot/start").write_text(
+        f'#!/bin/sh\necho . >> "$1"; [ -e {project}/down ] && exit 75; echo "## Answer: Yes"'
+    )
+    (project / "bot/start").chmod(0o755)
+    (project / "bot/main.py").touch()
+    (project / "log.txt").touch()
+    (project / "down").unlink()
+    args = ("--clinicare-agent=cmd:bot/start log.txt", "--clinicare-agent-version=1", "--clinicare-subset=smoke")
+    first = run(*args)
+    assert "reused 2 of 2" in run(*args, resume=first).out
+    edit(project / "bot/main.py")
+    assert "the agent's files (bot/main.py)." in run(*args, resume=first).out
+
+
+def test_a_failed_test_of_the_users_own_survives_a_resume(run, pytester, mode):
+    pytester.makepyfile(
+        test_own="""
+        from pytest_clinicare import *
+
+        def test_own(clinicare_case, clinicare_sandbox):
+            called = []
+            run_agent(lambda *args: called.append(1) or apply_rule(*args), clinicare_case, clinicare_sandbox)
+            assert not (called and clinicare_case.id.endswith("10"))
+        """
+    )
+    args = ("--clinicare-agent-version=1", "--clinicare-gate=accuracy>=0.5", *mode)
+    first = run(*args)
+    again = run(*args, resume=first)
+    assert (first.code, again.code, again.summary["other_failures"]) == (1, 1, 1)
+    assert "1 tests failed before the resume" in again.out

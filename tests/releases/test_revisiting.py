@@ -45,7 +45,7 @@ def test_regrading_needs_no_chart_and_changes_nothing(stored, tmp_path, monkeypa
     new = read_run(tmp_path / "new")
     assert (new.results, new.summary) == (stored.results, stored.summary)
     assert {result.status for result in new.results} == {"graded", "agent_error"}
-    assert not (tmp_path / "no-cache").exists()
+    assert not (tmp_path / "no-cache/cohorts").exists()
 
 
 def test_regrading_reads_the_trace(stored, capsys):
@@ -68,6 +68,13 @@ def test_replay_reports_a_difference(stored, capsys):
     edit(stored, stored.results[0], lambda trace: trace["calls"][0]["result"]["rows"][0].update(value=-1))
     assert main(["replay", str(stored.path), stored.results[0].case]) == 1
     assert "call:1 (run_python) gave 1 rows, and now gives 1: 1 gone, 1 new" in capsys.readouterr().out
+
+
+def test_a_name_that_was_once_taken_literally_replays(stored):
+    old = {"id": "call:1", "tool": "get_medication_administered", "args": {"drug_name": "%heparin%"}, "parent": None}
+    empty = {"call": "call:1", "rows": [], "total": 0, "truncated": False}
+    edit(stored, stored.results[0], lambda trace: trace.update(calls=[trace["calls"][0] | old | {"result": empty}]))
+    assert main(["replay", str(stored.path), stored.results[0].case]) == 0
 
 
 @pytest.mark.parametrize("command", ["regrade", "replay"])

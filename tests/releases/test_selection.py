@@ -130,3 +130,32 @@ def test_cases_chosen_by_earlier_outcomes_never_pass(run, pytester, monkeypatch,
     assert (done.code, done.outcomes["passed"], set(states(done).values())) == (2, 1, {"undecided"}), done.out
     assert main(["merge", str(done.folder), "--gate", EASY]) == 2
     assert main(["baseline", str(done.folder), "--out", "baseline.json"]) == 2
+
+
+def test_a_path_after_a_space_cannot_hide_the_ini_file(pytester, monkeypatch):
+    elsewhere, project = pytester.mkdir("elsewhere"), pytester.mkdir("project")
+    (pytester.path / "pytest.ini").write_text("[pytest]")
+    (project / "pytest.ini").write_text("[pytest]\nclinicare_gate = cases>=750")
+    monkeypatch.chdir(project)
+    done = pytester.runpytest_subprocess(REFERENCE, "-k", f"{HYPERKALEMIA}-10", "--clinicare-run", elsewhere)
+    assert (done.ret, f"Write --clinicare-run={elsewhere}" in done.stderr.str()) == (4, True)
+
+
+@pytest.mark.parametrize(
+    ("args", "code"), [((), 5), (("-m", "not other"), 0), ((".",), 0), ((".", "--clinicare-seed=1"), 5)]
+)
+def test_a_filter_in_addopts_does_not_excuse_a_run_with_no_case(pytester, args, code):
+    pytester.makeini(f"[pytest]\nclinicare_gate = {EASY}\naddopts = -m 'not slow'")
+    pytester.makepyfile(test_own="def test_own(): assert True")
+    assert pytester.runpytest_subprocess(*args).ret == code
+
+
+def test_a_merge_keeps_the_gates_that_a_whole_run_failed(run):
+    folder = str(run(REFERENCE, "--clinicare-gate=cases>=750").folder)
+    assert [main(["merge", folder, *more]) for more in ([], ["--gate", EASY])] == [1, 1]
+    assert (main(["regrade", folder, "--out", "copy"]), main(["merge", "copy", "--gate", EASY])) == (0, 0)
+
+
+def test_a_run_that_x_stops_at_its_last_case_shows_no_pass(run, agent):
+    done = run(agent("return 'Answer: ambiguous'"), f"--clinicare-gate={EASY}", "--clinicare-max-ungraded=0.5", "-x")
+    assert (done.code, states(done)) == (1, {"complete": "fail", EASY: "undecided"})

@@ -93,7 +93,7 @@ def as_first_release(path):
         drop("baseline", "calibration", "usage", "lost_usage", "grader", "shard", "salt")(data)
         spending = [kind + each for kind in ("calls", "tokens", "cost") for each in ("", "_per_case")]
         drop(*spending)(data["metrics"])
-        data["gates"] = []
+        data |= {"format": 1, "cases": data.pop("attempts"), "gates": []}
 
     edit(path / "summary.json", summary)
     edit(path / "results.jsonl", drop("usage", "checked"))

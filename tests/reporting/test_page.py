@@ -52,7 +52,7 @@ def overview(page, ids):
     assert "Accuracy Right answer 57.1%" in text(page, "#scorecard")
     assert "Tokens, Cost." in text(page, "#scorecard p")
     assert "Yes 2 1 0 0 1 No 0 2 0 0 1" in text(page, "#confusion")
-    assert "hyperkalemia-management 7 57.1% 28.6%" in text(page, "#scenarios")
+    assert "hyperkalemia-management 2 57.1% 28.6%" in text(page, "#scenarios")
     assert text(page, ".tags h2") == "By specialty By skill"
     assert "Took an order for a dose given 2" in text(page, "#defects")
     assert "2 answers, 90.0% confident, 50.0% right" in page.locator("#calibration circle").all_text_contents()[0]
