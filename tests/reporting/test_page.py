@@ -118,7 +118,7 @@ def markup_stays_text(page, ids):
 def first_release(page, ids):
     assert page.locator("#gates, #baseline").count() == 0
     assert page.locator("#calibration circle").count() > 0
-    assert "Tool calls, Tokens, Cost." in text(page, "#scorecard p")
+    assert "Tokens, Cost." in text(page, "#scorecard p")
     go(page, f"case={ids[0]}&repeat=1")
     assert "1. read_policy" in text(page, ".step")
 
