@@ -105,7 +105,7 @@ def as_another_track(path):
     """With free text for answers, and no labels, twins or reviewer."""
     fields = {"track": "other", "twin": None, "expected": "-3.5", "tags": {"intent": ["count"]}}
     edit(path / "results.jsonl", lambda line: line.update(fields, verdict=line["verdict"] and NASTY))
-    edit(path / "summary.json", lambda summary: summary.update(track="other", labels={}, cases=0))
+    edit(path / "summary.json", lambda summary: summary.update(track="other", labels={}, attempts=0))
     for trace in path.glob("traces/*.json"):
         edit(trace, lambda data: data.update(track="other"))
 
