@@ -6,6 +6,7 @@ import time
 from .usage import CHARACTERS_PER_TOKEN
 
 _SLOW_TOKENS_PER_SECOND = 20
+_KEEP_ALIVE_GAP = 0.2
 _NORMAL_WAIT, _LONGEST_NORMAL_WAIT = 5.0, 30.0
 
 
@@ -13,7 +14,7 @@ class Timing:
     """When one request's output arrived."""
 
     def __init__(self) -> None:
-        self._last = self._started = time.monotonic()
+        self._last = self._last_event = self._started = time.monotonic()
         self._ended: float | None = None
         self.waits: list[float] = []
         """Seconds before each piece of output."""
@@ -28,6 +29,12 @@ class Timing:
         self.waits.append((now := time.monotonic()) - self._last)
         self._last = now
         self.characters += characters
+
+    def add_empty_event(self) -> None:
+        """Count an event with no output as a keep-alive, unless it came straight after the one before."""
+        now = time.monotonic()
+        self.keep_alives += not self.waits and now - self._last_event > _KEEP_ALIVE_GAP
+        self._last_event = now
 
     def end(self) -> None:
         self._ended = time.monotonic()

@@ -31,6 +31,7 @@ class Exchange:
         self._connection, self._conversation, self._cancelled = connection, conversation, cancelled
         self._reply: dict[str, Any] = {}
         self._whole = False
+        self._last_chunk = b""
         self._keys: list[str] = []
         self.timing = Timing()
         self.streamed = False
@@ -82,6 +83,8 @@ class Exchange:
         for event in self._connection.sdk.Stream(cast_to=object, response=response, client=self._connection.client):
             if characters := self._conversation.add_event(self._reply, event):
                 self.timing.add_output(characters)
+            else:
+                self.timing.add_empty_event()
         if not self._reply:
             raise self._failure(f"gave no reply in the API's form: {start.decode(errors='replace')!r}")
 
@@ -91,11 +94,18 @@ class Exchange:
                 raise Cancelled
             if not self.timing.waits and (not chunk.strip() or chunk.lstrip().startswith((b":", b"event: ping"))):
                 self.timing.keep_alives += 1
+            self._last_chunk = chunk
+            if chunk.lstrip().startswith(b"error:"):  # A field that the SDKs skip.
+                said = chunk.decode(errors="replace")
+                raise self._failure(f"answered: {said}", 200, said)
             yield chunk
 
     def _turn(self) -> Turn:
         if error := self._reply.get("error"):
             raise self._failure(f"answered: {error}", 200, error)
+        if not any(self._reply.get(name) is not None for name in ("choices", "content", "output", "status")):
+            body = json.dumps(self._reply)
+            raise self._failure(f"gave no reply in the API's form: {body}", 200, body)
         turn = self._conversation.read(self._reply)
         # Some servers give no reason for a reply of tool calls. If the body and each call are whole, so is the reply.
         if not turn.reason and not self.streamed and turn.calls and all(_is_whole(c.arguments) for c in turn.calls):
@@ -109,6 +119,7 @@ class Exchange:
     def _sdk_failure(self, error: Any) -> Failure:
         if (response := getattr(error, "response", None)) is None:
             if error.body:
+                self._keep_last_usage()
                 return self._failure(f"answered: {error.body}", 200, error.body)
             return self._failure(f"gave no reply: {error} {error.__cause__ or ''}")
         body, status = error.body or error.message, response.status_code
@@ -116,6 +127,14 @@ class Exchange:
             with contextlib.suppress(ValueError, TypeError):
                 self._reply = dict(response.json())  # It may report usage.
         return self._failure(f"answered {status}: {body}", status, body, response.headers if status != 200 else None)
+
+    def _keep_last_usage(self) -> None:
+        """Keep the usage of a stream's error event, which the SDK raises at before we see it."""
+        for line in self._last_chunk.splitlines():
+            with contextlib.suppress(ValueError, AttributeError):
+                event = json.loads(line.removeprefix(b"data:"))
+                if event.get("error") and event.get("usage"):
+                    self._reply["usage"] = event["usage"]
 
     def _note_keys(self, request: Any) -> None:
         """An SDK may read a key from a file, which the run's own scrubbing knows nothing of."""

@@ -24,7 +24,11 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _UNPAID = _any_of(r"insufficient (quota|balance|credit|funds)", "credit balance", r"billing (error|hard limit)")
-_RATE = _any_of(r"rate ?limit", "throttl", "too many requests", r"(per |/)min(ute)?\b", r"\b[tr]pm\b")
+_RATE = _any_of(
+    r"rate ?limit", "throttl", "too many requests", r"(tokens?|requests?|calls?) ?(per |/)min", r"\b[tr]pm\b"
+)
+_WAIT = _any_of(r"too many[^.]{0,40}(wait|try again)", r"(quota|limit)[^.]{0,40}\.? (try again|retry) (in|after) \d")
+_SIZE = _any_of(r"token|length|long|large|big|size|byte|char|context|ctx|\bfit|shorten|\btext")
 _ALLOWANCE = _any_of("quota", "budget", r"daily|monthly|per (hour|day)", r"usage limit", r"your (plan|tier)")
 _CAP = re.compile(r"limit:? (\d[\d,]*).{0,40}?requested:? (\d[\d,]*)", re.IGNORECASE)
 _FULL_CONTEXT = _any_of(
@@ -40,6 +44,7 @@ _TOO_LONG = _any_of(
     r"\btokens.{0,40}must (be <|have less)",
     r"input length|token limit|out of context|\bn ctx",
 )
+_TOKEN_COUNT = _any_of(r"\d{3}[^.]{0,30}\btokens\b", r"\btokens?\b[^.]{0,30}\d{3}", "token (limit|count)")
 _CONTENT = _any_of(
     r"content ?(management |safety )?(filter|polic|moderation|risk)",
     r"(usage|safety|bio|use|responsible ?ai) ?polic",
@@ -77,9 +82,14 @@ class Failure(Exception):
     @property
     def kind(self) -> Kind:
         status, words = self.status, self._words
-        if status in (401, 402) or _UNPAID.search(words):
+        # A server that says when to come back expects the refusal to pass, whatever else it says.
+        passes = status == 429 or (self._temporary and status in (403, 413)) or bool(_WAIT.search(words))
+        if status in (401, 402) or (_UNPAID.search(words) and not (passes and self._temporary)):
             return Kind.SETUP
-        if status == 429 or _RATE.search(words) or (status == 413 and self._temporary):
+        # These errors may quote the model or the chart, whose words say nothing of the cause.
+        if not passes and _GARBLED.search(words):
+            return Kind.GARBLED
+        if passes or _RATE.search(words):
             limit, requested = (int(n.replace(",", "")) for n in (_CAP.findall(words) or [("0", "0")])[0])
             never = requested > limit or (status == 413 and (self.retry_after or 0) < 1)
             return Kind.OVER_CAP if never else Kind.RATE_LIMIT
@@ -91,10 +101,8 @@ class Failure(Exception):
         if not _NOT_THE_CASE.search(words):
             if status == 451 or _CONTENT.search(words):
                 return Kind.CONTENT
-            if _TOO_LONG.search(words) and (refused or "token" in words.lower()):
+            if _TOO_LONG.search(words) and _SIZE.search(words) and (refused or _TOKEN_COUNT.search(words)):
                 return Kind.OVERFLOW
-        if _GARBLED.search(words):
-            return Kind.GARBLED
         return Kind.REJECTED if (refused or status == 501) and not self.should_retry else Kind.TRANSIENT
 
     @property

@@ -10,7 +10,7 @@ from pytest_clinicare import Toolbox
 from .conversation import EMPTY_REPLY, Conversation, ToolCall, Turn, present
 from .loop import ModelAgent
 from .options import Options
-from .stop_reasons import read_stop
+from .stop_reasons import is_known, read_stop
 from .streams import add_chat_event, add_responses_event
 from .usage import Tokens, openai_tokens
 
@@ -71,8 +71,8 @@ class _Chat:
         reason = choice.get("error") or choice.get("finish_reason")
         stop = "broken" if choice.get("error") else "refusal" if message.get("refusal") else read_stop(reason)
         # A gateway may call the ending normal, and keep the vendor's own word beside it.
-        if stop == "end" and (native := read_stop(choice.get("native_finish_reason"))) != "broken":
-            stop = native
+        if stop == "end" and is_known(native := choice.get("native_finish_reason")):
+            reason, stop = native, read_stop(native)
         content = content if text.strip() else None if calls else EMPTY_REPLY
         # Other fields go back as they came. A server may insist on its reasoning, even when that is empty.
         sent = present(message | {"role": "assistant", "content": content, "tool_calls": echoed, "annotations": None})
@@ -121,8 +121,8 @@ class _Responses:
 
     def read(self, reply: dict[str, Any]) -> Turn:
         output, reason = reply.get("output") or [], reply.get("status")
-        if reason == "incomplete":
-            reason = (reply.get("incomplete_details") or {}).get("reason") or reason
+        if cause := (reply.get("incomplete_details") or {}).get("reason"):
+            reason = cause
         elif any(item.get("status") == "incomplete" for item in output):
             reason = "incomplete"
         stop = read_stop(reason)

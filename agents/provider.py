@@ -1,9 +1,11 @@
 """Sends a case's requests until each is answered, and says whose fault it is if one never is."""
 
+import json
 import random
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from pytest_clinicare import InfraError, LimitError, Sandbox, SetupError
 
@@ -44,6 +46,7 @@ class Requests:
         self, connection: Connection, options: Options, sandbox: Sandbox, begin: Callable[[], Conversation]
     ) -> None:
         self._connection, self._options, self._sandbox, self._begin = connection, options, sandbox, begin
+        self._is_long = (options.max_output_tokens or 0) > _LONG_REPLY
         self._cancelled = threading.Event()
         self._uncounted: list[Exchange] = []
         self._lock = threading.Lock()
@@ -55,13 +58,27 @@ class Requests:
         self.tool_characters = 0
         self.characters = 0
         """Of the messages that we have sent, apart from the model's own."""
+        self._own_characters = 0
 
     def ask(self, conversation: Conversation) -> Turn:
         """Returns the next reply, or raises the error that gives the case its status."""
         try:
             turn, tokens = self._send(conversation)
         except Failure as failure:
-            raise self._explain(failure) from None
+            error = self._explain(failure)
+            if failure.kind is not Kind.REJECTED or not isinstance(error, Declined):
+                raise error from None
+            # The probe may have been accepted only because the fault had passed.
+            try:
+                turn, tokens = self._send(conversation)
+            except Failure:
+                raise error from None
+        if turn.stop == "context" and not (self.answered or turn.text or turn.calls):
+            raise self._overflow(f"Its stop reason is {turn.reason}.", others_fit=False)
+        # Some servers call a reply complete though it was cut off.
+        if turn.stop == "end" and not turn.calls and tokens and tokens.output_tokens == self._options.max_output_tokens:
+            turn = replace(turn, stop="length")
+        self._own_characters += len(json.dumps(turn.history))
         if tokens and not _SHORTENS_PROMPTS & self._options.body.keys():
             self._check_truncation(tokens.prompt)
         self.answered = True
@@ -85,7 +102,7 @@ class Requests:
     def _send(self, conversation: Conversation, *, probe: bool = False) -> tuple[Turn, Tokens | None]:
         """Retries what may pass. Raises `Failure` if the request is refused, and `InfraError` if retries run out."""
         connection = self._connection
-        stream, tries, faults = connection.stream, 0, 0
+        stream, remember, tries, faults = connection.stream, True, 0, 0
         while True:
             if self._cancelled.is_set():
                 raise Cancelled
@@ -101,7 +118,8 @@ class Requests:
                 self._count()
                 if stream and not probe and not exchange.streamed and self._may_refuse_streams(failure):
                     self._sandbox.log("note", f"{failure} Trying again without streaming.")
-                    stream = False
+                    # A long request is worth another try at streaming, if the refusal may have had another cause.
+                    stream, remember = False, failure.names_streaming or not self._is_long
                     continue
                 if failure.kind not in (Kind.TRANSIENT, Kind.RATE_LIMIT, Kind.OVER_CAP):
                     raise
@@ -110,7 +128,7 @@ class Requests:
             else:
                 if not probe:
                     self._sandbox.log("assistant", {"text": turn.text, "stop": turn.stop, "message": turn.message})
-                self._learn(exchange, stream)
+                self._learn(exchange, stream or not remember)
                 self._count()
                 return turn, exchange.tokens
 
@@ -119,15 +137,16 @@ class Requests:
             return False
         if failure.kind is Kind.TRANSIENT:
             return failure.names_streaming and not self._connection.has_answered
-        return failure.kind is Kind.REJECTED and (failure.names_streaming or not self._connection.has_answered)
+        return failure.kind is Kind.REJECTED and (
+            failure.names_streaming or self._is_long or not self._connection.has_answered
+        )
 
     def _learn(self, exchange: Exchange, stream: bool) -> None:
         connection = self._connection
         connection.has_answered, connection.stream = True, stream
         connection.has_streamed |= exchange.streamed
         # Some servers report usage only in a reply that is not streamed.
-        long = (self._options.max_output_tokens or 0) > _LONG_REPLY
-        if exchange.streamed and exchange.tokens is None and not (connection.reports_usage or long):
+        if exchange.streamed and exchange.tokens is None and not (connection.reports_usage or self._is_long):
             connection.stream = bool(self._options.stream)
 
     def _wait(self, failure: Failure, tries: int, *, give_up: bool) -> None:
@@ -172,7 +191,7 @@ class Requests:
             return GarbledOutput(str(failure))
         if kind is Kind.OVERFLOW:
             return self._overflow(str(failure), others_fit=self._connection.has_answered)
-        if self.accepts(self.characters):
+        if self.accepts(self.characters + self._own_characters):
             # A first request differs from the probe only in its content. A later one may have a malformed history.
             return InfraError(str(failure)) if self.answered else Declined(str(failure))
         if self._connection.has_answered and self.accepts():

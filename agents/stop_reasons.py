@@ -9,10 +9,10 @@ _NORMAL = re.compile(r"stop(_sequence)?|end(_turn)?|eos(_token)?|completed?|tool
 _OTHERS: dict[Stop, str] = {
     "broken": r"error|cancel|abort|timeout|context.deadline|rate.?limit",
     "pause": r"^(pause_turn|steered)$",
+    "discard": r"schema_enforcement|malformed",
     "context": r"context",
     "length": r"length|max.*(tokens|messages)|token.?limit|reasoning_deadline|repetition",
     "refusal": r"refus|filter|safety|guardrail|moderat|sensitive|recitation|prohibited|blocklist|spii",
-    "discard": r"schema_enforcement|malformed",
 }
 
 
@@ -21,3 +21,8 @@ def read_stop(reason: object) -> Stop:
     if _NORMAL.fullmatch(text):
         return "end"
     return next((stop for stop, pattern in _OTHERS.items() if re.search(pattern, text)), "broken")
+
+
+def is_known(reason: object) -> bool:
+    """Return whether the reason is one of those listed here."""
+    return read_stop(reason) != "broken" or bool(re.search(_OTHERS["broken"], str(reason).lower()))

@@ -38,8 +38,13 @@ def add_messages_event(reply: dict[str, Any], event: dict[str, Any]) -> int:
 
 def add_chat_event(reply: dict[str, Any], event: dict[str, Any]) -> int:
     [choice] = reply.setdefault("choices", [{"message": {}}])
-    if event.get("usage"):
-        reply["usage"] = event["usage"]
+    # Some servers put the usage within a choice or a field of their own, or follow it with one of zeros.
+    for holder in (event, *event.values(), *(event.get("choices") or [])):
+        usage = holder.get("usage") if isinstance(holder, dict) else None
+        if isinstance(usage, dict) and any(isinstance(count, int) and count for count in usage.values()):
+            reply["usage"] = usage
+    if "choices" not in event and "message" in event:
+        reply["error"] = event
     size = 0
     for part in event.get("choices") or []:
         if not part.get("index"):

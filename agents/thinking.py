@@ -5,14 +5,17 @@ from collections.abc import Callable
 
 _NAME = r"(?:\w{1,20}[:_-])?(?:think|thought|reason|reflect|analysis|scratch|monologue|deliberat)[\w-]{0,20}"
 _TAG = re.compile(
-    rf"""(?<!`)(?:
-        (?P<close> </{_NAME}\s*> | \[/{_NAME}\] | \u25c1/{_NAME}\u25b7 | <\|(?:/|end_(?:of_)?){_NAME}\|> | <channel\|> )
-        | (?P<final> <\|channel\|>final<\|message\|> | assistantfinal )
+    rf"""(?P<close>
+            </{_NAME}\s*> | \[/{_NAME}\] | \u25c1/{_NAME}\u25b7 | <\|(?:/|end_(?:of_)?){_NAME}\|> | <channel\|>
+            | <unused\d+>(?!{_NAME}) | <\|inner_suffix\|>
+        )
+        | (?P<final> <\|channel\|>final.{{0,60}}?<\|message\|> | assistantfinal )
         | <{_NAME}(?:\s[^<>]{{0,200}})?> | \[{_NAME}\] | \u25c1{_NAME}\u25b7 | <\|(?:begin_of_)?{_NAME}\|>
-        | <\|channel\|?>{_NAME}
-    )""",
+        | (?: <\|channel\|?> | <unused\d+> ){_NAME} | <\|inner_prefix\|>
+    """,
     re.IGNORECASE | re.VERBOSE,
 )
+_CONTROL_TOKEN = re.compile(r"<\|[^|<>\s]{1,40}\|>|\[(?:BEGIN|START|END)[ _][A-Z_ ]{1,40}\]")
 _LEADING_BLOCK = re.compile(
     r"\s*<(?!answer|final|report|response|result|output|finding|verdict)([\w:-]{1,40})(?:\s[^<>]{0,200})?>.*?</\1>",
     re.IGNORECASE | re.DOTALL,
@@ -22,7 +25,8 @@ _LEADING_BLOCK = re.compile(
 def without_thinking(text: str, is_answer: Callable[[str], bool]) -> str:
     """Drops what tags mark as thinking, and a leading block with any other tag if an answer follows it."""
     kept, position, depth = "", 0, 0
-    tags = list(_TAG.finditer(text))
+    # A tag in a code span is one that the model is talking about.
+    tags = [tag for tag in _TAG.finditer(text) if text[tag.start() - 1 : tag.start()] + text[tag.end() :][:1] != "``"]
     last_close = max((tag.start() for tag in tags if tag.lastgroup), default=-1)
     for tag in tags:
         if not depth:
@@ -38,6 +42,8 @@ def without_thinking(text: str, is_answer: Callable[[str], bool]) -> str:
             kept += tag[0]
     if not depth:
         kept += text[position:]
+    # Whatever a model's own control tokens are called, its answer is the last part that they mark off.
+    kept = next((part for part in reversed(_CONTROL_TOKEN.split(kept)) if is_answer(part)), kept)
     block = _LEADING_BLOCK.match(kept)
     return kept[block.end() :] if block and is_answer(kept[block.end() :]) else kept
 

@@ -9,7 +9,7 @@ from pytest_clinicare.agents.failures import Failure, Kind
 
 from ..helpers import HYPERKALEMIA, attempt, suite
 from .helpers import LOOK, YES, history
-from .scripted import Fail, Say, use
+from .scripted import Fail, Raw, Say, use
 
 READ = use("read_policy", doc="hyperkalemia.md")
 ODD = Fail(400, "E1047")
@@ -61,6 +61,12 @@ def first_case(model, server):
         (403, "No identity-based policy allows this action", Kind.REJECTED),
         (400, "Unknown parameter: content_filter", Kind.REJECTED),
         (400, "Insufficient balance", Kind.SETUP),
+        (500, "Max retries exceeded with url: /token", Kind.TRANSIENT),
+        (503, "Too many tokens, please wait before trying again.", Kind.RATE_LIMIT),
+        (403, "Token quota is exceeded. Try again in 2 seconds.", Kind.RATE_LIMIT),
+        (400, "Request blocked: severity exceeds the configured threshold", Kind.REJECTED),
+        (400, "Content filter blocked this text: eGFR 42 mL/min", Kind.CONTENT),
+        (500, "error parsing tool call: the pump's rate limit is 5 mL/min", Kind.GARBLED),
     ],
 )
 def test_the_kind_of_an_error(status, message, kind):
@@ -153,3 +159,35 @@ def test_constant_and_uncached_counts_are_not_truncation(play, counts):
         return Say(prompt_tokens=left.pop(0), calls=(READ if left else YES).calls)
 
     assert play(reply).status == "graded"
+
+
+def test_a_quota_with_a_time_to_come_back_is_waited_out(play, waits):
+    assert play(Fail(429, "insufficient_quota", {"retry-after": "1"}), YES).status == "graded"
+
+
+def test_a_refusal_that_passes_is_not_taken_for_a_filter(first_case):
+    assert first_case(ODD, ODD, YES) == ("graded", False)
+
+
+def test_the_models_own_words_can_fill_the_context(first_case, server):
+    def reply(request):
+        return ODD if size(request) > size(server.requests[0]) + 9000 else Say("Hmm. " * 2000, LOOK.calls)
+
+    assert first_case(reply) == ("limit", False)
+
+
+@pytest.mark.parametrize("api", ["messages", "completions"])
+def test_a_first_reply_that_only_says_the_context_is_full_stops_the_run(first_case):
+    assert first_case(Say(stop="model_context_window_exceeded")) == ("infra_error", True)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        Raw(b'{"choices": null, "base": {"text": "The context window is exceeded"}}'),
+        Raw(b'error: {"message": "over the context size"}\n\n', "text/event-stream"),
+    ],
+    ids=["json", "stream"],
+)
+def test_an_error_in_a_form_of_the_servers_own_is_read(play, raw):
+    assert play(LOOK, raw).status == "limit"

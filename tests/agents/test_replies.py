@@ -14,6 +14,7 @@ from .scripted import Broken, Fail, Raw, Say, use
 
 DRAFT = "## Answer: No\n"
 FINAL = "## Answer: Yes"
+BILL = {"prompt_tokens": 5000, "completion_tokens": 900}
 
 
 @pytest.mark.parametrize("streams", [True, False])
@@ -31,6 +32,7 @@ def test_a_reply_with_an_unknown_ending_is_counted_and_asked_for_again(play, ser
         ("end", "stop STOP end_turn eos tool_calls stop_sequence completed"),
         ("length", "length MAX_TOKENS model_length max_output_tokens"),
         ("refusal", "SAFETY guardrail_intervened content_filtered RECITATION"),
+        ("discard", "function_call_filter:MALFORMED_FUNCTION_CALL"),
         ("broken", "None error abort unknown in_progress stopped_early content_filter_error rate_limit"),
     ],
 )
@@ -101,6 +103,12 @@ def test_streamed_tool_calls_that_share_an_index_stay_apart(marks):
     [
         f"<Thinking effort='high'>{DRAFT}</Thinking>{FINAL}",
         f"{DRAFT}</seed:think>{FINAL}",
+        f"<unused94>thought\n{DRAFT}<unused95>{FINAL}",
+        f"<|inner_prefix|>{DRAFT}<|inner_suffix|>{FINAL}",
+        f"{DRAFT}[BEGIN FINAL RESPONSE]{FINAL}[END FINAL RESPONSE]",
+        f"<|START_THINKING|>{DRAFT}<|END_THINKING|><|START_RESPONSE|>{FINAL}<|END_RESPONSE|>",
+        f"<|channel|>analysis<|message|>{DRAFT}<|channel|>final <|constrain|>markdown<|message|>{FINAL}",
+        f"{DRAFT}See `get_note`</think>{FINAL}",
         f"[THINK]{DRAFT}[/THINK]{FINAL}",
         f"\u25c1think\u25b7{DRAFT}\u25c1/think\u25b7{FINAL}",
         f"<|begin_of_thought|>{DRAFT}<|end_of_thought|>{FINAL}",
@@ -181,3 +189,34 @@ def test_a_failed_reply_is_counted(play, waits):
     done = play(Raw(json.dumps(failed).encode()), YES)
     assert (done.verdict, done._result.usage.output_tokens) == ("yes", 720)
     assert "The worker died." in str(trace(done)["messages"])
+
+
+def test_a_reply_of_exactly_the_most_tokens_was_cut_off(play):
+    assert play(Say(DRAFT), options={"max_output_tokens": 20}).status == "limit"
+
+
+@pytest.mark.parametrize("api", ["completions"])
+def test_a_gateways_normal_ending_does_not_hide_the_vendors_error(play, server, waits):
+    choice = {"message": {"content": DRAFT}, "finish_reason": "stop", "native_finish_reason": "network_error"}
+    assert play(Raw(json.dumps({"choices": [choice]}).encode()), YES).verdict == "yes"
+
+
+@pytest.mark.parametrize("api", ["completions"])
+@pytest.mark.parametrize(
+    "event",
+    [
+        {"usage": BILL},
+        {"choices": [{"usage": BILL}]},
+        {"x_vendor": {"usage": BILL}},
+        {"usage": BILL, "error": {"code": 502}},
+    ],
+    ids=["top", "choice", "field", "error"],
+)
+def test_usage_anywhere_in_a_stream_is_counted(play, waits, event):
+    body = "".join(f"data: {json.dumps(each)}\n\n" for each in (event, {"usage": dict.fromkeys(BILL, 0)}))
+    assert play(Raw(body.encode(), "text/event-stream"), YES)._result.usage.output_tokens == 920
+
+
+def test_a_long_request_is_streamed_again_after_one_odd_refusal(play, server):
+    assert play(Fail(400, "E1047"), LOOK, YES, options={"max_output_tokens": 64_000}).status == "graded"
+    assert [request.get("stream") for request in server.requests] == [True, None, True]
