@@ -24,6 +24,11 @@ class CsvSource(Source):
         super().__init__(path, table, files)
         self._parts = [CsvFile(file, table.columns) for file in files]
         for part in self._parts:
+            if not any(part.header):
+                raise SetupError(f"{part.path} is empty. Export it again, or move it away if it should have no rows.")
+            if any(map(str.isdigit, part.header)) and not table.columns.keys() & part.header:
+                each = ", which each part needs" if len(files) > 1 else ""
+                raise SetupError(f"{part.path} has no header{each}. Add a first line that names MIMIC's columns.")
             advice = " It must be CSV in UTF-8, with a header that names MIMIC's columns."
             self._check_header(part.path, part.header, advice)
             part.check_titles()

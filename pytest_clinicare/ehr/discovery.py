@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 import re
 import zipfile
@@ -16,6 +17,7 @@ from .._errors import SetupError
 from .csvfile import CsvFile
 from .csvsource import CsvSource
 from .parquet import ParquetSource, shown
+from .parts import unread_part_error
 from .schema import TABLES
 from .sources import Source, connect, literal
 
@@ -40,23 +42,40 @@ class _Location:
     path: Path
     is_parquet: bool
 
+    @property
+    def is_numbered(self) -> bool:
+        return self.path.name.endswith("*")
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is a .csv file, a Parquet file or a Parquet folder with just the table's name."""
+        is_csv = self.path.name.lower().endswith((".csv", ".csv.gz")) and self.path.is_file()
+        return is_csv or (self.is_parquet and not self.is_numbered)
+
+    @property
+    def rank(self) -> tuple[bool, bool]:
+        """The lowest is read. Parquet beside the CSV is taken for a conversion of it."""
+        return not self.is_exact, self.is_parquet
+
 
 @dataclass
 class _Found:
     files: dict[_Location, list[Path]] = field(default_factory=dict)
     others: list[Path] = field(default_factory=list)
+    unrelated: list[str] = field(default_factory=list)
+    """A note for each location that has a table's name and other columns."""
 
 
 def find_sources(folders: Sequence[Path], say: Callable[[str], None]) -> list[Source]:
     """Return a source for each table found. Every header is read, so a missing column is refused before any work."""
     found = _scan(folders, say)
     chosen: dict[str, _Location] = {}
-    unread = []
-    # Parquet beside the CSV is taken for a conversion of it.
-    for location in sorted(found.files, key=lambda location: location.is_parquet):
+    unread, unread_files = list(found.unrelated), list(found.others)
+    for location in sorted(found.files, key=lambda location: location.rank):
         first = chosen.setdefault(location.table, location)
-        if first.is_parquet != location.is_parquet:
+        if first.rank != location.rank:
             unread.append(f"Not read: {location.path}. The table {location.table} comes from {first.path}.")
+            unread_files += found.files[location]
         elif first is not location:
             raise SetupError(
                 f"Two files hold the table {location.table}: {first.path} and {location.path}. Move one of them away."
@@ -74,11 +93,16 @@ def find_sources(folders: Sequence[Path], say: Callable[[str], None]) -> list[So
     sources: list[Source] = []
     for location in (chosen[name] for name in TABLES if name in chosen):
         files = found.files[location]
+        numbered = _unread_numbered(location, unread_files)
+        _refuse_unread_parts(location, files, numbered)
         _check_parts(location, files)
         if len(files) > 1:
             say(f"{location.table}: {len(files):,} parts in {location.path}")
+        elif files[0] != location.path:
+            say(f"{location.table}: only 1 part, {shown(files[0])}. If there are more, add them and import again.")
         kind = ParquetSource if location.is_parquet else CsvSource
         sources.append(kind(location.path, TABLES[location.table], files))
+        sources[-1].unread_neighbours = [path for path in numbered if path.parent == files[0].parent]
     return sources
 
 
@@ -95,7 +119,10 @@ def _scan(folders: Sequence[Path], say: Callable[[str], None]) -> _Found:
                 seen.add(key)
                 (found.files.setdefault(location, []) if location else found.others).append(path)
     for location, files in list(found.files.items()):
-        if not _is_series(location, files):
+        if not location.is_exact and all(_has_other_columns(file, location.table) for file in files):
+            del found.files[location]
+            found.unrelated.append(f"Not read: {location.path}. Its columns are not those of {location.table}.")
+        elif not _is_series(location, files):
             found.others += found.files.pop(location)
     return found
 
@@ -145,13 +172,64 @@ def _part_numbers(location: _Location, files: Sequence[Path]) -> list[re.Match[s
     home = location.path if location.path.is_dir() else location.path.parent
     matches = [re.fullmatch(pattern, file.name.lower()) for file in files if file.parent == home]
     numbered = [match for match in matches if match]
-    is_counted = any(int(match["number"]) <= 1 or match["number"][0] == "0" or match["total"] for match in numbered)
-    return numbered if is_counted and len(numbered) == len(files) else []
+    return numbered if any(map(_is_count, numbered)) and len(numbered) == len(files) else []
+
+
+def _is_count(match: re.Match[str]) -> bool:
+    """Return whether a file's number counts parts, as a year or a date does not."""
+    return int(match["number"]) < 10 or _is_exported(match)
+
+
+def _is_exported(match: re.Match[str]) -> bool:
+    """Return whether a file's number is written as an exporter writes that of a part."""
+    return bool(match["number"][0] == "0" or match["total"] or "part" in match[0])
+
+
+def _leading_number(path: Path) -> re.Match[str] | None:
+    return re.match(rf"(?:{_TABLE}[-_. ]?)?(?:(?:part|data)[-_.]?)?{_PART}", path.name.lower())
+
+
+def _unread_numbered(location: _Location, unread: Sequence[Path]) -> dict[Path, re.Match[str]]:
+    """Return the unread files that are named as parts of this table, whatever follows the number."""
+    return {
+        path: match
+        for path in unread
+        if (match := _leading_number(path))
+        and (_BY_STEM[match["stem"]] == location.table if match["stem"] else path.parent == location.path)
+        and _is_data(path)
+        and not _has_other_columns(path, location.table)
+    }
+
+
+def _refuse_unread_parts(location: _Location, files: Sequence[Path], unread: dict[Path, re.Match[str]]) -> None:
+    """Refuse an unread file whose number shows that it goes on from what is read."""
+    if location.path.is_file():
+        beside = {path: m for path, m in unread.items() if path.parent == location.path.parent and _is_exported(m)}
+        # Parts that have their own first one may be the same table again. Otherwise the file may be that first part.
+        is_whole = any(int(match["number"]) <= _first_number(match) for match in beside.values())
+        further = [] if is_whole else list(beside)
+    else:
+        read = {int(match["number"]) for match in map(_leading_number, files) if match}
+        further = [
+            path
+            for path, match in unread.items()
+            if read
+            and _is_count(match)
+            and int(match["number"]) not in read
+            and (location.is_numbered or path.parent == location.path)
+        ]
+    if further:
+        raise unread_part_error(further[0], location.path, TABLES[location.table])
+
+
+def _first_number(match: re.Match[str]) -> int:
+    """BigQuery writes twelve digits and starts from 0. Other exporters may start from 1."""
+    return 0 if len(match["number"]) == 12 else 1
 
 
 def _is_series(location: _Location, files: Sequence[Path]) -> bool:
     """Return False for files whose numbers are no count of parts, such as labevents_2019.csv."""
-    return not location.path.name.endswith("*") or bool(_part_numbers(location, files))
+    return not location.is_numbered or bool(_part_numbers(location, files))
 
 
 def _check_parts(location: _Location, files: Sequence[Path]) -> None:
@@ -159,8 +237,7 @@ def _check_parts(location: _Location, files: Sequence[Path]) -> None:
     if not (matches := _part_numbers(location, files)):
         return
     numbers = sorted(int(match["number"]) for match in matches)
-    # BigQuery writes twelve digits and starts from 0. Other exporters may start from 1.
-    first = 0 if numbers[0] == 0 or len(matches[0]["number"]) == 12 else 1
+    first = min(numbers[0], _first_number(matches[0]))
     for wanted, number in enumerate(numbers, first):
         if number < wanted:
             raise SetupError(f"{location.path} has part {number} twice. Move one of them away.")
@@ -173,21 +250,29 @@ def _check_parts(location: _Location, files: Sequence[Path]) -> None:
 def _check_unread(path: Path, chosen: Collection[str]) -> str | None:
     """Refuse a file that holds a table which the store would otherwise lack. Return a note for other look-alikes."""
     word = re.search(rf"(?<![a-z]){_STEM}(?![a-z])", path.name.lower())
-    is_data = not path.suffix or re.search(_DATA_SUFFIX, path.name.lower())
-    named = _BY_STEM[word["stem"]] if word and is_data else None
+    named = _BY_STEM[word["stem"]] if word and _is_data(path) else None
     tables = _tables_by_name(path) or _tables_by_columns(path, named)
     if missing := [name for name in tables if name not in chosen]:
-        table = TABLES[missing[0]]
-        fix = (
-            f"Unpack, convert or rename it to {table.file}.csv.gz, {table.file}.csv or {table.file}.parquet"
-            if path.exists()
-            else "It is a link to nothing. Repair it"
-        )
+        fix = _how_to_fix(path, TABLES[missing[0]].file)
         raise SetupError(
             f"{shown(path)} looks like the table {' or '.join(missing)}, but would not be read. {fix}, or move it away."
         )
     name = tables[0] if tables else named
     return name and f"Not read: {shown(path)}, though it looks like the table {name}."
+
+
+def _is_data(path: Path) -> bool:
+    return not path.suffix or bool(re.search(_DATA_SUFFIX, path.name.lower()))
+
+
+def _how_to_fix(path: Path, stem: str) -> str:
+    if not path.exists():
+        return "It is a link to nothing. Repair it"
+    if re.fullmatch(_NUMBERED, path.name.lower()):
+        return "Its name has no file type. Add .csv to each part (or .csv.gz or .parquet, if it is that)"
+    whole = f"Unpack, convert or rename it to {stem}.csv.gz, {stem}.csv or {stem}.parquet"
+    parts = f" (if it is one of several parts, name them {stem}_1.csv, {stem}_2.csv and so on)"
+    return whole + parts if re.match(_NUMBERED, path.name.lower()) else whole
 
 
 def _tables_by_name(path: Path) -> list[str]:
@@ -202,16 +287,30 @@ def _tables_by_name(path: Path) -> list[str]:
     return list(dict.fromkeys(_BY_STEM[match["stem"]] for match in matches if match))
 
 
-def _tables_by_columns(path: Path, named: str | None) -> list[str]:
-    """Return the table that the file is named for if it has that table's columns, or else those with just its own."""
-    name, header = path.name.lower(), set()
-    with suppress(OSError, SetupError, UnicodeError, duckdb.Error):
-        if name.endswith((".parquet", ".pq")) and path.is_file():
+def _header(path: Path) -> list[str]:
+    """Return a file's column names, or none if it cannot be read."""
+    with suppress(OSError, SetupError, UnicodeError, csv.Error, duckdb.Error):
+        if path.name.lower().endswith((".parquet", ".pq")) and path.is_file():
             with connect() as connection:
                 relation = connection.sql(f"FROM read_parquet({literal(path)}, hive_partitioning=false)")
-                header = {column.lower() for column in relation.columns}
-        elif (named or re.search(f"{_CSV}$", name)) and path.is_file():
-            header = set(CsvFile(path, _COLUMNS).header) - {""}
+                return [column.lower() for column in relation.columns]
+        if path.is_file():
+            return CsvFile(path, _COLUMNS).header
+    return []
+
+
+def _has_other_columns(path: Path, table: str) -> bool:
+    """Return whether a file has a header with at most half of the table's columns. A damaged file has no header."""
+    header, columns = _header(path), TABLES[table].columns
+    is_row = len(header) == len(columns) and any(map(str.isdigit, header))
+    is_header = any(header) and all(map(str.isprintable, header)) and not is_row
+    return is_header and 2 * len(columns.keys() & header) <= len(columns)
+
+
+def _tables_by_columns(path: Path, named: str | None) -> list[str]:
+    """Return the table that the file is named for if it has that table's columns, or else those with just its own."""
+    is_readable = named or re.search(f"(?:{_CSV}|{_PARQUET})$", path.name.lower())
+    header = set(_header(path) if is_readable else ()) - {""}
     if named and header >= TABLES[named].columns.keys():
         return [named]
     return [table.name for table in TABLES.values() if header == table.columns.keys()]

@@ -21,7 +21,7 @@ from .sorting import by_patient
 from .writer import Tally, create_empty, finish, in_order, replacing, tally
 
 # To be raised whenever the same file would import differently, so that no draft outlives the change.
-_VERSION = 2
+_VERSION = 3
 _WRITING = {"memory_limit": "500MB", "threads": "1", "max_vacuum_tasks": "0"}
 # DuckDB writes a group of rows again each time that it grows, and a usual group of notes is over a gigabyte.
 _GROUP_ROWS, _NOTE_GROUP_ROWS = 122_880, 2048

@@ -13,6 +13,7 @@ from .checks import check_table
 from .digest import is_demo_table
 from .discovery import find_sources
 from .draft import Draft, draft_folder, drafting
+from .parts import check_overlap, check_unread_neighbours
 from .sources import ReadAgain, Source
 from .writer import Tally
 
@@ -46,7 +47,9 @@ def import_folders(
                 else:
                     _load(draft, source, say)
                     check_table(draft.connection, source, set(tallies))
+                    check_overlap(draft.connection, source)
                     held = draft.keep(source.table, checksum)
+                check_unread_neighbours(draft.connection, source)
                 tallies[name] = held
                 is_demo = is_demo and is_demo_table(name, held.hashes, checksum)
                 for note in source.notes:

@@ -30,6 +30,8 @@ class Source(ABC):
         self.path, self.table, self._files = path, table, files
         self.notes: list[str] = []
         """What the user should know about how it is read."""
+        self.unread_neighbours: Sequence[Path] = ()
+        """The numbered files in its folder that have the table's name and are not read."""
         self._order: DayOrder | None = None
         self._batch_rows = 2048 if table.name in NOTE_TABLES else 32_768
 
@@ -44,6 +46,17 @@ class Source(ABC):
     @abstractmethod
     def _unreadable(self) -> Exception:
         """Return what to raise when DuckDB cannot parse a file."""
+
+    @property
+    def has_parts(self) -> bool:
+        return len(self._files) > 1
+
+    def parts(self) -> Iterator[tuple[Path, Source]]:
+        """Yield each file with a source that reads it alone."""
+        for file in self._files:
+            part = type(self)(self.path, self.table, [file])
+            part._order = self._order
+            yield file, part
 
     def checksum(self) -> str:
         """For one file, its SHA-256."""

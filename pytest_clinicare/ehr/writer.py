@@ -36,14 +36,14 @@ class Tally(NamedTuple):
     """The sum of its rows' hashes."""
 
 
-def _row_hash(table: Table) -> str:
+def row_hash(table: Table) -> str:
     cells = ", ".join(f"coalesce(\"{column}\"::VARCHAR, '')" for column in table.columns)
     return f"md5(concat_ws(chr(31), {cells}))[:{REF_DIGITS}]"
 
 
 def with_refs(table: Table, select: str) -> str:
     """`select` yields the table's columns, typed."""
-    return select if table.is_dictionary else f"SELECT '{table.name}:' || {_row_hash(table)} AS ref, * FROM ({select})"
+    return select if table.is_dictionary else f"SELECT '{table.name}:' || {row_hash(table)} AS ref, * FROM ({select})"
 
 
 def in_order(table: Table, select: str) -> str:
@@ -59,7 +59,7 @@ def create_empty(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
 
 
 def tally(connection: duckdb.DuckDBPyConnection, table: Table) -> Tally:
-    digits = _row_hash(table) if table.is_dictionary else f"ref[-{REF_DIGITS}:]"
+    digits = row_hash(table) if table.is_dictionary else f"ref[-{REF_DIGITS}:]"
     [(count, total)] = connection.execute(
         f"SELECT count(*), sum(('0x' || {digits})::BIGINT) FROM {table.name}"
     ).fetchall()

@@ -59,7 +59,14 @@ def test_parts_give_the_whole_table(source, name):
         (["omr/000.parquet", "omr/002.parquet"], "lacks part 1"),
         (["omr-00000-of-00002.csv"], "has 1 of its 2 parts"),
         (["omr-0.csv", "omr-0.csv.gz"], "has part 0 twice"),
-        (["omr-0.csv", "omr.csv"], "Two files hold the table omr"),
+        (["omr_part2.csv", "omr_part3.csv"], "lacks part 1"),
+        (["omr-000000000000", "omr-000000000001"], "Add .csv to each part"),
+        (["omr-0.csv", "omr.csv"], "omr-0.csv looks like a further part"),
+        (["omr.csv", "omr_2151.csv"], "omr_2151.csv looks like a further part"),
+        (["omr.csv", "omr-000000000001.avro"], "looks like a further part"),
+        (["omr-0.csv", "omr-1 (1).csv"], "omr-1 (1).csv looks like a further part"),
+        (["omr-0.csv", "omr-1.parquet"], "looks like a further part"),
+        (["omr/000.csv", "omr/001.csv.crdownload"], "looks like a further part"),
         (["a/omr-0.csv", "b/omr-1.csv"], "Two files hold the table omr"),
     ],
 )
@@ -67,6 +74,49 @@ def test_parts_that_do_not_make_one_table(source, names, message):
     for name, row in zip(names, ROWS, strict=False):
         write(source, name, [row])
     assert message in source.refusal()
+
+
+@pytest.mark.parametrize("whole", ["omr.csv", "omr.parquet"])
+@pytest.mark.parametrize("other", ["omr_1.csv", "omr_2.csv", "omr.tsv", "scratch/omr_1.csv", "omr-000.parquet"])
+def test_the_exact_name_wins(source, whole, other):
+    write(source, whole, ROWS)
+    write(source, other, ROWS[:1])
+    assert f"The table omr comes from {source.folder / whole}." in said(source)
+    assert len(source.rows("omr")) == 4
+
+
+@pytest.mark.parametrize("name", ["services.tsv", "patients_1.csv", "services_01.csv", "services/0.csv"])
+def test_a_look_alike_with_other_columns_is_skipped(source, name):
+    write(source, name, []).write_text("subject_id,n\n1,3\n")
+    assert "Its columns are not those of" in said(source)
+    assert len(source.rows("patients")) == 1
+
+
+def test_a_single_part_is_reported(source):
+    write(source, "omr_part1.csv", ROWS)
+    assert "omr: only 1 part" in said(source)
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("1,,7,BMI,\n", "has no header, which each part needs")])
+def test_a_part_without_a_header(source, text, cause):
+    write(source, "omr-0.csv", ROWS)
+    write(source, "omr-1.csv", []).write_text(text)
+    assert f"omr-1.csv {cause}" in source.refusal()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_parts_that_overlap(source, suffix):
+    write(source, f"omr-0.{suffix}", ROWS[:3])
+    write(source, f"omr-1.{suffix}", ROWS[2:])
+    assert f"omr-1.{suffix} have rows in common" in source.refusal()
+    write(source, f"omr-1.{suffix}", ROWS[3:] * 2)
+    assert len(source.rows("omr")) == 5
+
+
+def test_parts_of_a_dictionary_that_overlap(source):
+    for number, ids in enumerate(["A\nB", "B\nC"]):
+        (source.folder / f"provider-{number}.csv").write_text(f"provider_id\n{ids}\n")
+    assert "have rows in common" in source.refusal()
 
 
 def test_a_second_download_is_no_part(source):
