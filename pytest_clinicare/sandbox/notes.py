@@ -11,7 +11,7 @@ from ..ehr.notes import section_at
 from ..ehr.schema import Row
 from . import params as p
 from .filters import narrow
-from .suspects import PHRASES
+from .near_matches import note_phrases
 from .tool import Args, Found, OtherPatient, Scope, ToolSpec, names_another_patient, pick
 
 _KINDS = {"discharge": "discharge_notes", "radiology": "radiology_notes"}
@@ -118,7 +118,7 @@ TOOLS = [
         " first, newest first.",
         _search_notes,
         {
-            "keyword": p.names("A word or phrase, not a pattern.", PHRASES),
+            "keyword": p.names("A word or phrase, not a pattern.", note_phrases),
             "hadm_id": p.HADM,
             "note_type": _NOTE_TYPE,
             "max_hits": p.count("Most hits in one reply (default 50)."),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
@@ -13,6 +14,7 @@ from ..ehr.schema import Row
 from . import params as p
 from .categories import UNKNOWN_ORDERS, UNKNOWN_SPECIMENS
 from .filters import candidates, narrow
+from .near_matches import drug_names
 from .suspects import elsewhere
 from .tool import Args, Scope, ToolSpec, matches, pick
 
@@ -20,7 +22,16 @@ Select = Callable[[Chart, Args], list[Row]]
 Enrich = Callable[[Chart, list[Row]], Iterable[Row]]
 
 _PLACE = {"hadm_id": p.HADM, "stay_id": p.ICU_STAY}
-_DRUG = {"drug_name": p.names("Part of a drug's name as charted. Brands and abbreviations are not translated.")}
+
+
+def _drug(charted: Callable[[Chart], Iterable[str | None]]) -> dict[str, p.Param]:
+    description = "Part of a drug's name as charted. Brands and abbreviations are not translated."
+    return {"drug_name": p.names(description, drug_names(charted))}
+
+
+def _input_labels(chart: Chart) -> set[str]:
+    items = chart.items("d_items")
+    return {items[itemid]["label"] for itemid in chart.distinct("inputevents", "itemid") if itemid in items}
 
 
 def _timeline(
@@ -79,9 +90,22 @@ def _unknown_labs(chart: Chart, names: list[str]) -> Iterator[tuple[str, str]]:
     for name in names:
         if not _lab_itemids(chart, name):
             yield name, _no_such_lab(name)
+        elif plain := _plain_lab_name(name):
+            # MIMIC's "Creatinine, Serum" and "WBC Count" are rare items, and not the usual blood tests.
+            is_asked_for = concepts.analyte(plain) in map(concepts.analyte, names)
+            if not is_asked_for and chart.where("labevents", "itemid", _lab_itemids(chart, plain)):
+                yield name, f"This patient's results are under lab_name {plain!r}."
+
+
+def _plain_lab_name(name: str) -> str | None:
+    """Return the common blood test that a name gives with a word such as serum or count."""
+    plain = " ".join(re.sub(r"\b(?:serum|plasma|whole|blood|levels?|count|total)\b|[,()]", " ", name.lower()).split())
+    return plain if concepts.analyte(plain) else None
 
 
 def _no_such_lab(name: str) -> str:
+    if plain := _plain_lab_name(name):
+        return f"Unknown lab {name!r}. Did you mean {plain!r}?"
     return f"{unknown('lab', name, concepts.LABS)} Or give part of a d_labitems label."
 
 
@@ -113,20 +137,30 @@ def _concept_itemids(chart: Chart, concept: str) -> set[int]:
 
 def _nearest_labels(chart: Chart, concept: str) -> str:
     labels = {item["label"].lower() for item in chart.items("d_items").values() if item["linksto"] == "chartevents"}
-    close = difflib.get_close_matches(concept.lower(), sorted(labels), n=5, cutoff=0.4)
+    close = [label for label in _result_labels(concept) if label in labels]
+    close = close or difflib.get_close_matches(concept.lower(), sorted(labels), n=5, cutoff=0.55)
     return f"Nearest labels: {', '.join(close) or 'none'}."
 
 
+def _result_labels(concept: str) -> list[str]:
+    return [label for pattern, label in _RESULT_LABELS.items() if re.search(pattern, concept.lower())]
+
+
 def _unknown_concepts(chart: Chart, names: list[str]) -> Iterator[tuple[str, str]]:
-    """The names that match no item, or only items of another table."""
+    """The names that match no item, only items of another table, or only the steps of a charted assessment."""
     items = chart.items("d_items")
     for name in names:
         tables = {items[n]["linksto"] if n in items else "chartevents" for n in _concept_itemids(chart, name)}
         if "chartevents" not in tables:
             yield name, elsewhere(min(tables)) if tables else _nearest_labels(chart, name)
+        for label in _result_labels(name):
+            if not matches(names, label) and chart.where("chartevents", "itemid", _itemids(chart, "d_items", [label])):
+                yield name, f"This patient's results are under concept {label!r}."
 
 
 _FLOWSHEET_NAMES = {"rass": "richmond-ras scale", "fio2": "inspired o2 fraction"}
+_RESULT_LABELS = {r"\bcam(?:\b|_?icu)|confusion assessment": "delirium assessment"}
+"""Assessments whose result MIMIC charts under a label that does not name them."""
 
 
 def _inputs(chart: Chart, args: Args) -> list[Row]:
@@ -216,7 +250,7 @@ TOOLS = [
         "get_icu_administrations",
         "Drugs, fluids and blood given in the ICU (inputevents). The window tests starttime. A change of rate starts"
         " a new row with the same linkorderid. Doses may instead be in get_medication_administered.",
-        {**_DRUG, "itemid": p.itemids("inputevents"), **_PLACE},
+        {**_drug(_input_labels), "itemid": p.itemids("inputevents"), **_PLACE},
         _inputs,
         "starttime endtime itemid label category amount amountuom rate rateuom ordercategoryname statusdescription"
         " patientweight linkorderid stay_id hadm_id",
@@ -227,7 +261,7 @@ TOOLS = [
         "get_medication_administered",
         "The medication administration record (emar). event_txt says whether the dose was given. ICU doses may"
         " instead be in get_icu_administrations.",
-        {**_DRUG, **_PLACE},
+        {**_drug(lambda chart: chart.distinct("emar", "medication")), **_PLACE},
         _by_text("emar", "drug_name", "medication"),
         "charttime medication event_txt dose_given dose_unit route hadm_id emar_id",
         5000,
@@ -236,7 +270,7 @@ TOOLS = [
     _timeline(
         "get_medication_prescribed",
         "Inpatient medication orders (prescriptions). The window tests starttime.",
-        {**_DRUG, **_PLACE},
+        {**_drug(lambda chart: chart.distinct("prescriptions", "drug")), **_PLACE},
         _by_text("prescriptions", "drug_name", "drug"),
         "starttime stoptime drug drug_type dose_val_rx dose_unit_rx route doses_per_24_hrs hadm_id",
         5000,

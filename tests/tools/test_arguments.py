@@ -253,6 +253,63 @@ def test_an_ordinary_name_is_not_refused(recorder, tool, args, found):
     assert bool(recorder.sandbox.call(tool, **args)["rows"]) == found
 
 
+def sandbox_with(recorder, table, **cells):
+    row = recorder.chart.rows(table)[0] | cells
+    return Recorder(recorder.chart.altered(add={table: [row]}, empty=[table]), None).sandbox
+
+
+@pytest.mark.parametrize(
+    ("charted", "name", "refused"),
+    [
+        ("Packed Red Blood Cells", "Packed Red Blood Cells (225168)", True),
+        ("Packed Red Blood Cells", "packed red cells", True),
+        ("NaCl 0.9%", "0.9% NaCl", True),
+        ("NaCl 0.9%", "0.45% NaCl", False),
+        ("Heparin Sodium", "heparin/LR", True),
+        ("Calcium Carbonate", "calcium gluconate", False),
+        ("Vitamin D", "vitamin K", False),
+    ],
+)
+def test_a_drug_name_near_a_charted_one(recorder, charted, name, refused):
+    sandbox = sandbox_with(recorder, "emar", medication=charted)
+    reply = ask(sandbox, "get_medication_administered", {"drug_name": name})
+    assert f"chart has {charted!r}" in reply if refused else reply["total"] == 0
+
+
+def test_a_near_name_beside_the_charted_one_is_not_refused(recorder):
+    assert recorder.sandbox.call("get_icu_administrations", drug_name=["0.9% NaCl", "NaCl 0.9%"])["rows"]
+    assert "has 'NaCl 0.9%'" in ask(recorder.sandbox, "get_icu_administrations", {"drug_name": "NaCl 0.9% (225158)"})
+
+
+@pytest.mark.parametrize(
+    ("keyword", "refused"),
+    [
+        ("melena/hematochezia", True),
+        ("melena & hematochezia", True),
+        ("bleed melena hematochezia hematemesis", True),
+        ("comfort measures only", False),
+        ("acute respiratory distress syndrome", False),
+        ("s/p colectomy", False),
+        ("9 mg/dL", False),
+    ],
+)
+def test_several_search_terms_as_one_phrase(recorder, keyword, refused):
+    sandbox = sandbox_with(recorder, "discharge_notes", text="Melena only, s/p EGD. No acute distress. Cr 1 mg/dL.")
+    reply = ask(sandbox, "search_notes", {"keyword": keyword})
+    assert "notes have 'melena'" in reply if refused else reply["total"] == 0
+
+
+def test_a_real_label_that_hides_the_usual_item(demo_store):
+    with Store(demo_store) as store:
+        sandbox = Recorder(store.chart(10006053), None).sandbox
+        for name, usual in ("Creatinine, Serum", "creatinine"), ("WBC count", "wbc"):
+            assert f"under lab_name {usual!r}" in ask(sandbox, "get_lab_timeline", {"lab_name": name})
+
+
+def test_cam_icu_leads_to_the_delirium_assessment(recorder):
+    assert "delirium assessment" in ask(recorder.sandbox, "get_chart_timeline", {"concept": "CAM-ICU"})
+
+
 def test_an_itemid_that_a_real_dictionary_lacks(demo_store):
     with Store(demo_store) as store:
         chart = store.chart(store.query("SELECT min(subject_id) AS id FROM icustays")["id"][0].as_py())
