@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO, TypeVar
 
 from .._errors import SetupError
+from .._text import clip
 from .settings import MAX_ATTEMPTS
 
 T = TypeVar("T")
@@ -19,6 +20,7 @@ MAX_ENTRY = 1_000_000
 """The most characters in one case, question or line of CSV."""
 _JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_ENTRY_KEYS = {"id", "params", "question", "expected_result"}
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)
 
 
@@ -90,6 +92,14 @@ def json_entries(path: Path) -> Iterator[tuple[Place, Any]]:
         yield from limited(path, _JsonReader(path, file).entries())
 
 
+def _wrapping_key(value: object) -> str | None:
+    """Return the key that holds the entries in an object such as {"cases": [...]}, which is no entry itself."""
+    if not isinstance(value, dict) or value.keys() & _ENTRY_KEYS:
+        return None
+    arrays = (key for key, held in value.items() if isinstance(held, list) and held and isinstance(held[0], dict))
+    return next(arrays, None)
+
+
 class _JsonReader:
     """Decodes values from a window of the file that always holds the longest entry allowed."""
 
@@ -108,6 +118,11 @@ class _JsonReader:
             if not by_item and first_line == last_line:
                 raise SetupError(f"{Place(self._path, first_line)} has two entries. Put each on a line of its own.")
             last_line = first_line
+            if count == 1 and not is_array and (key := _wrapping_key(value)):
+                raise SetupError(
+                    f"{self._path} has its entries inside an object, under {clip(repr(key), 40)}."
+                    " Save only that array, or one JSON object a line."
+                )
             yield Place(self._path, count, "item") if by_item else Place(self._path, first_line), value
         if is_array:
             if not self._peek():

@@ -52,6 +52,12 @@ def test_every_scenario_runs_and_is_never_called_defect_free(load, slug):
     assert done._result.scores == {"process_score": None, "evidence_grounding": None, "policy_grounding": 1}
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_cases_wrapped_in_an_object(load, indent):
+    with pytest.raises(SetupError, match="inside an object, under 'cases'"):
+        load(json.dumps({"format": 1, "cases": [{"id": "a"}]}, indent=indent))
+
+
 def test_the_checks_that_need_no_gold_apply(load, rows):
     answer = {
         "verdict": "yes",
