@@ -79,7 +79,7 @@ def test_a_code_that_was_treated_as_a_number(source, table, column, code):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("{row}", "has no column subject_id"),
+        ("{row}", "has no header"),
         ("{row}{header}", "data above its header"),
         ('"Title\n{header}{row}', "quotes above the header"),
     ],
