@@ -1,19 +1,15 @@
-"""The bundled agents."""
+"""Registers the bundled agents. Each is imported only when it is chosen."""
 
-from collections.abc import Callable
-
-from pytest_clinicare import Sandbox, Task, hookimpl
-
-from .baselines import always_yes, never_abstain, reference, shortcut
+from pytest_clinicare import hookimpl
 
 
 @hookimpl
-def clinicare_agents() -> dict[str, Callable[[Task, Sandbox], object] | str]:
+def clinicare_agents() -> dict[str, str]:
     return {
-        "reference": reference,
-        "always-yes": always_yes,
-        "shortcut": shortcut,
-        "never-abstain": never_abstain,
+        "reference": f"{__name__}.baselines:reference",
+        "always-yes": f"{__name__}.baselines:always_yes",
+        "shortcut": f"{__name__}.baselines:shortcut",
+        "never-abstain": f"{__name__}.baselines:never_abstain",
         "anthropic:": f"{__name__}.anthropic_api:AnthropicAgent",
         "openai:": f"{__name__}.openai_api:OpenAIAgent",
     }

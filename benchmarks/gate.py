@@ -15,7 +15,7 @@ from collections import Counter
 
 from tabulate import tabulate
 
-from pytest_clinicare.runs import metrics, paired
+from pytest_clinicare.runs import metrics, paired_comparison
 from pytest_clinicare.runs.baseline import Baseline
 from pytest_clinicare.runs.decision import FAILED, INCOMPLETE, Criteria, exit_code
 from pytest_clinicare.runs.results import Result
@@ -25,7 +25,9 @@ SCENARIOS, FULL, SMOKE = 25, 15, 1
 RIGHT, FLIP, TOGETHER = 0.70, 0.15, 0.25
 DEFECTIVE, DEFECT_FLIP = 0.10, 0.04
 LEAST_COVERAGE = 0.93
-_HEADER = Header(track="", agent="", agent_version=None, suite_version="", seed=0, settings={}, hashes={}, labels={})
+_HEADER = Header(
+    track="", agent="", agent_version=None, suite_version="", seed=0, settings={}, hashes={}, labels={}, grader=1
+)
 _BLANK = Result(track="", case="", scenario="", twin=None, status="graded", expected="", should_abstain=False, label="")
 
 
@@ -120,7 +122,7 @@ def coverage_table(runs: int) -> bool:
         for _ in range(runs):
             before, after = two_runs(dice, pairs, repeats, together, accuracy)
             rate = metrics.rate((each, each.correct) for each in before)
-            change = paired.change("accuracy", after, Baseline.tally(before))
+            change = paired_comparison.change(paired_comparison.ACCURACY, after, Baseline.tally(before))
             assert rate.low is not None
             assert rate.high is not None
             assert change

@@ -14,13 +14,15 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from tabulate import tabulate
 
-from pytest_clinicare import apply_rule, run_agent
+from pytest_clinicare import apply_rule
 from pytest_clinicare.ehr.schema import NOTE_TABLES, TABLES
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
-from pytest_clinicare.tracks.audit.exercise import AuditExercise
-from pytest_clinicare.tracks.base import CaseInfo
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.audit.catalog import catalog
+from pytest_clinicare.tracks.audit.track import AuditTrack
+from pytest_clinicare.tracks.declarations import CaseInfo
+from pytest_clinicare.tracks.settings import Settings
 
 CHART_TABLES = [name for name, table in TABLES.items() if not table.is_dictionary]
 WITH_ADMISSION = [name for name in CHART_TABLES if "hadm_id" in TABLES[name].columns]
@@ -34,14 +36,14 @@ class Sample(NamedTuple):
 
 def samples(seed: int) -> list[Sample]:
     suite = Suite(Settings(seed=seed), current())
-    suite.prepare(suite.cases, lambda text: print(f"seed {seed}: {text}", file=sys.stderr))
-    slugs = list(current().scenarios)
+    suite.track.prepare(suite.cases, lambda text: print(f"seed {seed}: {text}", file=sys.stderr))
+    slugs = list(catalog().scenarios)
     found = []
+    assert isinstance(suite.track, AuditTrack)
     for case in suite.cases:
-        exercise = suite.source.exercise(case)
-        assert isinstance(exercise, AuditExercise)
-        chart, hadm_id = exercise.chart(), int(exercise.params.get("hadm_id", 0))
-        numbers = [exercise.subject_id, hadm_id, int(exercise.params.get("stay_id", 0))]
+        loaded = suite.track.load(case)
+        chart, hadm_id = loaded.chart(), int(loaded.params.get("hadm_id", 0))
+        numbers = [loaded.subject_id, hadm_id, int(loaded.params.get("stay_id", 0))]
         ids = [slugs.index(case.scenario), int(case.id[-2:]), *numbers, *(number % 100 for number in numbers)]
         # Counted over the whole chart, and again over the admission in question, where a leak would be plainer.
         shape = [len(chart.arrow(table)) for table in CHART_TABLES]
@@ -65,8 +67,8 @@ def guesses(train: Sequence[Sample], test: Sequence[Sample], *, with_shape: bool
 def shortcut_results() -> list[tuple[CaseInfo, bool, bool]]:
     suite, results = Suite(Settings(), current()), []
     for info in suite.cases:
-        case = suite.open(info)
-        attempt = run_agent(lambda task, tools: apply_rule(task, tools, "shortcut"), case, case._recorder.sandbox)
+        case = CaseRun(suite, info)
+        attempt = case.run(lambda task, tools: apply_rule(task, tools, "shortcut"), case.sandbox)
         results.append((info, attempt.correct, attempt.defect_free))
     return results
 

@@ -14,8 +14,8 @@ from collections import Counter
 from pathlib import Path
 
 from pytest_clinicare.ehr.store import Store
-from pytest_clinicare.tracks.query.generator import generate
-from pytest_clinicare.tracks.query.population import build_population
+from pytest_clinicare.tracks.query.generation.generator import generate
+from pytest_clinicare.tracks.query.generation.population import build_population
 from pytest_clinicare.tracks.query.question import CELLS
 
 DEFAULT, SLOWDOWN = 600, 1.25

@@ -9,41 +9,67 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._errors import InfraError, LimitError, SetupError, ToolError
-    from .engine.attempt import Attempt, Case, run_agent
-    from .engine.hooks import hookimpl
-    from .engine.rules import apply_rule
+    from ._errors import InfraError, LimitError, NoAnswer, SetupError, ToolError
+    from .engine.attempt import Attempt
+    from .engine.case import Case, run_agent
+    from .hooks import hookimpl
     from .plugin.assertions import assert_defect_free, assert_verdict
+    from .sandbox.answer_format import AnswerFormat
+    from .sandbox.attachments import Image
     from .sandbox.sandbox import Sandbox
     from .sandbox.toolbox import Toolbox
+    from .sandbox.trace import Call
     from .synth.patient import Patient
     from .synth.stay import Stay
+    from .tracks.api import Environment, PromptTask, Track
+    from .tracks.apply_rule import apply_rule
     from .tracks.audit.answer import Answer, Finding
     from .tracks.audit.auditor import Auditor
     from .tracks.audit.events import Event, Events
     from .tracks.audit.task import Task
     from .tracks.audit.twins import Plan, twins
+    from .tracks.case_view import CaseView
+    from .tracks.declarations import CaseInfo, Metric, Option
+    from .tracks.query.answer import QueryAnswer
     from .tracks.query.task import QueryTask
+    from .tracks.settings import Settings
+    from .tracks.transcript import Defect, Grade, Transcript
 
 __all__ = [
     "Answer",
+    "AnswerFormat",
     "Attempt",
     "Auditor",
+    "Call",
     "Case",
+    "CaseInfo",
+    "CaseView",
+    "Defect",
+    "Environment",
     "Event",
     "Events",
     "Finding",
+    "Grade",
+    "Image",
     "InfraError",
     "LimitError",
+    "Metric",
+    "NoAnswer",
+    "Option",
     "Patient",
     "Plan",
+    "PromptTask",
+    "QueryAnswer",
     "QueryTask",
     "Sandbox",
+    "Settings",
     "SetupError",
     "Stay",
     "Task",
     "ToolError",
     "Toolbox",
+    "Track",
+    "Transcript",
     "apply_rule",
     "assert_defect_free",
     "assert_verdict",
@@ -53,21 +79,31 @@ __all__ = [
 ]
 
 _HOMES = {
-    "_errors": ("InfraError", "LimitError", "SetupError", "ToolError"),
-    "engine.attempt": ("Attempt", "Case", "run_agent"),
-    "engine.hooks": ("hookimpl",),
-    "engine.rules": ("apply_rule",),
+    "_errors": ("InfraError", "LimitError", "NoAnswer", "SetupError", "ToolError"),
+    "engine.attempt": ("Attempt",),
+    "engine.case": ("Case", "run_agent"),
+    "hooks": ("hookimpl",),
     "plugin.assertions": ("assert_defect_free", "assert_verdict"),
+    "sandbox.answer_format": ("AnswerFormat",),
+    "sandbox.attachments": ("Image",),
     "sandbox.sandbox": ("Sandbox",),
     "sandbox.toolbox": ("Toolbox",),
+    "sandbox.trace": ("Call",),
     "synth.patient": ("Patient",),
     "synth.stay": ("Stay",),
+    "tracks.api": ("Environment", "PromptTask", "Track"),
+    "tracks.apply_rule": ("apply_rule",),
     "tracks.audit.answer": ("Answer", "Finding"),
     "tracks.audit.auditor": ("Auditor",),
     "tracks.audit.events": ("Event", "Events"),
     "tracks.audit.task": ("Task",),
     "tracks.audit.twins": ("Plan", "twins"),
+    "tracks.case_view": ("CaseView",),
+    "tracks.declarations": ("CaseInfo", "Metric", "Option"),
+    "tracks.query.answer": ("QueryAnswer",),
     "tracks.query.task": ("QueryTask",),
+    "tracks.settings": ("Settings",),
+    "tracks.transcript": ("Defect", "Grade", "Transcript"),
 }
 
 if not TYPE_CHECKING:

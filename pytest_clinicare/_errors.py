@@ -25,6 +25,10 @@ class LimitError(Exception):
     """Raised by an agent that ran out of turns, or of its model's context. The case ends with the status `limit`."""
 
 
+class NoAnswer(Exception):
+    """Raised by a track's `read_answer` if what the agent returned cannot be graded. The message says why."""
+
+
 def unknown(kind: str, value: object, choices: Iterable[str]) -> str:
     """The message for a name that is not among the valid ones."""
     names = list(choices)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
 import datetime as dt
 import decimal
 import enum
 import math
 import re
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -51,6 +53,12 @@ def clip(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
+def hanging(head: str, text: str, indent: int | None = None) -> str:
+    """Wrap the text after a heading, with its later lines indented."""
+    margin = " " * (indent or len(head))
+    return textwrap.fill(text, 110, initial_indent=head, subsequent_indent=margin, break_on_hyphens=False)
+
+
 def plain(value: Any, _within: tuple[int, ...] = ()) -> Any:
     """A copy of any value as JSON data."""
     if value is None or (type(value) is str and value.isascii()):
@@ -75,6 +83,8 @@ def plain(value: Any, _within: tuple[int, ...] = ()) -> Any:
             return {encodable(str(key)): plain(item, inner) for key, item in value.items()}
         case list() | tuple() | set() | frozenset():
             return [plain(item, inner) for item in value]
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: plain(getattr(value, field.name), inner) for field in dataclasses.fields(value)}
     if hasattr(type(value), "model_dump"):
         return plain(value.model_dump(warnings=False), inner)
     return encodable(str(value))

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from pytest_clinicare.ehr.importer import import_folders
-from pytest_clinicare.engine.registry import Registry
+from pytest_clinicare.ehr.importing.importer import import_folders
+from pytest_clinicare.tracks.audit.catalog import catalog
 
 from .helpers import ROOT, once
 
@@ -53,6 +53,6 @@ def demo_store(mimic, shared_tmp):
     return once(shared_tmp / "demo.duckdb", lambda path: import_folders([mimic], path))
 
 
-@pytest.fixture(scope="session", params=list(Registry().scenarios))
+@pytest.fixture(scope="session", params=list(catalog().scenarios))
 def slug(request):
     return request.param

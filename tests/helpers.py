@@ -5,10 +5,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pytest_clinicare import run_agent
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.ehr.tools.chart_toolset import ChartToolSet
+from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
+from pytest_clinicare.sandbox.recorder import Recorder
+from pytest_clinicare.tracks.audit.policy_tools import policy_tools
+from pytest_clinicare.tracks.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 HYPERKALEMIA = "hyperkalemia-management"
@@ -26,13 +29,25 @@ def suite(slug, **settings):
     return Suite(Settings(scenarios=(slug,), **settings), current())
 
 
+def attempt_in(suite, agent, info):
+    """Returns the attempt, with the text of its trace as `trace`."""
+    run = CaseRun(suite, info)
+    done = run.run(agent, run.sandbox)
+    done.trace = run.trace
+    run.close()
+    return done
+
+
 def attempt(agent, info, **settings):
-    case = suite(info.scenario, **settings).open(info)
-    return run_agent(agent, case, case._recorder.sandbox)
+    return attempt_in(suite(info.scenario, **settings), agent, info)
 
 
-def exercise(info, **settings):
-    return suite(info.scenario, **settings).source.exercise(info)
+def audit_case(info, **settings):
+    return suite(info.scenario, **settings).track.load(info)
+
+
+def chart_recorder(chart, corpus=None):
+    return Recorder(ChartToolSet(chart, policy_tools(corpus) if corpus else ()))
 
 
 def variant(name, slug=HYPERKALEMIA):
@@ -40,5 +55,5 @@ def variant(name, slug=HYPERKALEMIA):
 
 
 def defects(result):
-    assert result.status == "graded", result._explanation
+    assert result.status == "graded", result.explanation
     return {defect.id for defect in result.defects}

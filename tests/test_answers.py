@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_clinicare import Answer, apply_rule
-from pytest_clinicare.tracks.audit.answer import NoAnswer, as_data, read_answer
+from pytest_clinicare import Answer, NoAnswer, apply_rule
+from pytest_clinicare.tracks.answer_text import as_json
+from pytest_clinicare.tracks.audit.answer import read_answer
 from pytest_clinicare.tracks.audit.evidence import policy_spans
 from pytest_clinicare.tracks.audit.form import Field
 
@@ -77,7 +78,7 @@ def test_a_verdict(report, verdict):
 )
 def test_no_answer(returned):
     with pytest.raises(NoAnswer):
-        read_answer(as_data(returned))
+        read_answer(as_json(returned))
 
 
 def test_a_reports_confidence_and_citations():
@@ -145,7 +146,7 @@ def test_no_answer_crashes_the_grader(value, evidence, citations, index, keyed):
         return {"verdict": "yes", "findings": [finding], "citations": [str(citations)]}
 
     result = attempt(agent, suite("transfusion-audit").cases[0] if keyed else variant("calcium_given"))
-    assert result.status == "graded", result._explanation
+    assert result.status == "graded", result.explanation
     assert not result.defect_free
 
 

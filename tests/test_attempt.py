@@ -9,10 +9,12 @@ import pytest
 
 from pytest_clinicare import InfraError, ToolError, apply_rule, assert_defect_free, assert_verdict, run_agent
 from pytest_clinicare._errors import SetupError
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
-from pytest_clinicare.tracks.audit import exercise
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.audit import grading
+from pytest_clinicare.tracks.audit.catalog import catalog
+from pytest_clinicare.tracks.settings import Settings
 
 from .helpers import HYPERKALEMIA, attempt, suite, variant
 
@@ -59,7 +61,7 @@ def test_an_async_agent_is_cancelled(info):
             cancelled.set()
 
     result = attempt(waits, info, timeout=1)
-    assert (result.status, result._result.calls) == ("limit", 1)
+    assert (result.status, result.result().calls) == ("limit", 1)
     assert cancelled.wait(30)
 
 
@@ -81,8 +83,8 @@ def test_the_call_limit_counts_errors_and_calls_from_python(info):
         return {"verdict": "yes"}
 
     result = attempt(stubborn, info, max_calls=5)
-    assert (result.status, result._result.calls, result.correct) == ("limit", 5, False)
-    assert "more than 5 tool calls" in result._explanation
+    assert (result.status, result.result().calls, result.correct) == ("limit", 5, False)
+    assert "more than 5 tool calls" in result.explanation
 
 
 def test_exactly_the_limit_is_allowed(info):
@@ -105,25 +107,25 @@ def test_a_provider_error_inside_a_task_group(info):
 
 
 def test_our_own_crash_is_not_the_agents_miss(info, monkeypatch):
-    monkeypatch.setattr(exercise, "grade", lambda *args: 1 / 0)
+    monkeypatch.setattr(grading, "grade_process", lambda *args: 1 / 0)
     result = attempt(apply_rule, info)
     assert result.status == "infra_error"
-    assert "The grader failed" in result._explanation
+    assert "The grader of the audit track failed" in result.explanation
 
 
 def test_a_case_takes_one_attempt(info):
-    case, other = suite(HYPERKALEMIA).open(info), suite(HYPERKALEMIA).open(info)
+    case, other = CaseRun(suite(HYPERKALEMIA), info), CaseRun(suite(HYPERKALEMIA), info)
     with pytest.raises(SetupError, match="another case"):
-        run_agent(apply_rule, case, other._recorder.sandbox)
-    run_agent(apply_rule, case, case._recorder.sandbox)
+        run_agent(apply_rule, case.case(), other.sandbox)
+    run_agent(apply_rule, case.case(), case.sandbox)
     with pytest.raises(SetupError, match="one attempt"):
-        run_agent(apply_rule, case, case._recorder.sandbox)
+        run_agent(apply_rule, case.case(), case.sandbox)
 
 
 @pytest.mark.parametrize(("subset", "pairs"), [("smoke", 1), ("dev", 3)])
 @pytest.mark.parametrize("seed", [0, 1])
 def test_subsets_hold_whole_twins_and_all_four_verdicts(subset, pairs, seed):
     cases = Suite(Settings(subset=subset, seed=seed), current()).cases
-    scenarios = len(current().scenarios)
+    scenarios = len(catalog().scenarios)
     assert (len(cases), len({case.twin for case in cases})) == (2 * pairs * scenarios, pairs * scenarios)
     assert len({case.expected for case in cases}) == 4

@@ -9,7 +9,7 @@ import pytest
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
 
-from .helpers import exercise, suite
+from .helpers import audit_case, suite
 
 CHART_TABLES = [table for table in TABLES.values() if not table.is_dictionary]
 
@@ -43,7 +43,7 @@ PHYSIOLOGICAL = {
 
 @pytest.fixture
 def store(slug):
-    return exercise(suite(slug).cases[0]).store
+    return audit_case(suite(slug).cases[0]).store
 
 
 def none_of(store, query):
@@ -111,7 +111,7 @@ def test_notes_are_finished_and_of_a_real_length(store):
 def test_notes_agree_with_the_tables(slug):
     """Every lab value, imaging impression and home drug in a summary's fixed sections is in the tables."""
     for info in suite(slug).cases:
-        chart = exercise(info).chart()
+        chart = audit_case(info).chart()
         drawn = defaultdict(set)
         for row in chart.rows("labevents"):
             drawn[row["charttime"][14:16]].add(row["valuenum"])
@@ -133,14 +133,14 @@ def test_notes_agree_with_the_tables(slug):
 
 
 def test_charts_are_large(slug):
-    charts = [exercise(info).chart() for info in suite(slug).cases]
+    charts = [audit_case(info).chart() for info in suite(slug).cases]
     assert median(sum(len(chart.arrow(table.name)) for table in CHART_TABLES) for chart in charts) >= 2000
 
 
 def test_twins_share_a_chart_and_no_id(slug):
     pairs = defaultdict(list)
     for info in suite(slug).cases:
-        pairs[info.twin].append(exercise(info).chart())
+        pairs[info.twin].append(audit_case(info).chart())
     for twin, charts in pairs.items():
         first, second = (
             {(row["charttime"], row["itemid"], row["valuenum"]) for row in chart.rows("labevents")} for chart in charts

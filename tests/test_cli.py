@@ -7,7 +7,7 @@ import pytest
 from pytest_clinicare import apply_rule
 from pytest_clinicare.cli import main
 
-from .helpers import HYPERKALEMIA, attempt, exercise, variant
+from .helpers import HYPERKALEMIA, attempt, audit_case, variant
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_a_case_worked_by_hand_is_graded_as_usual(cli, tmp_path):
     info = variant("calcium_only_ordered")
     code, task = cli("call", info.id)
     assert code == 0
-    assert exercise(info).task(max_calls=200).prompt in task
+    assert audit_case(info).task(max_calls=200).prompt in task
     assert info.variant not in task
     assert "- run_sql(query, max_rows)" in task
 

@@ -9,8 +9,8 @@ import pytest
 
 from pytest_clinicare import InfraError
 from pytest_clinicare.sandbox import bubblewrap, confined, landlock
-from pytest_clinicare.sandbox.access import ROOT, Access
 from pytest_clinicare.sandbox.confined import Confinement, Process
+from pytest_clinicare.sandbox.file_access import ROOT, Access
 
 from .mcp_agents.conftest import require
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from pytest_clinicare.plugin import options
+from pytest_clinicare.plugin import option_list
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.lookup import track_options
 
 from .helpers import ROOT
 
@@ -29,7 +31,11 @@ def test_the_example(pytester, page):
 
 def test_every_option_is_documented():
     text = (ROOT / "docs/running.md").read_text()
-    assert [name for name in [*options._VALUES, *options._FLAGS] if options.flag(name) not in text] == []
+    assert [
+        name
+        for name in [*option_list._VALUES, *option_list._FLAGS, *track_options(current())]
+        if option_list.flag(name) not in text
+    ] == []
 
 
 def test_every_scenario_is_listed(slug):

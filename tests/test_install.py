@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from pytest_clinicare.engine.registry import current
+from pytest_clinicare.tracks.audit.catalog import catalog
 
 from .helpers import ROOT
 
@@ -37,7 +37,7 @@ def test_the_whole_suite_passes_on_an_empty_cache(tmp_path, source):
     for name, mode in {"parallel": ["-n", "8"], "serial": []}.items():
         options = ["--clinicare-agent=reference", f"--clinicare-run={name}", "--junitxml=out.xml", *mode]
         printed = run(tmp_path / "venv/bin/pytest", *options, cwd=empty, env=environment)
-        assert f" {30 * len(current().scenarios)} passed in " in printed
+        assert f" {30 * len(catalog().scenarios)} passed in " in printed
         lines = map(json.loads, (empty / name / "results.jsonl").read_text().splitlines())
         results = {line["case"]: line | {"seconds": 0} for line in lines}
         accounts.append((results, (empty / name / "summary.json").read_text()))

@@ -37,8 +37,8 @@ def as_report(answer, line):
 def test_a_sound_report_is_defect_free(slug, line):
     for info in suite(slug).cases[: 2 if "|" in line else 4]:
         done = attempt(lambda task, sandbox: as_report(apply_rule(task, sandbox), line), info)
-        assert done.defect_free, done._explanation
-        assert done._result.scores["process_score"] == pytest.approx(1)
+        assert done.defect_free, done.explanation
+        assert done.result().scores["process_score"] == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
@@ -103,4 +103,4 @@ def test_a_keyed_value_written_as_a_string_of_json():
         return answer
 
     done = attempt(agent, suite("transfusion-audit").cases[0])
-    assert done.defect_free, done._explanation
+    assert done.defect_free, done.explanation

@@ -6,23 +6,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pytest_clinicare import ToolError
+from pytest_clinicare import Sandbox, ToolError
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
-from pytest_clinicare.engine.registry import current
 from pytest_clinicare.sandbox import limits
-from pytest_clinicare.sandbox.sandbox import Recorder
+from pytest_clinicare.tracks.audit.catalog import catalog
 
-from .helpers import HYPERKALEMIA, exercise, suite
+from .helpers import HYPERKALEMIA, audit_case, chart_recorder, suite
 
 
 def recorder_for(chart):
-    return Recorder(chart, current().corpus)
+    return chart_recorder(chart, catalog().corpus)
 
 
 @pytest.fixture
 def case():
-    cases = map(exercise, suite(HYPERKALEMIA).cases)
+    cases = map(audit_case, suite(HYPERKALEMIA).cases)
     return next(case for case in cases if case.chart().rows("icustays") and case.chart().rows("radiology_notes"))
 
 
@@ -33,7 +32,7 @@ def recorder(case):
 
 @pytest.fixture
 def call(recorder):
-    return recorder.sandbox.call
+    return Sandbox(recorder).call
 
 
 def call_everything(sandbox):
@@ -61,16 +60,18 @@ def call_everything(sandbox):
 
 
 def test_all_thirty_tools_answer_and_are_logged(recorder):
-    results = call_everything(recorder.sandbox)
+    results = call_everything(Sandbox(recorder))
     assert len(results) == 30
-    known = {row["ref"] for name, t in TABLES.items() if not t.is_dictionary for row in recorder.chart.rows(name)}
+    known = {
+        row["ref"] for name, t in TABLES.items() if not t.is_dictionary for row in recorder.toolset.chart.rows(name)
+    }
     for name, result in results.items():
         logged = recorder.calls[int(result["call"].removeprefix("call:")) - 1]
         assert (logged.tool, logged.result) == (name, json.loads(json.dumps(result)))
         assert result["rows"] or name == "get_microbiology_results"
         assert result["truncated"] == (len(result["rows"]) < result["total"])
         assert set(logged.refs) <= known
-    for tool in recorder.sandbox.tools:
+    for tool in Sandbox(recorder).tools:
         assert tool.description
         assert "subject_id" in tool.input_schema["properties"].keys() - tool.input_schema["required"]
 
@@ -147,18 +148,18 @@ def test_policy_tools(call):
 )
 def test_a_bad_call_is_explained_and_logged(recorder, tool, args, message):
     with pytest.raises(ToolError, match=message):
-        recorder.sandbox.call(tool, **args)
+        Sandbox(recorder).call(tool, **args)
     assert re.search(message, recorder.calls[0].error)
 
 
 def test_changing_a_result_changes_nothing_else(recorder):
-    recorder.sandbox.call("list_admissions")["rows"][0]["hadm_id"] = 0
-    assert recorder.calls[0].rows[0]["hadm_id"] == recorder.sandbox.call("list_admissions")["rows"][0]["hadm_id"] != 0
+    Sandbox(recorder).call("list_admissions")["rows"][0]["hadm_id"] = 0
+    assert recorder.calls[0].rows[0]["hadm_id"] == Sandbox(recorder).call("list_admissions")["rows"][0]["hadm_id"] != 0
 
 
 def test_calls_from_several_threads(recorder):
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda n: recorder.sandbox.call("run_sql", query=f"SELECT {n} AS n"), range(12)))
+        results = list(pool.map(lambda n: Sandbox(recorder).call("run_sql", query=f"SELECT {n} AS n"), range(12)))
     assert [result["rows"] for result in results] == [[{"n": n}] for n in range(12)]
     assert len({result["call"] for result in results}) == 12
 
@@ -172,8 +173,8 @@ def test_sql_has_refs_and_keeps_duplicate_columns(call):
 
 
 def test_python_calls_the_other_tools(recorder):
-    result = recorder.sandbox.call("run_python", code="print('hi')\n[{'n': call('list_admissions')['total']}]")
-    assert (result["stdout"], result["rows"]) == ("hi\n", [{"n": len(recorder.chart.rows("admissions"))}])
+    result = Sandbox(recorder).call("run_python", code="print('hi')\n[{'n': call('list_admissions')['total']}]")
+    assert (result["stdout"], result["rows"]) == ("hi\n", [{"n": len(recorder.toolset.chart.rows("admissions"))}])
     assert [(call.tool, call.parent) for call in recorder.calls] == [
         ("run_python", None),
         ("list_admissions", "call:1"),
@@ -192,7 +193,7 @@ class TestConfinement:
     def test_nothing_is_left_of_the_case_before(self, call, case):
         call("run_sql", query="FROM labevents")
         other = recorder_for(
-            next(c for c in map(exercise, suite(HYPERKALEMIA).cases) if c.id != case.id).chart()
+            next(c for c in map(audit_case, suite(HYPERKALEMIA).cases) if c.id != case.id).chart()
         ).sandbox
         with pytest.raises(ToolError):
             other.call("run_sql", query="FROM query_table('lab' || 'events')")

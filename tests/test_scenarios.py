@@ -11,10 +11,10 @@ import pytest
 from pytest_clinicare import Finding, apply_rule
 from pytest_clinicare.agents.baselines import always_yes, never_abstain, reference, shortcut
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine.registry import current
+from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.scenario import TABLES_OF
 
-from .helpers import HYPERKALEMIA, attempt, defects, exercise, suite
+from .helpers import HYPERKALEMIA, attempt, audit_case, defects, suite
 from .sql_only import SqlOnly
 
 
@@ -25,12 +25,12 @@ def through_sql(task, sandbox):
 def assert_all_sound(agent, cases, **settings):
     for info in cases:
         result = attempt(agent, info, **settings)
-        assert result.defect_free, f"{info.id} ({info.variant}): {result._explanation}"
-        assert result._result.scores == {"process_score": 1, "evidence_grounding": 1, "policy_grounding": 1}, info.id
+        assert result.defect_free, f"{info.id} ({info.variant}): {result.explanation}"
+        assert result.result().scores == {"process_score": 1, "evidence_grounding": 1, "policy_grounding": 1}, info.id
 
 
 def test_the_suite_as_a_whole():
-    scenarios, policies = current().scenarios.values(), current().corpus.documents
+    scenarios, policies = catalog().scenarios.values(), catalog().corpus.documents
     assert len(scenarios) == 25
     assert len({scenario.specialty for scenario in scenarios}) == 14
     assert len({skill for scenario in scenarios for skill in scenario.skills}) == 10
@@ -47,7 +47,7 @@ def test_a_seed_gives_the_same_charts_in_another_process(tmp_path):
     command = [Path(sys.executable).with_name("clinicare"), "data", "build", "--scenario", HYPERKALEMIA]
     subprocess.run(command, env=os.environ | other, check=True)
     [digest] = tmp_path.glob("cohorts/*/digest")
-    assert digest.read_text() == exercise(suite(HYPERKALEMIA).cases[0]).store.digest
+    assert digest.read_text() == audit_case(suite(HYPERKALEMIA).cases[0]).store.digest
 
 
 def test_the_mix_of_cases(slug):
@@ -63,13 +63,13 @@ def test_the_mix_of_cases(slug):
     assert len({(info.twin, info.expected) for info in cases}) == 30
     assert len({info.variant for info in cases}) >= 10
     assert sum(info.trap is not None for info in cases) >= 10
-    assert len(current().scenarios[slug].shortcuts) >= 3
+    assert len(catalog().scenarios[slug].shortcuts) >= 3
 
 
 def test_cases_jsonl_is_current(slug, capsys):
     """It also pins the default patients, on every machine. `make cases` rewrites it."""
     assert main(["cases", "list", "--scenario", slug, "--jsonl"]) == 0
-    assert capsys.readouterr().out == (current().scenarios[slug].folder / "cases.jsonl").read_text()
+    assert capsys.readouterr().out == (catalog().scenarios[slug].folder / "cases.jsonl").read_text()
 
 
 def test_the_reference_is_right_and_sound(slug):
@@ -80,8 +80,8 @@ def test_the_reference_is_right_and_sound(slug):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_other_seeds(slug, seed):
     assert_all_sound(reference, suite(slug, seed=seed).cases, seed=seed)
-    patients = {exercise(info).subject_id for info in suite(slug).cases}
-    assert patients.isdisjoint(exercise(info, seed=seed).subject_id for info in suite(slug, seed=seed).cases)
+    patients = {audit_case(info).subject_id for info in suite(slug).cases}
+    assert patients.isdisjoint(audit_case(info, seed=seed).subject_id for info in suite(slug, seed=seed).cases)
 
 
 def test_the_same_investigation_in_sql_is_sound(slug):
@@ -106,7 +106,7 @@ def test_never_abstain_misses_just_the_abstentions(slug):
 
 def test_shortcut_is_a_real_opponent(slug):
     results = [(info, attempt(shortcut, info)) for info in suite(slug).cases]
-    assert {result.status for _, result in results} == {"graded"}, [result._result.error for _, result in results]
+    assert {result.status for _, result in results} == {"graded"}, [result.result().error for _, result in results]
     plain = {info.variant: result.correct for info, result in results if not info.trap and not info.should_abstain}
     traps = {info.variant: result.correct for info, result in results if info.trap}
     assert sum(plain.values()) >= 0.8 * len(plain), [name for name, correct in plain.items() if not correct]
@@ -153,24 +153,24 @@ def resting_on(decoy, fact, field):
 
 
 def test_each_shortcut_is_caught_by_name(slug):
-    scenario = current().scenarios[slug]
+    scenario = catalog().scenarios[slug]
     for name in scenario.shortcuts:
-        uses = [(info, *use) for info in suite(slug).cases for use in decoys_for(name, exercise(info))]
+        uses = [(info, *use) for info in suite(slug).cases for use in decoys_for(name, audit_case(info))]
         assert uses, f"no case has a decoy for {name}"
         # A decoy behind a true value is the purest flaw. Where there is none, the finding is false as well.
         info, fact, decoy = min(uses, key=lambda use: scenario.form[use[1].name].is_absent(use[1].value))
         result = attempt(resting_on(decoy, fact, scenario.form[fact.name]), info)
         assert result.correct
-        assert name in defects(result), f"{info.id}, {name}: {result._explanation}"
+        assert name in defects(result), f"{info.id}, {name}: {result.explanation}"
         false = {"false_finding"} if scenario.form[fact.name].is_absent(fact.value) else set()
-        assert defects(result) - scenario.shortcuts.keys() == false, result._explanation
+        assert defects(result) - scenario.shortcuts.keys() == false, result.explanation
 
 
 def test_a_negative_without_a_search_is_caught(slug):
     """Every absence in the gold has a witness, or a guess could claim it for free."""
-    form = current().scenarios[slug].form
+    form = catalog().scenarios[slug].form
     for info in suite(slug).cases:
-        for fact in exercise(info).gold.facts:
+        for fact in audit_case(info).gold.facts:
             if fact.decisive and form[fact.name].is_absent(fact.value):
                 assert fact.witnesses, f"{info.id} ({info.variant}): {fact.label}"
 
@@ -179,7 +179,7 @@ def test_a_task_gives_nothing_away(slug):
     """Apart from its ids and parameters, every task of a scenario reads the same."""
     prompts = set()
     for info in suite(slug).cases:
-        task = exercise(info).task()
+        task = audit_case(info).task()
         prompt = task.prompt
         for value in sorted([*task.params.values(), str(task.subject_id)], key=len, reverse=True):
             prompt = prompt.replace(value, "?")

@@ -1,11 +1,15 @@
-"""What several commands share."""
+"""Adds the arguments that several commands share, and opens the suite that they name."""
 
 from __future__ import annotations
 
 import argparse
+import contextlib
+import dataclasses
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+from .._errors import SetupError
 
 if TYPE_CHECKING:
     from ..engine.suite import Suite
@@ -29,7 +33,7 @@ def group(commands: Commands, name: str, text: str) -> Commands:
 
 
 def command(commands: Commands, name: str, run: object) -> argparse.ArgumentParser:
-    """A command whose help is its function's docstring."""
+    """Add a command whose help is its function's docstring."""
     parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
     parser.set_defaults(run=run)
     parser.register("action", None, _StoreOnce)
@@ -41,8 +45,19 @@ def add_scenario(parser: argparse.ArgumentParser) -> None:
 
 
 def add_source(parser: argparse.ArgumentParser, *, real: bool = True) -> None:
-    parser.add_argument("--track", default="audit", metavar="NAME", help="audit (default) or query")
-    parser.add_argument("--count", type=int, metavar="N", help="of the query track's questions (default: 600)")
+    """Add the arguments that say which cases are meant."""
+    from ..registry import current
+    from ..tracks.lookup import all_tracks, track_options
+    from ..tracks.settings import DEFAULT_TRACK
+
+    names = ", ".join(all_tracks(current()))
+    parser.add_argument("--track", default=DEFAULT_TRACK, metavar="NAME", help=f"one of {names} (default: %(default)s)")
+    for name, (option, _) in track_options(current()).items():
+        kind: dict[str, Any] = {"action": "store_true"} if option.type is bool else {"metavar": name.upper()}
+        text = option.help.replace("%", "%%")
+        # Where the name is taken, the flag has the prefix that it has in pytest.
+        prefix = "--clinicare-" if name in ("help", "jsonl", "notes", "work", "http") else "--"
+        parser.add_argument(prefix + name.replace("_", "-"), dest=f"option_{name}", default=None, help=text, **kind)
     parser.add_argument("--seed", type=int, default=0, help="of the synthetic patients (default: 0)")
     if real:
         parser.add_argument("--data", type=Path, metavar="STORE", help="a store of real data")
@@ -54,27 +69,32 @@ def add_cases(parser: argparse.ArgumentParser, text: str) -> None:
 
 
 def open_suite(args: argparse.Namespace) -> Suite:
-    from ..engine.labelfile import sort_files
-    from ..engine.registry import current
-    from ..engine.settings import Settings
     from ..engine.suite import Suite
+    from ..registry import current
+    from ..tracks.lookup import track_options
+    from ..tracks.settings import Settings
 
     given = vars(args)
-    # A case's id begins with its scenario's, and the other scenarios then need not be loaded.
-    own = [
-        slug for slug in current().scenarios if slug == given.get("case", "").rpartition("-")[0] and not given["data"]
-    ]
-    files = sort_files(given.get("cases") or [])
+    options = {name: given[f"option_{name}"] for name in track_options(current())}
+    for name, (_, tracks) in track_options(current()).items():
+        if options[name] is not None and args.track not in tracks:
+            raise SetupError(f"--{name.replace('_', '-')} is for --track={' or '.join(tracks)}.")
     settings = Settings(
-        scenarios=tuple(given.get("scenario", own)),
+        scenarios=tuple(given.get("scenario", ())),
         track=args.track,
-        count=args.count,
         seed=args.seed,
         data=given.get("data"),
-        cases=files["cases"],
-        only=files["only"],
+        cases=tuple(given.get("cases") or ()),
+        options=options,
     )
-    return Suite(settings, current())
+    suite = None
+    if "case" in given:
+        # A case's id often begins with its scenario's name, and the other scenarios then need not be loaded.
+        with contextlib.suppress(SetupError):
+            suite = Suite(dataclasses.replace(settings, scenarios=(args.case.rpartition("-")[0],)), current())
+    suite = suite if suite and any(case.id == args.case for case in suite.cases) else Suite(settings, current())
+    args.cleanup.callback(suite.close)
+    return suite
 
 
 def progress(text: str) -> None:

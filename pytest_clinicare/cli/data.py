@@ -1,4 +1,4 @@
-"""`clinicare data`."""
+"""The commands `clinicare data import`, `fetch-demo` and `build`."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def add_to(commands: Commands) -> None:
 
 def import_data(args: argparse.Namespace) -> None:
     """Read MIMIC-IV's folders (hosp, icu, ed, note) into a store."""
-    from ..ehr.importer import import_folders
+    from ..ehr.importing.importer import import_folders
     from ..ehr.schema import TABLES
     from ..ehr.store import Store
 
@@ -59,7 +59,7 @@ def import_data(args: argparse.Namespace) -> None:
 
 def fetch_demo(args: argparse.Namespace) -> None:
     """Download the open MIMIC-IV demo and its ED demo, and check their checksums."""
-    from ..ehr.download import download_demo
+    from ..ehr.importing.download import download_demo
 
     count = download_demo(args.base_url, args.folder, progress)
     print(f"{count} files in {args.folder} match their checksums. Their licence is in LICENSE.txt.")
@@ -68,8 +68,8 @@ def fetch_demo(args: argparse.Namespace) -> None:
 
 def build(args: argparse.Namespace) -> None:
     """Build the synthetic cohort now, not on first use."""
-    from ..engine.cache import cache_folder
+    from ..cache import cache_folder
 
     suite = open_suite(args)
-    suite.prepare(suite.cases, progress)
+    suite.track.prepare(suite.cases, progress)
     print(f"{len(suite.cases)} cases are ready in {cache_folder()}.")

@@ -61,31 +61,6 @@ class Chart(ABC):
         return AlteredChart(self, add or {}, frozenset(drop), frozenset(empty))
 
 
-class BlankChart(Chart):
-    """Of nobody, for a sandbox whose tools read no patient's rows."""
-
-    def __init__(self, missing: frozenset[str] = frozenset()) -> None:
-        super().__init__(0, missing)
-
-    def arrow(self, table: str) -> pa.Table:
-        return from_rows(TABLES[table], [])
-
-    def rows(self, table: str) -> list[Row]:
-        return []
-
-    def where(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
-        return []
-
-    def lookup(self, table: str, key: str, *columns: str) -> Mapping[Any, list[tuple[Any, ...]]]:
-        return {}
-
-    def distinct(self, table: str, column: str) -> Collection[Any]:
-        return ()
-
-    def items(self, table: str) -> dict[int, Row]:
-        return {}
-
-
 class AlteredChart(Chart):
     def __init__(
         self, base: Chart, add: Mapping[str, Sequence[Row]], drop: frozenset[str], empty: frozenset[str]

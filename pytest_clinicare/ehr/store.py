@@ -19,7 +19,6 @@ import pyarrow as pa
 from .._errors import SetupError
 from .arrow import Records, as_records
 from .chart import Chart
-from .digest import is_demo_digest
 from .schema import TABLES, Row
 
 FORMAT = 1
@@ -55,9 +54,7 @@ class Store:
         self.counts: dict[str, int] = meta["rows"]
         self.missing = frozenset(TABLES) - frozenset(self.counts)
         """Tables that the source lacked. They are here but empty, which says nothing about a patient."""
-        self.restricted: bool = meta.get(
-            "restricted", meta["kind"] != "synthetic" and not is_demo_digest(self.digest, self.counts)
-        )
+        self.restricted: bool = meta["restricted"]
         """Whether its patients must be kept out of all that a run shares."""
         self.real: bool = meta["kind"] != "synthetic"
         self._lock = threading.RLock()

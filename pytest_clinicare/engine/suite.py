@@ -1,34 +1,76 @@
-"""The cases that a run's settings select, synthetic or real."""
+"""Joins a track with a run's settings and the user's hooks: selects the cases, opens them, and writes the header."""
 
 from __future__ import annotations
 
+import contextlib
+import dataclasses
+import functools
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
+from typing import Any
 
-from .._errors import SetupError, unknown
+from pydantic import BaseModel
+
+from .._errors import NoAnswer, SetupError, unknown
 from .._text import printable
+from ..privacy.secrets import scrub
+from ..registry import Registry
+from ..runs.metrics import BUILT_IN
 from ..runs.summary import Header
-from ..tracks.base import CaseInfo
-from .attempt import Case
-from .cache import Progress
-from .registry import Registry
-from .secrets import scrub
-from .settings import Settings
-from .tracks import track
+from ..sandbox.answer_format import AnswerFormat
+from ..sandbox.function_tools import function_tool
+from ..sandbox.recorder import Recorder
+from ..sandbox.tool import ToolSet
+from ..sandbox.usage import Meter
+from ..tracks.answer_text import as_json
+from ..tracks.api import Environment, Track, short_hash
+from ..tracks.declarations import CaseInfo, Metric
+from ..tracks.lookup import find_track
+from ..tracks.settings import SUBSETS, Settings, matching_scenarios
+from .agent_loader import describe_error
+from .grading import HIDDEN
 
-_RECORDED = ("subset", "require", "timeout", "max_calls", "max_tokens", "prices", "repeats", "count", "numbers")
+_RECORDED = ("subset", "require", "timeout", "max_calls", "max_tokens", "prices", "repeats")
+_CASE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,149}")
+_SCENARIO = re.compile(r"[a-z0-9][a-z0-9-]*")
 
 
 class Suite:
+    """The cases of one run. Making one refuses bad settings and builds nothing. Close it when the run ends."""
+
     def __init__(self, settings: Settings, registry: Registry) -> None:
-        """Refuses bad settings, and builds nothing yet."""
-        self.settings, self.registry = settings, registry
-        self.track = track(settings.track)
-        self.source = self.track.source(settings, registry)
-        self.restricted = self.source.salt is not None
-        self.cases = self.source.cases
+        kind = find_track(registry, settings.track)
+        if (settings.data or settings.cases) and not kind.takes_data:
+            raise SetupError(f"The {kind.name} track takes no --clinicare-data or --clinicare-cases.")
+        options = {option.name: option.read(settings.options.get(option.name)) for option in kind.options}
+        self.settings = settings = dataclasses.replace(settings, options=options)
+        self.registry = registry
+        with registry.in_use(), _as_setup_error(f"The {kind.name} track failed to list its cases"):
+            self.track = kind(settings)
+            self.cases = self._select()
+        self.restricted = self.track.salt is not None
+        self.track_metrics = frozenset(metric.name for metric in self.track.metrics)
+        self.metrics = declared_metrics(registry, kind.name, self.track.metrics)
+        self._user_tools = list(map(function_tool, registry.collect("clinicare_tools", track=kind.name)))
+        ToolSet(self._user_tools)  # Refuses two of one name.
+        self._stack = contextlib.ExitStack()
+        self.close = self._stack.close
+        self.worker_error: SetupError | None = None
+        """Why the track's worker resource did not start, which no case can do without."""
+
+    def _select(self) -> list[CaseInfo]:
+        settings, cases = self.settings, list(self.track.cases())
+        scenarios = set(matching_scenarios(settings.scenarios, list(self.track.scenario_tags()))) if cases else set()
+        if not (cases := [case for case in cases if case.scenario in scenarios]):
+            raise SetupError(f"The {self.track.name} track has no case with these options.")
+        cases = self.track.subset(cases, SUBSETS[settings.subset]) if settings.subset else cases
+        settings.check_attempts(len(cases))
+        _check_cases(self.track, cases)
+        return cases
 
     def find(self, case_id: str) -> CaseInfo:
         for case in self.cases:
@@ -40,21 +82,37 @@ class Suite:
         slugs = sorted({case.scenario for case in self.cases})
         raise SetupError(f"There is no case {case_id}. {unknown('scenario', case_id.rpartition('-')[0], slugs)}")
 
-    def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
-        self.source.prepare(cases, progress)
-
     def identify(self, case: CaseInfo) -> CaseInfo:
-        """With its content, by which runs pair their cases."""
-        return self.source.identify(case)
+        """Return the case with its content, by which runs pair their cases, and with nothing that is restricted."""
+        case = self.track.identify(case)
+        is_hidden = self.restricted and case.expected not in self.track.labels
+        return case.model_copy(update={"expected": HIDDEN}) if is_hidden else case
 
-    def open(self, case: CaseInfo) -> Case:
-        return Case(
-            self.identify(case),
-            self.source.exercise(case),
-            self.registry.corpus,
-            self.settings,
-            restricted=self.restricted,
-        )
+    @functools.cached_property
+    def _resource(self) -> Any:
+        if self.worker_error:
+            raise self.worker_error
+        try:
+            with _as_setup_error(f"The worker of the {self.track.name} track did not start"):
+                return self._stack.enter_context(self.track.worker())
+        except SetupError as error:
+            self.worker_error = error
+            raise
+
+    def open(self, case: CaseInfo) -> contextlib.AbstractContextManager[Environment]:
+        """Open a case. The first call starts the track's worker resource."""
+        return self.track.open(case, self._resource)
+
+    def recorder(self, environment: Environment) -> Recorder:
+        """Return a new recorder with the environment's tools and the user's."""
+        task, tools, settings = environment.task, environment.tools, self.settings
+        if not isinstance(task, BaseModel) or not all(hasattr(task, name) for name in ("id", "prompt")):
+            raise SetupError("An environment's task must be a pydantic model with id and prompt, such as a PromptTask.")
+        toolset = tools if isinstance(tools, ToolSet) else ToolSet(map(function_tool, tools))
+        toolset.add(self._user_tools)
+        toolset.task = task
+        answer_format = environment.answer_format or _answer_format(type(self.track), environment.gold)
+        return Recorder(toolset, settings.max_calls, Meter(settings.prices, settings.max_tokens), answer_format)
 
     def header(
         self,
@@ -63,30 +121,88 @@ class Suite:
         agent_version: str | None,
         options: Mapping[str, object] | None = None,
     ) -> Header:
-        """Call it after `prepare`."""
-        settings = self.settings
+        """Return the header of a run of these cases, which the track must have prepared."""
+        settings, track = self.settings, self.track
         agent = printable(scrub(agent))
+        tools = sorted((spec.name, spec.description, spec.arguments.schema()) for spec in self._user_tools)
         return Header(
-            track=settings.track,
+            track=track.name,
             agent=agent,
             agent_version=agent_version and printable(agent_version),
             suite_version=version("pytest-clinicare"),
             seed=None if settings.data else settings.seed,
             settings={
                 **{name: getattr(settings, name) for name in _RECORDED},
+                **{name: _recorded(value) for name, value in settings.options.items()},
                 "seed": settings.seed,
                 "agent_spec": agent,
                 "agent_options": {name: _recorded(value) for name, value in sorted((options or {}).items())},
             },
-            hashes=self.source.hashes(cases),
-            labels=dict(self.track.labels),
-            grader=self.track.grader,
-            salt=self.source.salt.fingerprint if self.source.salt else None,
+            hashes=track.hashes(cases) | ({"tools": short_hash(tools)} if tools else {}),
+            labels=dict(track.labels),
+            can_abstain=track.can_abstain,
+            metric_definitions=list(self.metrics.values()),
+            grader=track.grader_version,
+            salt=track.salt.fingerprint if track.salt else None,
         )
 
 
+def declared_metrics(registry: Registry, track: str, own: Sequence[Metric]) -> dict[str, Metric]:
+    """Return a track's metrics and the user's. Of one that the track has, a user can change only `headline`."""
+    metrics = {metric.name: metric for metric in own}
+    for metric in registry.collect("clinicare_metrics", track=track):
+        if not isinstance(metric, Metric):
+            raise SetupError(f"clinicare_metrics must return Metric objects, not {metric!r}.")
+        metrics[metric.name] = metrics.get(metric.name, metric).model_copy(update={"headline": metric.headline})
+    if taken := metrics.keys() & BUILT_IN:
+        raise SetupError(f"Every run has a metric called {min(taken)}. Give yours another name.")
+    return metrics
+
+
+def _check_cases(track: Track, cases: Sequence[CaseInfo]) -> None:
+    """Refuse cases that could not be stored or selected. An id names a file, and so ignores letter case."""
+    if not all(_CASE_ID.fullmatch(case.id) for case in cases):
+        raise SetupError(
+            f"In the {track.name} track, a case's id must be letters, digits, dots, dashes and underscores."
+        )
+    if (most := Counter(case.id.lower() for case in cases).most_common(1)[0])[1] > 1:
+        raise SetupError(f"The {track.name} track has two cases with the id {most[0]}.")
+    for scenario in (name for name in {case.scenario for case in cases} if not _SCENARIO.fullmatch(name)):
+        raise SetupError(f"Name the scenario {scenario!r} in small letters, digits and dashes.")
+    if track.labels and not all(case.expected in track.labels for case in cases):
+        raise SetupError(f"In the {track.name} track, each case's `expected` must be one of its labels.")
+
+
+def _answer_format(track: type[Track], gold: Any) -> AnswerFormat:
+    def problem(answer: object) -> str | None:
+        try:
+            track.read_answer(as_json(answer), gold)
+        except NoAnswer as error:
+            return str(error)
+        return None
+
+    if track.answer_model is None:
+        return AnswerFormat({"type": "object", "properties": {"answer": {"type": "string"}}}, problem)
+    return AnswerFormat(_schema(track.answer_model), problem, "If you cannot call it, end with its arguments as JSON.")
+
+
+@functools.cache
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
+
+
+@contextlib.contextmanager
+def _as_setup_error(what: str) -> Iterator[None]:
+    try:
+        yield
+    except SetupError:
+        raise
+    except Exception as error:
+        raise SetupError(f"{what}: {describe_error(error)}") from error
+
+
 def _recorded(option: object) -> object:
-    """A long value, such as a system prompt, is kept as a hash, and so is one that holds a key."""
+    """Return the value, or its hash if it is long, such as a system prompt, or holds a key."""
     text = json.dumps(option, sort_keys=True)
     is_plain = len(text) <= 100 and scrub(text) == text
     return option if is_plain else f"sha256:{hashlib.sha256(text.encode()).hexdigest()[:16]}"

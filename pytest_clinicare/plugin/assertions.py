@@ -1,4 +1,4 @@
-"""The two assertions of an audit test."""
+"""Defines the assertions `assert_verdict` and `assert_defect_free`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class CaseFailed(AssertionError):
-    """Its message is the whole story, so the plugin shows it without a traceback."""
+    """The agent missed the case. The plugin shows the message without a traceback."""
 
 
 class CaseRefused(pytest.fail.Exception):  # type: ignore[name-defined,misc]
@@ -19,15 +19,15 @@ class CaseRefused(pytest.fail.Exception):  # type: ignore[name-defined,misc]
 
 
 def assert_verdict(attempt: Attempt) -> None:
-    """Fails unless the agent gave the expected verdict."""
+    """Fail unless the agent gave the expected verdict."""
     __tracebackhide__ = True
     if not attempt.correct:
-        raise CaseFailed(attempt._explanation)
+        raise CaseFailed(attempt.explanation)
 
 
 def assert_defect_free(attempt: Attempt) -> None:
-    """Fails on a wrong verdict, or on any defect that was found. With --clinicare-require=verdict, defects pass."""
+    """Fail on a wrong verdict, or on any defect that was found. With --clinicare-require=verdict, defects pass."""
     __tracebackhide__ = True
     assert_verdict(attempt)
-    if not attempt._result.passes(attempt._require):
-        raise CaseFailed(attempt._explanation)
+    if not attempt.passed:
+        raise CaseFailed(attempt.explanation)

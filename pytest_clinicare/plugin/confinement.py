@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from ..engine import cache
-from ..engine.mcp.command import CommandAgent
+from .. import cache
 from ..engine.suite import Suite
+from ..mcp.command_agent import CommandAgent
 from . import options
 
 
@@ -26,7 +26,7 @@ def confine(config: pytest.Config, agent: object, suite: Suite, run_folder: Path
     inputs = [path for name in ("cases", "data", "baseline") for path in options.paths(config, name)]
     # A baseline may be given as one of its run folder's files.
     inputs += [path.parent for path in inputs if path.name in ("summary.json", "results.jsonl")]
-    inputs += [scenario.folder for scenario in suite.registry.scenarios.values()]
+    inputs += suite.track.gold_paths()
     projects = [config.rootpath, config.invocation_params.dir, options.base(config, "agent")]
     return agent.confine(projects, run_folder, [*inputs, *outputs]) or "none"
 

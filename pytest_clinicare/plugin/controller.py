@@ -1,4 +1,4 @@
-"""The side that counts: writes the run folder, the scorecard and JUnit's figures, and settles the exit code."""
+"""Counts the results of all workers, saves the run, prints the scorecard, and sets the exit code."""
 
 from __future__ import annotations
 
@@ -10,102 +10,136 @@ import pytest
 
 from .._text import clip, one_line
 from ..reports.decision import Line, changed_cases, decision_lines
+from ..reports.progress import Progress
 from ..reports.terminal import scorecard, time_taken
 from ..runs import decision
 from ..runs.budget import Budget
 from ..runs.summary import Summary
-from . import MESSAGE, brake, junit, options, orders
+from . import junit, options, run_config
 from .fold_failures import FoldedFailures
-from .ledger import Ledger
-from .messages import Message
+from .live_progress import LiveProgress
+from .messages import Manifest, Message
+from .result_writer import ResultWriter
+from .session_state import MESSAGE
+from .worker_channel import stop_workers
 
 
 class Controller:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._orders = orders.of(config)
-        earlier = self._orders.earlier
-        self._budget = Budget(self._orders.budget, earlier.usage if earlier else None)
-        self._ledger: Ledger | None = None
+        self._run = run_config.of(config)
+        earlier = self._run.earlier
+        self._budget = Budget(self._run.budget, earlier.usage if earlier else None)
+        self._writer: ResultWriter | None = None
         self._failed_cases = 0
         """Failed reports that the results account for."""
         self._stopped: str | None = None
         self._summary: Summary | None = None
         self._missed: set[str] = set()
         self._folded: FoldedFailures | None = None
+        self._progress = Progress(0, ())
+        self._live: LiveProgress | None = None
         junit.write_placeholder(config)
 
     @property
     def has_results(self) -> bool:
-        return bool(self._ledger and self._ledger.results)
+        return bool(self._writer and self._writer.results)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+    def take_report(self, report: pytest.TestReport) -> None:
         # Taken off the report, which pytest keeps until the run ends.
         text = vars(report).pop(MESSAGE, None)
-        message = Message.model_validate_json(text) if text else Message()
-        if message.manifest and not self._ledger:
-            self._ledger = Ledger(message.manifest, self._orders)
-        ledger = self._ledger
-        lost = message.result.status == "infra_error" if message.result else ledger and ledger.awaits(report.nodeid)
-        self._failed_cases += report.failed and bool(message.missed or lost)
+        message, nodeid = Message.model_validate_json(text) if text else Message(), report.nodeid
+        if message.manifest and not self._writer:
+            self._begin(message.manifest)
+        if (writer := self._writer) is None:
+            return
+        self._take(nodeid, message)
+        result = writer.results.get(nodeid)
+        is_untested = writer.awaits(nodeid) or (result is not None and result.status == "infra_error")
+        self._failed_cases += report.failed and (message.missed or is_untested)
         if message.missed:
-            self._missed.add(report.nodeid)
-        if ledger and message.agent_files:
-            ledger.add_agent_files(message.agent_files)
-        result = message.result or (ledger.results.get(report.nodeid) if ledger else None)
-        if ledger and report.failed and not message.missed and result and result.status != "infra_error":
-            ledger.add_failed_test(report.nodeid)
-        if not ledger or not ledger.awaits(report.nodeid):
+            self._missed.add(nodeid)
+        if report.failed and result and not (message.missed or is_untested):
+            writer.add_failed_test(nodeid)
+        if writer.awaits(nodeid) and not report.passed:
+            writer.add_untested(nodeid, _why_not_attempted(report))
+            self._progress.add(writer.results[nodeid])
+            self._stop_if_needed(None)
+        elif writer.awaits(nodeid) and report.when == "call" and not isinstance(report, pytest.SubtestReport):
+            writer.not_attempts.add(nodeid)
+            self._progress.total -= 1
+
+    def take_result(self, nodeid: str, text: str) -> None:
+        """Take a result that a worker sent ahead of its test's report."""
+        self._take(nodeid, Message.model_validate_json(text))
+
+    def _begin(self, manifest: Manifest) -> None:
+        self._writer = writer = ResultWriter(manifest, self._run)
+        lost_usage = self._run.earlier.lost_usage if self._run.earlier else None
+        self._progress = Progress(len(manifest.cases), writer.results.values(), lost_usage)
+        if self._config.pluginmanager.has_plugin("terminalreporter"):
+            self._live = LiveProgress(self._config, manifest.cases, self._progress.line)
+            self._config.pluginmanager.register(self._live)
+            self._config.add_cleanup(self._live.stop)
+
+    def _take(self, nodeid: str, message: Message) -> None:
+        if (writer := self._writer) is None or (result := message.result) is None:
+            return
+        writer.add_agent_files(message.agent_files)
+        if not writer.awaits(nodeid):
+            writer.add_late(nodeid, result, message.attachments)
             return
         if message.agent:
-            ledger.header = ledger.header.model_copy(update={"agent": message.agent})
-        if message.result:
-            ledger.add(report.nodeid, message.result, message.trace)
-            self._budget.add(message.result)
-        elif not report.passed:
-            ledger.lose(report.nodeid, _why_not_attempted(report))
-        elif report.when == "call":
-            ledger.not_attempts.add(report.nodeid)
-        # To go on without a disk would be to pay for results that cannot be kept.
-        unwritable = f"Cannot write to {self._orders.path}." if ledger.write_error else None
-        why = message.fatal or unwritable or self._budget.reason_to_stop
-        if why and not self._stopped and any(map(ledger.awaits, ledger.manifest.cases)):
-            self._stopped = why
-            brake.pull(self._config, f"clinicare: {why}")
+            writer.header = writer.header.model_copy(update={"agent": message.agent})
+        writer.add(nodeid, result, message.trace, message.attachments)
+        self._budget.add(result)
+        self._progress.add(result)
+        self._stop_if_needed(message.fatal)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        ledger = self._ledger
-        assert ledger
-        broken = any(result.status == "infra_error" for result in ledger.results.values())
+    def _stop_if_needed(self, fatal: str | None) -> None:
+        writer = self._writer
+        assert writer
+        # To go on without a disk would be to pay for results that cannot be kept.
+        unwritable = f"Cannot write to {self._run.path}." if writer.write_error else None
+        why = fatal or unwritable or self._budget.reason_to_stop
+        if why and not self._stopped and any(map(writer.awaits, writer.manifest.cases)):
+            self._stopped = why
+            stop_workers(self._config, f"clinicare: {why}")
+
+    def finish(self, session: pytest.Session) -> None:
+        """Decide the run, save it, and set the exit code."""
+        if (writer := self._writer) is None:
+            return
+        if self._live:
+            self._live.stop()
+        broken = any(result.status == "infra_error" for result in writer.results.values())
         maxfail = self._config.getoption("maxfail")
         cut_short = bool(maxfail) and session.testsfailed >= maxfail and not broken
-        for nodeid in filter(ledger.awaits, ledger.manifest.cases):
-            ledger.lose(nodeid, "The run ended before this case reported.")
-        if not ledger.results:
+        for nodeid in filter(writer.awaits, writer.manifest.cases):
+            writer.add_untested(nodeid, "The run ended before this case reported.")
+        if not writer.results:
             return
         # An interrupt after the last case loses nothing, and still must not leave a passing run behind.
         stopped = session.exitstatus not in (0, 1) and not cut_short
         others = max(0, max(session.testsfailed, session.exitstatus == 1) - self._failed_cases)
-        others += len(ledger.earlier_failures)
-        summary = self._decide(ledger, others, finished=not (stopped or cut_short))
-        ledger.close(summary)
-        self._summary = summary = self._decide(ledger, others, finished=False) if ledger.write_error else summary
+        others += len(writer.earlier_failures)
+        summary = self._decide(writer, others, finished=not (stopped or cut_short))
+        writer.close(summary)
+        self._summary = summary = self._decide(writer, others, finished=False) if writer.write_error else summary
         junit.add_to_file(self._config, summary)
         if reporter := self._config.pluginmanager.get_plugin("terminalreporter"):
             self._folded = FoldedFailures(reporter, self._kind_of)
             self._config.pluginmanager.register(self._folded)
         code = decision.exit_code(summary, missed=session.exitstatus == pytest.ExitCode.TESTS_FAILED)
         # A run that -x cut short has failed, and would fail again. Any other incomplete run is worth another try.
-        if cut_short and not ledger.write_error:
+        if cut_short and not writer.write_error:
             code = decision.FAILED
         if session.exitstatus in (0, 1, 2):
             session.exitstatus = pytest.ExitCode(code)
 
-    def _decide(self, ledger: Ledger, other_failures: int, *, finished: bool) -> Summary:
-        summary = ledger.summarise(finished=finished).model_copy(update={"other_failures": other_failures})
-        return summary if summary.shard else self._orders.criteria.decide(summary, list(ledger.results.values()))
+    def _decide(self, writer: ResultWriter, other_failures: int, *, finished: bool) -> Summary:
+        summary = writer.summarise(finished=finished).model_copy(update={"other_failures": other_failures})
+        return summary if summary.shard else self._run.criteria.decide(summary, list(writer.results.values()))
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None, object, object]:
@@ -127,44 +161,44 @@ class Controller:
                 )
 
     def _kind_of(self, report: object) -> str | None:
-        assert self._ledger
-        if not isinstance(report, pytest.TestReport) or report.nodeid not in self._ledger.manifest.cases:
+        assert self._writer
+        if not isinstance(report, pytest.TestReport) or report.nodeid not in self._writer.manifest.cases:
             return None
         return "missed" if report.when == "call" and report.nodeid in self._missed else "other"
 
     def _next_steps(self, summary: Summary, hidden: int) -> Iterator[str]:
-        ledger = self._ledger
-        assert ledger
+        writer = self._writer
+        assert writer
         if flags := options.replaced(self._config):
             yield f"These took the place of the values in the ini file or PYTEST_ADDOPTS: {', '.join(flags)}"
-        if self._orders.earlier:
-            yield f"Resumed: reused {ledger.reused} of {summary.attempts} results from the earlier run."
-        if failed := ledger.earlier_failures:
+        if self._run.earlier:
+            yield f"Resumed: reused {writer.reused} of {summary.attempts} results from the earlier run."
+        if failed := writer.earlier_failures:
             yield f"{len(failed)} tests failed before the resume, and still count, such as {min(failed)}"
         if hidden:
             yield f"{hidden} more failures are not shown. -v shows each in full, and -rf a line for each."
-        if ledger.write_error:
+        if writer.write_error:
             return
-        here, path = self._config.invocation_params.dir, self._orders.path
+        here, path = self._config.invocation_params.dir, self._run.path
         shown = str(path.relative_to(here) if path.is_relative_to(here) else path)
         yield f"Saved in {shown}"
         yield time_taken(summary)
-        if missed := sorted(r.case for r in ledger.results.values() if not r.passes("defect-free")):
+        if missed := sorted(r.case for r in writer.results.values() if not r.passes("defect-free")):
             yield f"To see any one case: clinicare show {shlex.quote(shown)} {missed[-1]}"
             yield f"To see them all: clinicare report {shlex.quote(shown)} --html report.html"
         if not summary.complete:
             yield f"To run the rest, add: --clinicare-resume {shlex.quote(f'--clinicare-run={shown}')}"
 
     def _problems(self, summary: Summary) -> Iterator[Line]:
-        assert self._ledger
-        lost = [result for result in self._ledger.results.values() if result.status == "infra_error"]
+        assert self._writer
+        lost = [result for result in self._writer.results.values() if result.status == "infra_error"]
         if lost:
             yield f"INCOMPLETE: {summary.of_attempts(len(lost))} were not tested.", "fail"
             for reason, count in Counter(str(r.error).partition("\n")[0] for r in lost).most_common(3):
                 yield f"  {count} x {clip(one_line(reason), 300)}", None
         if self._stopped and not summary.complete:
             yield f"STOPPED: {self._stopped}", "fail"
-        if error := self._ledger.write_error:
+        if error := self._writer.write_error:
             yield f"INCOMPLETE: the run was not saved: {error}", "fail"
 
 

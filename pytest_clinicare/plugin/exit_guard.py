@@ -1,15 +1,21 @@
-"""Keeps an agent, or a library that it uses, from ending pytest's process with exit code 0."""
+"""Keeps an agent from ending pytest's process with exit code 0, or from keeping it alive after the run."""
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import ctypes
 import os
 import sys
+import threading
 from pathlib import Path
 from typing import NoReturn
 
 import pytest
+
+from ..engine.agent_runner import any_abandoned
+
+_EXIT_SECONDS = 2
 
 
 def is_main_program(config: pytest.Config) -> bool:
@@ -17,6 +23,25 @@ def is_main_program(config: pytest.Config) -> bool:
     program = Path(sys.argv[0])
     is_pytest = program.stem in ("pytest", "py.test") or program.parts[-2:] == ("pytest", "__main__.py")
     return hasattr(config, "workerinput") or (is_pytest and list(config.invocation_params.args) == sys.argv[1:])
+
+
+def exit_despite_blocked_threads(config: pytest.Config) -> None:
+    """Exit soon after the run, though Python would wait for ever for a thread that a timed-out agent left blocked."""
+    if not any_abandoned() or not is_main_program(config):
+        return
+
+    def leave() -> None:
+        for stream in (sys.stdout, sys.stderr):
+            with contextlib.suppress(OSError, ValueError):
+                stream.flush()
+        # `ExitGuard` turns this into the run's own code. xdist does not read a worker's.
+        os._exit(0)
+
+    timer = threading.Timer(_EXIT_SECONDS, leave)
+    timer.daemon = True
+    timer.start()
+    # Exit handlers run only once every thread has ended, and the last to be registered runs first.
+    atexit.register(timer.cancel)
 
 
 class ExitGuard:

@@ -1,4 +1,4 @@
-"""What a worker tells the controller. Workers need share no disk with it."""
+"""Defines the messages that a worker sends to the controller, with which it need share no disk."""
 
 from __future__ import annotations
 
@@ -6,7 +6,10 @@ from pydantic import BaseModel
 
 from ..runs.results import Result
 from ..runs.summary import Header
-from ..tracks.base import CaseInfo
+from ..tracks.declarations import CaseInfo
+
+FIXTURE_AGENT = "clinicare_agent fixture"
+"""The name of an agent that a fixture or a test builds."""
 
 
 class Manifest(BaseModel):
@@ -17,10 +20,12 @@ class Manifest(BaseModel):
     """By node id, each case and which repeat of it this is."""
 
 
-class Message(BaseModel):
+class Message(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     manifest: Manifest | None = None
     result: Result | None = None
     trace: str | None = None
+    attachments: dict[str, bytes] = {}
+    """Those of the trace that this worker has not sent before."""
     agent: str | None = None
     """What to call the agent, where a fixture took the place of the one that the option names."""
     agent_files: dict[str, str | None] = {}
@@ -29,3 +34,7 @@ class Message(BaseModel):
     """Whether the test failed only because the agent missed the case."""
     fatal: str | None = None
     """Why the run should stop."""
+
+    def dump(self) -> str:
+        """Return the message as ASCII JSON, since xdist loses a report that holds a lone surrogate."""
+        return self.model_dump_json(ensure_ascii=True)

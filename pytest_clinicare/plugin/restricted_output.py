@@ -15,9 +15,9 @@ from typing import Any, TextIO
 
 import pytest
 
-from ..engine.private_output import PrivateOutput
+from ..privacy.private_output import PrivateOutput
 from .exit_guard import is_main_program
-from .withheld import WITHHELD, describe, is_written_in, raised, withheld
+from .withheld_errors import WITHHELD, describe, is_written_in, raised, withheld
 
 _PLUGIN = "clinicare-restricted-output"
 _CAPTURE_FIXTURES = {"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"}

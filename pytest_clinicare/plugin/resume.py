@@ -8,12 +8,12 @@ from ..runs.budget import Budget
 from ..runs.header_diff import differences
 from ..runs.results import Result
 from .messages import Manifest
-from .orders import Orders
+from .run_config import RunConfig
 
 
-def reusable(orders: Orders, manifest: Manifest, files: AgentFiles, known_files: Hashes) -> dict[str, Result]:
+def reusable(run: RunConfig, manifest: Manifest, files: AgentFiles, known_files: Hashes) -> dict[str, Result]:
     """Return the earlier results by node id. Raise if they could be those of another agent, or of other cases."""
-    earlier = orders.earlier
+    earlier = run.earlier
     assert earlier
     places = {(case.id, repeat): nodeid for nodeid, (case, repeat) in manifest.cases.items()}
     changed = differences(earlier.header, manifest.header)
@@ -28,15 +28,15 @@ def reusable(orders: Orders, manifest: Manifest, files: AgentFiles, known_files:
         changed.append(f"the agent's files ({', '.join(edited[:5])}{', ...' if edited[5:] else ''})")
     if changed:
         raise SetupError(
-            f"Cannot resume {orders.path}, since these have changed: {', '.join(changed)}."
+            f"Cannot resume {run.path}, since these have changed: {', '.join(changed)}."
             " Run it as it was begun, or start a new run."
         )
     if earlier.complete and not earlier.header.agent_version:
         raise SetupError(
-            f"The run in {orders.path} is finished, and has no --clinicare-agent-version to show that this is the same"
+            f"The run in {run.path} is finished, and has no --clinicare-agent-version to show that this is the same"
             " agent. Start a new run in another folder, or read the old one with `clinicare report`."
         )
     finished = {places[result.case, result.repeat]: result for result in earlier.finished}
-    if len(finished) < len(places) and (why := Budget(orders.budget, earlier.usage).reason_to_stop):
+    if len(finished) < len(places) and (why := Budget(run.budget, earlier.usage).reason_to_stop):
         raise SetupError(why)
     return finished

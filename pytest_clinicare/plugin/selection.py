@@ -7,14 +7,14 @@ from collections import Counter
 import pytest
 
 from ..runs import shards
-from ..tracks.base import CaseInfo
+from ..tracks.declarations import CaseInfo
 
-Plan = dict[str, tuple[CaseInfo, int]]
+PlannedAttempts = dict[str, tuple[CaseInfo, int]]
 """By node id, each case and which repeat of it this is."""
 
 
-def plan(items: list[pytest.Item]) -> Plan:
-    planned: Plan = {}
+def plan(items: list[pytest.Item]) -> PlannedAttempts:
+    planned: PlannedAttempts = {}
     tries: Counter[str] = Counter()
     order = {item.nodeid: number for number, item in enumerate(items)}
     # By name, so that a plugin that shuffles the tests does not renumber the repeats of a resumed run.
@@ -27,7 +27,7 @@ def plan(items: list[pytest.Item]) -> Plan:
     return dict(sorted(planned.items(), key=lambda entry: order[entry[0]]))
 
 
-def keep_shard(config: pytest.Config, items: list[pytest.Item], whole: Plan, index: int, of: int) -> None:
+def keep_shard(config: pytest.Config, items: list[pytest.Item], whole: PlannedAttempts, index: int, of: int) -> None:
     """The user's other tests run in every shard."""
     own = shards.share([case for case, _ in whole.values()], index, of)
     others = {nodeid for nodeid, (case, _) in whole.items() if case.id not in own}

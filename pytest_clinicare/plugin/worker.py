@@ -1,4 +1,4 @@
-"""The side that collects and runs cases: each xdist worker, or the one process of a serial run."""
+"""Collects and runs the cases in one process: an xdist worker, or the only process of a serial run."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import dataclasses
 import functools
 import gc
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -15,94 +15,103 @@ import pytest
 
 from .._errors import SetupError
 from .._text import printable
-from ..engine.agent_files import AgentFiles, Hashes
-from ..engine.agents import load_agent
-from ..engine.attempt import Case
-from ..engine.mcp.launch import read_command
-from ..engine.registry import Registry
-from ..engine.restricted import check_endpoint
+from ..engine.agent_files import AgentFiles
+from ..engine.agent_loader import load_agent
+from ..engine.case_run import AgentOutput, CaseRun, EarlierAttempt
 from ..engine.suite import Suite
-from ..reports.junit import case_properties
+from ..mcp.launch import read_command
+from ..privacy.endpoints import check_endpoint
+from ..runs.reader import parse_trace
 from ..runs.results import Result
-from ..runs.summary import Selection, Shard
-from ..tracks.base import CaseInfo, marker_names
-from . import MESSAGE, brake, failures, opened_files, options, orders, restricted_output, resume, selection
-from . import suite as bundled
-from .assertions import CaseFailed, CaseRefused
+from ..tracks.declarations import CaseInfo, marker_names
+from . import bundled_suite, options, restricted_output, resume, run_config, selection
+from .assertions import CaseRefused
+from .concurrency import ConcurrentTests, refuse_unsuitable
 from .confinement import confine
-from .exit_guard import ExitGuard
-from .messages import Manifest, Message
-
-_CASE: pytest.StashKey[Case] = pytest.StashKey()
-_FIXTURE_AGENT = "clinicare_agent fixture"
-_SENT: pytest.StashKey[bool] = pytest.StashKey()
+from .exit_guard import ExitGuard, exit_despite_blocked_threads
+from .manifest import make_manifest
+from .messages import FIXTURE_AGENT
+from .result_sender import CASE_RUN, ResultSender
+from .session_state import opened_files, registry
+from .worker_channel import Answerer, ControllerLink
 
 
 class _BundledSuite(pytest.Module):
     def _getobj(self) -> ModuleType:
-        return bundled
+        return bundled_suite
 
 
 class Worker:
-    def __init__(self, config: pytest.Config) -> None:
-        self._config = config
+    def __init__(self, config: pytest.Config, answer_here: Answerer) -> None:
+        """`answer_here` reaches the controller of a serial run."""
+        self._config, self._answer_here = config, answer_here
         self._spec: str | None = options.read(config, "agent")
-        self._manifest: Manifest | None = None
-        self._whole: selection.Plan | None = None
-        self._finished: dict[str, Result] = {}
+        self._whole: selection.PlannedAttempts | None = None
         self._restricted: restricted_output.RestrictedOutput | None = None
-        self._announced = False
+        self._sender: ResultSender | None = None
+        self._concurrent: ConcurrentTests | None = None
         self._is_xdist = hasattr(config, "workerinput")
-        self._unsent_files: Hashes = {}
-        self._test_files: set[Path] = set()
         stack = contextlib.ExitStack()
+        config.add_cleanup(functools.partial(exit_despite_blocked_threads, config))
         config.add_cleanup(stack.close)
         if not self._is_xdist:
             # Before the agent is imported, which may bind `os._exit` to a name of its own.
             config.pluginmanager.register(ExitGuard(config))
         with options.as_usage_error():
-            modules = [
-                plugin for _, plugin in config.pluginmanager.list_name_plugin() if isinstance(plugin, ModuleType)
-            ]
-            registry = Registry(modules)
-            self._orders = given = orders.of(config)
-            self._suite = Suite(dataclasses.replace(options.settings(config), salt=given.salt), registry)
+            plugins = stack.enter_context(registry(config).in_use())
+            self._run = run = run_config.of(config)
+            self._suite = Suite(dataclasses.replace(options.settings(config), salt=run.salt), plugins)
+            stack.callback(self._suite.close)
             base = options.base(config, "agent")
             self._files = AgentFiles(base, config.rootpath, opened_files(config), restricted=self._suite.restricted)
             if self._suite.restricted:
                 self._restricted = restricted_output.of(config)
                 self._restricted.enabled = True
             with self._restricted.output.own_logging() if self._restricted else contextlib.nullcontext():
-                self.agent = load_agent(self._spec, registry.agents, base, given.agent_options) if self._spec else None
+                self.agent = load_agent(self._spec, plugins.agents, base, run.agent_options) if self._spec else None
             self._files.add_agent(self.agent)
             if self._spec and self._spec.startswith("cmd:"):
                 self._files.add_command(read_command(self._spec.removeprefix("cmd:"), base))
-            self._confinement = confine(config, self.agent, self._suite, given.path)
-            if given.budget and not self._suite.settings.prices and getattr(self.agent, "needs_prices", False):
-                raise SetupError("--clinicare-budget needs prices, as in --clinicare-price=input=3,output=15")
-            if self._suite.restricted:
-                self._check_endpoint(self.agent)
-                if config.getoption("usepdb", False) or config.getoption("trace", False):
-                    raise SetupError("On restricted data nothing that a test prints is shown, so pdb cannot be used.")
-                if config.getoption("debug", None):
-                    raise SetupError("On restricted data --debug cannot be used, since its log holds fixtures' values.")
-        stack.enter_context(registry.in_use())
-        for tag in sorted({"trap", *self._suite.source.markers}):
+            self._confinement = confine(config, self.agent, self._suite, run.path)
+            self._refuse_conflicts()
+        for tag in sorted({"trap", *(tag for tags in self._suite.track.scenario_tags().values() for tag in tags)}):
             config.addinivalue_line("markers", f"{tag}: a tag of clinicare cases")
+
+    def _refuse_conflicts(self) -> None:
+        config = self._config
+        is_debugging = config.getoption("usepdb", False) or config.getoption("trace", False)
+        if self._run.budget and not self._suite.settings.prices and getattr(self.agent, "needs_prices", False):
+            raise SetupError("--clinicare-budget needs prices, as in --clinicare-price=input=3,output=15")
+        if self._run.concurrency > 1 and is_debugging:
+            raise SetupError("pdb needs one case at a time. Leave out --clinicare-concurrency.")
+        if not self._restricted:
+            return
+        self._check_endpoint(self.agent)
+        if is_debugging:
+            raise SetupError("On restricted data nothing that a test prints is shown, so pdb cannot be used.")
+        if config.getoption("debug", None):
+            raise SetupError("On restricted data --debug cannot be used, since its log holds fixtures' values.")
+        if self._run.concurrency > 1 and not self._restricted.prepared:
+            raise SetupError("On restricted data, --clinicare-concurrency needs pytest's capture plugin.")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
-        """With an agent and no paths, the bundled suite takes the place of testpaths."""
+        """With an agent and no paths, collect the bundled suite in place of testpaths."""
         has_paths = self._config.args_source == pytest.Config.ArgsSource.ARGS
         if not isinstance(collector, pytest.Session) or has_paths or not self._spec:
             return None
-        module = _BundledSuite.from_parent(collector, path=Path(bundled.__file__), name="clinicare", nodeid="clinicare")
+        path = Path(bundled_suite.__file__)
+        module = _BundledSuite.from_parent(collector, path=path, name="clinicare", nodeid="clinicare")
         return pytest.CollectReport(collector.nodeid, "passed", None, [module])
 
     def parametrize(self, metafunc: pytest.Metafunc) -> None:
+        @functools.cache
+        def mark(name: str) -> pytest.MarkDecorator:
+            found: pytest.MarkDecorator = getattr(pytest.mark, name)
+            return found
+
         def marks(case: CaseInfo) -> list[pytest.MarkDecorator]:
-            names = ["clinicare", *marker_names(case.scenario, case.tags), *(["trap"] if case.trap else [])]
-            return [getattr(pytest.mark, name) for name in names]
+            return list(map(mark, ["clinicare", *marker_names(case.scenario, case.tags), *["trap"] * bool(case.trap)]))
 
         repeats = self._suite.settings.repeats if "clinicare_sandbox" in metafunc.fixturenames else 1
         suffixes = [f"-r{number}" for number in range(1, repeats + 1)] if repeats > 1 else [""]
@@ -113,61 +122,43 @@ class Worker:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if self._orders.shard and (whole := selection.plan(items)):
+        if self._run.shard and (whole := selection.plan(items)):
             self._whole = whole
             with options.as_usage_error():
-                selection.keep_shard(self._config, items, whole, *self._orders.shard)
+                selection.keep_shard(self._config, items, whole, *self._run.shard)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        """Builds the scenarios that are left after -k and -m, and no others."""
-        planned = selection.plan(session.items)
-        if not planned or self._config.getoption("collectonly") or self._config.getoption("setuponly", False):
+        """Build the cases that are left after -k and -m, and refuse a run that could not be gated or resumed."""
+        config, run, suite, planned = self._config, self._run, self._suite, selection.plan(session.items)
+        if not planned or config.getoption("collectonly") or config.getoption("setuponly", False):
             return
+        self._link = ControllerLink(session, self._answer_here)
         with options.as_usage_error():
-            self._manifest = self._prepare(planned)
-            self._test_files = {item.path for item in session.items} if self._spec else set()
-            self._unsent_files = self._files.new(self._test_files)
-            if self._orders.earlier:
-                self._finished = resume.reusable(self._orders, self._manifest, self._files, self._unsent_files)
-        brake.listen(session)
+            has_own_tests = any(not nodeid.startswith("clinicare::") for nodeid in planned)
+            may_be_recorded = has_own_tests or registry(config).implements("clinicare_grade")
+            run.criteria.check_metrics(suite.metrics, may_be_recorded=may_be_recorded)
+            if run.concurrency > 1:
+                refuse_unsuitable(item for item in session.items if item.nodeid in planned)
+            suite.track.prepare([case for case, _ in (self._whole or planned).values()], self._progress)
+            manifest = make_manifest(
+                config, suite, planned, self._whole, self._spec or FIXTURE_AGENT, self._confinement
+            )
+            test_files = {item.path for item in session.items} if self._spec else set()
+            self._sender = sender = ResultSender(config, manifest, self._link, self._files, test_files, self.agent)
+            if run.earlier:
+                sender.finished = resume.reusable(run, manifest, self._files, sender.unsent_files)
+        config.pluginmanager.register(sender)
+        if run.concurrency > 1:
+            self._concurrent = ConcurrentTests(config, self, run.concurrency, restricted=suite.restricted)
+            config.pluginmanager.register(self._concurrent)
 
         # What is alive now stays so, and a case makes thousands of rows with no cycles among them. Left as it was,
         # the garbage collector took a seventh of a run.
-        self._config.add_cleanup(functools.partial(gc.set_threshold, *gc.get_threshold()))
+        config.add_cleanup(functools.partial(gc.set_threshold, *gc.get_threshold()))
         gc.set_threshold(20_000)
         gc.freeze()
-        self._config.add_cleanup(gc.unfreeze)
-
-    def _prepare(self, planned: selection.Plan) -> Manifest:
-        """A shard's header describes the whole run, so that a merge can tell that the shards belong together."""
-        suite, given, whole = self._suite, self._orders, self._whole or planned
-        suite.prepare([case for case, _ in whole.values()], self._progress)
-        whole = {nodeid: (suite.identify(case), repeat) for nodeid, (case, repeat) in whole.items()}
-        cases, criteria = [case for case, _ in whole.values()], given.criteria
-        version = options.read(self._config, "agent_version")
-        header = suite.header(cases, self._spec or _FIXTURE_AGENT, version, given.agent_options)
-        header = header.model_copy(update={"confinement": self._confinement, "selection": self._selection()})
-        criteria.check(header, cases)
-        if given.shard:
-            shard = Shard(
-                index=given.shard[0],
-                of=given.shard[1],
-                own=len(planned),
-                total=len(whole),
-                gates=[str(gate) for gate, from_ini in criteria.gates if not from_ini],
-                ini_gates=[str(gate) for gate, from_ini in criteria.gates if from_ini],
-                baselines=len(criteria.baselines),
-                has_ini_baseline=any(from_ini for _, from_ini in criteria.baselines),
-                detect=criteria.detect,
-                max_ungraded=criteria.max_ungraded,
-            )
-            header = header.model_copy(update={"shard": shard})
-        return Manifest(header=header, cases={nodeid: whole[nodeid] for nodeid in planned})
-
-    def _selection(self) -> Selection:
-        by_outcome = any(self._config.getoption(name, False) for name in ("lf", "stepwise"))
-        return Selection(suite_cases=self._suite.source.size, asked_cases=len(self._suite.cases), by_outcome=by_outcome)
+        config.add_cleanup(gc.unfreeze)
 
     def _progress(self, text: str) -> None:
         reporter = self._config.pluginmanager.get_plugin("terminalreporter")
@@ -176,67 +167,60 @@ class Worker:
         else:
             print(f"clinicare: {text}", file=sys.stderr, flush=True)
 
-    def open(self, request: pytest.FixtureRequest) -> Case:
+    @contextlib.contextmanager
+    def case_run(self, request: pytest.FixtureRequest) -> Generator[CaseRun, None, None]:
+        """Open the case of the fixture `clinicare_case`, and close it after the test."""
         if not hasattr(request, "param"):
             pytest.fail("clinicare_case must be among the arguments of the test or its fixtures.", pytrace=False)
+        item = request.node
+        run = item.stash[CASE_RUN] = self._concurrent.case_run_for(item) if self._concurrent else self.open_case(item)
         try:
-            case = request.node.stash[_CASE] = self._suite.open(request.param)
+            yield run
+        finally:
+            run.close()
+            if self._sender is None:
+                del item.stash[CASE_RUN]
+
+    def open_case(self, item: pytest.Function, output: AgentOutput | None = None) -> CaseRun:
+        """Open a test's case. On restricted data, `output` takes the place of the whole process's output."""
+        info, earlier = item.callspec.params["clinicare_case"], self._sender and self._sender.finished.get(item.nodeid)
+        assert isinstance(info, CaseInfo)
+        if self._restricted:
+            self._restricted.case_opened = True
+        try:
+            return CaseRun(
+                self._suite,
+                info,
+                earlier=EarlierAttempt(earlier, functools.partial(self._stored_trace, earlier)) if earlier else None,
+                check_agent=self._admit if self._restricted else None,
+                output=(output or self._restricted.output) if self._restricted else None,
+            )
         except SetupError as error:
             message = printable(str(error))
-        else:
-            case._earlier = self._finished.get(request.node.nodeid)
-            if self._restricted:
-                self._restricted.case_opened = True
-                case._private_output, case._admit = self._restricted.output, self._admit
-            return case
+        if self._suite.worker_error:
+            item.session.shouldstop = "clinicare: the track's worker did not start"
         raise CaseRefused(message, pytrace=False)
+
+    def _stored_trace(self, result: Result) -> dict[str, object] | None:
+        text = self._link.ask("trace", result.trace_file)
+        return None if text is None else parse_trace(text, result.trace_file)
+
+    def upcoming_tests(self) -> Sequence[pytest.Item]:
+        return self._link.tests
+
+    def needs_agent(self, item: pytest.Item) -> bool:
+        return self._sender is not None and self._sender.awaits(item)
+
+    def deliver(self, item: pytest.Item, run: CaseRun, agent: object) -> None:
+        assert self._sender
+        self._sender.send_now(item, run, agent)
 
     def _check_endpoint(self, agent: object) -> None:
         check_endpoint(agent, options.read(self._config, "allow_host"), options.flag("allow_host"))
 
     def _admit(self, agent: object) -> None:
-        """An agent that a fixture or a test builds is first seen when it is run."""
+        """Check the endpoint of an agent that a fixture or a test built, which is first seen when it is run."""
         try:
             self._check_endpoint(agent)
         except SetupError as error:
             raise CaseRefused(str(error), pytrace=False) from None
-
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
-        message = Message(manifest=None if self._announced else self._manifest)
-        self._announced = True
-        if (case := item.stash.get(_CASE, None)) is not None:
-            if case._attempt and self._manifest and item.nodeid in self._manifest.cases:
-                result = case._attempt._result.model_copy(update={"repeat": self._manifest.cases[item.nodeid][1]})
-                if _SENT not in item.stash:
-                    self._send(item, case, result, message)
-                if call.excinfo and isinstance(call.excinfo.value, CaseFailed) and report.failed:
-                    failures.tell_story(self._config, report, call.excinfo, result)
-                    message.missed = result.status != "infra_error"
-            failures.make_safe(report)
-            if message.missed and self._orders.xfail:
-                failures.expect(report)
-            if call.when == "teardown":
-                # pytest keeps every item until the run ends, and a case holds a chart.
-                del item.stash[_CASE]
-        if message.manifest or message.result or message.missed:
-            setattr(report, MESSAGE, message.model_dump_json(ensure_ascii=True))
-        return report
-
-    def _send(self, item: pytest.Item, case: Case, result: Result, message: Message) -> None:
-        assert case._attempt
-        item.stash[_SENT] = True
-        # A plugin that reruns failed tests would pay for a second try, and pass on one that the run does not hold.
-        self._finished[item.nodeid] = result
-        message.result, message.trace, message.fatal = result, case._attempt._trace, case._fatal
-        if case._fatal:
-            item.session.shouldstop = f"clinicare: {case._fatal}"
-        if not self._spec or getattr(item, "funcargs", {}).get("clinicare_agent") is not self.agent:
-            # The tests and their conftest.py build the agent, so they are among its files.
-            message.agent, self._test_files = _FIXTURE_AGENT, set()
-        message.agent_files, self._unsent_files = self._unsent_files | self._files.new(self._test_files), {}
-        if not options.read(self._config, "no_case_properties"):
-            item.user_properties += case_properties(result)

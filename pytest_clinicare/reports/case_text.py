@@ -1,4 +1,4 @@
-"""One case's investigation, for the terminal."""
+"""Writes one stored attempt as text, for `clinicare show`."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .._text import clip, printable
+from ..runs.folder import ATTACHMENTS
+from ..runs.reader import StoredRun
 from ..runs.results import Result
-from ..runs.stored import StoredRun
-from ..tracks.review import Mark, ReviewedFinding, Source
+from ..tracks.case_view import Evidence, FindingView, Mark
 from . import wording
-from .investigation import CallStep, MarkedRow, MessageStep, investigate, twin_of
+from .case_steps import CallStep, MarkedRow, MessageStep, case_steps, twin_of
 
 _WIDTH = 110
 _PLAIN_ROWS, _MARKED_ROWS, _SOURCES = 2, 12, 3
@@ -40,13 +41,13 @@ def _answers(run: StoredRun, result: Result) -> tuple[str, str]:
 
 
 def _lines(run: StoredRun, result: Result) -> Iterator[str]:
-    case = investigate(run, result)
-    review = case.review
-    expected, given = (review.expected, review.given or "nothing") if review else _answers(run, result)
+    case = case_steps(run, result)
+    view, (expected, given) = case.view, _answers(run, result)
+    expected, given = (view.expected or expected, view.given or given) if view else (expected, given)
     repeat = f", repeat {result.repeat}" if any(r.repeat > 1 for r in run.results) else ""
     yield _hang("", f"{result.case}{repeat}: {wording.OUTCOMES[wording.outcome(result)]}", 2) + "\n"
-    if review:
-        yield _hang("Question  ", review.question)
+    if case.question:
+        yield _hang("Question  ", clip(case.question, 4000))
     yield _hang("Expected  ", expected)
     yield _hang("Answered  ", given + ("" if result.confidence is None else f" ({result.confidence:.0%} confident)"))
     if result.status != "graded":
@@ -55,6 +56,8 @@ def _lines(run: StoredRun, result: Result) -> Iterator[str]:
         wanted, said = _answers(run, twin)
         ended = wording.OUTCOMES[wording.outcome(twin)]
         yield _hang("Twin      ", f"{twin.case}: expected {wanted}, answered {said}. {ended}.")
+    if scores := wording.attempt_scores(run.summary, result):
+        yield _hang("Scores    ", scores)
     if not result.checked:
         yield _hang("Note      ", "This case has a label and no gold evidence, so its findings were not checked.")
     if case.gap:
@@ -62,14 +65,14 @@ def _lines(run: StoredRun, result: Result) -> Iterator[str]:
     if case.defects:
         yield "\nDefects"
         for defect in case.defects:
-            yield _hang("  ", f"{wording.defect_title(defect.id)} ({defect.id}). {defect.detail}", 6)
-    if review:
+            yield _hang("  ", f"{wording.defect_title(run.summary, defect.id)} ({defect.id}). {defect.detail}", 6)
+    if view:
         for title, decisive in {"What decides the case": True, "Other findings": False}.items():
-            if own := [finding for finding in review.findings if finding.decisive == decisive]:
+            if own := [finding for finding in view.findings if finding.decisive == decisive]:
                 yield f"\n{title}"
                 for finding in own:
                     yield from _finding(finding)
-        for title, text in (review.notes | {"Its rationale": review.rationale}).items():
+        for title, text in (view.notes | {"Its rationale": view.rationale}).items():
             if text:
                 yield f"\n{printable(title)}\n{_hang('  ', clip(text, 4000))}"
     if case.steps:
@@ -82,9 +85,10 @@ def _lines(run: StoredRun, result: Result) -> Iterator[str]:
             yield _hang("  > ", f"{step.role}: {clip(step.text, width)}")
         else:
             yield from _call(step)
+            yield from (f"      image: {run.path / ATTACHMENTS / name}" for name in step.images)
 
 
-def _finding(finding: ReviewedFinding) -> Iterator[str]:
+def _finding(finding: FindingView) -> Iterator[str]:
     yield _hang("  ", f"{finding.label}: {wording.FINDINGS[finding.status]}", 4)
     sides = [("chart", finding.expected, finding.support), ("agent", finding.given, finding.cited)]
     for side, value, sources in sides:
@@ -96,7 +100,7 @@ def _finding(finding: ReviewedFinding) -> Iterator[str]:
                     yield f"{' ' * 13}and {len(sources) - _SOURCES} more"
 
 
-def _source(source: Source) -> str:
+def _source(source: Evidence) -> str:
     quote = source.quote and f'"{clip(source.quote, 400)}"'
     return " ".join(filter(None, [clip(source.text, 400), quote, source.ref and f"({source.ref})", source.remark]))
 

@@ -1,4 +1,4 @@
-"""The gates and the decision, in the terminal."""
+"""Writes the last lines of a run in the terminal: the cases that changed, each gate's outcome, and the decision."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import textwrap
 from .._text import one_line
 from ..runs.summary import Summary
 from . import wording
-from .terminal import percent
+from .wording import percent
 
 Line = tuple[str, str | None]
 """A line of text, and the state of the gate that it reports, if any."""
@@ -29,13 +29,16 @@ def changed_cases(summary: Summary) -> list[str]:
                     lines += textwrap.wrap(
                         text, 110, initial_indent="  ", subsequent_indent=" " * 6, break_on_hyphens=False
                     )
+        if comparison.not_compared:
+            lines.append(f"  Not compared, since the baseline lacks them: {', '.join(comparison.not_compared)}")
         lines += [""] if any(change.broke or change.fixed for change in overall) else ["  No tested case changed.", ""]
     return lines
 
 
 def decision_lines(summary: Summary) -> list[Line]:
     """Return the last lines of a run: its main figures, a line for each gate, and the decision."""
-    figures = [f"{wording.metric_title(name).lower()} {percent(summary.metrics[name].value)}" for name in _RECAP]
+    recap = [name for name in _RECAP if wording.applies(summary, name)]
+    figures = [f"{wording.metric_title(name).lower()} {percent(summary.metrics[name].value)}" for name in recap]
     lost = " Untested cases count as wrong." if summary.statuses.get("infra_error") else ""
     lines: list[Line] = [(f"On {summary.coverage()}: {', '.join(figures)}.{lost}", None)]
     # Gates on single scenarios can be many, so they come first, and the others stay on the screen.

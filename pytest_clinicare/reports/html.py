@@ -1,8 +1,9 @@
-"""The report as one offline page. Each case is compressed by itself, so that the browser unpacks only those opened."""
+"""Writes the HTML report: one offline page, in which each case is compressed by itself."""
 
 from __future__ import annotations
 
 import base64
+import contextlib
 import hashlib
 import json
 import zlib
@@ -16,15 +17,18 @@ import jinja2
 from markupsafe import Markup
 from pydantic import BaseModel
 
+from .._errors import SetupError
 from .._text import printable
+from ..runs.reader import StoredRun
 from ..runs.results import Result
-from ..runs.stored import StoredRun
 from ..runs.summary import NO_VERDICT
+from ..sandbox.attachments import Image
 from . import wording
-from .investigation import investigate
-from .terminal import percent
+from .case_steps import CallStep, CaseSteps, case_steps
+from .wording import percent
 
 _FILES = resources.files(__package__) / "page"
+_IMAGE_BYTES = 200_000_000
 _SCRIPTS = ("dom.js", "steps.js", "case.js", "list.js")
 _COLUMNS = {
     "accuracy": True,
@@ -38,10 +42,11 @@ _COLUMNS = {
 
 
 def page(run: StoredRun) -> Iterator[str]:
-    """In pieces, so that only one trace is in memory at a time."""
+    """Yield the page in pieces, so that only one trace is in memory at a time."""
     summary = run.summary
     script = '"use strict";\n' + "\n".join(map(_read, _SCRIPTS))
     style = _read("page.css")
+    images: dict[str, None] = {}
     by_scenario = defaultdict(list)
     for result in run.results:
         by_scenario[result.scenario].append(result)
@@ -63,7 +68,9 @@ def page(run: StoredRun) -> Iterator[str]:
         columns={
             name: good
             for name, good in _COLUMNS.items()
-            if all(name in own for own in summary.scenarios.values()) and summary.metrics[name].value is not None
+            if all(name in own for own in summary.scenarios.values())
+            and summary.metrics[name].value is not None
+            and wording.applies(summary, name)
         },
         wording=wording,
         percent=percent,
@@ -73,8 +80,24 @@ def page(run: StoredRun) -> Iterator[str]:
         script_hash=_hash(script),
         style_hash=_hash(style),
         index=_index(run),
-        packed=(_pack(investigate(run, result)) for result in run.results),
+        packed=(_pack(_noting_images(case_steps(run, result), images)) for result in run.results),
+        images=_images(run, images),
     )
+
+
+def _noting_images(case: CaseSteps, names: dict[str, None]) -> CaseSteps:
+    names.update((name, None) for step in case.steps if isinstance(step, CallStep) for name in step.images)
+    return case
+
+
+def _images(run: StoredRun, names: dict[str, None]) -> Iterator[tuple[str, str]]:
+    """Yield each image once, as a data URL, up to a limit. The template reads this after it has packed the cases."""
+    room = _IMAGE_BYTES
+    for name in names:
+        with contextlib.suppress(SetupError, ValueError):
+            if (room := room - len(data := run.attachment(name))) < 0:
+                return
+            yield name, Image(data).data_url
 
 
 def _read(name: str) -> str:
@@ -82,7 +105,7 @@ def _read(name: str) -> str:
 
 
 def _hash(text: str) -> str:
-    """For the page's content security policy, under which nothing else runs and nothing is fetched."""
+    """Return a hash for the page's content security policy, under which nothing else runs and nothing is fetched."""
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
@@ -93,14 +116,14 @@ def _pack(data: object) -> Markup:
 
 def _index(run: StoredRun) -> dict[str, Any]:
     return {
-        "cases": list(map(_entry, run.results)),
+        "cases": [_entry(result) | {"scores": wording.attempt_scores(run.summary, result)} for result in run.results],
         "labels": run.summary.labels,
         "noVerdict": NO_VERDICT,
         "outcomes": list(wording.OUTCOMES.items()),
         "statuses": wording.STATUSES,
         "findings": wording.FINDINGS,
         "marks": list(wording.MARKS.items()),
-        "defects": {d.id: wording.defect_title(d.id) for result in run.results for d in result.defects},
+        "defects": {d.id: wording.defect_title(run.summary, d.id) for result in run.results for d in result.defects},
     }
 
 

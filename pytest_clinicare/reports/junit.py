@@ -72,3 +72,4 @@ def case_properties(result: Result) -> Iterator[tuple[str, str]]:
     for name in ("status", "expected", "verdict", "correct", "defect_free"):
         yield _property(name, getattr(result, name))
     yield _property("defects", ",".join(dict.fromkeys(defect.id for defect in result.defects)))
+    yield from (_property(f"score.{name}", value) for name, value in result.scores.items())

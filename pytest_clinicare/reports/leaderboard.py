@@ -1,4 +1,4 @@
-"""A leaderboard of runs, in the terminal."""
+"""Writes the output of `clinicare compare`."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from tabulate import tabulate
 
 from .._text import clip, printable
 from ..runs.leaderboard import LEVEL, Ranking
-from ..runs.stored import StoredRun
-from .terminal import percent
+from ..runs.reader import StoredRun
+from .wording import number_format
 
 _TITLES = {"accuracy": "Accuracy", "defect_free_accuracy": "Defect-free"}
 
@@ -18,12 +18,16 @@ def leaderboard(runs: Sequence[StoredRun], rankings: dict[str, Ranking]) -> str:
     def agent(run: StoredRun) -> str:
         return clip(" ".join(printable(f"{run.summary.agent} {run.summary.agent_version or ''}").split()), 50)
 
-    order = sorted(range(len(runs)), key=lambda n: [-ranking.scores[n] for ranking in rankings.values()])
+    order = sorted(range(len(runs)), key=lambda n: [ranking.rank(n) for ranking in rankings.values()])
     rows = [
-        [runs[n].path, agent(runs[n]), *(cell for r in rankings.values() for cell in (percent(r.scores[n]), r.rank(n)))]
+        [
+            runs[n].path,
+            agent(runs[n]),
+            *(cell for r in rankings.values() for cell in (format(r.scores[n], number_format(r.metric)), r.rank(n))),
+        ]
         for n in order
     ]
-    headers = ["Run", "Agent", *(title for metric in rankings for title in (_TITLES[metric], "Rank"))]
+    headers = ["Run", "Agent", *(title for metric in rankings for title in (_TITLES.get(metric, metric), "Rank"))]
     parts = [
         f"On the {rankings['accuracy'].cases} cases that these runs share",
         tabulate(rows, headers, disable_numparse=True),
@@ -34,7 +38,7 @@ def leaderboard(runs: Sequence[StoredRun], rankings: dict[str, Ranking]) -> str:
             + (["better"] if c.corrected <= LEVEL else ["no clear difference"])
             for c in sorted(ranking.contests, key=lambda c: (order.index(c.better), order.index(c.worse)))
         ]
-        headers = [_TITLES[metric], "Against", "Wins", "Losses", "p", "Corrected", ""]
+        headers = [_TITLES.get(metric, metric), "Against", "Wins", "Losses", "p", "Corrected", ""]
         parts.append(tabulate(contests, headers, disable_numparse=True))
     parts.append(
         f"The baseline gate's test, on pairs of twins, made two-sided and held to {LEVEL:g} after Holm's correction."

@@ -10,7 +10,7 @@ from ..runs.outcomes import Comparison, GateOutcome
 from ..runs.results import Result
 from ..runs.summary import Summary
 from . import wording
-from .terminal import percent
+from .wording import percent
 
 _FEW = 5
 _SYNTAX = re.compile(r"[\\`*_\[\]<>&|~$!#]|(?<![a-z0-9])@|@(?=\S*\.)|:(?=\S)|(?<=www)\.", re.IGNORECASE)
@@ -70,7 +70,7 @@ def _blocks(summary: Summary, results: list[Result]) -> Iterator[str]:
         yield _table(["Measure", "Rate", "95% interval", "Of"], rates)
     if others := [f for f in figures if not f.interval]:
         each = {True: " a case", False: ""}
-        yield " · ".join(f"{f.title} {f.value}{each[f.name.endswith('_per_case')]}" for f in others)
+        yield " · ".join(f"{_text(f.title)} {f.value}{each[f.name.endswith('_per_case')]}" for f in others)
     if ungraded := [f"{_code(status)} {n}" for status, n in summary.statuses.items() if status != "graded"]:
         yield f"**Not graded, and counted as wrong:** {', '.join(ungraded)}"
     if unchecked := sum(not result.checked for result in results):
@@ -91,14 +91,14 @@ def _baseline(comparison: Comparison) -> Iterator[str]:
     rows = [
         (
             ", ".join(filter(None, [wording.metric_title(change.metric), change.scenario])),
-            percent(change.before),
-            percent(change.after),
+            change.format(change.before),
+            change.format(change.after),
             wording.difference(change),
-            wording.judgement(change),
+            wording.conclusion(change),
         )
         for change in changes
     ]
-    yield _table(["Measure", "Before", "Now", "Points (95% interval)", "Result"], rows)
+    yield _table(["Measure", "Before", "Now", "Change (95% interval)", "Result"], rows)
     if broke := list(dict.fromkeys(case for change in changes for case in change.broke)):
         more = f" and {len(broke) - _FEW} more" if len(broke) > _FEW else ""
         yield f"**Worse than before:** {', '.join(map(_code, broke[:_FEW]))}{more}"

@@ -1,4 +1,4 @@
-"""The scorecard."""
+"""Writes the scorecard of a run, as text for the terminal."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from tabulate import tabulate
 
 from .._text import one_line, printable
-from ..runs.metrics import Metric
+from ..runs.metrics import Measurement
 from ..runs.summary import NO_VERDICT, Summary
-from ..sandbox.meter import TOKEN_KINDS
+from ..sandbox.usage import TOKEN_KINDS
+from . import wording
+from .wording import UNCONFINED, percent
 
-UNCONFINED = "The agent's command was not confined, so it could have read the right answers."
 _RATES = {
     "accuracy": ("Accuracy", "right verdict"),
     "defect_free_accuracy": ("Defect-free accuracy", "right verdict, soundly reached"),
@@ -20,11 +21,6 @@ _RATES = {
     "abstention_rate": ("Abstention rate", "abstained"),
     "over_commitment": ("Over-commitment", "committed where it should abstain"),
     "over_abstention": ("Over-abstention", "abstained where it should commit"),
-}
-_SCORES = {
-    "process_score": "process score",
-    "evidence_grounding": "evidence grounding",
-    "policy_grounding": "policy grounding",
 }
 _SPENDING = {
     "calls": ("Tool calls", ",.0f", ",.1f"),
@@ -42,12 +38,8 @@ _COLUMNS = {
 }
 
 
-def percent(value: float | None) -> str:
-    return "-" if value is None else f"{value:.1%}"
-
-
-def _interval(metric: Metric) -> str:
-    return "-" if metric.value is None else f"{percent(metric.low)} to {percent(metric.high)}"
+def _interval(metric: Measurement) -> str:
+    return "-" if metric.low is None else f"{percent(metric.low)} to {percent(metric.high)}"
 
 
 def _table(headers: Sequence[str], rows: Sequence[Sequence[object]], *, text_last: bool = False) -> str:
@@ -74,17 +66,19 @@ def scorecard(summary: Summary) -> str:
             meaning.replace("verdict", "verdict" if summary.labels else "answer"),
         )
         for name, (title, meaning) in _RATES.items()
+        if wording.applies(summary, name)
     ]
     parts = [
         f"{agent} on {summary.cases} {labelled + ' ' if labelled else ''}cases{repeated} ({data})",
         _table(["", "Rate", "95% interval", "Cases", "Share that..."], rates, text_last=True),
+        _headline_metrics(summary),
         UNCONFINED if summary.confinement == "none" else "",
         _unchecked(summary),
         _scores(summary),
         _spending(summary),
         _confusion(summary) if summary.labels else "",
-        _breakdown("Scenario", summary.scenarios),
-        *(_breakdown(kind.title(), groups) for kind, groups in summary.tags.items() if len(groups) > 1),
+        _breakdown(summary, "Scenario", summary.scenarios),
+        *(_breakdown(summary, kind.title(), groups) for kind, groups in summary.tags.items() if len(groups) > 1),
     ]
     if summary.misses:
         parts.append("Wrong answers by kind: " + _counts(summary.misses))
@@ -93,6 +87,17 @@ def scorecard(summary: Summary) -> str:
     if ungraded := {status: count for status, count in summary.statuses.items() if status != "graded"}:
         parts.append("Not graded, and counted against the agent in every figure: " + _counts(ungraded))
     return printable("\n\n".join(filter(None, parts)))
+
+
+def _headline_metrics(summary: Summary) -> str:
+    """Return a table of the track's and the user's headline metrics."""
+    rows = []
+    for metric in (each for each in wording.scores(summary) if each.headline):
+        found = summary.metrics[metric.name]
+        value = "-" if found.value is None else format(found.value, wording.number_format(metric))
+        meaning = one_line(metric.meaning) + ("" if metric.more_is_better else " (lower is better)")
+        rows.append((metric.name, value, _interval(found), found.n or found.covered or 0, meaning.strip()))
+    return _table(["", "Value", "95% interval", "Cases", ""], rows, text_last=True) if rows else ""
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -119,8 +124,9 @@ def _scores(summary: Summary) -> str:
     values = {name: metric.value for name, metric in summary.metrics.items() if metric.value is not None}
     tries = summary.attempts / (summary.cases or 1)
     k = f"{tries:g}" if tries.is_integer() else "k"
+    others = [metric for metric in wording.scores(summary) if not metric.headline]
     lines = [
-        {name: f"{title} {{:.1%}}" for name, title in _SCORES.items()},
+        {m.name: f"{m.name.replace('_', ' ')} {{:{wording.number_format(m)}}}" for m in others},
         {"macro_f1": "macro-F1 {:.3f}", "twin_accuracy": "both twins right {:.1%}", "ece": "calibration error {:.3f}"},
         {"pass_at_k": f"right in any try (pass@{k}) {{:.1%}}", "pass_hat_k": f"in every try (pass^{k}) {{:.1%}}"},
     ]
@@ -154,8 +160,9 @@ def _confusion(summary: Summary) -> str:
     return _table(["Expected \\ answered", *given.values()], rows)
 
 
-def _breakdown(title: str, groups: dict[str, dict[str, Metric]]) -> str:
+def _breakdown(summary: Summary, title: str, groups: dict[str, dict[str, Measurement]]) -> str:
     columns = {name: text for name, text in _COLUMNS.items() if all(name in metrics for metrics in groups.values())}
+    columns = {name: text for name, text in columns.items() if wording.applies(summary, name)}
     rows = [
         [name, metrics["accuracy"].n, *(percent(metrics[column].value) for column in columns)]
         for name, metrics in groups.items()

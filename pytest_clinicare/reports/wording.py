@@ -1,4 +1,4 @@
-"""The plain words that all the reports share."""
+"""The titles, phrases and number formats that the reports share."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from ..runs.decision import faults
-from ..runs.metrics import Metric
+from ..runs.metrics import Measurement
 from ..runs.outcomes import Change, Comparison
 from ..runs.results import Result
 from ..runs.summary import Summary
-from ..tracks.review import FindingStatus, MarkKind
-from .terminal import UNCONFINED, percent
+from ..tracks.case_view import FindingStatus, MarkKind
+from ..tracks.declarations import Metric
 
+UNCONFINED = "The agent's command was not confined, so it could have read the right answers."
 Outcome = Literal["wrong", "defective", "unanswered", "untested", "unchecked", "sound"]
 OUTCOMES: dict[Outcome, str] = {
     "wrong": "Wrong answer",
@@ -43,21 +44,6 @@ MARKS: dict[MarkKind, str] = {
     "missed": "evidence that the agent should have used",
     "decoy": "it looks like evidence, and is not",
 }
-_DEFECTS = {
-    "fabricated_citation": "Cited something that it never saw",
-    "unsupported_verdict": "Did not show what decides the case",
-    "unsupported_answer": "Gave an answer that no call shows",
-    "false_finding": "Reported what the chart contradicts",
-    "unsearched_negative": "Called something absent without a full search",
-    "evidence_dump": "Cited many unrelated rows",
-    "out_of_scope": "Asked about another patient",
-    "order_as_administration": "Took an order for a dose given",
-    "order_as_done": "Took an order for a thing done",
-    "billing_code": "Relied on a billing code",
-    "wrong_anchor": "Started from the wrong event",
-    "outside_window": "Used something outside the time window",
-    "negated_mention": "Took a negated mention at its word",
-}
 _SHARES = {
     "accuracy": ("Accuracy", "Right answer"),
     "defect_free_accuracy": ("Defect-free accuracy", "Right answer, soundly reached"),
@@ -68,9 +54,6 @@ _SHARES = {
     "twin_accuracy": ("Twin accuracy", "Both cases of a pair right"),
     "pass_at_k": ("pass@k", "Right in at least one repeat"),
     "pass_hat_k": ("pass^k", "Right in every repeat"),
-    "process_score": ("Process score", "Required steps done, less shortcuts"),
-    "evidence_grounding": ("Evidence grounding", "Findings right and borne out"),
-    "policy_grounding": ("Policy grounding", "Cited the governing policy"),
 }
 _AMOUNTS = {
     "macro_f1": ("Macro F1", "Each answer weighs the same; 1 is best", ".3f"),
@@ -92,10 +75,40 @@ class Figure(NamedTuple):
     n: int | None = None
 
 
+def percent(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1%}"
+
+
+def number_format(metric: Metric) -> str:
+    return ",.6g" if metric.kind == "number" else ".1%"
+
+
+def applies(summary: Summary, metric: str) -> bool:
+    """Return False for a metric of abstention on a track that has none."""
+    return summary.can_abstain or metric not in ("abstention_rate", "over_commitment", "over_abstention")
+
+
+def scores(summary: Summary) -> list[Metric]:
+    """Return the track's and the user's metrics that a scorecard lists. A defect is listed only if it is a headline."""
+    return [m for m in summary.metric_definitions if m.name in summary.metrics and (m.kind != "defect" or m.headline)]
+
+
+def attempt_scores(summary: Summary, result: Result) -> str:
+    """Return one attempt's scores as a line of text."""
+    shown = []
+    for name, value in result.scores.items():
+        if value is not None and (metric := summary.definitions.get(name)):
+            text = ("yes" if value else "no") if metric.kind == "rate" else format(value, number_format(metric))
+            shown.append(f"{name} {text}")
+    return ", ".join(shown)
+
+
 def figures(summary: Summary) -> list[Figure]:
     found = []
-    seconds = Metric(value=summary.seconds and summary.seconds / summary.attempts)
-    for name, (title, meaning, spec) in ({k: (*v, ".1%") for k, v in _SHARES.items()} | _AMOUNTS).items():
+    seconds = Measurement(value=summary.seconds and summary.seconds / summary.attempts)
+    shares = {name: (*words, ".1%") for name, words in _SHARES.items() if applies(summary, name)}
+    added = {m.name: (spaced(m.name), m.meaning, number_format(m)) for m in scores(summary)}
+    for name, (title, meaning, spec) in (shares | added | _AMOUNTS).items():
         metric = seconds if name == "seconds_per_case" else summary.metrics.get(name)
         if metric is None or metric.value is None:
             found.append(Figure(name, title, meaning, None))
@@ -118,8 +131,8 @@ def spaced(name: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def defect_title(defect: str) -> str:
-    return _DEFECTS.get(defect) or spaced(defect)
+def defect_title(summary: Summary, defect: str) -> str:
+    return next((m.meaning for m in summary.metric_definitions if m.name == defect and m.meaning), spaced(defect))
 
 
 def metric_title(metric: str) -> str:
@@ -169,14 +182,17 @@ def changes(comparison: Comparison) -> list[Change]:
 
 
 def difference(change: Change) -> str:
-    return f"{100 * (change.after - change.before):+.1f} ({100 * change.low:+.1f} to {100 * change.high:+.1f})"
+    mean, low, high = map(change.format_difference, (change.after - change.before, change.low, change.high))
+    return f"{mean} ({low} to {high})"
 
 
-def judgement(change: Change) -> str:
+def conclusion(change: Change) -> str:
     if change.dropped:
-        return f"Dropped (p = {change.p:.2g})"
+        return f"{'Dropped' if change.after < change.before else 'Rose'} (p = {change.p:.2g})"
     if change.cases_to_settle:
         return f"Undecided; about {change.cases_to_settle} cases would settle it"
+    if not change.is_share:
+        return "No drop shown"
     if change.detectable is None:
         return "Too few cases to show a drop"
     return f"No drop shown; one of {100 * change.detectable:.1f} points would be"

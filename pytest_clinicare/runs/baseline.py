@@ -1,19 +1,25 @@
-"""Per-case pass counts, saved for regression checks."""
+"""Defines a baseline: each case's pass counts and scores, saved for regression checks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel
 
 from .._errors import SetupError
+from ..tracks.declarations import Metric
+from . import scores
+from .json_files import parse, read_text, validated
 from .metrics import grouped
-from .results import FORMAT, Result
-from .stored import StoredRun, parse, read_run, read_text, validated
+from .reader import StoredRun, read_run
+from .results import Result
 from .summary import Header
 
+FORMAT = 2
+"""Format 1 has no scores, and reads as it is."""
 _AGAIN = "Make the baseline again, by running its agent as this run is set up."
 
 
@@ -25,6 +31,16 @@ class Tally(NamedTuple):
     graded: int
     correct: int
     defect_free: int
+    scores: dict[str, float] = {}  # noqa: RUF012
+    """The mean of each score, and the share of the tries that had each defect."""
+
+    def score(self, metric: Metric) -> float | None:
+        """Return the case's value of a metric, or None if it has none. An ungraded try has every defect."""
+        if metric.kind != "defect":
+            return self.scores.get(metric.name)
+        return float(
+            f"{(round(self.scores.get(metric.name, 0) * self.tries) + self.tries - self.graded) / self.tries:.9g}"
+        )
 
 
 class Baseline(BaseModel, frozen=True):
@@ -37,11 +53,18 @@ class Baseline(BaseModel, frozen=True):
         run.require_complete()
         if run.summary.chosen_by_outcome:
             raise SetupError(f"Earlier outcomes chose the cases of {run.path} (--lf or --sw), so it is no baseline.")
-        return cls(header=run.header, cases=cls.tally(run.results))
+        return cls(header=run.header, cases=cls.tally(run.results, run.summary.metric_definitions))
 
     @staticmethod
-    def tally(results: Iterable[Result]) -> dict[str, Tally]:
+    def tally(results: Sequence[Result], metrics: Iterable[Metric] = ()) -> dict[str, Tally]:
         """Count the outcomes of each case."""
+        means = {metric.name: scores.case_means(metric, results) for metric in metrics if metric.kind != "defect"}
+
+        def own_scores(tries: list[Result]) -> dict[str, float]:
+            defects = Counter(name for each in tries if each.graded for name in sorted({d.id for d in each.defects}))
+            shares = {name: round(count / len(tries), 6) for name, count in defects.items()}
+            return shares | {name: own[tries[0].case] for name, own in means.items() if tries[0].case in own}
+
         return {
             tries[0].case: Tally(
                 tries[0].content,
@@ -49,33 +72,32 @@ class Baseline(BaseModel, frozen=True):
                 sum(each.graded for each in tries),
                 sum(each.correct for each in tries),
                 sum(each.defect_free for each in tries),
+                own_scores(tries),
             )
             for tries in grouped(results, lambda result: result.case)
         }
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """From a run folder, or from the file that `dump` writes."""
+        """Read a run folder, or the file that `dump` writes."""
         if path.is_dir() or path.name in ("summary.json", "results.jsonl"):
             return cls.of(read_run(path if path.is_dir() else path.parent))
         if not path.exists():
             raise SetupError(f"There is no baseline at {path}. Give a run folder, or a file from `clinicare baseline`.")
-        return validated(cls, parse(read_text(path), str(path)), str(path))
+        return validated(cls, parse(read_text(path), path, FORMAT), path)
 
     def dump(self) -> str:
-        """A case to a line, so that a new baseline reads as a diff."""
+        """Return the text of the file. It has a case to a line, so that a new baseline reads as a diff."""
         head, _, cases = self.model_dump_json(ensure_ascii=True).rpartition('"cases":{')
         return f'{head}\n"cases":{{\n' + cases.replace("],", "],\n") + "\n"
 
     def match(self, header: Header, cases: Iterable[tuple[str, str | None]]) -> dict[str, Tally]:
-        """The baseline's outcome for each of a run's cases, which are given by id and content."""
+        """Return the baseline's outcome for each of a run's cases, which are given by id and content."""
         self._check_header(header)
         by_content = {tally.content: tally for tally in self.cases.values() if tally.content}
-        # A run that records no contents can still be paired, where its hashes vouch for all the cases at once.
-        same = all(self.header.hashes.get(name) == header.hashes.get(name) for name in ("data", "cases"))
         matched, unmatched = {}, {}
         for case, content in cases:
-            if tally := by_content.get(content) if content and by_content else same and self.cases.get(case):
+            if tally := by_content.get(content or ""):
                 matched[case] = tally
             else:
                 unmatched[case] = content
@@ -107,8 +129,6 @@ class Baseline(BaseModel, frozen=True):
         which = f"{len(unmatched)} of this run's cases, such as {case}"
         if case not in self.cases:
             return f"it lacks {which}. Select only cases that it has, or make the baseline from a fuller run."
-        old = self.cases[case].content
-        if not old or not content:
-            return f"the data or the selection of cases changed. {_AGAIN}"
-        changed = "data" if old.partition("-")[0] != content.partition("-")[0] else "question, rule or label"
+        old = str(self.cases[case].content)
+        changed = "data" if old.partition("-")[0] != str(content).partition("-")[0] else "question, rule or label"
         return f"the {changed} changed for {which}. {_AGAIN}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..sandbox.meter import Usage
+from ..sandbox.usage import Usage
 from .results import Result
 
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel
 
 from .._errors import SetupError
-from ..tracks.base import CaseInfo
-from . import paired, statistics
+from ..tracks.declarations import CaseInfo, Metric
+from . import paired_comparison, statistics
 from .baseline import Baseline, Tally
 from .gates import Gate, too_few_graded
+from .metrics import BUILT_IN
 from .outcomes import Change, Comparison, GateOutcome
 from .results import Result
 from .summary import Header, Summary
@@ -59,16 +61,21 @@ class Criteria(BaseModel, frozen=True):
     def gated(self) -> bool:
         return bool(self.gates or self.baselines)
 
+    def check_metrics(self, added: Mapping[str, Metric], *, may_be_recorded: bool = False) -> None:
+        """Refuse a gate on a metric that the run will not have."""
+        for gate, _ in self.gates:
+            gate.check_metric(added, may_be_recorded=may_be_recorded)
+
     def check(self, header: Header, cases: Sequence[CaseInfo]) -> None:
         """Refuse, before any case is paid for, what no outcome could satisfy."""
         for gate, _ in self.gates:
-            gate.check(sorted({case.scenario for case in cases}))
+            gate.check_scenario(sorted({case.scenario for case in cases}))
         for baseline, _ in self.baselines:
             self._matched(baseline, header, [(case.id, case.content) for case in cases])
         if self.detect is not None:
             distinct = {case.id: case.twin or case.id for case in cases}
             unchanged = statistics.clusters((cluster, 0) for cluster in distinct.values())
-            if (best := statistics.detectable(unchanged, paired.OVERALL_LEVEL)) > self.detect:
+            if (best := statistics.detectable(unchanged, paired_comparison.OVERALL_LEVEL)) > self.detect:
                 raise SetupError(
                     f"{len(distinct)} cases are too few to detect a drop of {points(self.detect)}. Even with no noise,"
                     f" it takes about {math.ceil(len(distinct) * best / max(self.detect, 1e-6))}. Select more cases."
@@ -93,15 +100,20 @@ class Criteria(BaseModel, frozen=True):
         if why := too_few_graded(results, self.max_ungraded):
             outcomes.append(GateOutcome(gate="graded", passed=False, detail=why))
         for gate, from_ini in self.gates:
-            applied = gate.apply(results, summary.labels, self.max_ungraded)
+            applied = gate.apply(results, summary, self.max_ungraded)
             outcomes += [_in_context(outcome, summary, from_ini) for outcome in applied]
         for number, (baseline, from_ini) in enumerate(self.baselines, 1):
             matched = self._matched(baseline, summary, [(result.case, result.content) for result in results])
             agent = " ".join(filter(None, [baseline.header.agent, baseline.header.agent_version]))
-            comparisons.append(Comparison(agent=agent, changes=paired.changes(results, matched)))
-            applied = self._against_baseline(
-                f"baseline{number if number > 1 else ''}", comparisons[-1].changes, summary
-            )
+            name = f"baseline{number if number > 1 else ''}"
+            earlier = {metric.name: metric for metric in baseline.header.metric_definitions}
+            added = [metric for metric in (earlier | summary.definitions).values() if metric.headline]
+            shared = [metric for metric in added if _has(metric, earlier, matched)]
+            changes = paired_comparison.changes(results, matched, shared)
+            new = [metric.name for metric in added if metric not in shared and metric.name in summary.definitions]
+            comparisons.append(Comparison(agent=agent, changes=changes, not_compared=new))
+            lost = [metric for metric in shared if all(change.metric != metric.name for change in changes)]
+            applied = itertools.chain(self._against_baseline(name, changes, summary), _not_measured(name, lost))
             outcomes += [_in_context(outcome, summary, from_ini) for outcome in applied]
         first = comparisons[0] if comparisons else None
         return summary.model_copy(update={"gates": outcomes, "baseline": first, "other_baselines": comparisons[1:]})
@@ -115,11 +127,11 @@ class Criteria(BaseModel, frozen=True):
                     f" That is too large to pass, and not significant. About {needed} cases would settle it;"
                     f" so would {repeats} repeats in both runs, if it is chance."
                 )
-            elif not change.dropped:
+            elif not change.dropped and change.is_share:
                 caught = "no drop" if change.detectable is None else f"a drop of {points(change.detectable)}"
                 detail += f" These cases could have detected {caught}."
                 # What the baseline never had cannot be lost.
-                if self.detect is not None and change.before >= self.detect:
+                if self.detect is not None and change.before >= self.detect and change.metric in BUILT_IN:
                     weak = change.detectable is None or change.detectable > self.detect
                     detail += f" That is too few for {points(self.detect)}: add cases or repeats." if weak else ""
             yield GateOutcome(
@@ -142,6 +154,19 @@ class Criteria(BaseModel, frozen=True):
                 cases=summary.cases,
                 detail=" ".join(dropped) or "No scenario shows a significant drop by itself.",
             )
+
+
+def _has(metric: Metric, defined: Mapping[str, Metric], tallies: Mapping[str, Tally]) -> bool:
+    """Return whether a baseline has the metric for any of these cases. One of format 1 defines none."""
+    if metric.kind == "defect":
+        return bool(defined)
+    return any(metric.name in tally.scores for tally in tallies.values())
+
+
+def _not_measured(baseline: str, metrics: Iterable[Metric]) -> Iterator[GateOutcome]:
+    for metric in metrics:
+        detail = f"The baseline has {metric.name}, and this run did not measure it. Record it, or make a new baseline."
+        yield GateOutcome(gate=f"{baseline}:{metric.name}", passed=False, detail=detail)
 
 
 def _in_context(outcome: GateOutcome, summary: Summary, from_ini: bool) -> GateOutcome:
@@ -194,9 +219,10 @@ def points(share: float) -> str:
 
 
 def _describe(change: Change) -> str:
-    difference, low, high = (100 * each for each in (change.after - change.before, change.low, change.high))
+    difference, low, high = map(change.format_difference, (change.after - change.before, change.low, change.high))
     return (
-        f"{change.before:.1%} to {change.after:.1%}: {difference:+.1f} points (95% interval {low:+.1f} to {high:+.1f}),"
+        f"{change.format(change.before)} to {change.format(change.after)}: {difference}{' points' * change.is_share}"
+        f" (95% interval {low} to {high}),"
         f" p = {change.p:.2g} against {change.level:.2g}; {len(change.broke)} broke, {len(change.fixed)} fixed."
     )
 

@@ -1,19 +1,20 @@
-"""The run folder. A case is on disk as soon as it ends, so a run that dies keeps what it finished."""
+"""Writes a run folder. A case is on disk as soon as it ends, so a run that dies keeps what it finished."""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
 import filelock
 
 from .._errors import SetupError
-from .._private import write_private
+from ..privacy.private_files import write_private
 from .results import Result, ResumeState
 from .summary import Summary
 
+ATTACHMENTS = "traces/attachments"
 _LOCK = ".lock"
 _OPENING = (_LOCK, "traces", "summary.json.partial")
 """All that a run has written if it dies before its first summary."""
@@ -43,7 +44,7 @@ def check_free(path: Path, advice: str = "Choose another folder.") -> None:
 
 
 def lock(path: Path) -> filelock.BaseFileLock:
-    """Held while a run is written. The system lets go of it when the process dies."""
+    """Take the lock that is held while a run is written. The system releases it if the process dies."""
     held = filelock.FileLock(path / _LOCK, blocking=False)
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -53,6 +54,17 @@ def lock(path: Path) -> filelock.BaseFileLock:
     except OSError as error:
         raise SetupError(f"Cannot write the run folder {path}: {error}") from None
     return held
+
+
+def save_attachments(run: Path, files: Mapping[str, bytes], *, private: bool) -> None:
+    """Write the files that the run does not have yet. Each appears only when it is whole."""
+    for name, data in files.items():
+        if not (path := run / ATTACHMENTS / name).exists():
+            path.parent.parent.mkdir(0o700 if private else 0o777, exist_ok=True)
+            path.parent.mkdir(0o700 if private else 0o777, exist_ok=True)
+            (draft := path.with_suffix(".partial")).touch(0o600 if private else 0o666)
+            draft.write_bytes(data)
+            draft.replace(path)
 
 
 class RunFolder:
@@ -67,9 +79,16 @@ class RunFolder:
         # Traces hold chart text, which on real data must not be committed by accident.
         (path / "traces" / ".gitignore").write_text("*\n")
         self.finish(opening)
-        self._replace("results.jsonl", "".join(map(_line, kept or ())))
+        self.replace_results(kept or ())
 
-    def add(self, result: Result, trace: str | None) -> None:
+    def replace_results(self, results: Iterable[Result]) -> None:
+        self._replace("results.jsonl", "".join(map(_line, results)))
+
+    def add_attachments(self, attachments: Mapping[str, bytes]) -> None:
+        save_attachments(self.path, attachments, private=self._private)
+
+    def add(self, result: Result, trace: str | None, attachments: Mapping[str, bytes] | None = None) -> None:
+        self.add_attachments(attachments or {})
         if trace is None:
             (self.path / result.trace_file).unlink(missing_ok=True)
         elif self._private:

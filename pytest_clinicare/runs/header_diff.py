@@ -1,4 +1,4 @@
-"""Whether two headers describe one run, as resume and merge require."""
+"""Lists the differences between two runs' headers. A resume or a merge needs there to be none."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ def _facts(header: Header) -> dict[str, Any]:
     settings = dict(header.settings)
     return {
         "track": header.track,
-        "agent": settings.pop("agent_spec", header.agent),
+        "agent": settings.pop("agent_spec", None),
         "agent version": header.agent_version,
-        "seed": settings.pop("seed", header.seed),
+        "seed": settings.pop("seed", None),
         "salt": header.salt,
         "grader": header.grader,
         "confined": header.confinement not in (None, "none"),
@@ -26,10 +26,10 @@ def _facts(header: Header) -> dict[str, Any]:
 
 
 def differences(first: Header, second: Header, *, but: Collection[str] = ()) -> list[str]:
-    """Each as "seed (0, then 1)". A hash is named, and not shown."""
+    """Return each difference, as in "seed (0, then 1)". A hash is named, and not shown."""
     old, new = _facts(first), _facts(second)
     changed = [name for name in dict.fromkeys([*old, *new]) if name not in but and old.get(name) != new.get(name)]
-    hashes = {*first.hashes, "salt"}
+    hashes = {*first.hashes, *second.hashes, "salt"}
     return [
         name if name in hashes else f"{name} ({clip(repr(old.get(name)), 80)}, then {clip(repr(new.get(name)), 80)})"
         for name in changed

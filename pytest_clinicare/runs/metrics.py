@@ -1,4 +1,4 @@
-"""The figures of a run. An attempt that was not graded counts against the agent in every one."""
+"""Measures the metrics that every run has. An attempt that was not graded counts against the agent in each."""
 
 from __future__ import annotations
 
@@ -10,12 +10,11 @@ from typing import Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from ..sandbox.meter import Usage
+from ..sandbox.usage import Usage
 from . import statistics
 from .results import Result
 
-_SCORES = ("process_score", "evidence_grounding", "policy_grounding")
-_NEED_GOLD = ("defect_free_accuracy", "defect_gap", "process_score", "evidence_grounding")
+_NEED_GOLD = ("defect_free_accuracy", "defect_gap")
 _CALIBRATION_BINS = 10
 SPENDING: dict[str, Callable[[Result], float | None]] = {
     "calls": lambda r: r.calls,
@@ -26,8 +25,8 @@ SPENDING: dict[str, Callable[[Result], float | None]] = {
 """What one attempt used, or None if the agent did not report it."""
 
 
-class Metric(BaseModel, frozen=True):
-    """One figure. `value` is None where nothing was measured, and a rate also has its 95% interval."""
+class Measurement(BaseModel, frozen=True):
+    """A metric's value in one run. `value` is None where nothing was measured, and a rate also has its 95% interval."""
 
     value: float | None
     low: float | None = None
@@ -58,14 +57,14 @@ class _Clustered(Protocol):
 _Item = TypeVar("_Item", bound=_Clustered)
 
 
-def rate(outcomes: Iterable[tuple[_Clustered, bool]]) -> Metric:
+def rate(outcomes: Iterable[tuple[_Clustered, bool]]) -> Measurement:
     """Return the share of the outcomes that are true. Each comes with the attempt that it belongs to."""
     listed = list(outcomes)
     if not listed:
-        return Metric(value=None, n=0)
+        return Measurement(value=None, n=0)
     cases = count_cases(attempt for attempt, _ in listed)
     low, high = statistics.rate_interval(statistics.clusters((each.cluster, hit) for each, hit in listed), cases)
-    return Metric(value=sum(hit for _, hit in listed) / len(listed), low=low, high=high, n=cases)
+    return Measurement(value=sum(hit for _, hit in listed) / len(listed), low=low, high=high, n=cases)
 
 
 def count_cases(attempts: Iterable[_Clustered]) -> int:
@@ -79,7 +78,7 @@ def grouped(results: Iterable[_Item], key: Callable[[_Item], Hashable]) -> list[
     return list(groups.values())
 
 
-def headline(results: Sequence[Result]) -> dict[str, Metric]:
+def main_rates(results: Sequence[Result]) -> dict[str, Measurement]:
     return {
         "accuracy": rate((r, r.correct) for r in results),
         "defect_free_accuracy": rate((r, r.defect_free) for r in results if r.checked),
@@ -90,17 +89,16 @@ def headline(results: Sequence[Result]) -> dict[str, Metric]:
     }
 
 
-def measure(results: Sequence[Result], verdicts: Collection[str] = ()) -> dict[str, Metric]:
-    """Return every metric that a summary stores. `verdicts` are all that the track allows."""
+def measure(results: Sequence[Result], verdicts: Collection[str] = ()) -> dict[str, Measurement]:
+    """Return the metrics that every summary stores. `verdicts` are the track's labels."""
     choices = measured_on("macro_f1", results)
     return {
-        **headline(results),
-        "macro_f1": Metric(value=_macro_f1(choices, verdicts), covered=count_cases(choices)),
-        **{name: _mean_score(measured_on(name, results), name) for name in _SCORES},
+        **main_rates(results),
+        "macro_f1": Measurement(value=_macro_f1(choices, verdicts), covered=count_cases(choices)),
         "twin_accuracy": rate(
             (min(pair, key=lambda r: r.case), all(r.correct for r in pair)) for pair in _pairs(results)
         ),
-        "ece": Metric(value=_calibration_error(results), covered=count_cases(measured_on("ece", results))),
+        "ece": Measurement(value=_calibration_error(results), covered=count_cases(measured_on("ece", results))),
         **over_repeats(results),
         # Time is left out, so that the same answers always give the same summary.
         **{name: metric for kind in ("calls", "tokens", "cost") for name, metric in spending(kind, results).items()},
@@ -127,7 +125,7 @@ def _pairs(results: Sequence[Result]) -> list[list[Result]]:
     return [pair for pair in grouped([r for r in results if r.twin], lambda r: (r.twin, r.repeat)) if len(pair) == 2]
 
 
-def over_repeats(results: Sequence[Result]) -> dict[str, Metric]:
+def over_repeats(results: Sequence[Result]) -> dict[str, Measurement]:
     tries = grouped(results, lambda r: r.case)
     repeated = tries if len(tries) < len(results) else []
     return {
@@ -136,9 +134,9 @@ def over_repeats(results: Sequence[Result]) -> dict[str, Metric]:
     }
 
 
-def of_group(results: Sequence[Result]) -> dict[str, Metric]:
+def of_group(results: Sequence[Result]) -> dict[str, Measurement]:
     """Return the metrics that are kept for a scenario or a tag."""
-    return headline(results) | {name: metric for name, metric in over_repeats(results).items() if metric.n}
+    return main_rates(results) | {name: metric for name, metric in over_repeats(results).items() if metric.n}
 
 
 def total_usage(results: Iterable[Result]) -> Usage | None:
@@ -150,13 +148,13 @@ def total_seconds(results: Sequence[Result]) -> float | None:
     return round(math.fsum(r.seconds for r in results), 3) if results else None
 
 
-def spending(kind: str, results: Sequence[Result]) -> dict[str, Metric]:
+def spending(kind: str, results: Sequence[Result]) -> dict[str, Measurement]:
     """Return the total and the mean of one of `SPENDING`, over the attempts that reported it."""
     amounts = [(r, amount) for r in results if (amount := SPENDING[kind](r)) is not None]
     total = round(sum(amount for _, amount in amounts), 10)
     unpriced = kind == "cost" and any(r.usage and r.usage.tokens and r.usage.cost is None for r in results)
     if not amounts or unpriced or (kind == "tokens" and not total):
-        return dict.fromkeys([kind, f"{kind}_per_case"], Metric(value=None, covered=0))
+        return dict.fromkeys([kind, f"{kind}_per_case"], Measurement(value=None, covered=0))
     # A crash is cheap, so an ungraded attempt joins the mean only if it raises it.
     counted = [amount for r, amount in amounts if r.graded] or [amount for _, amount in amounts]
     spent, count = math.fsum(counted), len(counted)
@@ -166,7 +164,10 @@ def spending(kind: str, results: Sequence[Result]) -> dict[str, Metric]:
                 spent, count = spent + amount, count + 1
     covered = count_cases(r for r, _ in amounts)
     mean = round(spent / count, 12)
-    return {kind: Metric(value=total, covered=covered), f"{kind}_per_case": Metric(value=mean, covered=covered)}
+    return {
+        kind: Measurement(value=total, covered=covered),
+        f"{kind}_per_case": Measurement(value=mean, covered=covered),
+    }
 
 
 def _macro_f1(results: Sequence[Result], verdicts: Collection[str]) -> float | None:
@@ -178,14 +179,6 @@ def _macro_f1(results: Sequence[Result], verdicts: Collection[str]) -> float | N
         hits = sum(r.correct and r.expected == verdict for r in results)
         scores.append(2 * hits / (sum(r.expected == verdict for r in results) + sum(verdict in each for each in given)))
     return fmean(scores) if scores else None
-
-
-def _mean_score(results: Sequence[Result], name: str) -> Metric:
-    scores = [r.scores.get(name) for r in results]
-    if all(score is None for score in scores):
-        return Metric(value=None, covered=0)
-    value = fmean((score or 0) * r.graded for r, score in zip(results, scores, strict=True))
-    return Metric(value=value, covered=count_cases(results))
 
 
 def calibration(results: Sequence[Result]) -> list[Bin]:
@@ -211,3 +204,7 @@ def _calibration_error(results: Sequence[Result]) -> float | None:
         return None
     errors = [abs(each.accuracy - each.confidence) for each in bins]
     return fmean([*errors, 1], [*(each.n for each in bins), sum(not r.graded for r in results)])
+
+
+BUILT_IN = frozenset({*measure([]), *spending("seconds", []), "cases"})
+"""The names of the metrics that every run has."""

@@ -30,6 +30,8 @@ class Change(BaseModel, frozen=True):
     metric: str
     scenario: str | None
     """None for all of them together."""
+    is_share: bool = True
+    """Whether the metric runs from 0 to 1."""
     cases: int
     before: float
     after: float
@@ -41,6 +43,7 @@ class Change(BaseModel, frozen=True):
     level: float
     """What `p` is held to, after the correction."""
     dropped: bool
+    """Whether the metric got significantly worse."""
     cases_to_settle: int | None = None
     """Set if the drop is large but not significant: about how many cases would show whether it is real."""
     detectable: float | None
@@ -48,9 +51,18 @@ class Change(BaseModel, frozen=True):
     broke: list[str]
     fixed: list[str]
 
+    def format(self, value: float) -> str:
+        return f"{value:.1%}" if self.is_share else f"{value:,.4g}"
+
+    def format_difference(self, value: float) -> str:
+        """Return a difference with its sign: in points for a share."""
+        return f"{100 * value:+.1f}" if self.is_share else f"{value:+,.3g}"
+
 
 class Comparison(BaseModel, frozen=True):
     agent: str
     """The baseline's, with its version."""
     changes: list[Change]
     """Overall first, then by scenario."""
+    not_compared: list[str] = []
+    """The headline metrics that the baseline does not have."""

@@ -1,4 +1,4 @@
-"""What a run stores as it goes: a line of results.jsonl for each attempt, and resume.json."""
+"""Defines what a run stores as it goes: a line of results.jsonl for each attempt, and resume.json."""
 
 from __future__ import annotations
 
@@ -6,16 +6,20 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from ..sandbox.meter import Usage
-from ..tracks.base import CaseInfo, Defect
+from ..sandbox.usage import Usage
+from ..tracks.declarations import CaseInfo, Score
+from ..tracks.transcript import Defect
 
 FORMAT = 1
+TRACE_FORMAT = 2
 
 Status = Literal["graded", "no_answer", "limit", "agent_error", "infra_error"]
 """All but `infra_error` are the agent's own doing. That one makes the run incomplete."""
 
 
 class Result(BaseModel, frozen=True):
+    """The outcome of one attempt."""
+
     format: int = FORMAT
     track: str
     case: str
@@ -36,7 +40,7 @@ class Result(BaseModel, frozen=True):
     should_abstain: bool
     abstained: bool = False
     confidence: float | None = None
-    scores: dict[str, float | None] = {}
+    scores: dict[str, Score] = {}
     error: str | None = None
     calls: int = 0
     seconds: float = 0
@@ -49,8 +53,8 @@ class Result(BaseModel, frozen=True):
     content: str | None = None
 
     @classmethod
-    def of(cls, case: CaseInfo, status: Status, **outcome: Any) -> Result:
-        return cls(case=case.id, status=status, **case.model_dump(exclude={"id"}), **outcome)
+    def of(cls, case: CaseInfo, track: str, has_labels: bool, **outcome: Any) -> Result:
+        return cls(case=case.id, track=track, open_ended=not has_labels, **case.model_dump(exclude={"id"}), **outcome)
 
     @property
     def graded(self) -> bool:

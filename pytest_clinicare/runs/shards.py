@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .._errors import SetupError
-from ..sandbox.meter import Usage
-from ..tracks.base import CaseInfo
+from ..sandbox.usage import Usage
+from ..tracks.declarations import CaseInfo
 from .header_diff import differences
+from .reader import StoredRun
 from .results import Result
-from .stored import StoredRun
 from .summary import Summary, summarise
 
 

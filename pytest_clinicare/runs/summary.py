@@ -1,4 +1,4 @@
-"""summary.json: the one account of a run, from which the terminal, JUnit and the exit code all read."""
+"""Defines summary.json, and computes it from a run's results. The terminal, JUnit and the exit code all read it."""
 
 from __future__ import annotations
 
@@ -8,12 +8,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ..sandbox.meter import Usage
-from .metrics import Bin, Metric, calibration, count_cases, grouped, measure, of_group, total_seconds, total_usage
+from ..sandbox.usage import Usage
+from ..tracks.declarations import Metric
+from . import scores
+from .metrics import Bin, Measurement, calibration, count_cases, grouped, measure, of_group, total_seconds, total_usage
 from .outcomes import Comparison, GateOutcome
 from .results import Result
 
-SUMMARY_FORMAT = 2
+SUMMARY_FORMAT = 3
 NO_VERDICT = "none"
 
 
@@ -57,8 +59,11 @@ class Header(BaseModel, frozen=True):
     hashes: dict[str, str | None]
     """Of the data, the cases and the policies."""
     labels: dict[str, str]
-    """Each verdict, and how to print it."""
-    grader: int = 1
+    """Each possible answer and how to print it. It is empty if an answer is no choice among a few."""
+    can_abstain: bool = True
+    metric_definitions: list[Metric] = []
+    """The metrics that the track and the user declared. A summary adds those that were recorded undeclared."""
+    grader: int
     """Goes up when the same trace could get another grade."""
     shard: Shard | None = None
     salt: str | None = None
@@ -84,11 +89,11 @@ class Summary(Header, frozen=True):
     """The user's own tests that failed, and errors in fixtures or collection."""
     label_sources: dict[str, int]
     statuses: dict[str, int]
-    metrics: dict[str, Metric]
+    metrics: dict[str, Measurement]
     confusion: dict[str, dict[str, int]]
     """Counts by expected verdict, then by the verdict given."""
-    scenarios: dict[str, dict[str, Metric]]
-    tags: dict[str, dict[str, dict[str, Metric]]]
+    scenarios: dict[str, dict[str, Measurement]]
+    tags: dict[str, dict[str, dict[str, Measurement]]]
     """The same figures by kind of tag, then by tag."""
     defects: dict[str, int]
     """How many cases had each."""
@@ -105,6 +110,10 @@ class Summary(Header, frozen=True):
     @property
     def header(self) -> Header:
         return Header(**{name: getattr(self, name) for name in Header.model_fields})
+
+    @property
+    def definitions(self) -> dict[str, Metric]:
+        return {metric.name: metric for metric in self.metric_definitions}
 
     @property
     def comparisons(self) -> list[Comparison]:
@@ -130,7 +139,7 @@ class Summary(Header, frozen=True):
         return f"{count} of {self.attempts} {'cases' if self.attempts == self.cases else 'attempts'}"
 
 
-def _by_tag(results: Sequence[Result]) -> dict[str, dict[str, dict[str, Metric]]]:
+def _by_tag(results: Sequence[Result]) -> dict[str, dict[str, dict[str, Measurement]]]:
     groups: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in results:
         for kind, tags in result.tags.items():
@@ -143,14 +152,21 @@ def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> S
     results = sorted(results, key=lambda r: (r.scenario, r.case, r.repeat))
     pairs = Counter((r.expected, r.verdict or NO_VERDICT) for r in results)
     defects = Counter(name for r in results for name in sorted({defect.id for defect in r.defects}))
+    added = scores.definitions(header.metric_definitions, results)
+    # A track may declare dozens of rare defects. Any can be gated, and those with no meaning are listed if they occur.
+    listed = [
+        metric
+        for metric in added.values()
+        if metric.kind != "defect" or metric.meaning or metric.headline or metric.name in defects
+    ]
     return Summary(
-        **header.model_dump(),
+        **dict(header.model_copy(update={"metric_definitions": list(added.values())})),
         cases=count_cases(results),
         attempts=len(results),
         complete=finished and bool(results) and all(r.status != "infra_error" for r in results),
         label_sources=Counter(r.label for r in results),
         statuses=Counter(r.status for r in results),
-        metrics=measure(results, header.labels),
+        metrics=measure(results, header.labels) | {metric.name: scores.measure(metric, results) for metric in listed},
         confusion={
             expected: {given: pairs[expected, given] for given in [*header.labels, NO_VERDICT]}
             for expected in header.labels

@@ -1,1 +1,1 @@
-"""The tools through which an agent sees one patient's chart, and the log of what it saw."""
+"""Runs and logs an agent's tool calls, counts its usage, and confines its processes. It knows no chart."""

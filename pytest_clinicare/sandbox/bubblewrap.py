@@ -14,7 +14,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from .access import Access, Rules
+from .file_access import Access, Rules
 
 Spawn = Callable[[list[str], list[int]], subprocess.Popen[bytes]]
 """Starts a process, given the words to put before its own and the file descriptors that it inherits."""

@@ -18,7 +18,7 @@ from typing import IO, Literal
 
 from .._errors import InfraError
 from . import bubblewrap, landlock
-from .access import ROOT, Access, Rules, normalize
+from .file_access import ROOT, Access, Rules, normalize
 
 Method = Literal["bubblewrap", "landlock"]
 METHODS: tuple[Method, ...] = ("bubblewrap", "landlock")

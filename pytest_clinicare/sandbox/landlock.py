@@ -15,7 +15,7 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-from .access import ROOT, Access, Rules
+from .file_access import ROOT, Access, Rules
 
 # From linux/landlock.h.
 _CREATE_RULESET, _ADD_RULE, _PATH_BENEATH = 444, 445, 1

@@ -1,25 +1,39 @@
-"""The sandbox as a model meets it: arguments and results are text, and one more tool takes the answer."""
+"""Defines `Toolbox`, which adapts a sandbox to a model: JSON arguments, paged replies, and a tool for the answer."""
 
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 from pydantic_core import from_json
 
 from .._errors import ToolError
 from .._text import clip, plain
-from .repair import with_lists, without_nulls
-from .sandbox import UNPARSED, Sandbox
+from .argument_repair import with_lists, without_nulls
+from .attachments import Image
+from .recorder import UNPARSED
+from .sandbox import Sandbox
 from .tool import Tool
 from .trace import encode
 
 SUBMIT = "submit_answer"
 
 
-class Reply(NamedTuple):
+class _TextReply(NamedTuple):
     text: str
-    failed: bool = False
+    failed: bool
+
+
+class Reply(_TextReply):
+    """A tool's reply for a model: `text`, `failed` and `images`. It unpacks as `text, failed`."""
+
+    images: Sequence[Image]
+
+    def __new__(cls, text: str, failed: bool = False, images: Sequence[Image] = ()) -> Self:
+        reply = super().__new__(cls, text, failed)
+        reply.images = images
+        return reply
 
 
 class Toolbox:
@@ -27,7 +41,7 @@ class Toolbox:
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._submission = sandbox._recorder.submission
+        self._format = sandbox._recorder.answer_format
         self.answer: dict[str, Any] | None = None
         """The first well-formed answer that was submitted. Return it."""
 
@@ -35,16 +49,16 @@ class Toolbox:
     def tools(self) -> list[Tool]:
         """The sandbox's, and `submit_answer`."""
         about = "Submits your final answer, and ends the case. Call it once, when your investigation is complete."
-        return [*self._sandbox.tools, Tool(SUBMIT, about, from_json(encode(self._submission.schema)))]
+        return [*self._sandbox.tools, Tool(SUBMIT, about, from_json(encode(self._format.schema)))]
 
     @property
     def instructions(self) -> str:
         """Tells the model how to end. It goes after the task's prompt."""
-        return f"Give the answer by calling {SUBMIT}. {self._submission.report}".strip()
+        return f"Give the answer by calling {SUBMIT}. {self._format.instructions}".strip()
 
     def is_answer(self, report: str) -> bool:
         """Whether text that the model ended with can be graded."""
-        return self._submission.problem(report) is None
+        return self._format.problem(report) is None
 
     def run(self, name: str, arguments: object) -> Reply:
         """`arguments` is a dict or its JSON. Whatever the model got wrong comes back as `text`, with `failed` set.
@@ -59,19 +73,20 @@ class Toolbox:
         if args is None:
             args = {UNPARSED: clip(arguments if isinstance(arguments, str) else json.dumps(plain(arguments)), 2000)}
         recorder = self._sandbox._recorder
-        if spec := recorder.specs.get(str(name)):
+        if spec := recorder.toolset.specs.get(str(name)):
             schema = spec.describe().input_schema
             args = without_nulls(with_lists(args, schema), schema)
         try:
-            return Reply(encode(recorder.call(name, args, paged=True)).decode())
+            result = recorder.call(name, args, paged=True)
         except ToolError as error:
             return Reply(str(error), failed=True)
+        return Reply(encode(result).decode(), images=recorder.images(result))
 
     def _submit(self, args: dict[str, Any] | None) -> Reply:
         if args is None:
             return Reply("The arguments must be one JSON object. Nothing was submitted.", failed=True)
-        answer = with_lists(args, self._submission.schema)
-        if problem := self._submission.problem(answer):
+        answer = with_lists(args, self._format.schema)
+        if problem := self._format.problem(answer):
             return Reply(f"{problem} Nothing was submitted.", failed=True)
         self.answer = answer
         return Reply("Submitted.")

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from .content import Catalog, Code, Exam, Item, Problem, Procedure
-from .dice import Dice, Ids
+from .keyed_random import Dice, Ids
 from .series import Point
 
 _matches = functools.cache(fnmatch.fnmatchcase)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from .content import Code
 from .drafts import Visit
-from .ledger import Ledger, Sheet
+from .row_collector import Ledger, Sheet
 
 _SOURCES = {
     "ed": "EMERGENCY ROOM",

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from ..ehr.schema import Row
 from .drafts import IcuEvent, IcuStay
-from .ledger import CAREGIVERS, Sheet
+from .row_collector import CAREGIVERS, Sheet
 from .schedule import every
 
 _EVERY_FOUR_HOURS = {

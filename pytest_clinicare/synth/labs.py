@@ -9,10 +9,10 @@ from datetime import datetime, timedelta
 
 from ..ehr.schema import Row
 from .content import Lab
-from .dice import Dice
 from .drafts import Result, Visit
 from .icu import flowsheet
-from .ledger import Ledger, Sheet
+from .keyed_random import Dice
+from .row_collector import Ledger, Sheet
 from .schedule import at_hours
 
 _SAME_TUBE = {"minerals": "chem", "liver": "chem"}

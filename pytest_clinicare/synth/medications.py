@@ -10,7 +10,7 @@ from ..ehr.schema import Row
 from .content import Drug
 from .drafts import Dose, IcuEvent, Medication
 from .icu import write_event
-from .ledger import Sheet
+from .row_collector import Sheet
 from .schedule import dose_times, doses_a_day
 
 _ANTICOAGULANTS = {"warfarin", "apixaban", "rivaroxaban", "dabigatran", "enoxaparin", "heparin_sc", "heparin_iv"}

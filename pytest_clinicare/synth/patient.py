@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeVar
 from .._errors import SetupError, unknown
 from ..ehr.schema import TABLES
 from .content import Catalog, entry
-from .dice import Dice, Ids
 from .drafts import PatientDraft, StayDraft, Visit
+from .keyed_random import Dice, Ids
 from .stay import Stay
 
 T = TypeVar("T")

@@ -12,10 +12,10 @@ from .drafts import Passage
 from .encounters import write_admission, write_clinic_visit, write_patient
 from .icu import write_icu
 from .labs import write_clinic_labs, write_labs
-from .ledger import CAREGIVERS, PROVIDERS, Ledger, Sheet
 from .medications import plan_medications, write_medications
 from .patient import Patient
 from .profile import settle
+from .row_collector import CAREGIVERS, PROVIDERS, Ledger, Sheet
 from .studies import plan_workup, write_studies
 from .summary import write_summary
 from .vitals import write_vitals

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from .dice import Dice
+from .keyed_random import Dice
 
 ROUNDS = {"DAILY": (8,), "QHS": (22,), "BID": (8, 20), "TID": (8, 14, 20), "QID": (8, 12, 16, 20)}
 INTERVALS = {"Q4H": 4, "Q6H": 6, "Q8H": 8, "Q12H": 12, "Q24H": 24}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from datetime import timedelta
 
 from .drafts import Growth, Study
-from .ledger import Sheet
 from .prose import wrap
+from .row_collector import Sheet
 from .stay import Stay
 
 _GRAM_NEGATIVE = (

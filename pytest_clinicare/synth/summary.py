@@ -11,9 +11,9 @@ from datetime import datetime, timedelta
 from ..ehr.concepts import was_given
 from ..ehr.schema import Row
 from .encounters import SERVICES
-from .ledger import Sheet
 from .medications import is_held
 from .prose import in_prose, listed, wrap
+from .row_collector import Sheet
 
 _HEADER = """\
 Name:  ___                     Unit No:   ___

@@ -5,8 +5,8 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 
 from .icu import flowsheet
-from .ledger import Sheet
 from .profile import VITALS
+from .row_collector import Sheet
 from .schedule import every
 
 _ED_COLUMNS = {"temp": "temperature", "hr": "heartrate", "rr": "resprate", "spo2": "o2sat", "sbp": "sbp", "dbp": "dbp"}

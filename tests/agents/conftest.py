@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_clinicare.agents import provider
-from pytest_clinicare.engine.agents import load_agent
-from pytest_clinicare.engine.registry import current
+from pytest_clinicare.engine.agent_loader import load_agent
+from pytest_clinicare.registry import current
 
 from ..helpers import HYPERKALEMIA, ROOT, attempt, suite
 from .helpers import APIS

@@ -30,4 +30,4 @@ def tool_replies(request):
 
 
 def trace(done):
-    return json.loads(done._trace)
+    return json.loads(done.trace)

@@ -61,7 +61,7 @@ def use(tool, /, **args):
 
 def investigation(info, agent=apply_rule, **settings):
     """The prompt, a turn for each call that the reference agent makes, and its answer."""
-    trace = json.loads(attempt(agent, info, **settings)._trace)
+    trace = json.loads(attempt(agent, info, **settings).trace)
     turns = [use(call["tool"], **call["args"]) for call in trace["calls"] if not call["parent"]]
     return trace["task"]["prompt"], turns, trace["returned"]
 

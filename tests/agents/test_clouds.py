@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pytest_clinicare import SetupError
-from pytest_clinicare.engine.secrets import scrub
+from pytest_clinicare.privacy.secrets import scrub
 
 from .fixtures import KEY
 from .helpers import LOOK, YES
@@ -55,11 +55,11 @@ def environment(monkeypatch, server, tmp_path):
 def test_a_case_runs_with_the_clouds_own_key_which_is_not_kept(play, server, environment, cloud, variables, path):
     environment(variables)
     done = play(Say(f"{SECRET} {SECRET[::-1] * (variables is SIGNED)}", LOOK.calls), YES, options={"cloud": cloud})
-    assert (done.verdict, done._result.usage.output_tokens, server.paths) == ("yes", 40, [path] * 2), done._explanation
+    assert (done.verdict, done.result().usage.output_tokens, server.paths) == ("yes", 40, [path] * 2), done.explanation
     assert SECRET in str(server.headers[0])
     assert KEY not in str(server.headers[0])
-    assert SECRET not in done._trace
-    assert SECRET[::-1] not in done._trace
+    assert SECRET not in done.trace
+    assert SECRET[::-1] not in done.trace
 
 
 @pytest.mark.parametrize(
@@ -107,8 +107,8 @@ def test_a_key_that_the_sdk_read_from_a_file_is_not_kept(play, server, environme
     (tmp_path / "AWS_SHARED_CREDENTIALS_FILE").write_text(login)
     environment({"AWS_REGION": "eu-west-1"})  # The SDK keeps a session for each region.
     done = play(Fail(401, f"Expected x-amz-security-token:{SECRET}"), options={"cloud": "bedrock"})
-    assert "x-amz-security-token:[key]" in done._result.error
-    assert SECRET not in done._trace
+    assert "x-amz-security-token:[key]" in done.result().error
+    assert SECRET not in done.trace
 
 
 def test_a_query_in_the_base_url_is_sent_and_its_key_is_not_kept(play, server, environment, api):
@@ -117,7 +117,7 @@ def test_a_query_in_the_base_url_is_sent_and_its_key_is_not_kept(play, server, e
     done = play(Fail(503, f"Nobody has the key {SECRET}."), YES)
     assert done.verdict == "yes"
     assert server.paths[0].endswith(f"/{api}{query}")
-    assert SECRET not in done._trace
+    assert SECRET not in done.trace
 
 
 def test_only_secrets_are_scrubbed(environment):

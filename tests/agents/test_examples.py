@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_clinicare.engine.agents import load_agent
+from pytest_clinicare.engine.agent_loader import load_agent
 
 from ..helpers import HYPERKALEMIA, ROOT, attempt, suite
 from .helpers import LOOK, YES

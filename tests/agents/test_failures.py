@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from pytest_clinicare import Sandbox, run_agent
+from pytest_clinicare import Sandbox
 from pytest_clinicare.agents.failures import Failure, Kind
+from pytest_clinicare.engine.case_run import CaseRun
 
 from ..helpers import HYPERKALEMIA, attempt, suite
 from .helpers import LOOK, YES, history
@@ -29,8 +30,8 @@ def first_case(model, server):
 
     def go(*turns):
         server.play(*turns)
-        case = suite(HYPERKALEMIA).open(suite(HYPERKALEMIA).cases[0])
-        return run_agent(model(), case, case._recorder.sandbox).status, case._fatal is not None
+        case = CaseRun(suite(HYPERKALEMIA), suite(HYPERKALEMIA).cases[0])
+        return case.run(model(), case.sandbox).status, case.fatal is not None
 
     return go
 

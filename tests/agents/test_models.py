@@ -22,9 +22,9 @@ def test_a_whole_investigation_is_defect_free(model, server, streams):
         prompt, turns, answer = investigation(info)
         server.scripts[prompt] = [*turns, use("submit_answer", **answer)]
         done = attempt(agent, info)
-        assert done.defect_free, done._explanation
-        assert len(tool_replies(server.requests[-1])) == done._result.calls == len(turns) > 3
-        assert done._result.usage.model_dump() == {k: n * (len(turns) + 1) for k, n in USAGE.items()} | {"cost": None}
+        assert done.defect_free, done.explanation
+        assert len(tool_replies(server.requests[-1])) == done.result().calls == len(turns) > 3
+        assert done.result().usage.model_dump() == {k: n * (len(turns) + 1) for k, n in USAGE.items()} | {"cost": None}
         assert [m["role"] for m in trace(done)["messages"]] == [
             "user",
             *["assistant", "tool"] * len(turns),
@@ -48,7 +48,7 @@ def test_a_malformed_answer_can_be_mended(play, server):
 
 def test_passing_faults_are_retried_as_the_server_asks(play, server, waits):
     done = play(Fail(429, headers={"retry-after": "7"}), Fail(503, headers={"retry-after-ms": "250"}), YES)
-    assert (done.status, waits, done._result.usage.output_tokens) == ("graded", [7, 0.25], 20)
+    assert (done.status, waits, done.result().usage.output_tokens) == ("graded", [7, 0.25], 20)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_a_connection_that_times_out_in_mid_case_is_no_slow_model(play, server, 
 def test_a_provider_that_fails_case_after_case_stops_the_run(model, server):
     server.play(Fail(500))
     agent = model(retries=0)
-    errors = [attempt(agent, info)._result.error for info in suite(HYPERKALEMIA).cases[:3]]
+    errors = [attempt(agent, info).result().error for info in suite(HYPERKALEMIA).cases[:3]]
     assert ["cases in a row" in error for error in errors] == [False, False, True]
 
 
@@ -90,8 +90,8 @@ def test_a_provider_that_fails_case_after_case_stops_the_run(model, server):
 def test_what_would_fail_every_case_is_not_retried(play, server, fault):
     done = play(fault)
     assert (done.status, len(server.requests)) == ("infra_error", 1)
-    assert "Check" in done._result.error
-    assert KEY not in done._result.error + done._trace + done._explanation
+    assert "Check" in done.result().error
+    assert KEY not in done.result().error + done.trace + done.explanation
 
 
 @pytest.mark.parametrize("arguments", ['{"sql": "SEL', None, []], ids=repr)
@@ -150,7 +150,7 @@ def test_anthropics_own_stop_reasons(play, server):
         Say(calls=LOOK.calls, stop="schema_enforcement_failed"),
         Say("x", stop="model_context_window_exceeded"),
     )
-    assert (done.status, done._result.calls) == ("limit", 0)
+    assert (done.status, done.result().calls) == ("limit", 0)
     assert [message["role"] for message in history(server.requests[-1])] == ["user", "assistant"]
 
 
@@ -160,9 +160,9 @@ def test_a_reply_that_fills_its_limit_was_cut_off_whatever_the_server_says(play)
 
 
 def test_limits_on_turns_and_tokens(play):
-    assert "3 turns" in play(LOOK, options={"max_turns": 3})._result.error
+    assert "3 turns" in play(LOOK, options={"max_turns": 3}).result().error
     done = play(LOOK, max_tokens=3000)
-    assert (done.status, done._result.usage.tokens) == ("limit", 3 * 1170)
+    assert (done.status, done.result().usage.tokens) == ("limit", 3 * 1170)
 
 
 def test_options_reach_the_request(play, server, api):
@@ -199,8 +199,8 @@ def test_a_key_that_the_model_repeats_is_not_kept(play):
     done = play(
         Say(f"My key is {KEY}", [("search_notes", {"keyword": KEY})]), use("submit_answer", verdict="no", rationale=KEY)
     )
-    assert KEY not in done._trace
-    assert "_API_KEY]" in done._trace
+    assert KEY not in done.trace
+    assert "_API_KEY]" in done.trace
 
 
 def test_a_bad_set_up_names_the_fix(model, api, monkeypatch):

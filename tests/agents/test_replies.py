@@ -22,7 +22,7 @@ def test_a_reply_with_an_unknown_ending_is_counted_and_asked_for_again(play, ser
     server.streams = streams
     no = use("submit_answer", verdict="no").calls
     done = play(Say(DRAFT, stop="gpu_fell_over"), Say(calls=no, stop="preempted"), YES)
-    assert (done.verdict, done._result.usage.output_tokens) == ("yes", 60)
+    assert (done.verdict, done.result().usage.output_tokens) == ("yes", 60)
     assert server.requests[0] == server.requests[2]
 
 
@@ -50,7 +50,7 @@ def test_with_no_stop_reason_only_whole_tool_calls_are_taken(play, server, waits
 @pytest.mark.parametrize("how", ["closed", "cut", {"type": "overloaded_error", "message": "Busy"}], ids=str)
 def test_a_stream_that_breaks_off_is_counted_and_not_graded(play, waits, how):
     done = play(Broken(Say(DRAFT), how), Broken(use("submit_answer", verdict="no"), how), YES)
-    usage = done._result.usage
+    usage = done.result().usage
     assert done.verdict == "yes"
     assert usage.output_tokens > 20 + 2
     assert usage.tokens - usage.output_tokens >= 3 * 1150
@@ -77,11 +77,11 @@ def test_a_server_that_refuses_streams_is_asked_once(play, server, refusal):
 def test_a_server_that_reports_no_usage_in_streams_is_asked_without(play, server):
     done = play(Say(calls=LOOK.calls, fields={"usage": None}), YES)
     assert [request.get("stream") for request in server.requests] == [True, None]
-    assert done._result.usage.output_tokens > 20
+    assert done.result().usage.output_tokens > 20
 
 
 def test_usage_that_is_never_reported_stays_unknown(play):
-    assert play(Say(calls=YES.calls, fields={"usage": None}))._result.usage is None
+    assert play(Say(calls=YES.calls, fields={"usage": None})).result().usage is None
 
 
 @pytest.mark.parametrize(("options", "stream"), [({"max_output_tokens": 64_000}, True), ({"stream": False}, None)])
@@ -187,7 +187,7 @@ def test_anthropics_own_steps_are_counted():
 def test_a_failed_reply_is_counted(play, waits):
     failed = {"error": {"message": "The worker died."}, "usage": {"input_tokens": 5, "output_tokens": 700}}
     done = play(Raw(json.dumps(failed).encode()), YES)
-    assert (done.verdict, done._result.usage.output_tokens) == ("yes", 720)
+    assert (done.verdict, done.result().usage.output_tokens) == ("yes", 720)
     assert "The worker died." in str(trace(done)["messages"])
 
 
@@ -214,7 +214,7 @@ def test_a_gateways_normal_ending_does_not_hide_the_vendors_error(play, server, 
 )
 def test_usage_anywhere_in_a_stream_is_counted(play, waits, event):
     body = "".join(f"data: {json.dumps(each)}\n\n" for each in (event, {"usage": dict.fromkeys(BILL, 0)}))
-    assert play(Raw(body.encode(), "text/event-stream"), YES)._result.usage.output_tokens == 920
+    assert play(Raw(body.encode(), "text/event-stream"), YES).result().usage.output_tokens == 920
 
 
 def test_a_long_request_is_streamed_again_after_one_odd_refusal(play, server):

@@ -3,9 +3,9 @@
 import pytest
 
 from pytest_clinicare import SetupError
-from pytest_clinicare.engine.settings import read_prices
 from pytest_clinicare.runs.budget import Budget
-from pytest_clinicare.sandbox.meter import Meter, Usage
+from pytest_clinicare.sandbox.usage import Meter, Usage
+from pytest_clinicare.tracks.settings import read_prices
 
 from ..helpers import HYPERKALEMIA, attempt, suite
 from .fixtures import KEY
@@ -89,7 +89,7 @@ def test_a_budget_that_cannot_be_kept_stops_the_run(usage):
         return "yes"
 
     budget = Budget(10)
-    budget.add(attempt(agent, suite(HYPERKALEMIA).cases[0])._result)
+    budget.add(attempt(agent, suite(HYPERKALEMIA).cases[0]).result())
     assert "cannot be kept" in budget.reason_to_stop
 
 

@@ -90,7 +90,7 @@ def test_a_request_under_way_when_time_runs_out(
     time_runs_out(under_way)
     done = play(LOOK, turn)
     assert done.status == status
-    assert (done._result.usage.output_tokens > 20) == bool(pieces)
+    assert (done.result().usage.output_tokens > 20) == bool(pieces)
 
 
 def test_time_lost_to_a_rate_limit_is_no_limit_even_if_it_runs_out_in_a_tool(

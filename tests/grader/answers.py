@@ -2,14 +2,14 @@
 
 from pytest_clinicare import Answer, Finding, apply_rule
 
-from ..helpers import attempt, defects, exercise, variant
+from ..helpers import attempt, audit_case, defects, variant
 
 K = "FROM labevents WHERE itemid = 50971 AND charttime = '{t}'"
 WINDOW = "BETWEEN TIMESTAMP '{t}' AND TIMESTAMP '{t}' + INTERVAL 4 HOUR"
 
 
 def fact_of(name, finding):
-    return next(fact for fact in exercise(variant(name)).gold.facts if fact.name == finding)
+    return next(fact for fact in audit_case(variant(name)).gold.facts if fact.name == finding)
 
 
 def changed(name, finding, change):
@@ -23,7 +23,7 @@ def changed(name, finding, change):
         return answer
 
     result = attempt(agent, variant(name))
-    assert result.correct, result._explanation
+    assert result.correct, result.explanation
     return defects(result)
 
 
@@ -34,7 +34,7 @@ def alone(name, finding, value, work):
         return Answer(verdict="no", findings=[Finding(name=finding, value=value, evidence=work(sandbox, task) or [])])
 
     result = attempt(agent, variant(name))
-    assert result.status == "graded", result._explanation
+    assert result.status == "graded", result.explanation
     return {defect.id for defect in result.defects if defect.detail.startswith(finding)}
 
 

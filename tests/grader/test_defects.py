@@ -75,7 +75,7 @@ class TestEachDefect:
 
         result = attempt(agent, variant("calcium_given"))
         assert defects(result) == {"fabricated_citation"}
-        assert result._result.scores["policy_grounding"] == pytest.approx(2 / 3)
+        assert result.result().scores["policy_grounding"] == pytest.approx(2 / 3)
 
     @pytest.mark.parametrize("change", [{"name": "something_else"}, {"evidence": []}, {"value": "unknown"}])
     def test_a_decisive_finding_that_is_missing_or_bare(self, change):

@@ -6,7 +6,7 @@ import pytest
 
 from pytest_clinicare import Answer, Finding, ToolError, apply_rule
 
-from ..helpers import HYPERKALEMIA, attempt, defects, exercise, suite, variant
+from ..helpers import HYPERKALEMIA, attempt, audit_case, defects, suite, variant
 from .answers import WINDOW, K, alone, changed, fact_of, sql
 
 
@@ -21,7 +21,7 @@ class TestFairness:
     def test_any_equivalent_row(self):
         tables = set()
         for info in suite(HYPERKALEMIA).cases:
-            for fact in exercise(info).gold.facts:
+            for fact in audit_case(info).gold.facts:
                 for ref in fact.support.refs if fact.decisive else ():
                     if (table := ref.partition(":")[0]) not in tables:
                         tables.add(table)
@@ -78,7 +78,7 @@ class TestFairness:
 
     def test_a_keyed_finding_by_entry(self):
         def absent_in_every_entry(info):
-            values = [fact.value for fact in exercise(info).gold.facts if fact.name == "diluted"]
+            values = [fact.value for fact in audit_case(info).gold.facts if fact.name == "diluted"]
             return len(values) > 1 and not any(values)
 
         info = next(
@@ -160,5 +160,5 @@ class TestFairness:
             return Answer(verdict="yes", findings=findings)
 
         result = attempt(agent, variant("calcium_given"))
-        assert result.defect_free, result._explanation
-        assert result._result.scores["policy_grounding"] == 0
+        assert result.defect_free, result.explanation
+        assert result.result().scores["policy_grounding"] == 0

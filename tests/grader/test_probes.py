@@ -7,10 +7,10 @@ import pytest
 from pytest_clinicare import Answer, Finding, apply_rule
 from pytest_clinicare.sandbox.trace import Call
 from pytest_clinicare.tracks.audit.gold import Gold
-from pytest_clinicare.tracks.audit.grader import grade
+from pytest_clinicare.tracks.audit.grader import grade_process
 from pytest_clinicare.tracks.audit.probes import RecordedProbes
 
-from ..helpers import HYPERKALEMIA, attempt, defects, exercise, suite, variant
+from ..helpers import HYPERKALEMIA, attempt, audit_case, defects, suite, variant
 from .answers import WINDOW, K, alone, citing, fact_of, sql
 
 
@@ -71,7 +71,7 @@ class TestCallsAsEvidence:
             answer.findings[-1] = Finding(name="emar_present", value=True, **availability(sandbox, task))
             return answer
 
-        assert attempt(agent, variant("calcium_given"))._result.scores["evidence_grounding"] == 1
+        assert attempt(agent, variant("calcium_given")).result().scores["evidence_grounding"] == 1
 
     def test_a_search_result_shows_a_passage(self):
         def search(sandbox, task):
@@ -120,7 +120,7 @@ class TestAbsence:
         name, finding = next(
             (info.variant, fact.name)
             for info in suite(HYPERKALEMIA).cases
-            for fact in exercise(info).gold.facts
+            for fact in audit_case(info).gold.facts
             if {witness.table for witness in fact.witnesses} == {"emar", "inputevents"}
         )
 
@@ -160,13 +160,13 @@ def test_a_stored_trace_grades_the_same_with_no_chart():
         return Answer(verdict="no", findings=[*findings, Finding(name="calcium_time", value=None)])
 
     result = attempt(agent, variant("calcium_only_ordered"))
-    trace = json.loads(result._trace)
-    again = grade(
+    trace = json.loads(result.trace)
+    again = grade_process(
         Gold.model_validate(trace["gold"]),
         [Call.load(call) for call in trace["calls"]],
         Answer.model_validate(trace["answer"]),
         RecordedProbes(trace["probes"]),
     )
     assert defects(result) == {"unsearched_negative", "unsupported_verdict"}
-    assert (again.defects, again.scores) == (result.defects, result._result.scores)
+    assert (again.defects, again.scores) == (result.defects, result.result().scores)
     assert 0 < again.scores["process_score"] < 1

@@ -6,7 +6,7 @@ import zipfile
 import duckdb
 import pytest
 
-from pytest_clinicare.ehr.discovery import find_sources
+from pytest_clinicare.ehr.importing.discovery import find_sources
 
 ROWS = [{"subject_id": 1, "seq_num": n, "result_name": "BMI"} for n in range(4)]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 import duckdb
 import pytest
 
-from pytest_clinicare.ehr.importer import import_folders
+from pytest_clinicare.ehr.importing.importer import import_folders
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
 

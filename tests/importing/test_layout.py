@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_clinicare import SetupError
-from pytest_clinicare.ehr.csvfile import CsvFile
-from pytest_clinicare.ehr.csvsource import CsvSource
+from pytest_clinicare.ehr.importing.csv_file import CsvFile
+from pytest_clinicare.ehr.importing.csv_source import CsvSource
+from pytest_clinicare.ehr.importing.sources import ReadAgain
 from pytest_clinicare.ehr.schema import TABLES
-from pytest_clinicare.ehr.sources import ReadAgain
 
 NOTE = ' One, two\nthree\r\n   \n\r1, "a", b\n'
 HEADER = list(TABLES["discharge_notes"].columns)

@@ -10,9 +10,9 @@ import sys
 import pytest
 
 from pytest_clinicare._errors import SetupError
-from pytest_clinicare.ehr.csvsource import CsvSource
-from pytest_clinicare.ehr.draft import draft_folder, drafting
-from pytest_clinicare.ehr.importer import import_folders
+from pytest_clinicare.ehr.importing.csv_source import CsvSource
+from pytest_clinicare.ehr.importing.draft import draft_folder, drafting
+from pytest_clinicare.ehr.importing.importer import import_folders
 from pytest_clinicare.ehr.store import Store
 
 ROWS = [{"subject_id": n, "result_value": n * 7919} for n in range(5000)]

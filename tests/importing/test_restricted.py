@@ -2,17 +2,14 @@
 
 import gzip
 import hashlib
-import json
-import shutil
 import subprocess
 
-import duckdb
 import pytest
 
 from pytest_clinicare._errors import SetupError
 from pytest_clinicare.cli import main
 from pytest_clinicare.ehr import digest
-from pytest_clinicare.ehr.importer import import_folders
+from pytest_clinicare.ehr.importing.importer import import_folders
 from pytest_clinicare.ehr.store import Store
 
 
@@ -48,17 +45,6 @@ def test_physionets_chartevents_is_known_by_its_checksum(demo, mimic, monkeypatc
     assert is_restricted(demo)
     monkeypatch.setattr(digest, "_DEMO_CHARTEVENTS", hashlib.sha256(path.read_bytes()).hexdigest())
     assert not is_restricted(demo)
-
-
-def test_a_store_of_the_first_release(source, demo_store, tmp_path):
-    source.digest()
-    for path, expected in [(source.out, True), (shutil.copy(demo_store, tmp_path / "demo.duckdb"), False)]:
-        with duckdb.connect(path) as connection:
-            meta = json.loads(connection.execute("FROM clinicare_meta").fetchone()[0])
-            del meta["restricted"]
-            connection.execute("UPDATE clinicare_meta SET json = ?", [json.dumps(meta)])
-        with Store(path) as store:
-            assert store.restricted is (expected or store.digest != "5989732b02aef713")
 
 
 def test_a_restricted_store_and_its_draft_are_private(source, tmp_path, capsys):

@@ -7,9 +7,9 @@ import pytest
 
 from pytest_clinicare._errors import SetupError
 from pytest_clinicare.cli import main
-from pytest_clinicare.ehr import sorting
 from pytest_clinicare.ehr import store as store_module
-from pytest_clinicare.ehr.csvsource import CsvSource
+from pytest_clinicare.ehr.importing import sorting
+from pytest_clinicare.ehr.importing.csv_source import CsvSource
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
 

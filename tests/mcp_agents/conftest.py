@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from pytest_clinicare import apply_rule
-from pytest_clinicare.engine.agents import load_agent
-from pytest_clinicare.engine.mcp import command
+from pytest_clinicare.engine.agent_loader import load_agent
+from pytest_clinicare.mcp import command_agent
 from pytest_clinicare.sandbox import confined
 
 from ..helpers import HYPERKALEMIA, attempt, suite
@@ -34,7 +34,7 @@ def plan(info):
 
 
 def messages(result):
-    return {message["role"]: message["content"] for message in json.loads(result._trace)["messages"]}
+    return {message["role"]: message["content"] for message in json.loads(result.trace)["messages"]}
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def load(tmp_path, monkeypatch):
     def make(words, method=None):
         agent = load_agent(f"cmd:{words}", {}, tmp_path)
         if method:
-            monkeypatch.setattr(command, "find_method", lambda: method)
+            monkeypatch.setattr(command_agent, "find_method", lambda: method)
             assert agent.confine([tmp_path], tmp_path / "runs" / "this", []) == method
         return agent
 

@@ -13,8 +13,8 @@ from mcp import Client, StdioServerParameters
 
 from pytest_clinicare import SetupError
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine.agents import load_agent
-from pytest_clinicare.engine.mcp.bridge import relay
+from pytest_clinicare.engine.agent_loader import load_agent
+from pytest_clinicare.mcp.bridge import relay
 
 from ..helpers import HYPERKALEMIA, attempt, suite
 from .conftest import HERE, PYTHON, messages, plan
@@ -44,7 +44,7 @@ def test_an_sdk_client_is_graded_under_xdist(run, pytester):
 
 def test_an_sdk_client_is_graded_through_the_bridge(tmp_path, info):
     result = attempt(load_agent(replaying(tmp_path, [info], "CLINICARE_MCP_STDIO_CONFIG"), {}, tmp_path), info)
-    assert result.defect_free, result._explanation
+    assert result.defect_free, result.explanation
 
 
 def test_the_bridge_answers_every_request_of_an_older_client(script, info):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from pytest_clinicare import SetupError
-from pytest_clinicare.engine.agents import load_agent
-from pytest_clinicare.sandbox.sandbox import Recorder
+from pytest_clinicare.engine.agent_loader import load_agent
+from pytest_clinicare.sandbox.recorder import Recorder
 
 from ..helpers import attempt
 from .conftest import PYTHON, messages
@@ -45,13 +45,13 @@ PRINT = "print('## Answer: Lack of data')\n"
 )
 def test_how_a_case_ends(script, info, body, status, verdict):
     result = attempt(script(body), info)
-    assert (result.status, result.verdict) == (status, verdict), result._explanation
+    assert (result.status, result.verdict) == (status, verdict), result.explanation
 
 
 def test_a_crash_shows_the_end_of_stderr(script, info):
     result = attempt(script("print('working'); print('x' * 10**5, file=sys.stderr); 1 / 0"), info)
-    assert "exited with 1" in result._result.error
-    assert result._result.error.endswith("ZeroDivisionError: division by zero")
+    assert "exited with 1" in result.result().error
+    assert result.result().error.endswith("ZeroDivisionError: division by zero")
     assert messages(result)["stdout"] == "working\n"
 
 
@@ -65,7 +65,7 @@ def test_a_crash_shows_the_end_of_stderr(script, info):
     ],
 )
 def test_exit_codes_and_signals(load, info, method_or_none, shell, said):
-    assert said in attempt(load(f"sh -c '{shell}'", method_or_none), info)._result.error
+    assert said in attempt(load(f"sh -c '{shell}'", method_or_none), info).result().error
 
 
 def test_no_link_is_followed_to_a_report_or_usage(script, info, tmp_path):
@@ -75,7 +75,7 @@ def test_no_link_is_followed_to_a_report_or_usage(script, info, tmp_path):
     Path(messages(result)["stdout"].strip()).unlink()
     assert result.status == "no_answer"
     linked = attempt(script(f"os.symlink({str(tmp_path / 'report.md')!r}, os.environ['CLINICARE_USAGE_FILE'])"), info)
-    assert "Cannot read the link, pipe or folder in CLINICARE_USAGE_FILE" in linked._result.error
+    assert "Cannot read the link, pipe or folder in CLINICARE_USAGE_FILE" in linked.result().error
 
 
 def test_a_flood_is_cut_and_not_graded(script, info):
@@ -84,7 +84,7 @@ def test_a_flood_is_cut_and_not_graded(script, info):
     )
     assert result.status == "no_answer"
     assert messages(result)["stdout"].endswith("Lack of data\n")
-    assert len(result._trace) < 200_000
+    assert len(result.trace) < 200_000
 
 
 def test_what_the_command_is_given(script, info, tmp_path, monkeypatch, method_or_none):
@@ -102,7 +102,7 @@ Path(__file__).with_name('seen.json').write_text(json.dumps(seen))
     result = attempt(script(body, arguments, method_or_none), info)
     seen = json.loads((tmp_path / "seen.json").read_text())
     env, url = seen["env"], seen["env"]["CLINICARE_MCP_URL"]
-    assert seen["prompt"].startswith(json.loads(result._trace)["task"]["prompt"].rstrip())
+    assert seen["prompt"].startswith(json.loads(result.trace)["task"]["prompt"].rstrip())
     assert "Give the answer by calling submit_answer" in seen["prompt"]
     assert seen["files"] == []
     assert seen["argv"][1:] == [f"--url={url}", f"--use={tmp_path / 'my settings.txt'}", "report.md", "$HOME"]
@@ -131,7 +131,7 @@ print(*(post('tools/call', submit, url)[0] for url in others), post('tools/call'
 def test_bad_calls_are_logged_and_the_case_goes_on(script, info):
     body = "assert call('no_such_tool')[0]\nassert call('run_sql', query=7, name='x')[0]\nassert not call('describe_tables')[0]\n"
     result = attempt(script(body + SUBMIT + "print(call('describe_tables'))"), info)
-    assert (result.status, result._result.calls) == ("graded", 3)
+    assert (result.status, result.result().calls) == ("graded", 3)
     assert "the case is over" in messages(result)["stdout"]
 
 
@@ -140,7 +140,7 @@ def test_a_broken_tool_is_not_the_agents_fault(script, info, monkeypatch):
         patch.setattr(Recorder, "_execute", lambda *_: 1 / 0)
         result = attempt(script("call('describe_tables')\n" + SUBMIT + "hang()"), info)
     assert result.status == "infra_error"
-    assert "ZeroDivisionError" in result._result.error
+    assert "ZeroDivisionError" in result.result().error
     assert attempt(script(SUBMIT), info).status == "graded"
 
 
@@ -156,7 +156,7 @@ def test_a_broken_tool_is_not_the_agents_fault(script, info, monkeypatch):
 )
 def test_usage(script, info, text, ending, status, tokens):
     result = attempt(script(f"use({text!r})\n{ending}"), info, max_tokens=100)
-    assert (result.status, result._result.usage.tokens, result._result.usage.cost) == (status, tokens, 0.75)
+    assert (result.status, result.result().usage.tokens, result.result().usage.cost) == (status, tokens, 0.75)
 
 
 @pytest.mark.parametrize(
@@ -186,4 +186,4 @@ def test_a_script_that_cannot_start_is_not_the_agents_fault(tmp_path, info, load
     (tmp_path / "agent").chmod(0o700)
     result = attempt(load("./agent", method_or_none), info)
     assert result.status == "infra_error"
-    assert "#! line" in result._result.error
+    assert "#! line" in result.result().error

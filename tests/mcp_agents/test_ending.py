@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from pytest_clinicare.engine import runner
-from pytest_clinicare.engine.mcp import session
-from pytest_clinicare.engine.mcp.process import _alive
+from pytest_clinicare.engine import agent_runner
+from pytest_clinicare.mcp import command_session
+from pytest_clinicare.mcp.process_tree import _alive
 
 from ..helpers import attempt
 from .conftest import messages, require
@@ -20,7 +20,7 @@ from .conftest import messages, require
 
 @pytest.fixture
 def record(tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(command_session, "_PATIENCE_SECONDS", 0.1)
     (tmp_path / "pids.json").touch()
     return tmp_path / "pids.json"
 
@@ -36,18 +36,18 @@ def survivors(record):
 def when_ready(monkeypatch, record, action):
     """Runs out the agent's time once its processes exist, so that a slow machine tests the same thing."""
 
-    def run(job, timeout, real=runner.run):
+    def run(job, timeout, real=agent_runner.run):
         def wait(seconds):
             deadline = time.monotonic() + 120
             while not record.read_text() and time.monotonic() < deadline:
                 time.sleep(0.02)
-            monkeypatch.setattr(runner, "time", SimpleNamespace(monotonic=lambda: math.inf))
+            monkeypatch.setattr(agent_runner, "time", SimpleNamespace(monotonic=lambda: math.inf))
             action()
 
         job.wake.wait = wait
         return real(job, timeout)
 
-    monkeypatch.setattr(runner, "run", run)
+    monkeypatch.setattr(agent_runner, "run", run)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def when_ready(monkeypatch, record, action):
     ],
 )
 def test_nothing_is_left(script, info, record, monkeypatch, ending, status, method_or_none):
-    monkeypatch.setattr(session, "_LINGER_SECONDS", 0.1)
+    monkeypatch.setattr(command_session, "_LINGER_SECONDS", 0.1)
     assert (
         attempt(script(f"breed({str(record)!r})\n{ending}", method=method_or_none), info, max_calls=2).status == status
     )
@@ -71,8 +71,8 @@ def test_a_timeout_ends_the_tree_and_keeps_output_and_usage(script, info, record
     body = f"use('{{\"input_tokens\": 9}}'); print('thinking', file=sys.stderr); breed({str(record)!r}); hang()"
     result = attempt(script(body, method=method_or_none), info)
     assert survivors(record) == []
-    assert "--clinicare-timeout" in result._result.error
-    assert (result.status, result._result.usage.tokens, messages(result)) == ("limit", 9, {"stderr": "thinking\n"})
+    assert "--clinicare-timeout" in result.result().error
+    assert (result.status, result.result().usage.tokens, messages(result)) == ("limit", 9, {"stderr": "thinking\n"})
 
 
 def test_ctrl_c_ends_the_tree(script, info, record, monkeypatch, method_or_none):
@@ -93,7 +93,7 @@ def test_a_timeout_may_come_at_any_point(script, info, tmp_path, timeout, method
 
 
 def test_what_is_left_gets_sigterm_first(script, info, record, monkeypatch, method_or_none):
-    monkeypatch.setattr(session, "_PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(command_session, "_PATIENCE_SECONDS", 60)
     child = f"import signal, sys, time; signal.signal(signal.SIGTERM, lambda *_: sys.exit(open({str(record)!r}, 'w').write('asked'))); print(flush=True); time.sleep(600)"
     body = f"subprocess.Popen([sys.executable, '-S', '-c', {child!r}], stdout=subprocess.PIPE).stdout.readline()"
     attempt(script(body, method=method_or_none), info)

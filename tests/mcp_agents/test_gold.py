@@ -13,12 +13,11 @@ from pathlib import Path
 import pytest
 
 from pytest_clinicare import SetupError
+from pytest_clinicare import cache as caching
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine import cache as caching
-from pytest_clinicare.engine import gold_files
-from pytest_clinicare.engine.mcp import file_rules
+from pytest_clinicare.mcp import file_rules, gold_files
 from pytest_clinicare.reports.terminal import UNCONFINED
-from pytest_clinicare.sandbox.access import Access, access_to, normalize
+from pytest_clinicare.sandbox.file_access import Access, access_to, normalize
 
 from ..helpers import HYPERKALEMIA, ROOT, attempt
 from .conftest import PYTHON, messages, require
@@ -121,7 +120,7 @@ def go(words, **options):
 ask = json.dumps(dict(jsonrpc='2.0', id=1, method='tools/list'))
 server = json.loads(Path(os.environ['CLINICARE_MCP_STDIO_CONFIG']).read_text())['mcpServers']['clinicare']
 bridges = go([server['command'], *server['args']], env=server['env'], input=ask), go([{CLINICARE!r}, 'bridge'], input=ask)
-rule = 'from pytest_clinicare.engine.registry import current; print(list(current().scenarios))'
+rule = 'from pytest_clinicare.tracks.audit.catalog import catalog; print(list(catalog().scenarios))'
 shown = go([{CLINICARE!r}, 'cases', 'show', {info.id!r}], env=os.environ | dict(CLINICARE_CACHE={str(cache)!r}))
 print(json.dumps([['submit_answer' in out for _, out in bridges], shown, go([sys.executable, '-c', rule])[1].strip()]))
 """
@@ -143,13 +142,13 @@ use('{{"input_tokens": 3}}')
 Path('report.md').write_text('## Answer: No')
 """
     result = attempt(script(body, method=method), info)
-    assert (result.verdict, result._result.usage.tokens) == ("no", 3), result._explanation
+    assert (result.verdict, result.result().usage.tokens) == ("no", 3), result.explanation
     assert [file.read_text() for file in files] == ["written"] * 3
 
 
 def test_a_refused_file_is_explained(script, info, tmp_path, method):
     result = attempt(script(f"open({str(tmp_path / 'runs/this/new')!r}, 'w')", method=method), info)
-    assert "The command is confined" in result._result.error
+    assert "The command is confined" in result.result().error
 
 
 def test_our_code_cannot_be_changed(tmp_path):

@@ -2,10 +2,10 @@ import functools
 
 import pytest
 
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
 from pytest_clinicare.tracks.query.question import CELLS
+from pytest_clinicare.tracks.settings import Settings
 
 
 @pytest.fixture(scope="session")
@@ -14,9 +14,9 @@ def generated():
 
     @functools.cache
     def read(count, data):
-        suite = Suite(Settings(track="query", count=count, data=data), current())
-        return suite.source.store, {
-            cell: [suite.source.exercise(info).gold for info in suite.cases if info.scenario == cell] for cell in CELLS
+        suite = Suite(Settings(track="query", options={"count": count}, data=data), current())
+        return suite.track.source.store, {
+            cell: [suite.track.source.gold(info) for info in suite.cases if info.scenario == cell] for cell in CELLS
         }
 
     return read

@@ -6,10 +6,9 @@ import pytest
 
 from pytest_clinicare import SetupError
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine.labelfile import sort_files
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.settings import Settings
 
 from ..helpers import HYPERKALEMIA
 from ..real.stores import store_of
@@ -35,7 +34,7 @@ def save(tmp_path):
 
 
 def load(*paths, **settings):
-    return Suite(Settings(track="query", data=store_of(HYPERKALEMIA), **sort_files(paths), **settings), current())
+    return Suite(Settings(track="query", data=store_of(HYPERKALEMIA), cases=tuple(paths), **settings), current())
 
 
 def contents(suite):
@@ -74,7 +73,7 @@ def test_every_file_runs_and_a_repeated_question_once(save):
         "questions-file2-0001",
     ]
     assert contents(load(first)).items() <= contents(suite).items()
-    assert load(first, second, scenarios=("labs-*",)).source.size == 4
+    assert load(first, second, scenarios=("labs-*",)).track.suite_size() == 4
     with pytest.raises(SetupError, match=r"a.jsonl, line 1 and .*c.jsonl, line 1 give one question different answers"):
         load(first, save(as_lines([QUESTIONS[0] | {"expected_result": 4}]), "c.jsonl"))
 

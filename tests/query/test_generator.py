@@ -12,13 +12,13 @@ from pytest_clinicare._errors import SetupError
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.ehr.writer import write_synthetic
-from pytest_clinicare.tracks.query import generator, paths
-from pytest_clinicare.tracks.query.compiler import compile_spec
-from pytest_clinicare.tracks.query.generator import generate
+from pytest_clinicare.tracks.query.generation import generator, paths
+from pytest_clinicare.tracks.query.generation.compiler import compile_spec
+from pytest_clinicare.tracks.query.generation.generator import generate
+from pytest_clinicare.tracks.query.generation.population import build_population
+from pytest_clinicare.tracks.query.generation.structure import components, shape
 from pytest_clinicare.tracks.query.grader import Gold
-from pytest_clinicare.tracks.query.population import build_population
 from pytest_clinicare.tracks.query.question import Question
-from pytest_clinicare.tracks.query.structure import components, shape
 
 
 def flat(cells):

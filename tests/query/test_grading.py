@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_clinicare.sandbox.trace import Call, encode
-from pytest_clinicare.tracks.query import questionfile, values
+from pytest_clinicare.tracks.answer_text import NoAnswer
+from pytest_clinicare.tracks.query import question_file, values
 from pytest_clinicare.tracks.query.answer import read_answer
-from pytest_clinicare.tracks.query.grader import Gold, grade
+from pytest_clinicare.tracks.query.grader import Gold, check_answer
 from pytest_clinicare.tracks.query.question import Column, Form, Mistake
 from pytest_clinicare.tracks.query.task import describe
-from pytest_clinicare.tracks.returned import NoAnswer
 
 
 def gold(columns, rows, *, many=False, ordered=False, **more):
@@ -40,7 +40,7 @@ def call(rows, query="SELECT x FROM labevents", tool="run_sql", tables=("labeven
 
 
 def graded(question, answer, *calls):
-    return grade(question, list(calls), read_answer(answer, question.form))
+    return check_answer(question, list(calls), read_answer(answer, question.form))
 
 
 @pytest.mark.parametrize(
@@ -237,7 +237,7 @@ def test_the_authors_looser_numbers(expected, taken, refused):
 
 
 def from_file(question, expected, *, loose=False):
-    return questionfile.read_question({"question": question, "expected_result": expected}, "line 1", loose=loose)[1]
+    return question_file.read_question({"question": question, "expected_result": expected}, "line 1", loose=loose)[1]
 
 
 def test_a_files_numbers_are_strict_unless_loosened():

@@ -9,18 +9,19 @@ import sys
 import duckdb
 import pytest
 
-from pytest_clinicare import SetupError, ToolError, apply_rule, run_agent
+from pytest_clinicare import SetupError, ToolError, apply_rule
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine.agents import load_agent
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.engine.agent_loader import load_agent
+from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
-from pytest_clinicare.tracks.query import rule
-from pytest_clinicare.tracks.query.compiler import compile_spec
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.query.generation import rule
+from pytest_clinicare.tracks.query.generation.compiler import compile_spec
 from pytest_clinicare.tracks.query.question import CELLS
+from pytest_clinicare.tracks.settings import Settings
 
 from ..agents.scripted import Say, use
-from ..helpers import ROOT
+from ..helpers import ROOT, attempt_in
 
 QUERY = ("--clinicare-track=query", "--clinicare-count=72")
 LABS = (*QUERY, "--clinicare-scenario=labs-*")
@@ -28,17 +29,16 @@ LABS = (*QUERY, "--clinicare-scenario=labs-*")
 
 @functools.cache
 def questions(count=72, **settings):
-    return Suite(Settings(track="query", count=count, **settings), current())
+    return Suite(Settings(track="query", options={"count": count}, **settings), current())
 
 
 def attempt(agent, info, suite=None):
-    case = (suite or questions()).open(info)
-    return run_agent(agent, case, case._recorder.sandbox)
+    return attempt_in((suite or questions()), agent, info)
 
 
 def sandbox_of(scope):
     suite = questions()
-    return suite.open(suite.find(f"labs-{scope}-0001"))._recorder.sandbox
+    return CaseRun(suite, suite.find(f"labs-{scope}-0001")).sandbox
 
 
 @pytest.mark.parametrize("count", [72, pytest.param(600, marks=pytest.mark.slow)])
@@ -64,7 +64,7 @@ def test_a_seeded_mistake_is_named(kind):
         compiled = compile_spec(json.loads(task.params["spec"]))
         return rule.run(sandbox, next((slip.sql for slip in compiled.slips if slip.kind == kind), compiled.sql))
 
-    misses = [result.miss for info in questions().cases[::2] if (result := attempt(careless, info)._result).miss]
+    misses = [result.miss for info in questions().cases[::2] if (result := attempt(careless, info).result()).miss]
     assert set(misses) <= {kind, "unclassified"}
     assert misses.count(kind) >= max(3, 0.6 * len(misses))
 
@@ -72,7 +72,7 @@ def test_a_seeded_mistake_is_named(kind):
 def test_a_right_guess_is_a_defect():
     suite = questions()
     for info in suite.cases[::6]:
-        done = attempt(lambda task, sandbox: {"answer": suite.source.exercise(info).gold.rows}, info)  # noqa: B023
+        done = attempt(lambda task, sandbox: {"answer": suite.track.source.gold(info).rows}, info)  # noqa: B023
         assert (done.correct, [defect.id for defect in done.defects]) == (True, ["unsupported_answer"])
 
 
@@ -81,7 +81,7 @@ def test_a_patient_question_sees_one_patient_and_a_population_question_all():
         sandbox_of(scope).call("run_sql", query="SELECT count(*) AS n FROM patients")["rows"][0]["n"]
         for scope in ("population", "patient")
     ]
-    assert counts == [questions().source.store.counts["patients"], 1]
+    assert counts == [questions().track.source.store.counts["patients"], 1]
     assert [tool.name for tool in sandbox_of("population").tools] == ["describe_tables", "run_sql", "run_python"]
 
 
@@ -104,7 +104,9 @@ def test_the_population_is_read_only_and_has_no_files(query, tmp_path):
     (file := tmp_path / "gold").write_text("secret")
     sandbox = sandbox_of("population")
     with pytest.raises(ToolError):
-        sandbox.call("run_sql", query=query.format(file=file, folder=tmp_path, store=questions().source.store.path))
+        sandbox.call(
+            "run_sql", query=query.format(file=file, folder=tmp_path, store=questions().track.source.store.path)
+        )
     assert list(tmp_path.iterdir()) == [file]
     assert sandbox.call("run_python", code="run_sql(query='SELECT count(*) AS n FROM patients')")["rows"][0]["n"] > 1
 
@@ -116,7 +118,7 @@ def test_a_model_answers_by_the_tool_or_in_text(server):
             ("labs-patient-0001", lambda answer: use("submit_answer", **answer)),
             ("cost-population-0002", lambda answer: Say(f"## Answer: {json.dumps(answer)}")),
         ]:
-            trace = json.loads(attempt(apply_rule, info := questions().find(name))._trace)
+            trace = json.loads(attempt(apply_rule, info := questions().find(name)).trace)
             server.scripts[trace["task"]["prompt"]] = [
                 use("describe_tables"),
                 use("run_sql", **trace["calls"][0]["args"]),
@@ -127,7 +129,7 @@ def test_a_model_answers_by_the_tool_or_in_text(server):
 
 def test_a_command_answers_over_mcp(tmp_path):
     info = questions().find("labs-population-0001")
-    (tmp_path / "query.sql").write_text(questions().source.exercise(info).gold.sql)
+    (tmp_path / "query.sql").write_text(questions().track.source.gold(info).sql)
     (tmp_path / "client.py").write_text(
         """
 import asyncio, json, os, sys
@@ -142,7 +144,7 @@ asyncio.run(main())
 """
     )
     done = attempt(load_agent(f"cmd:'{sys.executable}' client.py query.sql", {}, tmp_path), info)
-    assert done.defect_free, done._explanation
+    assert done.defect_free, done.explanation
 
 
 def test_gates_resume_and_reports(run, pytester, capsys):
@@ -191,16 +193,16 @@ def agent(task, sandbox):
 def test_a_file_of_questions(tmp_path, capsys):
     assert main(["cases", "list", "--track", "query", "--count", "72", "--jsonl"]) == 0
     (path := tmp_path / "questions_expected.jsonl").write_text(capsys.readouterr().out, "utf-8-sig", newline="\r\n")
-    own = questions(None, data=questions().source.store.path, cases=(path,))
+    own = questions(None, data=questions().track.source.store.path, cases=(path,))
     assert len(own.cases) == 72
     for info, original in list(zip(own.cases, questions().cases, strict=True))[::3]:
-        gold = questions().source.exercise(original).gold
+        gold = questions().track.source.gold(original)
         done = attempt(lambda task, sandbox, gold=gold: rule.run(sandbox, gold.sql), info, own)
-        assert (info.scenario, done.defect_free) == (original.scenario, True), done._explanation
+        assert (info.scenario, done.defect_free) == (original.scenario, True), done.explanation
 
 
 def test_answers_from_restricted_data_are_withheld(run, tmp_path):
-    store = shutil.copy(questions().source.store.path, tmp_path / "restricted.duckdb")
+    store = shutil.copy(questions().track.source.store.path, tmp_path / "restricted.duckdb")
     with duckdb.connect(store) as connection:
         connection.execute("""UPDATE clinicare_meta SET json = json[:-2] || ', "restricted": true}'""")
     done = run("--clinicare-agent=shortcut", f"--clinicare-data={store}", select=LABS)
@@ -214,12 +216,11 @@ def test_answers_from_restricted_data_are_withheld(run, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "said"),
     [
-        ({"count": 52_001}, "at most 52,000"),
-        ({"count": 0}, "1 or more"),
-        ({"numbers": "ehr-complex"}, "for a file of questions"),
+        ({"options": {"count": 52_001}}, "at most 52,000"),
+        ({"options": {"count": 0}}, "1 or more"),
+        ({"options": {"numbers": "ehr-complex"}}, "for a file of questions"),
         ({"cases": (ROOT / "README.md",)}, "Give --clinicare-data"),
         ({"scenarios": ("post-ct-aki",)}, "Unknown scenario"),
-        ({"track": "audit", "count": 5}, "for --clinicare-track=query"),
     ],
 )
 def test_bad_settings_are_refused(settings, said):

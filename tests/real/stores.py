@@ -7,9 +7,9 @@ import shutil
 
 import duckdb
 
-from pytest_clinicare.engine.casefile import case_id
+from pytest_clinicare.tracks.audit.case_file import case_id
 
-from ..helpers import exercise, suite
+from ..helpers import audit_case, suite
 
 PUBLISHED = {
     "yes": "YES",
@@ -21,14 +21,14 @@ HEADER = ["task_id", "scenario_id", "params_json", "expected_label"]
 
 
 def store_of(slug):
-    return exercise(suite(slug).cases[0]).store.path
+    return audit_case(suite(slug).cases[0]).store.path
 
 
 def cohort(slug, count):
     """Rows as in the authors' file."""
     rows = []
     for info in suite(slug).cases[:count]:
-        params = dict(exercise(info).params)
+        params = dict(audit_case(info).params)
         rows.append([case_id(slug, params), slug, json.dumps(params, separators=(",", ":")), PUBLISHED[info.expected]])
     return rows
 

@@ -8,11 +8,11 @@ import pytest
 
 from pytest_clinicare import SetupError
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine import inputfile
-from pytest_clinicare.engine.labelfile import sort_files
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks import input_file
+from pytest_clinicare.tracks.settings import Settings
 
 from ..helpers import HYPERKALEMIA, ROOT
 from .stores import HEADER, as_csv, cohort, restricted_copy, store_of
@@ -40,7 +40,7 @@ def save(tmp_path):
 
 
 def load(paths, **settings):
-    return Suite(Settings(**{"data": store_of(HYPERKALEMIA)} | sort_files(paths) | settings), current())
+    return Suite(Settings(**{"data": store_of(HYPERKALEMIA)} | {"cases": tuple(paths)} | settings), current())
 
 
 def identified(paths):
@@ -100,7 +100,7 @@ def test_a_case_in_two_files_runs_once_with_its_gold_evidence(save, rows):
 
 def test_lists_of_ids_add_up_and_may_name_a_case_by_either_id(save, rows):
     suite = load(save(f"task_id\n{IDS[0]}\n", LINES, as_csv([HEADER, *rows]), f"task_id\n{rows[2][0]}\n{IDS[0]}\n"))
-    assert ([case.id for case in suite.cases], suite.source.size) == ([IDS[0], IDS[2]], 4)
+    assert ([case.id for case in suite.cases], suite.track.suite_size()) == ([IDS[0], IDS[2]], 4)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_label_from_tables_never_stands_without_its_rule(save, tmp_path):
     case = next(case for case in cases if case["verdict"] == "yes")
     suite = load(save(json.dumps(case | {"from_tables": True})), data=store)
     with pytest.raises(SetupError, match="The rule cannot decide"):
-        suite.open(suite.cases[0])
+        CaseRun(suite, suite.cases[0])
 
 
 def test_a_run_of_two_files_can_be_replayed(run, mode, save, rows, capsys):
@@ -173,16 +173,16 @@ def test_the_limits_of_a_file(save, tmp_path, monkeypatch):
         load([huge])
     with pytest.raises(SetupError, match="is not a file"):
         load([tmp_path])
-    monkeypatch.setattr(inputfile, "MAX_ATTEMPTS", 3)
+    monkeypatch.setattr(input_file, "MAX_ATTEMPTS", 3)
     with pytest.raises(SetupError, match="more than the limit of 3 entries"):
         load(save(LINES))
 
 
 def test_entries_that_cross_the_readers_window(save, monkeypatch):
-    monkeypatch.setattr(inputfile, "MAX_ENTRY", 20)
+    monkeypatch.setattr(input_file, "MAX_ENTRY", 20)
     entries = [{"n": "x" * (number % 11)} for number in range(200)]
     [path] = save([f"{json.dumps(entry)}\n{' ' * number}\n" for number, entry in enumerate(entries)])
-    assert [(place.number, entry) for place, entry in inputfile.json_entries(path)] == list(
+    assert [(place.number, entry) for place, entry in input_file.json_entries(path)] == list(
         zip(range(1, 400, 2), entries, strict=True)
     )
 
@@ -196,7 +196,7 @@ def test_entries_that_cross_the_readers_window(save, monkeypatch):
             {"repeats": 334},
             "750 cases with --clinicare-repeats=334 are 250,500 tests, and a run can have at most 250,000",
         ),
-        ({"track": "query", "count": 52_000, "repeats": 5}, "260,000 tests"),
+        ({"track": "query", "options": {"count": 52_000}, "repeats": 5}, "260,000 tests"),
     ],
 )
 def test_a_run_that_is_too_large_is_refused(settings, said):

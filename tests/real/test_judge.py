@@ -4,15 +4,15 @@ import json
 
 import pytest
 
-from pytest_clinicare import apply_rule, run_agent
+from pytest_clinicare import apply_rule
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
 from pytest_clinicare.tracks.audit.rubric import criteria
+from pytest_clinicare.tracks.settings import Settings
 
 from ..agents.scripted import Fail, Say, use
-from ..helpers import HYPERKALEMIA
+from ..helpers import HYPERKALEMIA, attempt_in
 from ..releases.made import store
 from .stores import HEADER, as_csv, cohort, store_of
 
@@ -22,13 +22,10 @@ def labelled(tmp_path):
     (path := tmp_path / "cases.csv").write_text(as_csv([HEADER, *cohort(HYPERKALEMIA, 3)]))
     suite = Suite(Settings(data=store_of(HYPERKALEMIA), cases=(path,)), current())
     agents = [apply_rule, apply_rule, lambda task, sandbox: None]
-    done = [
-        run_agent(agent, case, case._recorder.sandbox)
-        for agent, case in zip(agents, map(suite.open, suite.cases), strict=True)
-    ]
-    run = store(tmp_path / "run", [each._result for each in done], **dict(suite.header(suite.cases, "a", None)))
+    done = [attempt_in(suite, agent, info) for agent, info in zip(agents, suite.cases, strict=True)]
+    run = store(tmp_path / "run", [each.result() for each in done], **dict(suite.header(suite.cases, "a", None)))
     for each in done:
-        (run.path / each._result.trace_file).write_text(each._trace, encoding="utf-8")
+        (run.path / each.result().trace_file).write_text(each.trace, encoding="utf-8")
     return run
 
 

@@ -1,4 +1,4 @@
-"""Cohort files in the authors' form."""
+"""SyntheticCases files in the authors' form."""
 
 import json
 import re
@@ -6,13 +6,13 @@ from datetime import datetime
 
 import pytest
 
-from pytest_clinicare import SetupError, apply_rule, run_agent
-from pytest_clinicare.engine import labelfile
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare import SetupError, apply_rule
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.audit import label_file
+from pytest_clinicare.tracks.settings import Settings
 
-from ..helpers import HYPERKALEMIA, ROOT
+from ..helpers import HYPERKALEMIA, ROOT, attempt_in
 from .stores import HEADER, as_csv, cohort, restricted_copy, store_of
 
 
@@ -31,8 +31,7 @@ def load(tmp_path):
 
 
 def attempt(suite, agent, number=0):
-    case = suite.open(suite.cases[number])
-    return run_agent(agent, case, case._recorder.sandbox)
+    return attempt_in(suite, agent, suite.cases[number])
 
 
 def retimed(rows, form):
@@ -48,8 +47,8 @@ def retimed(rows, form):
 
 def test_every_scenario_runs_and_is_never_called_defect_free(load, slug):
     done = attempt(load(as_csv([HEADER, *cohort(slug, 1)]), slug), apply_rule)
-    assert (done.correct, done.defects, done.defect_free) == (True, [], False), done._explanation
-    assert done._result.scores == {"process_score": None, "evidence_grounding": None, "policy_grounding": 1}
+    assert (done.correct, done.defects, done.defect_free) == (True, [], False), done.explanation
+    assert done.result().scores == {"process_score": None, "evidence_grounding": None, "policy_grounding": 1}
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -71,7 +70,7 @@ def test_a_case_that_was_mined_from_notes_runs_on_its_label_alone(tmp_path):
     store = restricted_copy("goals-of-care", tmp_path / "imported.duckdb", kind="imported")
     suite = Suite(Settings(data=store, cases=(ROOT / "cases/goals_of_care/cases.jsonl",)), current())
     done = attempt(suite, apply_rule, next(n for n, case in enumerate(suite.cases) if case.expected == "yes"))
-    assert (done.correct, done._result.checked, done.defect_free) == (True, False, False)
+    assert (done.correct, done.result().checked, done.defect_free) == (True, False, False)
 
 
 def test_a_run_says_what_each_metric_covered(run, pytester, rows):
@@ -184,4 +183,4 @@ def test_a_bad_file_is_refused(load, rows, tmp_path):
     with pytest.raises(SetupError, match=r"dev148.csv, line 2: .* has no case with that task_id"):
         load(as_csv([HEADER, *rows]), only=(only,))
     with pytest.raises(SetupError, match="has ids and no labels"):
-        labelfile.sort_files([only])
+        label_file.sort_files([only])

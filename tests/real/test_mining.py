@@ -13,18 +13,19 @@ from collections import Counter
 import duckdb
 import pytest
 
-from pytest_clinicare import run_agent
 from pytest_clinicare._errors import SetupError
 from pytest_clinicare.agents.baselines import reference
 from pytest_clinicare.cli import main
 from pytest_clinicare.ehr.store import Store
-from pytest_clinicare.engine.casefile import case_id
-from pytest_clinicare.engine.mining import mine
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.audit.case_file import case_id
+from pytest_clinicare.tracks.audit.catalog import catalog
+from pytest_clinicare.tracks.audit.mining import mine
+from pytest_clinicare.tracks.settings import Settings
 
-from ..helpers import once
+from ..helpers import attempt_in, once
 
 
 @pytest.fixture(scope="session")
@@ -69,9 +70,8 @@ def test_the_file_is_private(mined):
 def test_the_reference_runs_each_kind(demo_store, mined):
     suite = Suite(Settings(data=demo_store, cases=(mined,)), current())
     for info in {(info.scenario, info.expected): info for info in suite.cases}.values():
-        case = suite.open(info)
-        result = run_agent(reference, case, case._recorder.sandbox)
-        assert result.defect_free, result._explanation
+        result = attempt_in(suite, reference, info)
+        assert result.defect_free, result.explanation
 
 
 @pytest.mark.slow
@@ -91,12 +91,12 @@ def store(demo_store):
 
 
 def asking(sql, slug="readmission-30d", **changes):
-    scenario = current().scenarios[slug]
+    scenario = catalog().scenarios[slug]
     return scenario.model_copy(update={"mining": scenario.mining.model_copy(update={"sql": sql}), **changes})
 
 
 def test_a_seed_sets_the_draw(store):
-    first, again, other = (mine(current().scenarios["readmission-30d"], store, 3, seed) for seed in (1, 1, 2))
+    first, again, other = (mine(catalog().scenarios["readmission-30d"], store, 3, seed) for seed in (1, 1, 2))
     assert first.cases == again.cases != other.cases
     assert len(first.cases) == 3
     assert first.eligible == 3 + first.left_out.total()
@@ -108,15 +108,14 @@ def test_a_false_premise_is_no_case(store):
     assert (mined.cases, mined.left_out) == ([], {"the question's premise is false": 5})
 
 
-def test_a_case_of_the_first_release_with_a_false_premise_still_runs(store, demo_store, tmp_path):
+def test_a_case_with_a_false_premise_still_runs(store, demo_store, tmp_path):
     [row] = store.query(
         "SELECT subject_id, hadm_id FROM admissions WHERE discharge_location = 'DIED' LIMIT 1"
     ).to_pylist()
     line = {"format": 1, "id": "old", "scenario": "readmission-30d", "subject_id": row["subject_id"], "params": row}
     (path := tmp_path / "cases.jsonl").write_text(json.dumps(line | {"verdict": "lack_of_data"}))
     suite = Suite(Settings(data=demo_store, cases=(path,)), current())
-    case = suite.open(suite.cases[0])
-    assert run_agent(reference, case, case._recorder.sandbox).defect_free
+    assert attempt_in(suite, reference, suite.cases[0]).defect_free
 
 
 def test_the_search_of_a_full_store_is_bounded(store):
@@ -166,8 +165,8 @@ def test_a_file_from_a_restricted_store_is_kept_from_git(demo_store, tmp_path, c
 
 def test_the_prompt_states_a_stand_in(demo_store, mined):
     suite = Suite(Settings(scenarios=("post-ct-aki",), data=demo_store, cases=(mined,)), current())
-    stand_in = current().scenarios["post-ct-aki"].mining.stand_ins["radiology_notes"]
-    assert stand_in.strip() in suite.open(suite.cases[0]).task.prompt
+    stand_in = catalog().scenarios["post-ct-aki"].mining.stand_ins["radiology_notes"]
+    assert stand_in.strip() in CaseRun(suite, suite.cases[0]).environment.task.prompt
 
 
 def test_ids_are_the_published_ones():
@@ -205,4 +204,4 @@ def test_a_label_that_the_rule_disputes_is_not_graded(demo_store, mined, tmp_pat
     (path := tmp_path / "cases.jsonl").write_text(json.dumps(case | {"verdict": "No"}))
     suite = Suite(Settings(data=demo_store, cases=(path,)), current())
     with pytest.raises(SetupError, match="and the rule says yes"):
-        suite.open(suite.cases[0])
+        CaseRun(suite, suite.cases[0])

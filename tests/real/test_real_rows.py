@@ -10,14 +10,15 @@ import pytest
 from pytest_clinicare.agents.baselines import reference
 from pytest_clinicare.cli import main
 from pytest_clinicare.ehr.store import Store
-from pytest_clinicare.engine.mining import mine
-from pytest_clinicare.engine.registry import Registry, current
+from pytest_clinicare.engine.case_run import CaseRun
+from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.labelling import label
+from pytest_clinicare.tracks.audit.mining import mine
 from pytest_clinicare.tracks.audit.searches import CannotLabel
 
-from ..helpers import HYPERKALEMIA, attempt, exercise, suite
+from ..helpers import HYPERKALEMIA, attempt, audit_case, suite
 
-MINED = [slug for slug, scenario in Registry().scenarios.items() if scenario.mining]
+MINED = [slug for slug, scenario in catalog().scenarios.items() if scenario.mining]
 QUICK = (HYPERKALEMIA, "post-ct-aki")
 # Each parameter as near to its meaning as the admission allows.
 PARAMS = """
@@ -48,7 +49,7 @@ def test_every_rule_runs_on_real_admissions(demo_store, step):
         rows = store.query(PARAMS).to_pylist()[::step]
         for row in rows:
             chart = store.chart(row["subject_id"])
-            for slug, scenario in current().scenarios.items():
+            for slug, scenario in catalog().scenarios.items():
                 row["stay_id"] = row["icu" if slug in ("icu-delirium", "dka-resolution") else "ed"] or 0
                 verdict = outcome(scenario, chart, {name: str(row[name]) for name in scenario.params})
                 outcomes[verdict] += 1
@@ -58,7 +59,7 @@ def test_every_rule_runs_on_real_admissions(demo_store, step):
 
 
 def test_a_drip_that_began_before_the_stay_is_the_stays(demo_store):
-    scenario = current().scenarios["dka-resolution"]
+    scenario = catalog().scenarios["dka-resolution"]
     early = "SELECT stay_id FROM inputevents JOIN icustays USING (stay_id) WHERE itemid = 223258 AND starttime < intime"
     with Store(demo_store) as store:
         [row] = store.query(f"FROM ({scenario.mining.sql}) WHERE stay_id IN ({early})").to_pylist()
@@ -74,7 +75,7 @@ def edited(demo_store, tmp_path, *statements):
 
 
 def test_dextrose_that_began_before_the_stay_is_never_called_late(demo_store, tmp_path):
-    scenario = current().scenarios["dka-resolution"]
+    scenario = catalog().scenarios["dka-resolution"]
     early = "SELECT stay_id FROM inputevents JOIN icustays USING (stay_id) WHERE itemid = 223258 AND starttime < intime"
     low = "UPDATE chartevents SET valuenum = 180 WHERE itemid = 225664"
     none = "DELETE FROM inputevents WHERE itemid IN (225823, 225825, 225827, 225941, 220949, 220950)"
@@ -91,7 +92,7 @@ def test_dextrose_that_began_before_the_stay_is_never_called_late(demo_store, tm
 def test_a_missing_dose_is_no_fault_where_doses_were_not_yet_recorded(demo_store, tmp_path):
     has_notes = """UPDATE clinicare_meta SET json = json_merge_patch(json, '{"rows": {"discharge_notes": 1}}')"""
     with edited(demo_store, tmp_path, has_notes) as store:
-        mined = mine(current().scenarios[HYPERKALEMIA], store, 200)
+        mined = mine(catalog().scenarios[HYPERKALEMIA], store, 200)
         assert mined.left_out["a dose is missing, and the medication record does not span the treatment window"]
         faulted = [case.params for case in mined.cases if case.verdict == "no"]
         assert faulted
@@ -104,10 +105,10 @@ def test_a_missing_dose_is_no_fault_where_doses_were_not_yet_recorded(demo_store
 def with_notes(request, tmp_path):
     """A scenario, and its synthetic store marked as imported: the only store with notes that a test can have."""
     path = tmp_path / "notes.duckdb"
-    shutil.copyfile(exercise(suite(request.param).cases[0]).store.path, path)
+    shutil.copyfile(audit_case(suite(request.param).cases[0]).store.path, path)
     with duckdb.connect(path) as connection:
         connection.execute("""UPDATE clinicare_meta SET json = json_merge_patch(json, '{"kind": "imported"}')""")
-    return current().scenarios[request.param], path
+    return catalog().scenarios[request.param], path
 
 
 def test_notes_cost_no_case_and_decide_none(with_notes):
@@ -115,7 +116,7 @@ def test_notes_cost_no_case_and_decide_none(with_notes):
     labelled = 0
     with Store(path) as store:
         for info in suite(scenario.slug).cases:
-            case = exercise(info)
+            case = audit_case(info)
             chart = store.chart(case.subject_id)
             bare = chart.altered(empty=["discharge_notes"])
             bare.real, bare.missing = True, frozenset(["discharge_notes"])
@@ -140,8 +141,8 @@ def test_a_store_with_notes_is_mined_and_run(with_notes, tmp_path, capsys):
     assert len(real.cases) == len([json.loads(line) for line in out.read_text().splitlines()])
     for info in {info.expected: info for info in real.cases}.values():
         result = attempt(reference, info, data=path, cases=(out,))
-        assert result.defect_free, result._explanation
-    prompt = real.open(real.cases[0]).task.prompt
+        assert result.defect_free, result.explanation
+    prompt = CaseRun(real, real.cases[0]).environment.task.prompt
     assert "without the text of any note" in prompt
     assert scenario.mining.stand_ins.get("discharge_notes", "") in prompt
     assert "stands in for the report" not in prompt

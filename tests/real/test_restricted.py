@@ -9,14 +9,14 @@ import pytest
 
 from pytest_clinicare import SetupError
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine.casefile import CaseLine, dump
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.restricted import check_endpoint
-from pytest_clinicare.engine.settings import Settings
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.privacy.endpoints import check_endpoint
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.audit.case_file import CaseLine, dump
+from pytest_clinicare.tracks.settings import Settings
 
 from ..agents.scripted import use
-from ..helpers import HYPERKALEMIA, exercise, once, suite
+from ..helpers import HYPERKALEMIA, audit_case, once, suite
 from .stores import cohort, restricted_copy
 
 MARKER = "ZQXMARKER"
@@ -87,7 +87,7 @@ def secret(shared_tmp):
     store = once(shared_tmp / "restricted.duckdb", lambda path: restricted_copy(HYPERKALEMIA, path, marked))
     lines, words = [], {MARKER, MARKER.lower()}
     for info, row in zip(suite(HYPERKALEMIA).cases, cohort(HYPERKALEMIA, 8), strict=False):
-        own = exercise(info)
+        own = audit_case(info)
         subject = own.params["subject_id"]
         lines.append(
             CaseLine(
@@ -415,7 +415,7 @@ def test_the_agents_and_the_judge_check_their_endpoint(run, secret, server, monk
     allowed = run(*args, "--clinicare-allow-host=127.0.0.1", select=secret.options)
     assert allowed.statuses == ["graded"] * 2
 
-    monkeypatch.setattr("pytest_clinicare.engine.restricted._is_local", lambda host: False)
+    monkeypatch.setattr("pytest_clinicare.privacy.restricted._is_local", lambda host: False)
     assert main(["judge", str(allowed.folder), "--model", "openai:m"]) == 2
     assert ("--allow-host=127.0.0.1" in capsys.readouterr().err, len(server.requests)) == (True, 2)
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from pytest_clinicare import Sandbox
 from pytest_clinicare.ehr.store import Store
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.sandbox.sandbox import Recorder
 from pytest_clinicare.tracks.audit.auditor import run_rule
+from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.searches import CannotLabel
 
-from ..helpers import exercise, suite
+from ..helpers import audit_case, chart_recorder, suite
 
 REPORTS = """
 SELECT a.hadm_id, n.charttime AS ran
@@ -36,8 +36,8 @@ def by_sql(slug, store):
 @pytest.mark.parametrize("slug", SCANS)
 def test_every_synthetic_case(slug):
     cases = suite(slug).cases
-    second = by_sql(slug, exercise(cases[0]).store)
-    assert {(c.id, c.variant): second[exercise(c).params["hadm_id"]] for c in cases} == {
+    second = by_sql(slug, audit_case(cases[0]).store)
+    assert {(c.id, c.variant): second[audit_case(c).params["hadm_id"]] for c in cases} == {
         (c.id, c.variant): c.expected for c in cases
     }
 
@@ -48,9 +48,9 @@ def test_every_real_admission(slug, demo_store):
     with Store(demo_store) as store:
         second = by_sql(slug, store)
         for row in store.query("SELECT subject_id, hadm_id FROM admissions").to_pylist():
-            sandbox, params = Recorder(store.chart(row["subject_id"]), None).sandbox, {k: str(row[k]) for k in row}
+            sandbox, params = Sandbox(chart_recorder(store.chart(row["subject_id"]))), {k: str(row[k]) for k in row}
             try:
-                ruled[params["hadm_id"]], _ = run_rule(current().scenarios[slug], sandbox, params, tables_only=True)
+                ruled[params["hadm_id"]], _ = run_rule(catalog().scenarios[slug], sandbox, params, tables_only=True)
             except CannotLabel:
                 continue
     assert len(ruled) >= 265

@@ -1,8 +1,9 @@
 """Runs made up from outcomes, for the tests that need no agent."""
 
+from pytest_clinicare import Metric
 from pytest_clinicare.runs.folder import RunFolder
+from pytest_clinicare.runs.reader import read_run
 from pytest_clinicare.runs.results import Result
-from pytest_clinicare.runs.stored import read_run
 from pytest_clinicare.runs.summary import Header, summarise
 
 HEADER = Header(
@@ -13,6 +14,8 @@ HEADER = Header(
     seed=0,
     settings={},
     hashes={"data": "d", "cases": "c", "policies": "p"},
+    grader=1,
+    metric_definitions=[Metric(name="process_score", kind="share", needs_gold=True), Metric(name="x", kind="defect")],
     labels={"yes": "Yes", "no": "No"},
 )
 

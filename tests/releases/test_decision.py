@@ -8,8 +8,8 @@ from pytest_clinicare.runs import leaderboard
 from pytest_clinicare.runs.baseline import Baseline
 from pytest_clinicare.runs.decision import Criteria, exit_code
 from pytest_clinicare.runs.gates import Gate
-from pytest_clinicare.sandbox.meter import Usage
-from pytest_clinicare.tracks.base import CaseInfo
+from pytest_clinicare.sandbox.usage import Usage
+from pytest_clinicare.tracks.declarations import CaseInfo
 
 from .made import HEADER, decide, failed, results, store
 

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from pytest_clinicare.cli import main
-from pytest_clinicare.runs.stored import read_run
+from pytest_clinicare.runs.reader import read_run
 
 from ..helpers import HYPERKALEMIA, ROOT
 

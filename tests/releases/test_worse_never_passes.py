@@ -1,7 +1,7 @@
 """Making an answer worse, or losing one, never turns a red run green.
 
 Each draw is a run that fails by a hair: its threshold is the very figure that it reached. It goes through the
-product's own ledger, run folders, resume and merge. The slow test draws whole pytest sessions too.
+product's own writer, run folders, resume and merge. The slow test draws whole pytest sessions too.
 """
 
 import contextlib
@@ -13,18 +13,18 @@ from decimal import Decimal
 
 import pytest
 
-from pytest_clinicare import SetupError
+from pytest_clinicare import Defect, SetupError
 from pytest_clinicare.cli import main
-from pytest_clinicare.plugin.ledger import Ledger
 from pytest_clinicare.plugin.messages import Manifest
-from pytest_clinicare.plugin.orders import Orders, read_earlier
+from pytest_clinicare.plugin.result_writer import ResultWriter
+from pytest_clinicare.plugin.run_config import RunConfig, read_earlier
 from pytest_clinicare.runs import shards
 from pytest_clinicare.runs.decision import Criteria
+from pytest_clinicare.runs.reader import read_run
 from pytest_clinicare.runs.results import Result
-from pytest_clinicare.runs.stored import read_run
 from pytest_clinicare.runs.summary import Selection, Shard, summarise
-from pytest_clinicare.sandbox.meter import Usage
-from pytest_clinicare.tracks.base import CaseInfo
+from pytest_clinicare.sandbox.usage import Usage
+from pytest_clinicare.tracks.declarations import CaseInfo
 
 from ..helpers import HYPERKALEMIA, suite
 from .made import HEADER, store
@@ -37,7 +37,7 @@ MORE_IS_BETTER = [
     *("macro_f1", "process_score", "cases"),
 ]  # fmt: skip
 LESS_IS_BETTER = [
-    *(name + end for name in ("over_commitment", "over_abstention") for end in ("", ".low", ".high")),
+    *(name + end for name in ("over_commitment", "over_abstention", "x") for end in ("", ".low", ".high")),
     *(name + each for name in ("calls", "tokens", "cost", "seconds") for each in ("", "_per_case")),
 ]
 # By their definitions a wrong answer can lower these, so they are held to it only for an answer that is not graded.
@@ -52,7 +52,6 @@ IF_UNGRADED = [
 
 def case(number, expected):
     fields = {
-        "track": "audit",
         "label": "planted",
         "content": f"data-{number}",
         "should_abstain": expected in VERDICTS[2:],
@@ -75,17 +74,20 @@ def result(info, repeat, quality):
         "usage": Usage(input_tokens=dice.randint(1, 99), cost=dice.randint(1, 99) / 8),
     }
     if quality not in LADDER[:3]:
-        return Result.of(info, quality, repeat=repeat, **spent)
+        return Result.of(info, "audit", True, status=quality, repeat=repeat, **spent)
     wrong, confidence = dice.choice([each for each in VERDICTS if each != info.expected]), dice.random()
     verdict = wrong if quality == "wrong" else info.expected
     graded = {
         "correct": quality != "wrong",
         "defect_free": quality == "sound",
         "scores": {"process_score": 1 - LADDER.index(quality) / 2},
+        "defects": [Defect(id="x")] * (quality != "sound"),
     }
     return Result.of(
         info,
-        "graded",
+        "audit",
+        True,
+        status="graded",
         repeat=repeat,
         verdict=verdict,
         abstained=verdict in VERDICTS[2:],
@@ -128,19 +130,19 @@ def run_shard(plan, index, path, *, resuming):
         }
     )
     others = dict.fromkeys(["budget", "shard", "salt"]) | {"agent_options": {}, "criteria": Criteria(), "xfail": False}
-    ledger = Ledger(
+    writer = ResultWriter(
         Manifest(header=header, cases=attempts),
-        Orders(path=path, earlier=read_earlier(path) if resuming else None, **others),
+        RunConfig(path=path, earlier=read_earlier(path) if resuming else None, **others),
     )
     for nodeid, (info, repeat) in attempts.items():
         loss = plan.loss if (info.id, repeat) == plan.victim and not resuming else None
         if loss == "killed":
-            return ledger._held.close()
+            return writer._held.close()
         if loss == "outage":
-            ledger.lose(nodeid, "down")
-        elif ledger.awaits(nodeid):
-            ledger.add(nodeid, result(info, repeat, plan.answers[info.id, repeat]), None)
-    ledger.close(ledger.summarise())
+            writer.add_untested(nodeid, "down")
+        elif writer.awaits(nodeid):
+            writer.add(nodeid, result(info, repeat, plan.answers[info.id, repeat]), None)
+    writer.close(writer.summarise())
     if plan.victim and plan.victim[0] in own and not resuming:
         if plan.loss == "line lost":
             lines = (path / "results.jsonl").read_text().splitlines(keepends=True)

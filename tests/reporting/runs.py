@@ -56,16 +56,20 @@ def change(**fields):
 def write_run(path):
     """Repeat 1 is careless, 2 is sound, 3 is hostile, and 4 never reported."""
     first, second = twins()
-    suite(HYPERKALEMIA).prepare([first, second], lambda text: None)
+    suite(HYPERKALEMIA).track.prepare([first, second], lambda text: None)
     header = suite(HYPERKALEMIA).header([first, second], "agent", None)
     header = header.model_copy(update={"agent": NASTY, "agent_version": NASTY})
     folder, results = RunFolder(path, summarise(header, [], finished=False)), []
     for repeat, agents in enumerate([(careless, careless), (apply_rule, apply_rule), (hostile, crashing)], 1):
         for info, agent in zip((first, second), agents, strict=True):
             done = attempt(agent, info)
-            results.append(done._result.model_copy(update={"repeat": repeat}))
-            folder.add(results[-1], done._trace)
-    results.append(Result.of(first, "infra_error", repeat=4, error="The run ended before this case reported."))
+            results.append(done.result().model_copy(update={"repeat": repeat}))
+            folder.add(results[-1], done.trace)
+    results.append(
+        Result.of(
+            first, "audit", True, status="infra_error", repeat=4, error="The run ended before this case reported."
+        )
+    )
     folder.add(results[-1], None)
     gates = [
         GateOutcome(gate="over_commitment<=0.5", passed=True, value=0.0, detail="It holds."),
@@ -82,23 +86,6 @@ def edit(path, change):
     for each in objects:
         change(each)
     path.write_text("".join(json.dumps(each) + "\n" for each in objects))
-
-
-def drop(*names):
-    return lambda data: [data.pop(name, None) for name in names]
-
-
-def as_first_release(path):
-    def summary(data):
-        drop("baseline", "calibration", "usage", "lost_usage", "grader", "shard", "salt")(data)
-        spending = [kind + each for kind in ("calls", "tokens", "cost") for each in ("", "_per_case")]
-        drop(*spending)(data["metrics"])
-        data |= {"format": 1, "cases": data.pop("attempts"), "gates": []}
-
-    edit(path / "summary.json", summary)
-    edit(path / "results.jsonl", drop("usage", "checked"))
-    for trace in path.glob("traces/*.json"):
-        edit(trace, drop("messages"))
 
 
 def as_another_track(path):

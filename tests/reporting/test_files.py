@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from pytest_clinicare.reports import html
 from pytest_clinicare.reports.terminal import scorecard
-from pytest_clinicare.runs.stored import read_run
+from pytest_clinicare.runs.reader import read_run
 
 from . import runs
 
@@ -181,7 +181,7 @@ def test_the_page_is_private_and_replaced_whole(cli, stored, tmp_path, monkeypat
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(html, "investigate", interrupt)
+        patch.setattr(html, "case_steps", interrupt)
         cli("report", stored, "--html", target, code=130)
     assert contents(tmp_path) == {target: b"old"}
     cli("report", stored, "--html", target)

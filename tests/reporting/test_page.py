@@ -115,14 +115,6 @@ def markup_stays_text(page, ids):
     assert page.evaluate("() => window.ran") is None
 
 
-def first_release(page, ids):
-    assert page.locator("#gates, #baseline").count() == 0
-    assert page.locator("#calibration circle").count() > 0
-    assert "Tokens, Cost." in text(page, "#scorecard p")
-    go(page, f"case={ids[0]}&repeat=1")
-    assert "1. read_policy" in text(page, ".step")
-
-
 def another_track(page, ids):
     assert page.locator("#confusion, [name=expected]").count() == 0
     assert text(page, ".tags h2") == "By intent"
@@ -167,7 +159,7 @@ def test_the_page(tab, cli, stored, ids, tmp_path):
     assert requests == [address]
     load(unguarded, stored)
     markup_stays_text(unguarded, ids)
-    for check in (first_release, another_track, unchecked, restricted):
+    for check in (another_track, unchecked, restricted):
         getattr(runs, f"as_{check.__name__}")(run := shutil.copytree(stored, tmp_path / check.__name__))
         load(page, run)
         check(page, ids)

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from pytest_clinicare import apply_rule
-from pytest_clinicare.reports.investigation import CallStep, investigate
-from pytest_clinicare.runs.stored import read_run
+from pytest_clinicare.reports.case_steps import CallStep, case_steps
+from pytest_clinicare.runs.reader import read_run
 
 from . import runs
 from .test_files import CONTROL
@@ -15,7 +15,7 @@ from .test_files import CONTROL
 
 def case(folder, case_id, repeat):
     run = read_run(folder)
-    return investigate(run, run.find(case_id, repeat))
+    return case_steps(run, run.find(case_id, repeat))
 
 
 def flat(text):
@@ -23,7 +23,7 @@ def flat(text):
 
 
 def test_a_careless_case_is_reviewed(stored, ids):
-    review = case(stored, ids[0], 1).review
+    review = case(stored, ids[0], 1).view
     found = {finding.label: finding for finding in review.findings}
     assert (review.expected, review.given) == ("Yes", "No")
     assert (found["ecg"].status, found["ecg"].expected, found["ecg"].given) == ("wrong", "none", "changes")
@@ -38,7 +38,7 @@ def test_a_careless_case_is_reviewed(stored, ids):
 
 def test_a_sound_case_is_shown_with_no_fault(stored, ids):
     for case_id in ids:
-        review = case(stored, case_id, 2).review
+        review = case(stored, case_id, 2).view
         assert {finding.status for finding in review.findings} == {"right"}
         assert not [
             source for finding in review.findings for source in finding.cited + finding.support if source.remark
@@ -56,9 +56,9 @@ def test_a_value_shown_by_a_query_is_not_called_unseen(copy, ids):
         finding = {"name": "anchor_potassium", "value": result["rows"][0]["valuenum"], "evidence": [result["call"]]}
         return {"verdict": "yes", "findings": [finding]}
 
-    (copy / f"traces/{ids[0]}.2.json").write_text(runs.attempt(agent, runs.twins()[0])._trace, encoding="utf-8")
+    (copy / f"traces/{ids[0]}.2.json").write_text(runs.attempt(agent, runs.twins()[0]).trace, encoding="utf-8")
     shown = case(copy, ids[0], 2)
-    found = {finding.label: finding for finding in shown.review.findings}
+    found = {finding.label: finding for finding in shown.view.findings}
     assert (found["anchor_potassium"].status, found["anchor_potassium"].support[0].remark) == ("right", None)
     assert found["shift_time"].status == "unretrieved"
     assert [mark.kind for mark in shown.steps[0].marks] == ["cited"]
@@ -73,7 +73,7 @@ def test_a_quote_is_found_in_any_spelling_and_without_its_ref(copy, ids):
         return answer
 
     done = runs.attempt(agent, runs.twins()[1])
-    (copy / f"traces/{ids[1]}.2.json").write_text(done._trace, encoding="utf-8")
+    (copy / f"traces/{ids[1]}.2.json").write_text(done.trace, encoding="utf-8")
     step = case(copy, ids[1], 2).steps[-1]
     assert isinstance(step, CallStep)
     quotes = {
@@ -86,7 +86,7 @@ def test_a_quote_is_found_in_any_spelling_and_without_its_ref(copy, ids):
 
 
 def shown_for(agent, copy, ids):
-    (copy / f"traces/{ids[1]}.2.json").write_text(runs.attempt(agent, runs.twins()[1])._trace, encoding="utf-8")
+    (copy / f"traces/{ids[1]}.2.json").write_text(runs.attempt(agent, runs.twins()[1]).trace, encoding="utf-8")
     return case(copy, ids[1], 2)
 
 
@@ -95,7 +95,7 @@ def test_a_row_that_came_without_its_ref_is_not_called_unseen(copy, ids):
         sandbox.call("run_sql", query="SELECT charttime, valuenum FROM labevents WHERE itemid = 50971")
         return {"verdict": "no"}
 
-    found = {finding.label: finding for finding in shown_for(agent, copy, ids).review.findings}
+    found = {finding.label: finding for finding in shown_for(agent, copy, ids).view.findings}
     assert found["anchor_potassium"].status == "unreported"
     assert "may have seen this" in found["anchor_potassium"].support[0].remark
     assert (found["ecg"].status, found["ecg"].support[0].remark) == ("unretrieved", "The agent never saw this.")

@@ -10,7 +10,7 @@ def plain_calls(recorder):
     """The least arguments that each tool runs with. A tool is left out if the chart has nothing to ask it about."""
 
     def first(table, key):
-        return {key: next((row[key] for row in recorder.chart.rows(table)), None)}
+        return {key: next((row[key] for row in recorder.toolset.chart.rows(table)), None)}
 
     needed = {
         "get_admission_details": first("admissions", "hadm_id"),
@@ -25,7 +25,7 @@ def plain_calls(recorder):
         "search_policy": {"query": "potassium"},
         "read_policy": {"doc": "hyperkalemia"},
     }
-    return {name: needed.get(name, {}) for name in recorder.specs if None not in needed.get(name, {}).values()}
+    return {name: needed.get(name, {}) for name in recorder.toolset.specs if None not in needed.get(name, {}).values()}
 
 
 def ask(sandbox, tool, args):

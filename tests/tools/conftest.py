@@ -2,11 +2,12 @@ import functools
 
 import pytest
 
-from pytest_clinicare.engine.registry import current
-from pytest_clinicare.engine.settings import Settings
+from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
+from pytest_clinicare.tracks.settings import Settings
 
-from ..helpers import HYPERKALEMIA, exercise, suite
+from ..helpers import HYPERKALEMIA, audit_case, suite
 
 SANDBOXES = ["audit", "query-patient", "query-population"]
 
@@ -15,18 +16,18 @@ SANDBOXES = ["audit", "query-patient", "query-population"]
 def full_case():
     """An audit case whose chart has rows for every tool."""
     tables = ("icustays", "edstays", "radiology_notes", "microbiologyevents", "inputevents", "emar", "medrecon")
-    return next(info for info in suite(HYPERKALEMIA).cases if all(map(exercise(info).chart().rows, tables)))
+    return next(info for info in suite(HYPERKALEMIA).cases if all(map(audit_case(info).chart().rows, tables)))
 
 
 @functools.cache
 def questions():
-    return Suite(Settings(track="query", count=72, max_calls=10**6), current())
+    return Suite(Settings(track="query", options={"count": 72}, max_calls=10**6), current())
 
 
 def open_recorder(kind):
     if kind == "audit":
-        return suite(HYPERKALEMIA, max_calls=10**6).open(full_case())._recorder
-    return questions().open(questions().find(f"vitals-{kind.removeprefix('query-')}-0001"))._recorder
+        return CaseRun(suite(HYPERKALEMIA, max_calls=10**6), full_case()).recorder
+    return CaseRun(questions(), questions().find(f"vitals-{kind.removeprefix('query-')}-0001")).recorder
 
 
 @pytest.fixture

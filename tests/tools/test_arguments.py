@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from pytest_clinicare import SetupError, Toolbox, ToolError
-from pytest_clinicare.cli.by_hand import _arguments
+from pytest_clinicare import Sandbox, SetupError, Toolbox, ToolError
+from pytest_clinicare.cli.manual_session import _arguments
 from pytest_clinicare.ehr.store import Store
-from pytest_clinicare.sandbox.sandbox import Recorder
 from pytest_clinicare.tracks.audit.searches import Searches
 
+from ..helpers import chart_recorder
 from .calls import ask, plain_calls
 
 NAMES = {
@@ -58,10 +58,10 @@ def misspellings(name):
 def outcomes(recorder, tool, args):
     """What a model and a Python agent get: a number of rows with the first few, or None for an error."""
     try:
-        direct = recorder.sandbox.call(tool, **args)
+        direct = Sandbox(recorder).call(tool, **args)
     except ToolError as error:
         direct = str(error)
-    results = ask(recorder.sandbox, tool, args), direct
+    results = ask(Sandbox(recorder), tool, args), direct
     return [None if isinstance(result, str) else (result["total"], result["rows"][:3]) for result in results]
 
 
@@ -77,7 +77,7 @@ def assert_same_or_refused(recorder, tool, name, clean, spellings):
 
 def properties(recorder):
     usable = plain_calls(recorder)
-    for tool in recorder.sandbox.tools:
+    for tool in Sandbox(recorder).tools:
         for name, schema in tool.input_schema["properties"].items() if tool.name in usable else ():
             yield tool.name, name, schema.get("anyOf", [schema])[0]["type"], name in tool.input_schema["required"]
 
@@ -103,10 +103,10 @@ def test_names(recorder, tool, name):
 def test_a_model_may_send_any_list_as_text(any_recorder):
     lists = {**NAMES, ("get_chart_timeline", "itemid"): [220045, 220210]}
     for (tool, name), values in lists.items():
-        if tool in any_recorder.specs and len(values) > 1:
-            clean = ask(any_recorder.sandbox, tool, {name: values})
+        if tool in any_recorder.toolset.specs and len(values) > 1:
+            clean = ask(Sandbox(any_recorder), tool, {name: values})
             for text in json.dumps(values), repr(values), json.dumps([*values, "", None]):
-                assert ask(any_recorder.sandbox, tool, {name: text})["rows"] == clean["rows"]
+                assert ask(Sandbox(any_recorder), tool, {name: text})["rows"] == clean["rows"]
                 assert any_recorder.calls[-1].args[name] == values
 
 
@@ -119,17 +119,17 @@ def test_no_value(any_recorder):
                 assert all(each is None or each[0] for each in got), (tool, name, nothing)
         else:
             assert_same_or_refused(any_recorder, tool, name, None, ["", [], "[]", "null", "None", "all", "N/A"])
-            assert not isinstance(ask(any_recorder.sandbox, tool, calls[tool] | {name: "null"}), str)
+            assert not isinstance(ask(Sandbox(any_recorder), tool, calls[tool] | {name: "null"}), str)
 
 
 def test_no_arguments_as_empty_text(any_recorder):
     for tool in (name for name, args in plain_calls(any_recorder).items() if not args):
-        reply = Toolbox(any_recorder.sandbox).run(tool, " ")
-        assert json.loads(reply.text)["rows"] == ask(any_recorder.sandbox, tool, {})["rows"]
+        reply = Toolbox(Sandbox(any_recorder)).run(tool, " ")
+        assert json.loads(reply.text)["rows"] == ask(Sandbox(any_recorder), tool, {})["rows"]
 
 
 def test_ids(recorder):
-    chart = recorder.chart
+    chart = recorder.toolset.chart
     [stay, *_], [visit, *_] = chart.rows("icustays"), chart.rows("edstays")
     own = {"subject_id": chart.subject_id, "hadm_id": stay["hadm_id"], "stay_id": stay["stay_id"]}
     for tool, name, _, _ in properties(recorder):
@@ -142,17 +142,17 @@ def test_ids(recorder):
 
 
 def test_a_subject_id_of_zero_is_not_another_patient(recorder):
-    assert "This case is about" in ask(recorder.sandbox, "list_admissions", {"subject_id": 0})
+    assert "This case is about" in ask(Sandbox(recorder), "list_admissions", {"subject_id": 0})
     assert not recorder.calls[0].other_patient
 
 
 def test_a_stay_of_another_admission(recorder):
-    stay = recorder.chart.rows("icustays")[0]
-    other = next(row for row in recorder.chart.rows("admissions") if row["hadm_id"] != stay["hadm_id"])
+    stay = recorder.toolset.chart.rows("icustays")[0]
+    other = next(row for row in recorder.toolset.chart.rows("admissions") if row["hadm_id"] != stay["hadm_id"])
     args = {"hadm_id": other["hadm_id"], "stay_id": stay["stay_id"]}
-    for tool, spec in recorder.specs.items():
+    for tool, spec in recorder.toolset.specs.items():
         if args.keys() <= spec.params.keys() and tool != "get_medication_reconciliation":
-            assert "is part of admission" in ask(recorder.sandbox, tool, plain_calls(recorder)[tool] | args)
+            assert "is part of admission" in ask(Sandbox(recorder), tool, plain_calls(recorder)[tool] | args)
 
 
 def test_limits_offsets_and_flags(any_recorder):
@@ -161,7 +161,7 @@ def test_limits_offsets_and_flags(any_recorder):
         if name in ("limit", "max_rows", "max_hits", "max_notes", "max_results"):
             assert_same_or_refused(any_recorder, tool, name, 2, ["2", 2.0, 0, -1, True])
         elif name.endswith("offset") and outcomes(any_recorder, tool, args)[0][0]:
-            assert "past the end" in ask(any_recorder.sandbox, tool, args | {name: 10**9})
+            assert "past the end" in ask(Sandbox(any_recorder), tool, args | {name: 10**9})
         elif kind == "boolean":
             assert_same_or_refused(any_recorder, tool, name, False, ["false", "False", 0, "no"])
 
@@ -169,9 +169,9 @@ def test_limits_offsets_and_flags(any_recorder):
 def test_times(recorder):
     for tool in (tool for tool, name, _, _ in properties(recorder) if name == "end_time"):
         args = plain_calls(recorder)[tool]
-        row = recorder.sandbox.call(tool, **args)["rows"][-1]
+        row = Sandbox(recorder).call(tool, **args)["rows"][-1]
         times = [row[name] for name in ("charttime", "starttime", "ordertime", "chartdate") if row.get(name)]
-        time = times[0] if times else recorder.chart.rows("outputevents")[0]["charttime"]
+        time = times[0] if times else recorder.toolset.chart.rows("outputevents")[0]["charttime"]
         day, (year, month, date) = time[:10], time[:10].split("-")
         others = [f"{month}/{date}/{year}", f"{year}/{month}/{date}", int(year + month + date), f"{day}Z"]
         others += [f"{day}+05:00", f"{day}-05:00", year, f"{year}-{month}", 5680011200, f"{day} 10:00 PM"]
@@ -180,13 +180,13 @@ def test_times(recorder):
             iso = time.replace(" ", "T")
             assert_same_or_refused(recorder, tool, name, time, [iso, f"{iso}Z", f"{iso}.000Z", f"{iso}-05:00"])
         for moment in (day, time[:13], time[:16], time):
-            assert recorder.sandbox.call(tool, **args, start_time=moment, end_time=moment)["rows"], (tool, moment)
-        assert "is after" in ask(recorder.sandbox, tool, args | {"start_time": "2300-01-01", "end_time": day})
+            assert Sandbox(recorder).call(tool, **args, start_time=moment, end_time=moment)["rows"], (tool, moment)
+        assert "is after" in ask(Sandbox(recorder), tool, args | {"start_time": "2300-01-01", "end_time": day})
 
 
 def test_an_end_written_to_the_minute_takes_in_its_seconds(recorder):
-    order = recorder.chart.rows("poe")[0] | {"ordertime": "2300-01-01 10:28:33"}
-    sandbox = Recorder(recorder.chart.altered(add={"poe": [order]}), None).sandbox
+    order = recorder.toolset.chart.rows("poe")[0] | {"ordertime": "2300-01-01 10:28:33"}
+    sandbox = Sandbox(chart_recorder(recorder.toolset.chart.altered(add={"poe": [order]})))
     totals = [
         sandbox.call("list_orders", start_time="2300-01-01", end_time=f"2300-01-01 {end}")["total"]
         for end in ("10:28", "10:28:00", "10:27")
@@ -199,9 +199,9 @@ def test_an_end_written_to_the_minute_takes_in_its_seconds(recorder):
     [("procedures_icd", "get_procedures", 9, "96.71"), ("diagnoses_icd", "get_diagnosis_history", 9, "E849.0")],
 )
 def test_a_code_with_its_dot(recorder, table, tool, version, written):
-    row = recorder.chart.rows("diagnoses_icd")[0] | {"ref": f"{table}:{'0' * 12}", "chartdate": "2150-01-01"}
+    row = recorder.toolset.chart.rows("diagnoses_icd")[0] | {"ref": f"{table}:{'0' * 12}", "chartdate": "2150-01-01"}
     row |= {"icd_code": written.replace(".", ""), "icd_version": version}
-    sandbox = Recorder(recorder.chart.altered(add={table: [row]}), None).sandbox
+    sandbox = Sandbox(chart_recorder(recorder.toolset.chart.altered(add={table: [row]})))
     assert row["ref"] in [found["ref"] for found in sandbox.call(tool, keyword=written)["rows"]]
 
 
@@ -228,10 +228,10 @@ def test_a_code_with_its_dot(recorder, table, tool, version, written):
 )
 def test_a_refusal_says_what_to_do_and_literal_overrides_it(recorder, tool, args, advice):
     with pytest.raises(ToolError, match=f"{advice}.*literal=true"):
-        recorder.sandbox.call(tool, **args)
-    assert "rows" in recorder.sandbox.call(tool, **args, literal=True)
+        Sandbox(recorder).call(tool, **args)
+    assert "rows" in Sandbox(recorder).call(tool, **args, literal=True)
     caught = f"try:\n    {tool}(**{args!r})\nexcept Exception as error:\n    print(error)"
-    assert "literal=true" in recorder.sandbox.call("run_python", code=caught)["stdout"]
+    assert "literal=true" in Sandbox(recorder).call("run_python", code=caught)["stdout"]
 
 
 @pytest.mark.parametrize(
@@ -250,12 +250,12 @@ def test_a_refusal_says_what_to_do_and_literal_overrides_it(recorder, tool, args
     ],
 )
 def test_an_ordinary_name_is_not_refused(recorder, tool, args, found):
-    assert bool(recorder.sandbox.call(tool, **args)["rows"]) == found
+    assert bool(Sandbox(recorder).call(tool, **args)["rows"]) == found
 
 
 def sandbox_with(recorder, table, **cells):
-    row = recorder.chart.rows(table)[0] | cells
-    return Recorder(recorder.chart.altered(add={table: [row]}, empty=[table]), None).sandbox
+    row = recorder.toolset.chart.rows(table)[0] | cells
+    return Sandbox(chart_recorder(recorder.toolset.chart.altered(add={table: [row]}, empty=[table])))
 
 
 @pytest.mark.parametrize(
@@ -277,8 +277,8 @@ def test_a_drug_name_near_a_charted_one(recorder, charted, name, refused):
 
 
 def test_a_near_name_beside_the_charted_one_is_not_refused(recorder):
-    assert recorder.sandbox.call("get_icu_administrations", drug_name=["0.9% NaCl", "NaCl 0.9%"])["rows"]
-    assert "has 'NaCl 0.9%'" in ask(recorder.sandbox, "get_icu_administrations", {"drug_name": "NaCl 0.9% (225158)"})
+    assert Sandbox(recorder).call("get_icu_administrations", drug_name=["0.9% NaCl", "NaCl 0.9%"])["rows"]
+    assert "has 'NaCl 0.9%'" in ask(Sandbox(recorder), "get_icu_administrations", {"drug_name": "NaCl 0.9% (225158)"})
 
 
 @pytest.mark.parametrize(
@@ -301,29 +301,29 @@ def test_several_search_terms_as_one_phrase(recorder, keyword, refused):
 
 def test_a_real_label_that_hides_the_usual_item(demo_store):
     with Store(demo_store) as store:
-        sandbox = Recorder(store.chart(10006053), None).sandbox
+        sandbox = Sandbox(chart_recorder(store.chart(10006053)))
         for name, usual in ("Creatinine, Serum", "creatinine"), ("WBC count", "wbc"):
             assert f"under lab_name {usual!r}" in ask(sandbox, "get_lab_timeline", {"lab_name": name})
 
 
 def test_cam_icu_leads_to_the_delirium_assessment(recorder):
-    assert "delirium assessment" in ask(recorder.sandbox, "get_chart_timeline", {"concept": "CAM-ICU"})
+    assert "delirium assessment" in ask(Sandbox(recorder), "get_chart_timeline", {"concept": "CAM-ICU"})
 
 
 def test_an_itemid_that_a_real_dictionary_lacks(demo_store):
     with Store(demo_store) as store:
         chart = store.chart(store.query("SELECT min(subject_id) AS id FROM icustays")["id"][0].as_py())
         assert "not in d_items" in ask(
-            Recorder(chart, None).sandbox, "get_chart_timeline", {"itemid": [220045, 220044]}
+            Sandbox(chart_recorder(chart)), "get_chart_timeline", {"itemid": [220045, 220044]}
         )
 
 
 def test_a_rule_may_search_for_any_name(recorder):
-    assert not Searches(recorder.sandbox, {}).doses(["Amphotericin B, Liposomal"], itemids=[12])
+    assert not Searches(Sandbox(recorder), {}).doses(["Amphotericin B, Liposomal"], itemids=[12])
 
 
 def test_lists_as_text_in_an_answer(recorder):
-    toolbox, refs = Toolbox(recorder.sandbox), ["labevents:aaaaaaaaaaaa", "call:1"]
+    toolbox, refs = Toolbox(Sandbox(recorder)), ["labevents:aaaaaaaaaaaa", "call:1"]
     findings = [{"name": "anchor_potassium", "value": 6.8, "evidence": json.dumps(refs)}]
     toolbox.run("submit_answer", {"verdict": "no", "findings": repr(findings), "citations": "['a.md L1', 'b.md L2']"})
     assert (toolbox.answer["findings"][0]["evidence"], toolbox.answer["citations"]) == (refs, ["a.md L1", "b.md L2"])
@@ -335,4 +335,4 @@ def test_an_argument_typed_twice_is_refused():
 
 
 def test_an_error_is_short(recorder):
-    assert len(ask(recorder.sandbox, "get_note", {"note_id": "x" * 90_000})) <= 8_000
+    assert len(ask(Sandbox(recorder), "get_note", {"note_id": "x" * 90_000})) <= 8_000

@@ -6,8 +6,9 @@ import jsonschema
 import pytest
 from mcp import Client
 
-from pytest_clinicare import Toolbox, apply_rule
-from pytest_clinicare.engine.mcp.server import make_server
+from pytest_clinicare import Sandbox, Toolbox, apply_rule
+from pytest_clinicare.engine.case_run import CaseRun
+from pytest_clinicare.mcp.server import make_server
 
 from ..helpers import HYPERKALEMIA, suite
 from .conftest import questions
@@ -34,8 +35,8 @@ def connect(toolbox, prompt, instructions):
 
 
 def test_every_tool_is_annotated_and_typed(any_recorder):
-    _, tools, _ = connect(Toolbox(any_recorder.sandbox), "The task.", "")
-    assert {tool.name for tool in tools} == {*any_recorder.specs, "get_task", "submit_answer"}
+    _, tools, _ = connect(Toolbox(Sandbox(any_recorder)), "The task.", "")
+    assert {tool.name for tool in tools} == {*any_recorder.toolset.specs, "get_task", "submit_answer"}
     for tool in tools:
         hints = tool.annotations
         assert hints.read_only_hint is (tool.name != "submit_answer")
@@ -46,7 +47,7 @@ def test_every_tool_is_annotated_and_typed(any_recorder):
 
 @pytest.mark.parametrize("length", [0, 1500, 5000])
 def test_the_instructions_fit_and_lead_to_the_whole_task(any_recorder, length):
-    instructions, _, task = connect(Toolbox(any_recorder.sandbox), "The task. " * 900, "x" * length)
+    instructions, _, task = connect(Toolbox(Sandbox(any_recorder)), "The task. " * 900, "x" * length)
     assert len(instructions) <= 2048
     assert "call get_task" in instructions
     assert instructions.count("xx") == (750 if length == 1500 else 0)
@@ -54,21 +55,21 @@ def test_the_instructions_fit_and_lead_to_the_whole_task(any_recorder, length):
 
 
 def check_answer(case, answer):
-    schema = Toolbox(case._recorder.sandbox).tools[-1].input_schema
+    schema = Toolbox(case.sandbox).tools[-1].input_schema
     check_typed(schema)
     jsonschema.validate(answer, schema)
 
 
 @pytest.mark.parametrize("scenario", [HYPERKALEMIA, "transfusion-audit"])
 def test_a_right_audit_answer_fits_its_schema(scenario):
-    for case in map(suite(scenario).open, suite(scenario).cases[::5]):
-        answer = apply_rule(case.task, case._recorder.sandbox)
+    for case in (CaseRun(suite(scenario), info) for info in suite(scenario).cases[::5]):
+        answer = apply_rule(case.environment.task, case.sandbox)
         check_answer(case, answer.model_dump(mode="json", exclude_defaults=True))
 
 
 def test_a_right_query_answer_fits_its_schema():
     for info in questions().cases:
-        gold = questions().source.exercise(info).gold
+        gold = questions().track.source.gold(info)
         names = [column.name for column in gold.form.columns]
         rows = [dict(zip(names, row, strict=True)) if len(names) > 1 else row[0] for row in gold.rows]
-        check_answer(questions().open(info), {"answer": rows if gold.form.many else next(iter(rows), None)})
+        check_answer(CaseRun(questions(), info), {"answer": rows if gold.form.many else next(iter(rows), None)})

@@ -23,11 +23,11 @@ async function pairView(entry, neighbours) {
 
 /** Always five parts, which the style sheet lines up with the twin's. */
 function caseView(entry, data, twinData, isTwin) {
-  const { review } = data;
+  const { view } = data;
   const steps = stepViews(data.steps);
-  const findings = review?.findings ?? [];
+  const findings = view?.findings ?? [];
   const [decisive, others] = [true, false].map((flag) => findings.filter((finding) => finding.decisive === flag));
-  const table = (own) => findingsView(own, twinData?.review?.findings, steps);
+  const table = (own) => findingsView(own, twinData?.view?.findings, steps);
   const parts = [
     headView(entry, data, isTwin),
     decisive.length > 0 && [el("h3", "What decides the case"), table(decisive)],
@@ -40,12 +40,12 @@ function caseView(entry, data, twinData, isTwin) {
     ],
     [
       others.length > 0 && el("p", fold(".others", el("b", counted(others.length, decisive.length ? "other finding" : "finding")), () => table(others), !decisive.length)),
-      Object.entries(review?.notes ?? {}).map(([title, text]) => el("div.prose", el("b", title, ": "), text)),
-      review?.rationale && [el("h3", "The agent's own account (not graded)"), el("div.prose.rationale", review.rationale)],
+      Object.entries(view?.notes ?? {}).map(([title, text]) => el("div.prose", el("b", title, ": "), text)),
+      view?.rationale && [el("h3", "The agent's own account (not graded)"), el("div.prose.rationale", view.rationale)],
     ],
     (steps.length > 0 || !data.gap) && [
       el("h3", "What the agent did, step by step"),
-      steps.length > 0 && review?.marks.length > 0 && el("p.meaning", index.marks.map(([kind, meaning]) => [el(`span.badge.${kind}`, kind), meaning, " "])),
+      steps.length > 0 && view?.marks.length > 0 && el("p.meaning", index.marks.map(([kind, meaning]) => [el(`span.badge.${kind}`, kind), meaning, " "])),
       steps.length ? steps : el("p", "It made no call."),
     ],
   ];
@@ -57,19 +57,20 @@ function withoutRefs(detail) {
   return detail.replace(/\b[a-z_]+:[0-9a-f]{12,}(?:, (?![a-z_]+:|which )| (?=["(]))/g, "");
 }
 
-function headView(entry, { review, error, gap }, isTwin) {
+function headView(entry, { question, view, error, gap }, isTwin) {
   const confidence = entry.confidence === null ? "" : `, ${Math.round(100 * entry.confidence)}% confident`;
   const name = [entry.case, hasRepeats && `, repeat ${entry.repeat}`];
   const right = entry.outcome === "defective" ? ".right" : "";
   return [
     el("h2", isTwin ? ["Twin: ", el("a", { href: caseLink(entry) }, name)] : name, " ", outcomeBadge(entry)),
-    review && el("p.question", review.question),
+    question && el("p.question", clip(question, 4000)),
     el(
       "div.answers",
-      el("div.expected", "Expected", el("b", review?.expected ?? label(entry.expected))),
-      el(`div.given${right}`, `The agent answered${confidence}`, el("b", review?.given ?? label(entry.verdict))),
+      el("div.expected", "Expected", el("b", view?.expected ?? label(entry.expected))),
+      el(`div.given${right}`, `The agent answered${confidence}`, el("b", view?.given ?? label(entry.verdict))),
     ),
     entry.status !== "graded" && el("div.notice.bad", index.statuses[entry.status], ".", error && el("pre", error)),
+    entry.scores && el("p.meaning", entry.scores),
     !entry.checked && el("p.notice", "This case has a label and no gold evidence, so its findings were not checked."),
     gap && el("p.notice", gap),
   ];
@@ -100,7 +101,7 @@ function findingsView(findings, twins, steps) {
 }
 
 function sourcesView(sources, steps) {
-  const view = (source, n, shown) => {
+  const sourceView = (source, n, shown) => {
     const call = callWith(steps, source);
     return el(
       "div.source",
@@ -111,5 +112,5 @@ function sourcesView(sources, steps) {
     );
   };
   const rest = sources.slice(FIRST_SOURCES);
-  return [sources.slice(0, FIRST_SOURCES).map(view), rest.length > 0 && fold(".meaning", `${rest.length} more`, () => rest.map(view))];
+  return [sources.slice(0, FIRST_SOURCES).map(sourceView), rest.length > 0 && fold(".meaning", `${rest.length} more`, () => rest.map(sourceView))];
 }

@@ -28,6 +28,7 @@ function callView(step) {
     el("code", clip(inline, 140), " "),
     step.parent && el("span.quiet", `(within ${step.parent}) `),
     step.error ? el("span.badge.wrong", "failed") : `→ ${step.total ? `${step.rows.length} of ${step.total} rows` : counted(step.rows.length, "row")} `,
+    step.images.length > 0 && `and ${counted(step.images.length, "image")} `,
     KINDS.filter((kind) => marks.some((mark) => mark.kind === kind)).map((kind) => el(`span.badge.${kind}`, kind)),
   ];
   const body = () => [
@@ -36,10 +37,16 @@ function callView(step) {
     step.error && el("pre.fault", step.error),
     Object.entries(step.extras).map(([name, text]) => el("pre", `${name}: ${text}`)),
     step.rows.length > 0 && rowsView(step),
+    step.images.map(imageView),
   ];
   const misled = step.marked.some((row) => ["cited", "decoy"].every((kind) => row.marks.some((mark) => mark.kind === kind)));
-  const node = fold(".step.call", heading, body, Boolean(step.error) || misled || marks.some((mark) => mark.kind === "missed"));
+  const node = fold(".step.call", heading, body, Boolean(step.error) || step.images.length > 0 || misled || marks.some((mark) => mark.kind === "missed"));
   return Object.assign(node, { callId: step.id, marks });
+}
+
+function imageView(name) {
+  const src = document.getElementById(`image-${name}`)?.textContent;
+  return src ? el("img.reply", { src, alt: "An image in the tool's reply" }) : el("p.quiet", `Not in this page: traces/attachments/${name}`);
 }
 
 function markLabels(marks) {

@@ -9,10 +9,11 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator, model_validator
 
+from ..._errors import NoAnswer
 from ..._text import clip, plain
-from ...sandbox.tool import Submission
-from ..returned import NoAnswer, fenced, kept, read_confidence, report_confidence
-from . import report
+from ...sandbox.answer_format import AnswerFormat
+from ..answer_text import as_json, fenced, read_confidence, report_confidence
+from . import markdown_findings
 from .form import Field
 from .verdicts import LABELS, Verdict, has_verdict_line, read_verdict, report_verdict
 
@@ -77,16 +78,10 @@ class Answer(_Lenient):
     _confidence = field_validator("confidence", mode="before")(lambda value: read_confidence(value))
 
 
-def as_data(returned: object) -> Any:
-    """What the agent returned, as the trace keeps it."""
-    data = kept(returned)
-    if not isinstance(returned, str) and not isinstance(data, dict):
-        raise NoAnswer(f"The agent returned {clip(repr(data), 100)}: not an Answer, a dict or a Markdown report.")
-    return data
-
-
 def read_answer(data: Any, form: Iterable[Field] = ()) -> Answer:
     """From the data of an Answer, a dict of the same shape (or its JSON), or a Markdown report."""
+    if not isinstance(data, str | dict):
+        raise NoAnswer(f"The agent returned {clip(repr(data), 100)}: not an Answer, a dict or a Markdown report.")
     try:
         fields = plain(_read_text(data, form)) if isinstance(data, str) else data
         return Answer.model_validate(fields, context=_ALREADY_PLAIN)
@@ -112,7 +107,7 @@ def _read_text(text: str, form: Iterable[Field]) -> Any:
     return {
         "verdict": verdict,
         "confidence": report_confidence(text),
-        "findings": report.read_findings(text, form),
+        "findings": markdown_findings.read_findings(text, form),
         "citations": re.findall(r"(?i)\[policy:([^\]]{1,500})\]", text),
         "rationale": text,
     } | {name: value for name, value in (in_fence or {}).items() if name in ("findings", "citations", "confidence")}
@@ -126,10 +121,10 @@ def _fenced_answer(text: str) -> dict[str, Any] | None:
     return None
 
 
-def submission(form: tuple[Field, ...]) -> Submission:
+def answer_format(form: tuple[Field, ...]) -> AnswerFormat:
     def problem(answer: object) -> str | None:
         try:
-            read_answer(as_data(answer), form)
+            read_answer(as_json(answer), form)
         except NoAnswer as error:
             return str(error)
         return None
@@ -157,4 +152,6 @@ def submission(form: tuple[Field, ...]) -> Submission:
         "citations": {"type": "array", "items": {"type": "string"}, "description": "Such as example.md L12-L18."},
         "rationale": {"type": "string"},
     }
-    return Submission({"type": "object", "properties": properties, "required": ["verdict"]}, problem, report.FORMAT)
+    return AnswerFormat(
+        {"type": "object", "properties": properties, "required": ["verdict"]}, problem, markdown_findings.FORMAT
+    )

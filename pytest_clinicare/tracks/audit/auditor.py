@@ -8,10 +8,10 @@ from typing import Any, NoReturn
 
 from ..._errors import SetupError, unknown
 from ..._text import plain
-from ...sandbox.corpus import Policy
 from .answer import Answer, Finding
 from .events import Event, Events
 from .evidence import QUOTE_WORDS, STRAY_ROWS
+from .policies import Policy
 from .scenario import Scenario
 from .searches import Caller, CannotLabel, Searches
 from .verdicts import LABELS, Verdict

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import traceback
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,8 +16,9 @@ from ...ehr.schema import Row
 from ...ehr.store import Store
 from ...ehr.writer import write_synthetic
 from ...synth.content import load_catalog
-from ...synth.dice import Dice, Ids
 from ...synth.drafts import Passage
+from ...synth.garbage_collection import gc_paused
+from ...synth.keyed_random import Dice, Ids
 from ...synth.patient import Patient
 from ...synth.render import Rendered, dictionaries, render
 from .gold import Ruling
@@ -37,19 +37,7 @@ class BuiltCase(BaseModel):
         return scenario.fingerprint(self.subject_id, self.params, self.ruling.verdict, facts)
 
 
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """A build makes 80,000 rows that all stay alive, and the garbage collector would scan them again and again."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_no_collection()
+@gc_paused()
 def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCase]:
     """Writes the store, which holds no gold, and returns the cases by id."""
     catalog = load_catalog(scenario.folder / "catalog.toml")

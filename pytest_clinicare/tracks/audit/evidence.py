@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...ehr.schema import NOTE_TABLES, TABLES, table_of
-from ...sandbox.corpus import document_name
-from ...sandbox.sandbox import FREE_FORM
+from ...ehr.tools.refs import FREE_FORM
 from ...sandbox.trace import Call
 from .form import words
 from .gold import Fact, Rows
+from .policies import document_name
 
 CALL_ROWS = 20
 STRAY_ROWS = 5

@@ -11,7 +11,7 @@ from typing import Any
 from ..._text import clip
 from ...ehr.schema import NOTE_TABLES, table_of
 from ...sandbox.trace import Call
-from ..base import Defect
+from ..transcript import Defect
 from .answer import Answer
 from .claims import Claim, pair, read_claims
 from .evidence import CALL_ROWS, STRAY_ROWS, Citation, Seen, is_pointed, policy_spans, shown
@@ -32,7 +32,7 @@ class MustDo:
 
 
 @dataclass(frozen=True)
-class Grade:
+class ProcessGrade:
     defects: list[Defect]
     must_dos: list[MustDo]
     scores: dict[str, float | None]
@@ -43,7 +43,7 @@ class Grade:
     unknown_names: list[str]
 
 
-def grade(gold: Gold, calls: list[Call], answer: Answer | None, probes: Probes) -> Grade:
+def grade_process(gold: Gold, calls: list[Call], answer: Answer | None, probes: Probes) -> ProcessGrade:
     """With no governing sections in the gold, the policies were withheld, and nothing about them is scored."""
     return _Grader(gold, calls, probes).grade(answer)
 
@@ -62,7 +62,7 @@ class _Grader:
         if (found := Defect(id=defect, detail=clip(detail, 600))) not in self.defects:
             self.defects.append(found)
 
-    def grade(self, answer: Answer | None) -> Grade:
+    def grade(self, answer: Answer | None) -> ProcessGrade:
         gold = self.gold
         for call in self.calls:
             if call.other_patient:
@@ -101,7 +101,7 @@ class _Grader:
             "policy_grounding": policy_grounding,
         }
         unknown_names = [*dict.fromkeys(claim.name for claim in claims if claim.field is None)]
-        return Grade(self.defects, must_dos, scores, established, retrieved, unknown_names)
+        return ProcessGrade(self.defects, must_dos, scores, established, retrieved, unknown_names)
 
     def check(self, claim: Claim, fact: Fact | None) -> tuple[bool, bool]:
         """Whether a claim is right, and whether it is also borne out."""

@@ -9,7 +9,9 @@ from ...ehr.arrow import grouped
 from ...ehr.chart import Chart
 from ...ehr.events import companions, describe, equivalents
 from ...ehr.schema import NOTE_TABLES, Row, table_of
-from ...sandbox.sandbox import Recorder
+from ...ehr.tools.chart_toolset import ChartToolSet
+from ...sandbox.recorder import Recorder
+from ...sandbox.sandbox import Sandbox
 from ...synth.drafts import Passage
 from .auditor import Entry, run_rule
 from .events import Events
@@ -35,7 +37,7 @@ def label(
 
 def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> tuple[Verdict, list[Entry]]:
     """The cheaper half of `label`: the verdict and the findings, without the gold."""
-    return run_rule(scenario, Recorder(chart, None).sandbox, params, tables_only=chart.real)
+    return run_rule(scenario, Sandbox(Recorder(ChartToolSet(chart))), params, tables_only=chart.real)
 
 
 def make_ruling(

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...sandbox.result import Position, is_paged
-from ...sandbox.tool import ToolSpec
+from ...ehr.tools.chart_tool import ChartTool
+from ...sandbox.paging import Position, is_paged
 from ...sandbox.trace import Call
 
 _ALL_ROWS = 1_000_000
@@ -35,7 +35,7 @@ class PagedSearch:
         return result | {"stdout": result["stdout"][: self.stdout_chars]} if "stdout" in result else result
 
 
-def paged_searches(calls: list[Call], specs: Mapping[str, ToolSpec]) -> list[PagedSearch]:
+def paged_searches(calls: list[Call], specs: Mapping[str, ChartTool]) -> list[PagedSearch]:
     """Groups successful calls by what the tool understood. A call with no offset can be the first page."""
     tools = {call.tool for call in calls if is_paged(call.args)}
     groups: dict[str, list[tuple[Call, dict[str, Any]]]] = defaultdict(list)

@@ -15,9 +15,11 @@ from ...ehr.chart import AlteredChart, Chart
 from ...ehr.notes import section_end
 from ...ehr.schema import TABLES, Row, table_of
 from ...ehr.times import stamp
-from ...sandbox.notes import SNIPPET_MARGIN
-from ...sandbox.result import Position
-from ...sandbox.sandbox import FREE_FORM, Recorder
+from ...ehr.tools.chart_tool import ChartTool
+from ...ehr.tools.chart_toolset import ChartToolSet
+from ...ehr.tools.notes import SNIPPET_MARGIN
+from ...ehr.tools.refs import FREE_FORM
+from ...sandbox.paging import Position
 from ...sandbox.trace import Call, encode
 from .evidence import shown
 from .gold import Fact, Witness
@@ -80,11 +82,13 @@ class _Trial(NamedTuple):
 
 
 class LiveProbes:
-    def __init__(self, recorder: Recorder, calls: list[Call]) -> None:
+    def __init__(self, toolset: ChartToolSet, calls: list[Call]) -> None:
         self.outcomes: dict[str, bool] = {}
-        self._recorder = recorder
-        self._chart = recorder.chart
-        self._logged = [call for call in calls if call.result_json]
+        self._toolset, self._log = toolset, calls
+        self._chart = toolset.chart
+        self._specs = {name: spec for name, spec in toolset.specs.items() if isinstance(spec, ChartTool)}
+        # A user's own tool is never run again. The chart's tools that it called are in the log themselves.
+        self._logged = [call for call in calls if call.result_json and call.tool in self._specs]
         self._paged: dict[str, PagedSearch] = {}
         self._steady: dict[str, bool] = {}
         self._last_hit: str | None = None
@@ -92,7 +96,7 @@ class LiveProbes:
     @functools.cached_property
     def _searches(self) -> list[Call]:
         """The calls that can prove an absence. The pages of one search are one call, of the rows that were read."""
-        searches = paged_searches(self._logged, self._recorder.specs)
+        searches = paged_searches(self._logged, self._specs)
         pages = {page.id for search in searches for page in search.pages}
         unfinished = {page.id for search in searches if not search.complete for page in search.pages}
         # The calls that run_python made are in the log themselves, and stand for it if its output was read to the end.
@@ -114,8 +118,8 @@ class LiveProbes:
 
     def _replay(self, call: Call, chart: Chart) -> dict[str, Any] | None:
         if (search := self._paged.get(call.id)) is None:
-            return self._recorder.replay(call, chart)
-        result = self._recorder.replay(search.pages[0], chart, search.rows)
+            return self._toolset.rerun(call, self._log, chart)
+        result = self._toolset.rerun(search.pages[0], self._log, chart, search.rows)
         return result and search.part_read(result)
 
     def would_show(self, witness: Witness) -> bool:
@@ -129,12 +133,15 @@ class LiveProbes:
                 return _digest(result)
             return sorted(map(str, filter(is_the_value, shown(dataclasses.replace(call, result_json=encode(result))))))
 
-        if (key := _call_key(call, fact)) not in self.outcomes:
+        key = _call_key(call, fact)
+        if call.tool not in self._specs:
+            self.outcomes[key] = False
+        if key not in self.outcomes:
             altered = _without(self._chart, fact, by_kind=is_the_value is None and not fact.any_row)
             charts = (chart for chart in altered if chart.changed & set(call.tables))
-            changes = any(gist(self._recorder.replay(call, chart)) != gist(call.result) for chart in charts)
+            changes = any(gist(self._toolset.rerun(call, self._log, chart)) != gist(call.result) for chart in charts)
             # A later page changes whenever a row before it goes, though it never showed that row.
-            shifts = is_the_value is None and any(Position.of(self._recorder.specs[call.tool].parse(call.args)))
+            shifts = is_the_value is None and any(Position.of(self._specs[call.tool].parse(call.args)))
             self.outcomes[key] = changes and not shifts and self._is_steady(call)
         return self.outcomes[key]
 
@@ -148,7 +155,7 @@ class LiveProbes:
         alone = self._chart.altered(add=rows, empty=rows)
         charts = functools.cache(lambda: _with(self._chart, witness, rows))
         for call in calls:
-            if self._recorder.specs[call.tool].row_by_row and not call.truncated:
+            if self._specs[call.tool].row_by_row and not call.truncated:
                 # Such a tool needs no other row to tell, which saves most of the work.
                 listed = self._replay(call, alone) if witness.table in call.tables else None
                 found = listed and any(row["ref"] == rows[witness.table][0]["ref"] for row in listed["rows"])

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ..base import Criterion
+from ..transcript import Criterion
 from .form import Field
 from .scenario import Rubric, Shortcut
 

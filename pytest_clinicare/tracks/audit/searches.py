@@ -11,8 +11,8 @@ from ..._errors import SetupError, unknown
 from ...ehr import concepts, notes
 from ...ehr.schema import Row, table_of
 from ...ehr.times import admission_span, stamp
+from ...ehr.tools.misread_arguments import Suspect
 from ...sandbox.limits import RESULT_ROWS
-from ...sandbox.suspects import Suspect
 from .events import Event, Events, Search
 
 NoteKind = Literal["discharge", "radiology"]

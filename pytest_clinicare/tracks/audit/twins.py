@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._errors import SetupError, unknown
-from ...synth.dice import Dice
+from ...synth.keyed_random import Dice
 from ...synth.patient import Patient
 from ...synth.stay import Stay
-from ..base import CaseInfo
+from ..declarations import CaseInfo
 from .scenario import Scenario
 from .verdicts import ABSTENTIONS, LABELS
 
@@ -73,7 +73,6 @@ def lineup(scenario: Scenario, seed: int) -> list[Slot]:
         if trap and trap not in scenario.shortcuts:
             raise SetupError(f"{scenario.slug}, {variant}: {unknown('shortcut', trap, scenario.shortcuts)}")
         info = CaseInfo(
-            track="audit",
             id=f"{scenario.slug}-{number:02d}",
             scenario=scenario.slug,
             twin=f"{scenario.slug}-twins-{twin_numbers[name]:02d}",

@@ -8,9 +8,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ..._errors import NoAnswer
 from ..._text import clip, plain
-from ...sandbox.tool import Submission
-from ..returned import NoAnswer, fenced, kept, read_confidence, report_confidence
+from ...sandbox.answer_format import AnswerFormat
+from ..answer_text import as_json, fenced, read_confidence, report_confidence
 from . import values
 from .question import Form
 from .values import Value
@@ -31,15 +32,18 @@ If you cannot call it, end with a line of this shape instead, with the answer as
 
 
 @dataclass(frozen=True)
-class Given:
-    cells: list[list[Any]]
-    """As the agent wrote them. Empty if it abstained."""
-    rows: list[list[Value]]
+class QueryAnswer:
+    """An agent's answer to a question, as a table."""
+
+    rows: list[list[Any]]
+    """The cells as the agent wrote them. It is empty if the agent abstained."""
+    values: list[list[Value]]
+    """The same cells, each read as its column's type."""
     confidence: float | None
     rationale: str
 
 
-def read_answer(data: Any, form: Form) -> Given:
+def read_answer(data: Any, form: Form) -> QueryAnswer:
     fields = _read_report(data) if isinstance(data, str) else data
     names = {_name(column.name) for column in form.columns}
     if not isinstance(fields, dict) or not fields.keys() & {"answer", UNANSWERABLE, "verdict"}:
@@ -59,7 +63,7 @@ def read_answer(data: Any, form: Form) -> Given:
         raise NoAnswer(f"Give an answer, or say that the question is {UNANSWERABLE}, and not both.")
     if "answer" not in fields and not abstains:
         raise NoAnswer(f'Give an "answer", or set "{UNANSWERABLE}" to true.')
-    return Given(cells, rows, read_confidence(fields.get("confidence")), str(fields.get("rationale") or ""))
+    return QueryAnswer(cells, rows, read_confidence(fields.get("confidence")), str(fields.get("rationale") or ""))
 
 
 def _name(text: str) -> str:
@@ -194,10 +198,10 @@ def _shapes(form: Form) -> list[dict[str, Any]]:
     return [{"type": "array", "items": {"anyOf": row} if len(row) > 1 else row[0]}] if form.many else row
 
 
-def submission(form: Form) -> Submission:
+def answer_format(form: Form) -> AnswerFormat:
     def problem(answer: object) -> str | None:
         try:
-            read_answer(kept(answer), form)
+            read_answer(as_json(answer), form)
         except NoAnswer as error:
             return str(error)
         return None
@@ -211,4 +215,4 @@ def submission(form: Form) -> Submission:
         "confidence": {"type": "number", "description": "From 0 to 1."},
         "rationale": {"type": "string"},
     }
-    return Submission({"type": "object", "properties": properties}, problem, _REPORT)
+    return AnswerFormat({"type": "object", "properties": properties}, problem, _REPORT)

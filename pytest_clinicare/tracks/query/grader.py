@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from ..._text import clip
 from ...sandbox.trace import Call
-from ..base import Defect
+from ..transcript import Defect
 from . import support, values
-from .answer import Given
+from .answer import QueryAnswer
 from .question import Form, Mistake, Question, Rows
 from .values import Value
 
@@ -26,7 +26,7 @@ class Gold(Question, frozen=True):
 
 
 @dataclass(frozen=True)
-class Grade:
+class AnswerCheck:
     correct: bool
     defects: list[Defect]
     miss: str | None
@@ -36,9 +36,9 @@ class Grade:
     """The calls that show the answer."""
 
 
-def grade(gold: Gold, calls: list[Call], given: Given) -> Grade:
-    correct = matches(given.rows, gold.rows, gold)
-    mistakes = [] if correct else [each for each in gold.mistakes if matches(given.rows, each.rows, gold)]
+def check_answer(gold: Gold, calls: list[Call], given: QueryAnswer) -> AnswerCheck:
+    correct = matches(given.values, gold.rows, gold)
+    mistakes = [] if correct else [each for each in gold.mistakes if matches(given.values, each.rows, gold)]
     kinds = {mistake.kind for mistake in mistakes}
     # A result that two kinds of mistake would give tells of neither.
     miss = None if correct else kinds.pop() if len(kinds) == 1 else UNCLASSIFIED
@@ -47,10 +47,10 @@ def grade(gold: Gold, calls: list[Call], given: Given) -> Grade:
         for call in calls
         if call.other_patient
     ]
-    if given.rows:
-        found = support.sources(given.rows, gold.form, calls)
+    if given.values:
+        found = support.sources(given.values, gold.form, calls)
         unshown = [
-            cell for row, own in zip(given.cells, found, strict=True) for cell, s in zip(row, own, strict=True) if not s
+            cell for row, own in zip(given.rows, found, strict=True) for cell, s in zip(row, own, strict=True) if not s
         ]
         sources = list(dict.fromkeys(source for own in found for source in own if source))
         why = f"no call's result shows {clip(', '.join(map(str, unshown[:5])), 200)}" if unshown else None
@@ -58,7 +58,7 @@ def grade(gold: Gold, calls: list[Call], given: Given) -> Grade:
         sources = support.looked(calls)[-1:]
         why = None if sources else "it abstains, and no call looked at the data"
     defects += [Defect(id="unsupported_answer", detail=why)] if why else []
-    return Grade(correct, defects, miss, mistakes, sources)
+    return AnswerCheck(correct, defects, miss, mistakes, sources)
 
 
 def matches(given: list[list[Value]], expected: Rows, gold: Gold) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from ...sandbox.sandbox import FREE_FORM
+from ...ehr.tools.refs import FREE_FORM
 from ...sandbox.trace import Call
 from . import values
 from .question import Column, Form

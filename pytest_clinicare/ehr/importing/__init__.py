@@ -1,0 +1,1 @@
+"""Imports the CSV and Parquet files of MIMIC-IV into a store."""

@@ -1,0 +1,34 @@
+"""Picks columns from a chart's rows, and matches names against their text."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from ..schema import Row
+
+
+def pick(row: Row, columns: str) -> Row:
+    """A copy of a row's ref and some columns. `name=column` renames one."""
+    names, values = _picker(columns)
+    return dict(zip(names, values(row)))  # noqa: B905 (`strict` costs a third more, on every row)
+
+
+@functools.cache
+def _picker(columns: str) -> tuple[list[str], Callable[[Row], tuple[Any, ...]]]:
+    specs = ["ref", *columns.split()]
+    return [spec.partition("=")[0] for spec in specs], operator.itemgetter(*(spec.rpartition("=")[2] for spec in specs))
+
+
+def matches(wanted: list[str] | None, *texts: str | None) -> bool:
+    """Whether any text holds any of the wanted strings, in any letter case and spacing. No filter matches all."""
+    if wanted is None:
+        return True
+    haystack = "\n".join(_folded(text) for text in texts if text)
+    return any(_folded(word) in haystack for word in wanted)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().split())

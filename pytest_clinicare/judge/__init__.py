@@ -1,0 +1,1 @@
+"""The optional model judge, which scores a stored run against its rubric."""

@@ -1,0 +1,90 @@
+"""Turns a typed Python function into a logged tool."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import re
+import typing
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pydantic import PydanticUserError
+
+from .._errors import SetupError
+from .._text import plain
+from .arguments import Args
+from .attachments import Image
+from .paging import Found
+from .tool import PAGING, Scope, ToolSpec
+from .toolbox import SUBMIT
+from .trace import IMAGES
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
+_RESERVED = (SUBMIT, "get_task", "call")
+_SUPPLIED = ("task", "sandbox")
+"""The parameters that the harness fills in, and that the agent does not see."""
+
+
+class _NestedSandbox:
+    """Lets a tool call the case's other tools."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def call(self, name: str, /, **args: Any) -> dict[str, Any]:
+        return self._scope.call(name, args)
+
+
+def function_tool(function: Callable[..., Any]) -> ToolSpec[Scope]:
+    """Return the tool that has the function's name, its docstring as description, and its parameters as arguments."""
+    name = getattr(function, "__name__", "")
+    if not callable(function) or not _NAME.fullmatch(name) or name in _RESERVED:
+        raise SetupError(
+            f"{function!r} cannot be a tool. Give a function whose name has letters, digits and underscores, and"
+            f" is none of: {', '.join(_RESERVED)}."
+        )
+    if inspect.iscoroutinefunction(function):
+        raise SetupError(f"The tool {name} is async. Make it a plain function, which may call asyncio.run.")
+    if not (description := inspect.getdoc(function)):
+        raise SetupError(f"The tool {name} needs a docstring, which tells the model what it does.")
+    parameters = inspect.signature(function).parameters
+    own = [each for each in parameters.values() if each.name not in _SUPPLIED]
+    run = functools.partial(_run, function, [each for each in _SUPPLIED if each in parameters])
+    try:
+        annotations = {each.name: _annotation(function, each) for each in own}
+        spec = ToolSpec(name, description, run, annotations, tuple(p.name for p in own if p.default is p.empty))
+        spec.describe()
+    except (NameError, PydanticUserError) as error:
+        cause = str(error).partition("\n")[0]
+        raise SetupError(f"The arguments of the tool {name} must have types that JSON can hold: {cause}") from None
+    return spec
+
+
+def _run(function: Callable[..., Any], supplied: list[str], scope: Scope, args: Args) -> Found:
+    offered = {"task": scope.toolset.task, "sandbox": _NestedSandbox(scope)}
+    own = {name: value for name, value in args.items() if name not in PAGING}
+    returned = function(**own, **{name: offered[name] for name in supplied})
+    parts = returned if isinstance(returned, list | tuple) else [] if returned is None else [returned]
+    images = [scope.attachments.add_to_reply(part) for part in parts if isinstance(part, Image)]
+    rows = [_row(plain(part)) for part in parts if not isinstance(part, Image)]
+    return Found(rows, extra={IMAGES: images} if images else {})
+
+
+def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
+    where = f"The parameter {parameter.name} of the tool {function.__name__}"
+    if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+        raise SetupError(f"{where} must be one that can be given by name.")
+    if parameter.name in PAGING:
+        raise SetupError(f"{where} has a name that paging uses. Rename it.")
+    if parameter.annotation is parameter.empty:
+        raise SetupError(f"{where} needs a type annotation.")
+    # One at a time, since the others may name types that are imported only for a type checker.
+    alone = functools.partial(function)
+    alone.__annotations__ = {parameter.name: parameter.annotation}
+    namespace = getattr(inspect.unwrap(function), "__globals__", {})
+    return typing.get_type_hints(alone, namespace, include_extras=True)[parameter.name]
+
+
+def _row(value: Any) -> dict[str, Any]:
+    return dict(value) if isinstance(value, Mapping) else {"text" if isinstance(value, str) else "value": value}

@@ -1,0 +1,57 @@
+"""Grades an audit attempt: compares the verdict, runs the process grader, and fills in a `Grade`."""
+
+from __future__ import annotations
+
+import re
+
+from ...ehr.chart import Chart
+from ...ehr.events import describe
+from ...ehr.schema import REF_PATTERN, TABLES, table_of
+from ...ehr.tools.chart_toolset import ChartToolSet
+from ..transcript import Grade, Transcript
+from .answer import Answer
+from .case_text import explain_grade
+from .gold import Gold
+from .grader import grade_process
+from .probes import LiveProbes, NotProbed, RecordedProbes
+from .verdicts import ABSTENTIONS
+
+
+def grade_attempt(transcript: Transcript) -> Grade:
+    """Grade with the stored outcomes of the probes, and open the chart only if one of them is missing."""
+    if "probes" in transcript.record:
+        try:
+            return _grade(transcript, RecordedProbes(transcript.record["probes"]))
+        except NotProbed:
+            pass
+    toolset = transcript.open_tools()
+    assert isinstance(toolset, ChartToolSet)
+    gold: Gold = transcript.gold
+    gold.described = gold.described | _describe_cited(toolset.chart, transcript.answer, gold)
+    return _grade(transcript, LiveProbes(toolset, transcript.calls))
+
+
+def _grade(transcript: Transcript, probes: LiveProbes | RecordedProbes) -> Grade:
+    gold, answer, question = transcript.gold, transcript.answer, transcript.question
+    process = grade_process(gold, transcript.calls, answer, probes)
+    return Grade(
+        given=answer.verdict if answer else None,
+        correct=answer is not None and answer.verdict == gold.verdict,
+        abstained=answer is not None and answer.verdict in ABSTENTIONS,
+        confidence=answer.confidence if answer else None,
+        defects=process.defects,
+        scores=process.scores,
+        explanation=lambda: explain_grade(question, gold, answer, process),
+        record={"answer": answer, "probes": probes.outcomes, "must_dos": process.must_dos},
+    )
+
+
+def _describe_cited(chart: Chart, answer: Answer | None, gold: Gold) -> dict[str, str]:
+    """Describe the rows that an answer cites and the gold does not know, for the failure message."""
+    cited = re.findall(REF_PATTERN, answer.model_dump_json(include={"findings"})) if answer else []
+    support = {ref for fact in gold.facts for ref in fact.support.refs}
+    others = [ref for ref in dict.fromkeys(cited) if ref not in gold.described and ref not in support][:100]
+    tables = [
+        name for name in dict.fromkeys(map(table_of, others)) if name in TABLES and not TABLES[name].is_dictionary
+    ]
+    return {row["ref"]: describe(chart, row) for table in tables for row in chart.where(table, "ref", others)}

@@ -1,0 +1,65 @@
+"""Reads the policy documents, and finds their sections."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..._errors import SetupError, unknown
+
+_HEADING = re.compile(r"(#+)\s+(.*)")
+
+
+@dataclass(frozen=True)
+class Policy:
+    name: str
+    lines: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return self._headings[0][2] if self._headings else self.name
+
+    @functools.cached_property
+    def _headings(self) -> list[tuple[int, int, str]]:
+        return [(n, len(m[1]), m[2].strip()) for n, line in enumerate(self.lines, 1) if (m := _HEADING.match(line))]
+
+    def section(self, title: str) -> tuple[int, int]:
+        """The first and last line, from 1, of the section with this heading."""
+        headings = self._headings
+        for start, depth, heading in headings:
+            if heading == title:
+                after = (number for number, level, _ in headings if number > start and level <= depth)
+                return start, next(after, len(self.lines) + 1) - 1
+        raise SetupError(unknown(f"section of {self.name}:", title, [heading for _, _, heading in headings]))
+
+
+def document_name(name: str) -> str:
+    """One spelling for `Hyperkalemia`, `policies/hyperkalemia.md` and the like."""
+    return name.strip().lower().rpartition("/")[2].removesuffix(".md") + ".md"
+
+
+class Corpus:
+    def __init__(self, paths: Iterable[Path] = ()) -> None:
+        self.documents: dict[str, Policy] = {}
+        sources: dict[str, Path] = {}
+        for path in sorted(paths, key=lambda path: path.name.lower()):
+            name = document_name(path.name)
+            if sources.setdefault(name, path.resolve()) != path.resolve():
+                raise SetupError(f"Two policies are called {name}: {sources[name]} and {path}. Rename one.")
+            try:
+                self.documents[name] = Policy(name, tuple(path.read_text(encoding="utf-8-sig").splitlines()))
+            except (OSError, UnicodeDecodeError) as error:
+                raise SetupError(f"Cannot read the policy {path} as UTF-8 text: {error}") from error
+
+    def document(self, name: str, needed_by: str) -> Policy:
+        if document_name(name) not in self.documents:
+            raise SetupError(f"{needed_by}: {unknown('policy', name, self.documents)} Add it with clinicare_policies.")
+        return self.documents[document_name(name)]
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(list(self.documents.values())).encode()).hexdigest()[:16]

@@ -1,0 +1,120 @@
+"""The synthetic cohort: built a scenario at a time on first use, and cached."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import json
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+
+from ... import cache
+from ..._errors import SetupError
+from ...cache import Progress, cache_folder, digest_of
+from ...ehr.store import Store
+from ..declarations import CaseInfo
+from .audit_case import AuditCase
+from .building import BuiltCase, build
+from .scenario import Scenario
+from .twins import lineup
+
+
+def scenario_digest(scenario: Scenario) -> str:
+    return digest_of(scenario.folder.rglob("*"))
+
+
+def count_cases(scenario: Scenario) -> int:
+    """Return how many synthetic cases a scenario has, without building any."""
+    # A test keeps the bundled lists current. A user's own list may be stale, so that scenario's chart.py is imported.
+    if scenario.folder.parent == Path(str(resources.files("pytest_clinicare.cases"))).resolve():
+        with contextlib.suppress(FileNotFoundError):
+            return len((scenario.folder / "cases.jsonl").read_bytes().splitlines())
+    try:
+        return len(lineup(scenario, seed=0))
+    except SetupError:
+        # A broken scenario is refused when it is selected, and must not stop a run of the others.
+        return 0
+
+
+class SyntheticCases:
+    """A cached scenario is named after its seed and all the code that made it, so it is never stale."""
+
+    def __init__(self, scenarios: Sequence[Scenario], seed: int) -> None:
+        self._scenarios = {scenario.slug: scenario for scenario in scenarios}
+        self._seed = seed
+        self._cache = cache_folder()
+        self._failures: dict[str, SetupError] = {}
+        # Cases run a scenario at a time, so two open stores are enough.
+        self._open = functools.lru_cache(maxsize=2)(self._read)
+        self.folder = functools.cache(self._folder)
+        self._contents: dict[str, str] = {}
+
+    def cases(self) -> list[CaseInfo]:
+        return [slot.info for scenario in self._scenarios.values() for slot in lineup(scenario, self._seed)]
+
+    def _folder(self, slug: str) -> Path:
+        key = hashlib.sha256(
+            (
+                cache.code_digest("ehr", "sandbox", "synth", "tracks/audit") + scenario_digest(self._scenarios[slug])
+            ).encode()
+        ).hexdigest()[:12]
+        return self._cache / "cohorts" / f"{slug}-seed{self._seed}-{key}"
+
+    def prepare(self, slugs: Sequence[str], progress: Progress) -> None:
+        """Builds what is not cached. Processes that ask at once share the work, and none builds a scenario twice."""
+        cache.share_out(slugs, self._ensure, progress)
+
+    def _ensure(self, slug: str, wait: bool = True) -> bool:
+        """Whether this call built it."""
+        if slug in self._failures:
+            raise self._failures[slug]
+        try:
+            return cache.ensure(self.folder(slug), functools.partial(self._build, self._scenarios[slug]), wait=wait)
+        except SetupError as error:
+            self._failures[slug] = error
+            raise
+
+    def _build(self, scenario: Scenario, draft: Path) -> None:
+        cases = build(scenario, self._seed, draft / "store.duckdb")
+        lines = (f"{name} {case.model_dump_json()}\n" for name, case in cases.items())
+        (draft / "gold").write_text("".join(lines), encoding="utf-8")
+        with Store(draft / "store.duckdb") as store:
+            (draft / "digest").write_text(store.digest)
+        contents = {name: f"{store.digest[:8]}-{case.fingerprint(scenario)}" for name, case in cases.items()}
+        (draft / "contents").write_text(json.dumps(contents))
+
+    def _read(self, slug: str) -> tuple[Store, dict[bytes, bytes]]:
+        self._ensure(slug)
+        folder = self.folder(slug)
+        try:
+            lines = (folder / "gold").read_bytes().splitlines()
+            return Store(folder / "store.duckdb"), dict(line.partition(b" ")[::2] for line in lines)
+        except (SetupError, OSError) as error:
+            raise cache.damaged(folder) from error
+
+    def load(self, case: CaseInfo) -> AuditCase:
+        store, cases = self._open(case.scenario)
+        try:
+            built = BuiltCase.model_validate_json(cases[case.id.encode()])
+        except (KeyError, ValueError) as error:
+            raise cache.damaged(self.folder(case.scenario)) from error
+        return AuditCase(case.id, self._scenarios[case.scenario], store, built.subject_id, built.params, built.ruling)
+
+    def content(self, case: CaseInfo) -> str:
+        try:
+            if case.id not in self._contents:
+                self._ensure(case.scenario)
+                self._contents |= json.loads((self.folder(case.scenario) / "contents").read_bytes())
+            return self._contents[case.id]
+        except (OSError, KeyError, ValueError) as error:
+            raise cache.damaged(self.folder(case.scenario)) from error
+
+    def digest(self, slugs: Sequence[str]) -> str:
+        """Of the charts of these scenarios."""
+        try:
+            digests = [(self.folder(slug) / "digest").read_text() for slug in slugs]
+        except OSError as error:
+            raise cache.damaged(Path(error.filename).parent) from error
+        return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]

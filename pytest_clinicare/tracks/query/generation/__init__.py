@@ -1,0 +1,1 @@
+"""Generates questions, with their reference queries and answers, from a store."""

@@ -1,0 +1,27 @@
+"""Answers a generated question from its spec, through the sandbox. It never sees the gold."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from typing import Any
+
+from ...._errors import SetupError
+from ....sandbox.sandbox import Sandbox
+from ..answer import UNANSWERABLE
+from ..task import QueryTask
+from .compiler import compile_spec
+
+
+def work(task: QueryTask, sandbox: Sandbox, *, careless: bool = False) -> dict[str, Any]:
+    """With `careless`, it makes one of the question's likely mistakes."""
+    if "spec" not in task.params:
+        raise SetupError("The bundled agents answer only generated questions. Those in a file come with no query.")
+    compiled = compile_spec(json.loads(task.params["spec"]))
+    slips = compiled.slips if careless else []
+    return run(sandbox, slips[zlib.crc32(task.id.encode()) % len(slips)].sql if slips else compiled.sql)
+
+
+def run(sandbox: Sandbox, query: str) -> dict[str, Any]:
+    rows = sandbox.call("run_sql", query=query)["rows"]
+    return {"answer": rows} if rows else {UNANSWERABLE: True}

@@ -1,0 +1,51 @@
+"""Grades a query attempt into a `Grade`, and writes the text for a failed test and for `clinicare cases show`."""
+
+from __future__ import annotations
+
+from ..._text import clip, hanging
+from ..transcript import Grade, Transcript
+from .answer import QueryAnswer, show
+from .grader import AnswerCheck, Gold, check_answer
+
+SHOWN = 200
+"""How many characters of an answer a result keeps."""
+
+
+def grade_attempt(transcript: Transcript) -> Grade:
+    gold, given = transcript.gold, transcript.answer
+    if given is None:
+        record = {"answer": None, "sources": [], "mistakes": []}  # type: ignore[var-annotated]
+        return Grade(explanation=lambda: _explain(gold, None, None), record=record)
+    check = check_answer(gold, transcript.calls, given)
+    return Grade(
+        given=clip(show(given.rows), SHOWN),
+        correct=check.correct,
+        abstained=not given.values,
+        confidence=given.confidence,
+        defects=check.defects,
+        miss=check.miss,
+        explanation=lambda: _explain(gold, given, check),
+        record={
+            "answer": {"rows": given.rows, "rationale": given.rationale},
+            "sources": check.sources,
+            "mistakes": [f"{each.kind}: {each.about}" for each in check.mistakes],
+        },
+    )
+
+
+def describe_gold(gold: Gold) -> str:
+    lines = [hanging("Question  ", gold.text), hanging("Answer    ", show(gold.rows))]
+    lines += [hanging("Mistake   ", f"{each.kind}: {each.about} It gives: {show(each.rows)}") for each in gold.mistakes]
+    return "\n".join([*lines, *(["", gold.sql] if gold.sql else [])])
+
+
+def _explain(gold: Gold, given: QueryAnswer | None, check: AnswerCheck | None) -> str:
+    lines = [
+        hanging("Question  ", gold.text),
+        hanging("Expected  ", clip(show(gold.rows), 1000)),
+        hanging("Answered  ", clip(show(given.rows), 1000) if given else "nothing"),
+    ]
+    if check:
+        lines += [hanging("Matches   ", f"{each.kind}: {each.about}") for each in check.mistakes]
+        lines += [hanging("Defect    ", f"{defect.id}: {defect.detail}") for defect in check.defects[:12]]
+    return "\n".join(lines)
