@@ -1,1 +1,1 @@
-pytest_plugins = ["pytester", "tests.sessions", "tests.agents.fixtures"]
+pytest_plugins = ["pytester", "tests.sessions", "tests.agents.fixtures", "tests.tracks.fixtures"]

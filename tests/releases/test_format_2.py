@@ -1,0 +1,37 @@
+"""What users stored with release 0.3.0 still opens: run folders with a summary of format 2, and a baseline."""
+
+import json
+import zipfile
+
+import pytest
+
+from pytest_clinicare.cli import main
+from pytest_clinicare.runs.reader import read_run
+
+from ..helpers import HYPERKALEMIA, ROOT
+
+
+@pytest.fixture(autouse=True)
+def stored(pytester):
+    with zipfile.ZipFile(ROOT / "tests/releases/data/format-2.zip") as files:
+        files.extractall(pytester.path)
+
+
+@pytest.mark.parametrize("name", ["gated", "unfinished", "query"])
+def test_a_run_opens_whole(pytester, name):
+    old, run = json.loads((pytester.path / name / "summary.json").read_text()), read_run(pytester.path / name)
+    now = run.summary.model_dump(mode="json")
+    measured = {key: metric for key, metric in old.pop("metrics").items() if metric["value"] is not None}
+    assert (old.pop("format"), {key: now["metrics"][key] for key in measured}) == (2, measured)
+    assert [len(now["other_baselines"]), now["gates"]] == [len(old["other_baselines"]), old["gates"]]
+    assert [key for key in old if now[key] != old[key] and key not in ("settings", "baseline", "other_baselines")] == []
+    assert main(["report", name, "--html", "out.html"]) == main(["show", name, run.results[0].case]) == 0
+    assert main(["regrade", name, "--out", "new"]) == (0 if old["complete"] else 2)
+    assert read_run(pytester.path / "new").results == run.results
+    assert main(["replay", name]) == 0
+
+
+def test_an_unfinished_run_resumes_and_meets_its_baseline(run):
+    args = ("--clinicare-agent=myagent", "--clinicare-run=unfinished", "--clinicare-resume", "--clinicare-baseline=baseline.json")
+    done = run(*args, select=(f"--clinicare-scenario={HYPERKALEMIA}", "--clinicare-subset=smoke"))
+    assert (done.code, "reused 1 of 2" in done.out) == (0, True), done.out
