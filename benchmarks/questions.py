@@ -15,7 +15,7 @@ from pathlib import Path
 
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.tracks.query.generation.generator import generate
-from pytest_clinicare.tracks.query.generation.population import build_population
+from pytest_clinicare.tracks.query.generation.synthetic_population import build_population
 from pytest_clinicare.tracks.query.question import CELLS
 
 DEFAULT, SLOWDOWN = 600, 1.25

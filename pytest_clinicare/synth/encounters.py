@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 from datetime import datetime, timedelta
 
-from .content import Code
-from .drafts import Visit
+from .clinical_catalog import Code
+from .patient_draft import Visit
 from .row_collector import Ledger, Sheet
 
 _SOURCES = {

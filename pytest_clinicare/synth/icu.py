@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 
 from ..ehr.schema import Row
-from .drafts import IcuEvent, IcuStay
+from .patient_draft import IcuEvent, IcuStay
 from .row_collector import CAREGIVERS, Sheet
 from .schedule import every
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 
 from ..ehr.schema import Row
-from .content import Lab
-from .drafts import Result, Visit
+from .clinical_catalog import Lab
 from .icu import flowsheet
 from .keyed_random import Dice
+from .patient_draft import Result, Visit
 from .row_collector import Ledger, Sheet
 from .schedule import at_hours
 

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 
 from ..ehr.concepts import was_given
 from ..ehr.schema import Row
-from .content import Drug
-from .drafts import Dose, IcuEvent, Medication
+from .clinical_catalog import Drug
 from .icu import write_event
+from .patient_draft import Dose, IcuEvent, Medication
 from .row_collector import Sheet
 from .schedule import dose_times, doses_a_day
 

@@ -7,9 +7,9 @@ from typing import Any, Literal, TypeVar
 
 from .._errors import SetupError, unknown
 from ..ehr.schema import TABLES
-from .content import Catalog, entry
-from .drafts import PatientDraft, StayDraft, Visit
+from .clinical_catalog import Catalog, entry
 from .keyed_random import Dice, Ids
+from .patient_draft import PatientDraft, StayDraft, Visit
 from .stay import Stay
 
 T = TypeVar("T")

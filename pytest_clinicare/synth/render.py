@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 from .._errors import SetupError
 from ..ehr.schema import TABLES, Row
-from .content import Catalog, Code
-from .drafts import Passage
+from .clinical_catalog import Catalog, Code
+from .discharge_summary import write_summary
 from .encounters import write_admission, write_clinic_visit, write_patient
 from .icu import write_icu
+from .imaging_and_cultures import plan_workup, write_studies
 from .labs import write_clinic_labs, write_labs
 from .medications import plan_medications, write_medications
 from .patient import Patient
-from .profile import settle
+from .patient_draft import Passage
+from .patient_profile import settle
 from .row_collector import CAREGIVERS, PROVIDERS, Ledger, Sheet
-from .studies import plan_workup, write_studies
-from .summary import write_summary
 from .vitals import write_vitals
 
 _STEPS = (

@@ -8,9 +8,9 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ..ehr.schema import Row
-from .content import Catalog
-from .drafts import Medication, Passage, PatientDraft, StayDraft
-from .profile import Profile
+from .clinical_catalog import Catalog
+from .patient_draft import Medication, Passage, PatientDraft, StayDraft
+from .patient_profile import Profile
 
 PROVIDERS = [f"P{number:02d}{letters}" for number in range(10, 95, 7) for letters in ("KQA", "WZT", "HN4")]
 CAREGIVERS = list(range(10_211, 99_000, 2_843))

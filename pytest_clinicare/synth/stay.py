@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 from .._errors import SetupError, unknown
 from ..ehr.schema import TABLES
-from . import drafts as d
-from .content import Item, entry
+from . import patient_draft as d
+from .clinical_catalog import Item, entry
 from .schedule import dose_times
 
 Wording = str | Sequence[str]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 
 from .icu import flowsheet
-from .profile import VITALS
+from .patient_profile import VITALS
 from .row_collector import Sheet
 from .schedule import every
 

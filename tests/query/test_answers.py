@@ -7,7 +7,7 @@ import pytest
 
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.ehr.writer import write_synthetic
-from pytest_clinicare.tracks.query.generation.compiler import compile_spec
+from pytest_clinicare.tracks.query.generation.spec_compiler import compile_spec
 from pytest_clinicare.tracks.query.question import CELLS
 
 from .by_hand import Records, answer

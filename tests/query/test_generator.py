@@ -12,11 +12,11 @@ from pytest_clinicare._errors import SetupError
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.ehr.writer import write_synthetic
-from pytest_clinicare.tracks.query.generation import generator, paths
-from pytest_clinicare.tracks.query.generation.compiler import compile_spec
+from pytest_clinicare.tracks.query.generation import generator, spec_sampler
 from pytest_clinicare.tracks.query.generation.generator import generate
-from pytest_clinicare.tracks.query.generation.population import build_population
-from pytest_clinicare.tracks.query.generation.structure import components, shape
+from pytest_clinicare.tracks.query.generation.spec_compiler import compile_spec
+from pytest_clinicare.tracks.query.generation.sql_structure import components, shape
+from pytest_clinicare.tracks.query.generation.synthetic_population import build_population
 from pytest_clinicare.tracks.query.grader import Gold
 from pytest_clinicare.tracks.query.question import Question
 
@@ -141,7 +141,7 @@ def test_another_process_draws_the_same_first_questions(store, cells):
 def test_a_bare_count_is_asked_under_one_intent(store):
     graph, asked = generator._graph(store.path, store.digest), Counter()
     for intent in ("demographics", "diagnoses", "cost"):
-        source = paths.Paths(graph, intent, "population", random.Random(intent))
+        source = spec_sampler.Paths(graph, intent, "population", random.Random(intent))
         drawn = filter(None, (source.draw() for _ in range(15_000)))
         asked.update({str(spec) for spec, _ in drawn if spec["ask"] == ["count"]})
     assert (len(asked) > 100, max(asked.values())) == (True, 1)
@@ -206,7 +206,7 @@ def tiny(tmp_path_factory):
 )
 def test_a_question_with_two_fair_answers_is_dropped(tiny, monkeypatch, where, pick, metric, answer):
     spec = {"subject_id": 9, "where": where, "pick": pick, "of": ["metric", metric], "ask": ["value"]}
-    monkeypatch.setattr(paths.Paths, "draw", lambda self: (spec, []))
+    monkeypatch.setattr(spec_sampler.Paths, "draw", lambda self: (spec, []))
     monkeypatch.setattr(generator, "_DRAWS", 2)
     assert tiny.query(compile_spec(spec).sql).num_rows == 1
     if answer:

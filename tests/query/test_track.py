@@ -15,8 +15,8 @@ from pytest_clinicare.engine.agent_loader import load_agent
 from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import current
-from pytest_clinicare.tracks.query.generation import rule
-from pytest_clinicare.tracks.query.generation.compiler import compile_spec
+from pytest_clinicare.tracks.query.generation import reference_solver
+from pytest_clinicare.tracks.query.generation.spec_compiler import compile_spec
 from pytest_clinicare.tracks.query.question import CELLS
 from pytest_clinicare.tracks.settings import Settings
 
@@ -62,7 +62,9 @@ def test_the_reference_passes(run, request, real, count):
 def test_a_seeded_mistake_is_named(kind):
     def careless(task, sandbox):
         compiled = compile_spec(json.loads(task.params["spec"]))
-        return rule.run(sandbox, next((slip.sql for slip in compiled.slips if slip.kind == kind), compiled.sql))
+        return reference_solver.run(
+            sandbox, next((slip.sql for slip in compiled.slips if slip.kind == kind), compiled.sql)
+        )
 
     misses = [result.miss for info in questions().cases[::2] if (result := attempt(careless, info).result()).miss]
     assert set(misses) <= {kind, "unclassified"}
@@ -197,7 +199,7 @@ def test_a_file_of_questions(tmp_path, capsys):
     assert len(own.cases) == 72
     for info, original in list(zip(own.cases, questions().cases, strict=True))[::3]:
         gold = questions().track.source.gold(original)
-        done = attempt(lambda task, sandbox, gold=gold: rule.run(sandbox, gold.sql), info, own)
+        done = attempt(lambda task, sandbox, gold=gold: reference_solver.run(sandbox, gold.sql), info, own)
         assert (info.scenario, done.defect_free) == (original.scenario, True), done.explanation
 
 

@@ -15,11 +15,11 @@ from ..._text import plain
 from ...ehr.schema import Row
 from ...ehr.store import Store
 from ...ehr.writer import write_synthetic
-from ...synth.content import load_catalog
-from ...synth.drafts import Passage
+from ...synth.clinical_catalog import load_catalog
 from ...synth.garbage_collection import gc_paused
 from ...synth.keyed_random import Dice, Ids
 from ...synth.patient import Patient
+from ...synth.patient_draft import Passage
 from ...synth.render import Rendered, dictionaries, render
 from .gold import Ruling
 from .labelling import label

@@ -12,7 +12,7 @@ from ...ehr.schema import NOTE_TABLES, Row, table_of
 from ...ehr.tools.chart_toolset import ChartToolSet
 from ...sandbox.recorder import Recorder
 from ...sandbox.sandbox import Sandbox
-from ...synth.drafts import Passage
+from ...synth.patient_draft import Passage
 from .auditor import Entry, run_rule
 from .events import Events
 from .form import words

@@ -41,7 +41,7 @@ class GeneratedQuestions:
     cells: Sequence[str] = CELLS
 
     def __init__(self, settings: Settings, real: Store | None) -> None:
-        from .generation.compiler import CONVENTIONS
+        from .generation.spec_compiler import CONVENTIONS
 
         self._settings, self._real, self.conventions = settings, real, CONVENTIONS
         self.size = count = settings.options["count"] or DEFAULT_COUNT
@@ -71,7 +71,7 @@ class GeneratedQuestions:
         return cache.cache_folder() / "populations" / f"seed{self._settings.seed}-{cache.code_digest(*_CODE)}"
 
     def _populate(self, name: str, wait: bool) -> bool:
-        from .generation.population import build_population
+        from .generation.synthetic_population import build_population
 
         seed = self._settings.seed
         return cache.ensure(self._population, lambda draft: build_population(seed, draft / "store.duckdb"), wait=wait)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from datetime import timedelta
 from fractions import Fraction
 
-from pytest_clinicare.tracks.query.generation.concepts import DIAGNOSES, DRUGS, LABS, VITALS
+from pytest_clinicare.tracks.query.generation.code_sets import DIAGNOSES, DRUGS, LABS, VITALS
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 BEYOND = {"above": operator.gt, "below": operator.lt}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .concepts import DIAGNOSES, DRUGS, MEASURES
-from .draft import Draft
+from .code_sets import DIAGNOSES, DRUGS, MEASURES
+from .query_builder import Draft
 
 Part = Sequence[Any]
 """A name, then its arguments."""

@@ -16,10 +16,10 @@ import duckdb
 from ...._errors import SetupError, unknown
 from ....ehr.store import Store
 from ..question import CELLS, Cell, Mistake, Question, Rows
-from .compiler import Plan, plan, slips
-from .graph import Graph, Run, survey
-from .paths import Paths, Spec
-from .structure import components, shape
+from .admission_index import Graph, Run, survey
+from .spec_compiler import Plan, plan, slips
+from .spec_sampler import Paths, Spec
+from .sql_structure import components, shape
 
 MOST_ROWS = 20
 _BLOCK = 10

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .code_sets import DIAGNOSES, DRUGS, LABS, MEASURES, VITALS, Measure
 from .cohort import condition
-from .concepts import DIAGNOSES, DRUGS, LABS, MEASURES, VITALS, Measure
-from .draft import Draft
+from .query_builder import Draft
 
 Fact = tuple[Any, ...]
 """A condition of a spec that an admission meets, or ("measured", key) for a lab or vital sign that it has."""

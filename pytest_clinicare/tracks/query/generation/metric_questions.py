@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..question import Column
 from .cohort import Part, condition
-from .draft import AGGREGATES, DIRECTIONS, Ask, Draft, Metric
+from .query_builder import AGGREGATES, DIRECTIONS, Ask, Draft, Metric
 
 HADM_ID = Column(name="hadm_id", type="id")
 ADMISSIONS = Column(name="admissions", type="count")

@@ -39,11 +39,11 @@ import zlib
 from typing import Any, NamedTuple, get_args
 
 from ..question import Compiled, Form, MistakeKind, Slip
-from .asks import of_metric
+from .admission_metrics import metric
 from .cohort import cohort
-from .draft import Ask, Draft
-from .listings import of_cohort, of_label, of_readings
-from .metrics import metric
+from .count_and_list_questions import of_cohort, of_label, of_readings
+from .metric_questions import of_metric
+from .query_builder import Ask, Draft
 
 CONVENTIONS = """\
 - An admission is a row of `admissions`, and runs from `admittime` to `dischtime`. Admissions are in order of \

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from .code_sets import DRUGS, LABS, MEASURES
 from .cohort import Part, beyond, drawn_in, medication
-from .concepts import DRUGS, LABS, MEASURES
-from .draft import AGGREGATES, DIRECTIONS, Draft, Metric
+from .query_builder import AGGREGATES, DIRECTIONS, Draft, Metric
 
 KEYS = "subject_id, hadm_id, admittime"
 ZERO = "for which it is 0"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..question import Column, Form, MistakeKind
-from .concepts import DIAGNOSES, DRUGS, MEASURES
+from .code_sets import DIAGNOSES, DRUGS, MEASURES
 
 _SECONDS = {"hours": 3600, "days": 86400}
 

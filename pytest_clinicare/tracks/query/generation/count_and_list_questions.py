@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..question import Column
-from .asks import ADMISSIONS, PATIENTS
+from .admission_metrics import new_code
+from .code_sets import DRUGS, MEASURES
 from .cohort import Part, condition, medication
-from .concepts import DRUGS, MEASURES
-from .draft import AGGREGATES, DIRECTIONS, Ask, Draft, Metric
-from .metrics import new_code
-from .readings import readings
+from .labs_and_vitals import readings
+from .metric_questions import ADMISSIONS, PATIENTS
+from .query_builder import AGGREGATES, DIRECTIONS, Ask, Draft, Metric
 
 _ICD = (Column(name="icd_code", type="code"), Column(name="icd_version", type="id", unit="9 or 10"))
 _WITH_VERSION = " Give each code with its ICD version, and treat the two versions' codes as different."

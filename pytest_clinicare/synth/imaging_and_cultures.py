@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from datetime import timedelta
 
-from .drafts import Growth, Study
-from .prose import wrap
+from .patient_draft import Growth, Study
 from .row_collector import Sheet
 from .stay import Stay
+from .text_formatting import wrap
 
 _GRAM_NEGATIVE = (
     "CEFAZOLIN",

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from .._errors import SetupError, unknown
-from .content import Condition
-from .drafts import PatientDraft, StayDraft
-from .series import Series
+from .clinical_catalog import Condition
+from .patient_draft import PatientDraft, StayDraft
+from .time_series import Series
 
 VITALS = {  # usual range, noise, digits
     "hr": ((66, 86), 6, 0),

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from .content import Catalog, Code, Exam, Item, Problem, Procedure
+from .clinical_catalog import Catalog, Code, Exam, Item, Problem, Procedure
 from .keyed_random import Dice, Ids
-from .series import Point
+from .time_series import Point
 
 _matches = functools.cache(fnmatch.fnmatchcase)
 

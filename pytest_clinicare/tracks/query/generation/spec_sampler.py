@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from .concepts import DRUGS, LABS, MEASURES, VITALS
-from .graph import Admission, Fact, Graph, limits
+from .admission_index import Admission, Fact, Graph, limits
+from .code_sets import DRUGS, LABS, MEASURES, VITALS
 
 T = TypeVar("T")
 Spec = dict[str, Any]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....ehr.schema import Row
 from ....ehr.writer import write_synthetic
-from ....synth.content import Catalog, Code, load_catalog
+from ....synth.clinical_catalog import Catalog, Code, load_catalog
 from ....synth.garbage_collection import gc_paused
 from ....synth.keyed_random import Dice, Ids
 from ....synth.patient import Patient

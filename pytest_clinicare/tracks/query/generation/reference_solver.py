@@ -10,7 +10,7 @@ from ...._errors import SetupError
 from ....sandbox.sandbox import Sandbox
 from ..answer import UNANSWERABLE
 from ..task import QueryTask
-from .compiler import compile_spec
+from .spec_compiler import compile_spec
 
 
 def work(task: QueryTask, sandbox: Sandbox, *, careless: bool = False) -> dict[str, Any]:

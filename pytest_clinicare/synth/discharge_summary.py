@@ -12,8 +12,8 @@ from ..ehr.concepts import was_given
 from ..ehr.schema import Row
 from .encounters import SERVICES
 from .medications import is_held
-from .prose import in_prose, listed, wrap
 from .row_collector import Sheet
+from .text_formatting import in_prose, listed, wrap
 
 _HEADER = """\
 Name:  ___                     Unit No:   ___

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from .code_sets import DIAGNOSES, DRUGS
 from .cohort import Part, age, medication
-from .concepts import DIAGNOSES, DRUGS
-from .draft import Draft, Metric
-from .readings import KEYS, ZERO, statistic
+from .labs_and_vitals import KEYS, ZERO, statistic
+from .query_builder import Draft, Metric
 
 _KEYS = "a.subject_id, a.hadm_id, a.admittime"
 _NO_ICU = "with no ICU stay"
