@@ -18,11 +18,11 @@ Frequency = Literal["DAILY", "QHS", "BID", "TID", "QID", "Q4H", "Q6H", "Q8H", "Q
 T = TypeVar("T")
 
 
-class _Entry(BaseModel):
+class _CatalogEntry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class Code(_Entry):
+class Code(_CatalogEntry):
     """A billing code and its title, in each ICD version."""
 
     icd10: tuple[str, str]
@@ -36,7 +36,7 @@ class Procedure(Code):
     name: str
 
 
-class Lab(_Entry):
+class Lab(_CatalogEntry):
     itemid: int
     label: str
     category: str
@@ -54,7 +54,7 @@ class Lab(_Entry):
     same_as: str | None = None
 
 
-class Item(_Entry):
+class Item(_CatalogEntry):
     itemid: int
     label: str
     category: str
@@ -62,7 +62,7 @@ class Item(_Entry):
     unit: str | None = None
 
 
-class Drug(_Entry):
+class Drug(_CatalogEntry):
     name: str
     doses: list[float]
     unit: str
@@ -92,7 +92,7 @@ class Condition(Code):
     course: Wordings
 
 
-class Exam(_Entry):
+class Exam(_CatalogEntry):
     name: str
     short: str
     order: str
@@ -101,13 +101,13 @@ class Exam(_Entry):
     impression: Wordings
 
 
-class Imaging(_Entry):
+class Imaging(_CatalogEntry):
     exam: str
     findings: dict[str, Wordings] = {}
     impression: Wordings = []
 
 
-class Culture(_Entry):
+class Culture(_CatalogEntry):
     specimen: str
     organisms: list[str] = []
 
@@ -137,19 +137,19 @@ class Problem(Code):
     imaging: list[Imaging] = []
 
 
-class Specimen(_Entry):
+class Specimen(_CatalogEntry):
     itemid: int
     name: str
     test: tuple[int, str]
 
 
-class Microbiology(_Entry):
+class Microbiology(_CatalogEntry):
     specimens: dict[str, Specimen]
     organisms: dict[str, int]
     antibiotics: dict[str, int]
 
 
-class Phrases(_Entry):
+class Phrases(_CatalogEntry):
     allergies: Wordings
     review_of_systems: Wordings
     arrival_on_floor: Wordings
@@ -164,7 +164,7 @@ class Phrases(_Entry):
     discharge_exam: dict[str, Wordings]
 
 
-class Catalog(_Entry):
+class ClinicalCatalog(_CatalogEntry):
     labs: dict[str, Lab]
     items: dict[str, Item]
     drugs: dict[str, Drug]
@@ -177,14 +177,14 @@ class Catalog(_Entry):
     procedures: dict[str, Procedure] = {}
 
 
-def entry(kind: str, entries: Mapping[str, T], key: str) -> T:
+def look_up(kind: str, entries: Mapping[str, T], key: str) -> T:
     if key not in entries:
         raise SetupError(f"{unknown(kind, key, entries)} A scenario can add its own in catalog.toml.")
     return entries[key]
 
 
 @functools.cache
-def _shared() -> dict[str, Any]:
+def _bundled_tables() -> dict[str, Any]:
     return {path.stem: tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(_FOLDER.glob("*.toml"))}
 
 
@@ -196,10 +196,10 @@ def _merged(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def load_catalog(extra: Path | None = None) -> Catalog:
+def load_catalog(extra: Path | None = None) -> ClinicalCatalog:
     """The shared catalog, with a scenario's own entries laid over it."""
     try:
-        own = tomllib.loads(extra.read_text(encoding="utf-8-sig")) if extra and extra.exists() else {}
-        return Catalog.model_validate(_merged(_shared(), own))
+        additions = tomllib.loads(extra.read_text(encoding="utf-8-sig")) if extra and extra.exists() else {}
+        return ClinicalCatalog.model_validate(_merged(_bundled_tables(), additions))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, ValidationError) as error:
         raise SetupError(f"{extra} is not a valid catalog: {error}") from error

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from ..ehr.schema import Row
 from .patient_draft import IcuEvent, IcuStay
-from .row_collector import CAREGIVERS, Sheet
+from .row_collector import CAREGIVERS, AdmissionWriter
 from .schedule import every
 
 _EVERY_FOUR_HOURS = {
@@ -22,7 +22,7 @@ _ORDER_CATEGORIES = {
 }
 
 
-def _entry(sheet: Sheet, icu: IcuStay, itemid: int, time: datetime) -> Row:
+def _common_columns(writer: AdmissionWriter, icu: IcuStay, itemid: int, time: datetime) -> Row:
     shift = time.toordinal() * 2 + (7 <= time.hour < 19)
     return {
         "stay_id": icu.stay_id,
@@ -32,8 +32,8 @@ def _entry(sheet: Sheet, icu: IcuStay, itemid: int, time: datetime) -> Row:
     }
 
 
-def flowsheet(
-    sheet: Sheet,
+def write_chartevent(
+    writer: AdmissionWriter,
     itemid: int,
     time: datetime,
     value: float | str | None,
@@ -43,47 +43,47 @@ def flowsheet(
     stored: datetime | None = None,
 ) -> None:
     """A row of chartevents, if the patient is in the ICU then."""
-    if icu := sheet.stay.icu_at(time):
-        row = _entry(sheet, icu, itemid, time)
+    if icu := writer.stay.icu_at(time):
+        row = _common_columns(writer, icu, itemid, time)
         if isinstance(value, int | float):
             number = value
             value = f"{number:g}"
         row["storetime"] = stored or row["storetime"]
-        sheet.add("chartevents", **row, charttime=time, value=value, valuenum=number, valueuom=unit, warning=0)
+        writer.add("chartevents", **row, charttime=time, value=value, valuenum=number, valueuom=unit, warning=0)
 
 
-def write_event(sheet: Sheet, event: IcuEvent) -> None:
+def write_icu_event(writer: AdmissionWriter, event: IcuEvent) -> None:
     item, time = event.item, event.time
-    icu = sheet.stay.icu_at(time)
+    icu = writer.stay.icu_at(time)
     if icu is None:
         return
-    row = _entry(sheet, icu, item.itemid, time)
+    row = _common_columns(writer, icu, item.itemid, time)
     match item.table:
         case "chartevents":
-            flowsheet(sheet, item.itemid, time, event.value, number=event.number, unit=item.unit)
+            write_chartevent(writer, item.itemid, time, event.value, number=event.number, unit=item.unit)
         case "outputevents":
-            sheet.add(item.table, **row, charttime=time, value=event.value, valueuom=item.unit)
+            writer.add(item.table, **row, charttime=time, value=event.value, valueuom=item.unit)
         case "datetimeevents":
-            sheet.add(item.table, **row, charttime=time, value=icu.start, valueuom="Date", warning=0)
+            writer.add(item.table, **row, charttime=time, value=icu.start, valueuom="Date", warning=0)
         case "inputevents":
-            _write_input(sheet, event, row)
+            _write_input(writer, event, row)
         case _:
-            order, end = sheet.ledger.patient.ids.new(), min(icu.end, time + timedelta(minutes=event.minutes))
+            order, end = writer.collector.patient.ids.new(), min(icu.end, time + timedelta(minutes=event.minutes))
             row |= {"starttime": time, "endtime": end, "storetime": end, "orderid": order, "linkorderid": order}
-            sheet.add(
+            writer.add(
                 item.table,
                 **row,
                 value=(end - time) / timedelta(minutes=1),
                 valueuom=item.unit or "None",
                 ordercategoryname="Procedures",
                 ordercategorydescription="ContinuousProcess" if item.unit else "Task",
-                patientweight=sheet.ledger.patient.weight,
+                patientweight=writer.collector.patient.weight,
                 statusdescription="FinishedRunning",
             )
 
 
-def _write_input(sheet: Sheet, event: IcuEvent, entry: Row) -> None:
-    item, total, ids = event.item, float(event.value or 0), sheet.ledger.patient.ids
+def _write_input(writer: AdmissionWriter, event: IcuEvent, common: Row) -> None:
+    item, total, ids = event.item, float(event.value or 0), writer.collector.patient.ids
     parts = [(0.0, event.minutes, total)]
     if split := event.slows_after:
         early = round(total * min(0.9, 1.3 * split / event.minutes), 1)
@@ -92,9 +92,9 @@ def _write_input(sheet: Sheet, event: IcuEvent, entry: Row) -> None:
     for first, last, amount in parts:
         hourly = (round(amount * 60 / (last - first), 1), "mL/hour" if item.unit == "ml" else f"{item.unit}/hour")
         rate, rate_unit = event.rate or ((None, None) if bolus else hourly)
-        row = entry | {
+        row = common | {
             "starttime": event.time + timedelta(minutes=first),
-            "endtime": min(sheet.stay.end, event.time + timedelta(minutes=last)),
+            "endtime": min(writer.stay.end, event.time + timedelta(minutes=last)),
             "amount": amount,
             "amountuom": item.unit,
             "rate": rate,
@@ -106,7 +106,7 @@ def _write_input(sheet: Sheet, event: IcuEvent, entry: Row) -> None:
             "originalrate": rate or 0.0,
         }
         usual_category = "05-Med Bolus" if bolus else "01-Drips"
-        sheet.add(
+        writer.add(
             "inputevents",
             **row,
             ordercategoryname=(
@@ -116,39 +116,41 @@ def _write_input(sheet: Sheet, event: IcuEvent, entry: Row) -> None:
             ),
             ordercomponenttypedescription="Main order parameter",
             ordercategorydescription=("Bolus" if item.unit == "ml" else "Drug Push") if bolus else "Continuous IV",
-            patientweight=sheet.ledger.patient.weight,
+            patientweight=writer.collector.patient.weight,
             isopenbag=0,
             continueinnextdept=0,
         )
-        if item.unit == "ml" and "inputevents" not in sheet.stay.omitted:
-            sheet.add("ingredientevents", **row | {"itemid": sheet.ledger.catalog.items["water"].itemid})
+        if item.unit == "ml" and "inputevents" not in writer.stay.omitted:
+            writer.add("ingredientevents", **row | {"itemid": writer.collector.catalog.items["water"].itemid})
 
 
-def write_icu(sheet: Sheet) -> None:
-    stay = sheet.stay
+def write_icu(writer: AdmissionWriter) -> None:
+    stay = writer.stay
     for icu in stay.icu:
         days = (icu.end - icu.start) / timedelta(days=1)
         units = {"first_careunit": icu.unit, "last_careunit": icu.unit}
-        sheet.add("icustays", stay_id=icu.stay_id, **units, intime=icu.start, outtime=icu.end, los=round(days, 6))
-        for key, time, value, number, minutes in _routine(sheet, icu):
+        writer.add("icustays", stay_id=icu.stay_id, **units, intime=icu.start, outtime=icu.end, los=round(days, 6))
+        for key, time, value, number, minutes in _routine_events(writer, icu):
             if not stay.skipped(key, time):
-                write_event(sheet, IcuEvent(sheet.ledger.catalog.items[key], time, value, number, minutes))
+                write_icu_event(writer, IcuEvent(writer.collector.catalog.items[key], time, value, number, minutes))
     for event in stay.icu_events:
-        write_event(sheet, event)
+        write_icu_event(writer, event)
 
 
-def _routine(sheet: Sheet, icu: IcuStay) -> list[tuple[str, datetime, float | str | None, float | None, float]]:
-    dice = sheet.stay.dice.on("icu")
-    settled = icu.start + timedelta(minutes=dice.whole("settled", 10, 45))
+def _routine_events(
+    writer: AdmissionWriter, icu: IcuStay
+) -> list[tuple[str, datetime, float | str | None, float | None, float]]:
+    rng = writer.stay.rng.child("icu")
+    settled = icu.start + timedelta(minutes=rng.randint("settled", 10, 45))
     entries: list[tuple[str, datetime, float | str | None, float | None, float]] = [
-        ("admission_weight", settled, sheet.ledger.patient.weight, None, 1),
+        ("admission_weight", settled, writer.collector.patient.weight, None, 1),
         ("code_status", settled, "Full code", None, 1),
         ("peripheral_iv", settled, None, None, 72 * 60),
         ("iv_inserted", settled, None, None, 1),
     ]
-    fibrillating = "fibrillation" in sheet.stay.problem.icd10[1]
-    output = dice.pick("output", ("foley", "foley", "void"))
-    dialysed = "esrd" in sheet.ledger.profile.conditions
+    fibrillating = "fibrillation" in writer.stay.problem.icd10[1]
+    output = rng.choice("output", ("foley", "foley", "void"))
+    dialysed = "esrd" in writer.collector.profile.conditions
     for time in every(icu.start.replace(minute=0) + timedelta(hours=1), icu.end, 1):
         if time.hour % 4 == 0:
             entries += [(key, time, text, score, 1) for key, (text, score) in _EVERY_FOUR_HOURS.items()]
@@ -156,11 +158,11 @@ def _routine(sheet: Sheet, icu: IcuStay) -> list[tuple[str, datetime, float | st
                 ("rhythm", time, "AF (Atrial Fibrillation)" if fibrillating else "SR (Sinus Rhythm)", None, 1)
             )
         if time.hour % 2 == 0 and not dialysed:
-            entries.append((output, time, 5.0 * dice.whole(f"urine {time}", 18, 40), None, 1))
+            entries.append((output, time, 5.0 * rng.randint(f"urine {time}", 18, 40), None, 1))
         if time.hour in (8, 20):
             entries.append(("delirium_assessment", time, "Negative", None, 1))
         if time.hour in (9, 13, 18):
-            entries.append(("oral_intake", time, 60.0 * dice.whole(f"drink {time}", 2, 5), None, 1))
+            entries.append(("oral_intake", time, 60.0 * rng.randint(f"drink {time}", 2, 5), None, 1))
         if time.hour == 7:
             minutes = min(20 * 60, (icu.end - time) / timedelta(minutes=1))
             entries += [("saline", time, round(minutes / 6), None, minutes)] if minutes > 60 else []

@@ -17,49 +17,49 @@ _ALTERNATIVES = re.compile(r"\[([^\[\]]*\|[^\[\]]*)\]")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
-class Dice:
+class KeyedRandom:
     def __init__(self, seed: str) -> None:
         self._seed = seed
 
-    def on(self, *key: object) -> Dice:
-        return Dice(f"{self._seed}/{'/'.join(map(str, key))}")
+    def child(self, *key: object) -> KeyedRandom:
+        return KeyedRandom(f"{self._seed}/{'/'.join(map(str, key))}")
 
-    def unit(self, key: object) -> float:
+    def fraction(self, key: object) -> float:
         """From 0 up to 1."""
         return int.from_bytes(hashlib.blake2b(f"{self._seed}/{key}".encode(), digest_size=6).digest()) / 2**48
 
     def chance(self, key: object, probability: float) -> bool:
-        return self.unit(key) < probability
+        return self.fraction(key) < probability
 
-    def between(self, key: object, low: float, high: float) -> float:
-        return low + (high - low) * self.unit(key)
+    def uniform(self, key: object, low: float, high: float) -> float:
+        return low + (high - low) * self.fraction(key)
 
-    def whole(self, key: object, low: int, high: int) -> int:
+    def randint(self, key: object, low: int, high: int) -> int:
         """From low to high, both included."""
-        return low + int((high - low + 1) * self.unit(key))
+        return low + int((high - low + 1) * self.fraction(key))
 
-    def pick(self, key: object, options: Sequence[T]) -> T:
-        return options[int(len(options) * self.unit(key))]
+    def choice(self, key: object, options: Sequence[T]) -> T:
+        return options[int(len(options) * self.fraction(key))]
 
     def shuffled(self, key: object, items: Sequence[T]) -> list[T]:
         """An order in which two items keep their places, whatever else is in the list."""
-        return sorted(items, key=lambda item: self.unit(f"{key}/{item}"))
+        return sorted(items, key=lambda item: self.fraction(f"{key}/{item}"))
 
-    def stream(self, key: object) -> random.Random:
+    def sequential(self, key: object) -> random.Random:
         return random.Random(f"{self._seed}/{key}")
 
-    def say(self, wordings: str | Sequence[str], words: Mapping[str, str]) -> str:
+    def fill_template(self, wordings: str | Sequence[str], words: Mapping[str, str]) -> str:
         """Picks a wording, settles each `[this|that]` in it, and fills each `{placeholder}`."""
-        text = wordings if isinstance(wordings, str) else self.pick(wordings[0], wordings)
-        text = _ALTERNATIVES.sub(lambda match: self.pick(match[0], match[1].split("|")), text)
+        text = wordings if isinstance(wordings, str) else self.choice(wordings[0], wordings)
+        text = _ALTERNATIVES.sub(lambda match: self.choice(match[0], match[1].split("|")), text)
         return _PLACEHOLDER.sub(lambda match: words[match[1]], text)
 
 
-class Ids:
+class IdGenerator:
     """MIMIC-like ids that tell nothing, and that no other case of the scenario has."""
 
-    def __init__(self, dice: Dice, slot: int, slots: int) -> None:
-        self._stream = dice.stream("ids")
+    def __init__(self, rng: KeyedRandom, slot: int, slots: int) -> None:
+        self._stream = rng.sequential("ids")
         self._slot, self._slots = slot, slots
         self._used: set[int] = set()
 

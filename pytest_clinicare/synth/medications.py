@@ -8,9 +8,9 @@ from datetime import datetime, timedelta
 from ..ehr.concepts import was_given
 from ..ehr.schema import Row
 from .clinical_catalog import Drug
-from .icu import write_event
-from .patient_draft import Dose, IcuEvent, Medication
-from .row_collector import Sheet
+from .icu import write_icu_event
+from .patient_draft import Dose, IcuEvent, MedicationOrder
+from .row_collector import AdmissionWriter
 from .schedule import dose_times, doses_a_day
 
 _ANTICOAGULANTS = {"warfarin", "apixaban", "rivaroxaban", "dabigatran", "enoxaparin", "heparin_sc", "heparin_iv"}
@@ -18,92 +18,92 @@ _AS_NEEDED = ("acetaminophen", "senna", "ondansetron", "polyethylene_glycol")
 _LONGEST_COURSE = timedelta(days=7)
 
 
-def is_held(sheet: Sheet, drug: str) -> bool:
+def is_held(writer: AdmissionWriter, drug: str) -> bool:
     """Whether the background gives none of it in this admission."""
-    return drug in sheet.stay.problem.holds or sheet.stay.skipped(drug)
+    return drug in writer.stay.problem.holds or writer.stay.skipped(drug)
 
 
-def plan_medications(sheet: Sheet) -> None:
+def plan_medications(writer: AdmissionWriter) -> None:
     """Adds the background's orders to the planted ones: the problem's treatment, home drugs and ward routine."""
-    stay, dice = sheet.stay, sheet.stay.dice
-    catalog, home = sheet.ledger.catalog, sheet.ledger.profile.home
+    stay, rng = writer.stay, writer.stay.rng
+    catalog, home = writer.collector.catalog, writer.collector.profile.home
     for choices in stay.problem.drugs:
-        allowed = [drug for drug in choices if not is_held(sheet, drug)]
-        if drug := dice.pick(f"treatment {choices}", allowed or [""]):
-            sheet.treatment.append(drug)
+        allowed = [drug for drug in choices if not is_held(writer, drug)]
+        if drug := rng.choice(f"treatment {choices}", allowed or [""]):
+            writer.treatment.append(drug)
     planted = {medication.drug for medication in stay.medications}
-    groups = {catalog.drugs[drug].group for drug in sheet.treatment if drug not in home}
-    sheet.replaced = [drug for drug in home if catalog.drugs[drug].group in groups]
-    routine = ["saline_flush", *(drug for drug in _AS_NEEDED if dice.chance(f"prn {drug}", 0.6))]
-    if not _ANTICOAGULANTS & {*home, *sheet.treatment, *planted}:
+    groups = {catalog.drugs[drug].group for drug in writer.treatment if drug not in home}
+    writer.replaced = [drug for drug in home if catalog.drugs[drug].group in groups]
+    routine = ["saline_flush", *(drug for drug in _AS_NEEDED if rng.chance(f"prn {drug}", 0.6))]
+    if not _ANTICOAGULANTS & {*home, *writer.treatment, *planted}:
         routine.append("heparin_sc")
 
-    sheet.medications += stay.medications
-    for drug in dict.fromkeys([*sheet.treatment, *home, *routine]):
-        if is_held(sheet, drug) or drug in sheet.replaced:
+    writer.medications += stay.medications
+    for drug in dict.fromkeys([*writer.treatment, *home, *routine]):
+        if is_held(writer, drug) or drug in writer.replaced:
             continue
-        own, spec = dice.on(drug), catalog.drugs[drug]
-        treats = drug in sheet.treatment and drug not in home
+        drug_rng, spec = rng.child(drug), catalog.drugs[drug]
+        treats = drug in writer.treatment and drug not in home
         frequency = "PRN" if drug in _AS_NEEDED and drug not in home and not treats else spec.frequency
-        ordered = (stay.arrival if treats else stay.start) + timedelta(minutes=own.whole("ordered", 60, 110))
-        start = ordered + timedelta(minutes=own.whole("start", 10, 35))
+        ordered = (stay.arrival if treats else stay.start) + timedelta(minutes=drug_rng.randint("ordered", 60, 110))
+        start = ordered + timedelta(minutes=drug_rng.randint("start", 10, 35))
         stop = min(stay.end, start + _LONGEST_COURSE) if treats else stay.end
         if start >= stop:
             continue
-        times = dose_times(own, frequency, start, stop, first=start if treats else None)
+        times = dose_times(drug_rng, frequency, start, stop, first=start if treats else None)
         usual = "Flushed" if drug == "saline_flush" else "Administered"
         doses = tuple(
-            Dose(time, usual if index == 0 else own.pick(f"status {time}", _statuses(usual)))
+            Dose(time, usual if index == 0 else drug_rng.choice(f"status {time}", _status_choices(usual)))
             for index, time in enumerate(times)
             if not stay.skipped(drug, time)
         )
-        dose = home.get(drug) or sheet.ledger.patient.dice.pick(f"dose {drug}", spec.doses)
-        sheet.medications.append(Medication(drug, dose, frequency, ordered, stop, doses))
+        dose = home.get(drug) or writer.collector.patient.rng.choice(f"dose {drug}", spec.doses)
+        writer.medications.append(MedicationOrder(drug, dose, frequency, ordered, stop, doses))
 
 
-def _statuses(usual: str) -> list[str]:
+def _status_choices(usual: str) -> list[str]:
     others = ["Not Flushed"] * 4 if usual == "Flushed" else ["Not Given", "Not Given", "Delayed Administered"]
     return [usual] * 36 + others
 
 
-def _codes(drug: Drug) -> tuple[str, str]:
+def _gsn_and_ndc(drug: Drug) -> tuple[str, str]:
     """A made-up gsn and ndc, the same for every patient, with the leading zeros that real ones have."""
     number = zlib.crc32(drug.name.encode())
     return f"{number % 80_000:06d}", f"00{number % 10**9:09d}"
 
 
-def write_medications(sheet: Sheet) -> None:
-    for medication in sheet.medications:
-        drug = sheet.ledger.catalog.drugs[medication.drug]
-        order = _write_order(sheet, medication, drug)
+def write_medications(writer: AdmissionWriter) -> None:
+    for medication in writer.medications:
+        drug = writer.collector.catalog.drugs[medication.drug]
+        order = _write_order(writer, medication, drug)
         for dose in medication.doses:
-            _write_dose(sheet, medication, drug, dose, order)
-    if stay_id := sheet.stay.ed_stay_id:
-        time = sheet.stay.arrival + timedelta(minutes=sheet.stay.dice.whole("medrecon", 10, 50))
-        for key in sheet.ledger.profile.home:
-            drug = sheet.ledger.catalog.drugs[key]
-            gsn, ndc = _codes(drug)
+            _write_dose(writer, medication, drug, dose, order)
+    if stay_id := writer.stay.ed_stay_id:
+        time = writer.stay.arrival + timedelta(minutes=writer.stay.rng.randint("medrecon", 10, 50))
+        for key in writer.collector.profile.home:
+            drug = writer.collector.catalog.drugs[key]
+            gsn, ndc = _gsn_and_ndc(drug)
             group = {
                 "etc_rn": 1,
                 "etccode": f"{zlib.crc32(drug.group.encode()) % 7000:08d}",
                 "etcdescription": drug.group,
             }
-            sheet.add("medrecon", stay_id=stay_id, charttime=time, name=drug.name.lower(), gsn=gsn, ndc=ndc, **group)
+            writer.add("medrecon", stay_id=stay_id, charttime=time, name=drug.name.lower(), gsn=gsn, ndc=ndc, **group)
 
 
-def _write_order(sheet: Sheet, medication: Medication, drug: Drug) -> Row:
-    ledger, stay = sheet.ledger, sheet.stay
-    order = sheet.order(medication.ordered, "Medications", None)
-    order["pharmacy_id"] = ledger.patient.ids.new()
+def _write_order(writer: AdmissionWriter, medication: MedicationOrder, drug: Drug) -> Row:
+    collector, stay = writer.collector, writer.stay
+    order = writer.order(medication.ordered, "Medications", None)
+    order["pharmacy_id"] = collector.patient.ids.new()
     start, stop = medication.ordered, min(stay.end, medication.stop)
-    if stay.background and medication.frequency == "PRN" and stay.dice.chance(f"reversed {drug.name}", 0.2):
+    if stay.background and medication.frequency == "PRN" and stay.rng.chance(f"reversed {drug.name}", 0.2):
         start, stop = start + timedelta(hours=1), start
     common = {"starttime": start, "stoptime": stop, "route": drug.route}
     common["doses_per_24_hrs"] = doses_a_day(medication.frequency)
-    gsn, ndc = _codes(drug)
+    gsn, ndc = _gsn_and_ndc(drug)
     prescription = common | {"poe_seq": None, "order_provider_id": order["order_provider_id"]}
     rows = [
-        sheet.add(
+        writer.add(
             "prescriptions",
             **prescription,
             drug_type="MAIN",
@@ -116,7 +116,7 @@ def _write_order(sheet: Sheet, medication: Medication, drug: Drug) -> Row:
             form_val_disp=f"{medication.dose / drug.doses[0]:.3g}",
             form_unit_disp=drug.form,
         ),
-        sheet.add(
+        writer.add(
             "pharmacy",
             **common,
             medication=drug.name,
@@ -130,42 +130,44 @@ def _write_order(sheet: Sheet, medication: Medication, drug: Drug) -> Row:
     ]
     if drug.form == "BAG" and drug.unit != "mL":
         base = {"drug": "0.9% Sodium Chloride", "ndc": "0", "dose_val_rx": "100", "dose_unit_rx": "mL"}
-        rows.append(sheet.add("prescriptions", **prescription, **base, drug_type="BASE"))
+        rows.append(writer.add("prescriptions", **prescription, **base, drug_type="BASE"))
     for row in rows:
-        ledger.link(row, order, "poe_id", "poe_seq", "pharmacy_id")
+        collector.link(row, order, "poe_id", "poe_seq", "pharmacy_id")
     return order
 
 
-def _write_dose(sheet: Sheet, medication: Medication, drug: Drug, dose: Dose, order: Row) -> None:
-    stay, given = sheet.stay, was_given(dose.status) or dose.status == "Flushed"
+def _write_dose(writer: AdmissionWriter, medication: MedicationOrder, drug: Drug, dose: Dose, order: Row) -> None:
+    stay, given = writer.stay, was_given(dose.status) or dose.status == "Flushed"
     if "emar" in dose.tables:
-        _write_emar(sheet, medication, drug, dose, order, given)
+        _write_emar(writer, medication, drug, dose, order, given)
     if given and "inputevents" in dose.tables and stay.icu_at(dose.time) and (item := drug.item):
         # The two records of one dose are seldom on the same minute.
         time = min(stay.end, dose.time + timedelta(minutes=int("emar" in dose.tables)))
-        write_event(sheet, IcuEvent(item, time, medication.dose))
+        write_icu_event(writer, IcuEvent(item, time, medication.dose))
     if given and stay.ed_stay_id and dose.time < stay.start:
-        _write_pyxis(sheet, drug, max(stay.arrival, dose.time - timedelta(minutes=6)))
+        _write_pyxis(writer, drug, max(stay.arrival, dose.time - timedelta(minutes=6)))
 
 
-def _write_emar(sheet: Sheet, medication: Medication, drug: Drug, dose: Dose, order: Row, given: bool) -> None:
-    ledger, amount = sheet.ledger, f"{medication.dose:g}"
-    event = sheet.add(
+def _write_emar(
+    writer: AdmissionWriter, medication: MedicationOrder, drug: Drug, dose: Dose, order: Row, given: bool
+) -> None:
+    collector, amount = writer.collector, f"{medication.dose:g}"
+    event = writer.add(
         "emar",
-        hadm_id=sheet.stay.hadm_id,
+        hadm_id=writer.stay.hadm_id,
         charttime=dose.time,
         medication=drug.name,
         event_txt=dose.status,
         scheduletime=dose.time.replace(minute=0),
         storetime=dose.time + timedelta(minutes=dose.time.minute % 4),
     )
-    ledger.link(event, order, "poe_id", "pharmacy_id")
-    parent = sheet.add(
+    collector.link(event, order, "poe_id", "pharmacy_id")
+    parent = writer.add(
         "emar_detail", administration_type="Standard Maintenance Medication", dose_due=amount, dose_due_unit=drug.unit
     )
-    ledger.link(parent, event, "emar_id", "emar_seq")
+    collector.link(parent, event, "emar_id", "emar_seq")
     if given:
-        product = sheet.add(
+        product = writer.add(
             "emar_detail",
             parent_field_ordinal="1.1",
             dose_given=amount,
@@ -174,10 +176,12 @@ def _write_emar(sheet: Sheet, medication: Medication, drug: Drug, dose: Dose, or
             product_description=f"{drug.name} {amount} {drug.unit}",
             route=drug.route,
         )
-        ledger.link(product, event, "emar_id", "emar_seq", "pharmacy_id")
+        collector.link(product, event, "emar_id", "emar_seq", "pharmacy_id")
 
 
-def _write_pyxis(sheet: Sheet, drug: Drug, time: datetime) -> None:
-    stay_id = sheet.stay.ed_stay_id
-    number = 1 + sum(row["stay_id"] == stay_id for row in sheet.ledger.rows["ed_pyxis"])
-    sheet.add("ed_pyxis", stay_id=stay_id, charttime=time, med_rn=number, name=drug.name, gsn_rn=1, gsn=_codes(drug)[0])
+def _write_pyxis(writer: AdmissionWriter, drug: Drug, time: datetime) -> None:
+    stay_id = writer.stay.ed_stay_id
+    number = 1 + sum(row["stay_id"] == stay_id for row in writer.collector.rows["ed_pyxis"])
+    writer.add(
+        "ed_pyxis", stay_id=stay_id, charttime=time, med_rn=number, name=drug.name, gsn_rn=1, gsn=_gsn_and_ndc(drug)[0]
+    )

@@ -7,9 +7,9 @@ from typing import Any, Literal, TypeVar
 
 from .._errors import SetupError, unknown
 from ..ehr.schema import TABLES
-from .clinical_catalog import Catalog, entry
-from .keyed_random import Dice, Ids
-from .patient_draft import PatientDraft, StayDraft, Visit
+from .clinical_catalog import ClinicalCatalog, look_up
+from .keyed_random import IdGenerator, KeyedRandom
+from .patient_draft import ClinicVisit, PatientDraft, StayDraft
 from .stay import Stay
 
 T = TypeVar("T")
@@ -22,20 +22,20 @@ _DESTINATIONS = ("HOME", "HOME", "HOME", "HOME HEALTH CARE", "HOME HEALTH CARE",
 class Patient:
     """A plausible patient, drawn from a seed. Twins start from the same one, and make the same draws."""
 
-    def __init__(self, catalog: Catalog, dice: Dice, ids: Ids) -> None:
-        sex = dice.pick("sex", "MF")
-        self._stream = dice.stream("scenario")
+    def __init__(self, catalog: ClinicalCatalog, rng: KeyedRandom, ids: IdGenerator) -> None:
+        sex = rng.choice("sex", "MF")
+        self._stream = rng.sequential("scenario")
         self._draft = PatientDraft(
             catalog=catalog,
-            dice=dice,
+            rng=rng,
             ids=ids,
             # Real subject_ids are under 20,000,000.
             subject_id=ids.new(50_000_000),
-            today=datetime(2120, 1, 1) + timedelta(days=dice.whole("today", 0, 70 * 365)),
+            today=datetime(2120, 1, 1) + timedelta(days=rng.randint("today", 0, 70 * 365)),
             sex=sex,
-            age=dice.whole("age", 48, 86),
-            weight=round(dice.between("weight", 58, 96) + (8 if sex == "M" else -3), 1),
-            icd_version=dice.pick("icd", (9, 10, 10)),
+            age=rng.randint("age", 48, 86),
+            weight=round(rng.uniform("weight", 58, 96) + (8 if sex == "M" else -3), 1),
+            icd_version=rng.choice("icd", (9, 10, 10)),
         )
 
     @property
@@ -72,17 +72,17 @@ class Patient:
     def has(self, *conditions: str) -> None:
         """Chronic conditions: each brings its codes, home drugs, usual labs and lines in the notes."""
         for key in conditions:
-            entry("condition", self._draft.catalog.conditions, key)
+            look_up("condition", self._draft.catalog.conditions, key)
         self._draft.wanted += conditions
 
     def lacks(self, *conditions: str) -> None:
         for key in conditions:
-            entry("condition", self._draft.catalog.conditions, key)
+            look_up("condition", self._draft.catalog.conditions, key)
         self._draft.unwanted.update(conditions)
 
     def takes(self, drug: str, dose: float | None = None) -> None:
         """A home drug, beyond those that the conditions bring."""
-        entry("drug", self._draft.catalog.drugs, drug)
+        look_up("drug", self._draft.catalog.drugs, drug)
         self._draft.takes[drug] = dose
 
     def avoids(self, *drugs: str) -> None:
@@ -111,12 +111,12 @@ class Patient:
         begins `ed_hours` before `start`.
         """
         draft = self._draft
-        dice = draft.dice.on("stay", sum(not stay.background for stay in draft.stays))
-        return self._admit(dice, problem, start, end, days, route, kind, destination, ed_hours)
+        rng = draft.rng.child("stay", sum(not stay.background for stay in draft.stays))
+        return self._admit(rng, problem, start, end, days, route, kind, destination, ed_hours)
 
     def _admit(
         self,
-        dice: Dice,
+        rng: KeyedRandom,
         key: str,
         start: datetime | None,
         end: datetime | None = None,
@@ -127,22 +127,22 @@ class Patient:
         ed_hours: float | None = None,
     ) -> Stay:
         draft = self._draft
-        problem = entry("problem", draft.catalog.problems, key)
+        problem = look_up("problem", draft.catalog.problems, key)
         self.has(*problem.requires)
         route = route or ("elective" if problem.elective else "ed")
         if start is None:
             hours = (6, 10) if route == "elective" else (0, 24)
-            start = draft.today + timedelta(minutes=dice.whole("start", hours[0] * 60, hours[1] * 60 - 1))
+            start = draft.today + timedelta(minutes=rng.randint("start", hours[0] * 60, hours[1] * 60 - 1))
         if end is None:
-            last_day = start.replace(hour=0, minute=0) + timedelta(days=round(days or dice.whole("days", 4, 7)))
-            end = last_day + timedelta(minutes=dice.whole("end", 11 * 60, 18 * 60))
+            last_day = start.replace(hour=0, minute=0) + timedelta(days=round(days or rng.randint("days", 4, 7)))
+            end = last_day + timedelta(minutes=rng.randint("end", 11 * 60, 18 * 60))
         if end <= start:
             raise SetupError(f"An admission from {start} cannot end at {end}.")
-        wait = timedelta(minutes=round(ed_hours * 60) if ed_hours else dice.whole("ed", 150, 400))
+        wait = timedelta(minutes=round(ed_hours * 60) if ed_hours else rng.randint("ed", 150, 400))
         same_day_surgery = route == "elective" and problem.procedure
-        side = dice.pick("side", [str(problem.side)] if problem.side else ["left", "right"])
+        side = rng.choice("side", [str(problem.side)] if problem.side else ["left", "right"])
         stay = StayDraft(
-            dice=dice,
+            rng=rng,
             problem=problem,
             hadm_id=draft.ids.new(20_000_000, 30_000_000),
             ed_stay_id=draft.ids.new(30_000_000, 40_000_000) if route == "ed" else None,
@@ -151,7 +151,7 @@ class Patient:
             end=end,
             route=route,
             kind=kind or ("SURGICAL SAME DAY ADMISSION" if same_day_surgery else _KINDS[route]),
-            destination=destination or dice.pick("destination", _DESTINATIONS),
+            destination=destination or rng.choice("destination", _DESTINATIONS),
             words=draft.words | {"side": side, "Side": side.title()},
         )
         draft.stays.append(stay)
@@ -165,7 +165,7 @@ class Patient:
         Returns the admissions, latest first. A patient gets the default history unless this was called.
         """
         draft = self._draft
-        dice = draft.dice.on("history")
+        rng = draft.rng.child("history")
         draft.has_history = True
         latest = min((stay.arrival for stay in draft.stays), default=draft.today) - timedelta(days=clear_days)
         day = latest = latest.replace(hour=0, minute=0)
@@ -175,20 +175,22 @@ class Patient:
             if problem.background and not draft.unwanted.intersection(problem.requires)
         ]
         stays = []
-        for number in range(dice.whole("admissions", 3, 4) if admissions is None else admissions):
-            own = dice.on(number)
-            day -= timedelta(days=own.whole("gap", 50, 420))
-            start = day + timedelta(minutes=own.whole("start", 0, 1439))
-            stay = self._admit(own, own.pick("problem", problems), start, days=own.whole("days", 3, 6))
+        for number in range(rng.randint("admissions", 3, 4) if admissions is None else admissions):
+            stay_rng = rng.child(number)
+            day -= timedelta(days=stay_rng.randint("gap", 50, 420))
+            start = day + timedelta(minutes=stay_rng.randint("start", 0, 1439))
+            stay = self._admit(
+                stay_rng, stay_rng.choice("problem", problems), start, days=stay_rng.randint("days", 3, 6)
+            )
             stay._draft.background = True
-            if own.chance("icu", 0.25):
-                stay.icu(stay.start, stay.at(hours=own.whole("icu hours", 22, 46)))
-            if own.chance("emar", 0.15):
+            if stay_rng.chance("icu", 0.25):
+                stay.icu(stay.start, stay.at(hours=stay_rng.randint("icu hours", 22, 46)))
+            if stay_rng.chance("emar", 0.15):
                 stay.omit("emar")
             stays.append(stay)
-        for number in range(dice.whole("visits", 4, 7) if visits is None else visits):
-            back = timedelta(days=dice.whole(f"visit {number}", 1, max(400, (latest - day).days + 200)))
-            time = latest - back + timedelta(minutes=dice.whole(f"visit time {number}", 8 * 60, 16 * 60))
+        for number in range(rng.randint("visits", 4, 7) if visits is None else visits):
+            back = timedelta(days=rng.randint(f"visit {number}", 1, max(400, (latest - day).days + 200)))
+            time = latest - back + timedelta(minutes=rng.randint(f"visit time {number}", 8 * 60, 16 * 60))
             if not any(s.arrival - timedelta(days=2) <= time <= s.end + timedelta(days=2) for s in draft.stays):
                 self.clinic(time)
         return stays
@@ -196,8 +198,8 @@ class Patient:
     def clinic(self, time: datetime, *, routine_labs: bool = True, **labs: float) -> None:
         """A clinic visit: blood pressure and weight in omr, and labs with no hadm_id. Keywords fix results."""
         for key in labs:
-            entry("lab", self._draft.catalog.labs, key)
-        self._draft.visits.append(Visit(time, labs, routine_labs))
+            look_up("lab", self._draft.catalog.labs, key)
+        self._draft.visits.append(ClinicVisit(time, labs, routine_labs))
 
     def add(self, table: str, /, **columns: Any) -> None:
         """A raw row, for what no other method writes. subject_id is filled in."""

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from .clinical_catalog import Catalog, Code, Exam, Item, Problem, Procedure
-from .keyed_random import Dice, Ids
+from .clinical_catalog import ClinicalCatalog, Code, Exam, Item, Problem, Procedure
+from .keyed_random import IdGenerator, KeyedRandom
 from .time_series import Point
 
 _matches = functools.cache(fnmatch.fnmatchcase)
@@ -24,7 +24,7 @@ class IcuStay(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Result:
+class LabResult:
     lab: str
     time: datetime
     value: float | str | None
@@ -42,7 +42,7 @@ class Dose:
 
 
 @dataclass(frozen=True)
-class Medication:
+class MedicationOrder:
     """An order, and what came of it."""
 
     drug: str
@@ -65,7 +65,7 @@ class IcuEvent:
 
 
 @dataclass(frozen=True)
-class Order:
+class ProviderOrder:
     time: datetime
     kind: str
     subtype: str | None
@@ -84,7 +84,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Study:
+class ImagingStudy:
     exam: Exam
     time: datetime
     ordered: datetime | None
@@ -95,7 +95,7 @@ class Study:
 
 
 @dataclass(frozen=True)
-class Growth:
+class CultureResult:
     specimen: str
     time: datetime
     reported: datetime
@@ -104,7 +104,7 @@ class Growth:
 
 
 @dataclass(frozen=True)
-class Visit:
+class ClinicVisit:
     time: datetime
     labs: dict[str, float]
     routine: bool
@@ -112,7 +112,7 @@ class Visit:
 
 @dataclass
 class StayDraft:
-    dice: Dice
+    rng: KeyedRandom
     problem: Problem
     hadm_id: int
     ed_stay_id: int | None
@@ -129,13 +129,13 @@ class StayDraft:
     skips: list[tuple[str, datetime, datetime]] = field(default_factory=list)
     omitted: set[str] = field(default_factory=set)
     points: dict[str, list[Point]] = field(default_factory=lambda: defaultdict(list))
-    results: list[Result] = field(default_factory=list)
+    results: list[LabResult] = field(default_factory=list)
     vitals: dict[datetime, dict[str, float | None]] = field(default_factory=dict)
-    medications: list[Medication] = field(default_factory=list)
+    medications: list[MedicationOrder] = field(default_factory=list)
     icu_events: list[IcuEvent] = field(default_factory=list)
-    orders: list[Order] = field(default_factory=list)
-    studies: list[Study] = field(default_factory=list)
-    cultures: list[Growth] = field(default_factory=list)
+    orders: list[ProviderOrder] = field(default_factory=list)
+    studies: list[ImagingStudy] = field(default_factory=list)
+    cultures: list[CultureResult] = field(default_factory=list)
     codes: list[Code] = field(default_factory=list)
     procedures: list[tuple[Procedure, datetime]] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
@@ -163,9 +163,9 @@ class StayDraft:
 
 @dataclass
 class PatientDraft:
-    catalog: Catalog
-    dice: Dice
-    ids: Ids
+    catalog: ClinicalCatalog
+    rng: KeyedRandom
+    ids: IdGenerator
     subject_id: int
     today: datetime
     sex: str
@@ -178,7 +178,7 @@ class PatientDraft:
     takes: dict[str, float | None] = field(default_factory=dict)
     avoids: list[str] = field(default_factory=list)
     stays: list[StayDraft] = field(default_factory=list)
-    visits: list[Visit] = field(default_factory=list)
+    visits: list[ClinicVisit] = field(default_factory=list)
     rows: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     has_history: bool = False
 

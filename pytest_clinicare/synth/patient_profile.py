@@ -9,9 +9,9 @@ from datetime import timedelta
 from .._errors import SetupError, unknown
 from .clinical_catalog import Condition
 from .patient_draft import PatientDraft, StayDraft
-from .time_series import Series
+from .time_series import TimeSeries
 
-VITALS = {  # usual range, noise, digits
+VITAL_PARAMETERS = {  # usual range, noise, digits
     "hr": ((66, 86), 6, 0),
     "sbp": ((116, 138), 8, 0),
     "dbp": ((66, 78), 4, 0),
@@ -22,7 +22,7 @@ VITALS = {  # usual range, noise, digits
 
 
 @dataclass(frozen=True)
-class Profile:
+class PatientProfile:
     conditions: dict[str, Condition]
     drugs_for: dict[str, list[str]]
     """Each condition's home drugs."""
@@ -30,12 +30,12 @@ class Profile:
     """Every home drug, with its dose."""
     usual: dict[str, float]
 
-    def series(self, stay: StayDraft, key: str, settles: float, recovers: float | None = None) -> Series:
+    def series(self, stay: StayDraft, key: str, settles: float, recovers: float | None = None) -> TimeSeries:
         usual, hours = self.usual[key], (stay.end - stay.arrival) / timedelta(hours=1)
         typical = (stay.problem.labs | stay.problem.vitals).get(key, usual)
-        return Series(
+        return TimeSeries(
             usual=usual,
-            on_arrival=usual + (typical - usual) * stay.dice.between(f"severity {key}", 0.75, 1.1),
+            on_arrival=usual + (typical - usual) * stay.rng.uniform(f"severity {key}", 0.75, 1.1),
             arrival=stay.arrival,
             recovers=recovers or (settles if settles > 100 else min(settles * 2, hours / 3)),
             settles=settles,
@@ -43,13 +43,13 @@ class Profile:
         )
 
 
-def settle(patient: PatientDraft) -> Profile:
-    catalog, dice = patient.catalog, patient.dice
+def build_profile(patient: PatientDraft) -> PatientProfile:
+    catalog, rng = patient.catalog, patient.rng
     conditions = {key: catalog.conditions[key] for key in patient.wanted}
     for key, condition in catalog.conditions.items():
         fits = patient.age >= condition.min_age + 5 and condition.sex in (None, patient.sex)
         clashes = any(key in other.excludes or name in condition.excludes for name, other in conditions.items())
-        if fits and not clashes and key not in patient.unwanted and dice.chance(f"has {key}", condition.chance):
+        if fits and not clashes and key not in patient.unwanted and rng.chance(f"has {key}", condition.chance):
             conditions.setdefault(key, condition)
 
     drugs_for: dict[str, list[str]] = {}
@@ -58,23 +58,25 @@ def settle(patient: PatientDraft) -> Profile:
         drugs_for[key] = []
         for choices in condition.drugs:
             allowed = [drug for drug in choices if not any(fnmatch.fnmatchcase(drug, glob) for glob in patient.avoids)]
-            if drug := dice.pick(f"takes {choices}", allowed or [""]):
+            if drug := rng.choice(f"takes {choices}", allowed or [""]):
                 # Two conditions that both call for a beta blocker get the same one.
                 drugs_for[key].append(by_group.setdefault(catalog.drugs[drug].group, drug))
         drugs_for[key] = list(dict.fromkeys(drugs_for[key]))
     home = {
-        drug: patient.takes.get(drug) or dice.pick(f"dose {drug}", catalog.drugs[drug].doses)
+        drug: patient.takes.get(drug) or rng.choice(f"dose {drug}", catalog.drugs[drug].doses)
         for drug in [*(drug for drugs in drugs_for.values() for drug in drugs), *patient.takes]
     }
 
-    ranges = {key: lab.usual for key, lab in catalog.labs.items()} | {key: spec[0] for key, spec in VITALS.items()}
-    usual = {key: dice.between(f"usual {key}", *span) for key, span in ranges.items()}
+    ranges = {key: lab.usual for key, lab in catalog.labs.items()} | {
+        key: spec[0] for key, spec in VITAL_PARAMETERS.items()
+    }
+    usual = {key: rng.uniform(f"usual {key}", *span) for key, span in ranges.items()}
     # The conditions that the scenario asked for come last, so that their levels win.
     sources = [*(catalog.drugs[drug].labs for drug in home), *(c.labs for c in reversed(conditions.values()))]
     for levels in sources:
-        usual |= {key: level * dice.between(f"own {key}", 0.96, 1.04) for key, level in levels.items()}
+        usual |= {key: level * rng.uniform(f"own {key}", 0.96, 1.04) for key, level in levels.items()}
     for key in patient.usual.keys() - usual.keys():
         raise SetupError(unknown("lab or vital sign", key, usual))
     if "creatinine" in patient.usual:
         usual["bun"] *= (patient.usual["creatinine"] / usual["creatinine"]) ** 0.7
-    return Profile(conditions, drugs_for, home, usual | patient.usual)
+    return PatientProfile(conditions, drugs_for, home, usual | patient.usual)

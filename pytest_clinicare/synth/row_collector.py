@@ -8,21 +8,21 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ..ehr.schema import Row
-from .clinical_catalog import Catalog
-from .patient_draft import Medication, Passage, PatientDraft, StayDraft
-from .patient_profile import Profile
+from .clinical_catalog import ClinicalCatalog
+from .patient_draft import MedicationOrder, Passage, PatientDraft, StayDraft
+from .patient_profile import PatientProfile
 
 PROVIDERS = [f"P{number:02d}{letters}" for number in range(10, 95, 7) for letters in ("KQA", "WZT", "HN4")]
 CAREGIVERS = list(range(10_211, 99_000, 2_843))
 
-_GOES_WITH = {"emar_detail": "emar", "discharge_detail": "discharge_notes", "radiology_detail": "radiology_notes"}
+_PARENT_TABLES = {"emar_detail": "emar", "discharge_detail": "discharge_notes", "radiology_detail": "radiology_notes"}
 
 
-class Ledger:
-    def __init__(self, patient: PatientDraft, profile: Profile) -> None:
+class RowCollector:
+    def __init__(self, patient: PatientDraft, profile: PatientProfile) -> None:
         self.patient = patient
         self.profile = profile
-        self.catalog: Catalog = patient.catalog
+        self.catalog: ClinicalCatalog = patient.catalog
         self.rows: dict[str, list[Row]] = defaultdict(list)
         self.passages: list[tuple[Row, Passage]] = []
         """Each planted passage, with the note that holds it."""
@@ -37,7 +37,7 @@ class Ledger:
         """Gives the child the parent's ids, once it has them."""
         self._links.append((child, parent, columns))
 
-    def finish(self) -> None:
+    def assign_ids(self) -> None:
         subject = self.patient.subject_id
         for number, row in self._in_order("poe", "ordertime"):
             row |= {"poe_seq": number, "poe_id": f"{subject}-{number}"}
@@ -57,38 +57,38 @@ class Ledger:
 
 
 @dataclass
-class Sheet:
+class AdmissionWriter:
     """One admission's page of the ledger. The summary is written from what the other parts leave here."""
 
-    ledger: Ledger
+    collector: RowCollector
     stay: StayDraft
     ed_visit: Row = field(default_factory=dict)
     first_vitals: dict[str, float | None] = field(default_factory=dict)
     last_vitals: dict[str, float | None] = field(default_factory=dict)
     draws: list[tuple[datetime, list[tuple[str, Row]]]] = field(default_factory=list)
-    medications: list[Medication] = field(default_factory=list)
+    medications: list[MedicationOrder] = field(default_factory=list)
     treatment: list[str] = field(default_factory=list)
     """The drugs given for the presenting problem."""
     replaced: list[str] = field(default_factory=list)
     """Home drugs that gave way to one of the same class for the admission."""
 
     def add(self, table: str, /, **columns: Any) -> Row:
-        if _GOES_WITH.get(table, table) in self.stay.omitted:
+        if _PARENT_TABLES.get(table, table) in self.stay.omitted:
             return columns
         columns.setdefault("hadm_id", self.stay.hadm_id)
-        return self.ledger.add(table, columns)
+        return self.collector.add(table, columns)
 
     def provider(self, time: datetime) -> str:
-        return self.stay.dice.pick(time.date(), PROVIDERS)
+        return self.stay.rng.choice(time.date(), PROVIDERS)
 
     def hadm_id_at(self, time: datetime) -> int | None:
         """What happens in the ED mostly has no hadm_id."""
-        return None if time < self.stay.start and self.stay.dice.chance("ed unattached", 0.8) else self.stay.hadm_id
+        return None if time < self.stay.start and self.stay.rng.chance("ed unattached", 0.8) else self.stay.hadm_id
 
     def order(self, time: datetime, kind: str, subtype: str | None, details: dict[str, str] | None = None) -> Row:
         order = self.add(
             "poe",
-            ordertime=time + timedelta(seconds=self.stay.dice.whole(f"{kind} {time}", 0, 59)),
+            ordertime=time + timedelta(seconds=self.stay.rng.randint(f"{kind} {time}", 0, 59)),
             order_type=kind,
             order_subtype=subtype,
             transaction_type="New",
@@ -97,5 +97,7 @@ class Sheet:
         )
         for name, value in (details or {}).items():
             if "poe" not in self.stay.omitted:
-                self.ledger.link(self.add("poe_detail", field_name=name, field_value=value), order, "poe_id", "poe_seq")
+                self.collector.link(
+                    self.add("poe_detail", field_name=name, field_value=value), order, "poe_id", "poe_seq"
+                )
         return order

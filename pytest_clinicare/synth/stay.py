@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from .._errors import SetupError, unknown
 from ..ehr.schema import TABLES
 from . import patient_draft as d
-from .clinical_catalog import Item, entry
+from .clinical_catalog import Item, look_up
 from .schedule import dose_times
 
 Wording = str | Sequence[str]
@@ -69,7 +69,7 @@ class Stay:
     def trend(self, key: str, *points: tuple[datetime, float]) -> None:
         """Steers a lab or vital sign through these points, in straight lines, without drawing or charting it."""
         if key not in VITALS:
-            key = entry("lab", self._catalog.labs, key).same_as or key
+            key = look_up("lab", self._catalog.labs, key).same_as or key
         self._draft.points[key] += points
 
     def lab(
@@ -88,8 +88,8 @@ class Stay:
 
         It steers the lab's trend unless `spurious`. It has no hadm_id unless `attached`, or if drawn in the ED.
         """
-        entry("lab", self._catalog.labs, key)
-        self._draft.results.append(d.Result(key, time, value, comment, reported, alone, attached))
+        look_up("lab", self._catalog.labs, key)
+        self._draft.results.append(d.LabResult(key, time, value, comment, reported, alone, attached))
         if isinstance(value, int | float) and not spurious:
             self.trend(key, (time, value))
 
@@ -113,8 +113,10 @@ class Stay:
         tables: Sequence[str] = ("emar", "inputevents"),
     ) -> None:
         """One dose and its order. `status` is emar's event_txt. inputevents has it only if given in the ICU."""
-        ordered = ordered or time - timedelta(minutes=self._draft.dice.whole(f"order {drug}", 6, 22))
-        self._medicate(drug, dose, "ONCE", ordered, time + timedelta(hours=1), [d.Dose(time, status, tuple(tables))])
+        ordered = ordered or time - timedelta(minutes=self._draft.rng.randint(f"order {drug}", 6, 22))
+        self._add_medication(
+            drug, dose, "ONCE", ordered, time + timedelta(hours=1), [d.Dose(time, status, tuple(tables))]
+        )
 
     def prescribe(
         self,
@@ -128,17 +130,17 @@ class Stay:
         given: bool = True,
     ) -> None:
         """An order that runs until `end` (default: discharge), with doses from `start` on unless `given` is false."""
-        frequency = frequency or entry("drug", self._catalog.drugs, drug).frequency
+        frequency = frequency or look_up("drug", self._catalog.drugs, drug).frequency
         end = end or (min(self.end, start + timedelta(hours=12)) if frequency == "ONCE" else self.end)
-        times = dose_times(self._draft.dice.on(drug), frequency, start, end, first=start) if given else []
-        ordered = ordered or start - timedelta(minutes=self._draft.dice.whole(f"order {drug}", 6, 22) if given else 0)
-        self._medicate(drug, dose, frequency, ordered, end, [d.Dose(time) for time in times])
+        times = dose_times(self._draft.rng.child(drug), frequency, start, end, first=start) if given else []
+        ordered = ordered or start - timedelta(minutes=self._draft.rng.randint(f"order {drug}", 6, 22) if given else 0)
+        self._add_medication(drug, dose, frequency, ordered, end, [d.Dose(time) for time in times])
 
-    def _medicate(
+    def _add_medication(
         self, drug: str, dose: float | None, frequency: str, ordered: datetime, stop: datetime, doses: list[d.Dose]
     ) -> None:
-        usual = self._patient.dice.pick(f"dose {drug}", entry("drug", self._catalog.drugs, drug).doses)
-        self._draft.medications.append(d.Medication(drug, dose or usual, frequency, ordered, stop, tuple(doses)))
+        usual = self._patient.rng.choice(f"dose {drug}", look_up("drug", self._catalog.drugs, drug).doses)
+        self._draft.medications.append(d.MedicationOrder(drug, dose or usual, frequency, ordered, stop, tuple(doses)))
 
     def infuse(
         self,
@@ -152,8 +154,8 @@ class Stay:
     ) -> None:
         """An ICU input (an item or a drug). After `slows_after` minutes a change of rate starts a second row."""
         drug = self._catalog.drugs.get(item)
-        found = (drug and drug.item) or entry("item", self._catalog.items, item)
-        self._record(d.IcuEvent(found, start, amount, minutes=minutes, rate=rate, slows_after=slows_after))
+        found = (drug and drug.item) or look_up("item", self._catalog.items, item)
+        self._add_icu_event(d.IcuEvent(found, start, amount, minutes=minutes, rate=rate, slows_after=slows_after))
 
     def chart(
         self,
@@ -165,9 +167,9 @@ class Stay:
         minutes: float = 1,
     ) -> None:
         """A flowsheet entry, an output, or an ICU procedure that lasts `minutes`. `number` scores a text value."""
-        self._record(d.IcuEvent(entry("item", self._catalog.items, item), time, value, number, minutes))
+        self._add_icu_event(d.IcuEvent(look_up("item", self._catalog.items, item), time, value, number, minutes))
 
-    def _record(self, event: d.IcuEvent) -> None:
+    def _add_icu_event(self, event: d.IcuEvent) -> None:
         item: Item = event.item
         if self._draft.icu_at(event.time) is None:
             raise SetupError(f"{item.label} at {event.time} is outside every ICU stay. Call `icu` first.")
@@ -175,7 +177,7 @@ class Stay:
 
     def order(self, kind: str, subtype: str | None, time: datetime, details: Mapping[str, str] | None = None) -> None:
         """A row of poe, with its poe_detail fields."""
-        self._draft.orders.append(d.Order(time, kind, subtype, dict(details or {})))
+        self._draft.orders.append(d.ProviderOrder(time, kind, subtype, dict(details or {})))
 
     def image(
         self,
@@ -195,18 +197,20 @@ class Stay:
         `supports` and `decoy` say what a quote of the impression shows, as in `write`.
         """
         draft = self._draft
-        found = entry("exam", self._catalog.exams, exam)
-        dice = draft.dice.on("study", exam, sum(study.exam is found for study in draft.studies))
+        found = look_up("exam", self._catalog.exams, exam)
+        rng = draft.rng.child("study", exam, sum(study.exam is found for study in draft.studies))
         parts = {**found.findings, **(findings or {})}
         draft.studies.append(
-            d.Study(
+            d.ImagingStudy(
                 exam=found,
                 time=time,
-                ordered=ordered or max(self.arrival, time - timedelta(minutes=dice.whole("order", 20, 75))),
+                ordered=ordered or max(self.arrival, time - timedelta(minutes=rng.randint("order", 20, 75))),
                 reported=reported,
-                indication=dice.say(indication or draft.problem.complaints, draft.words),
-                findings={part: dice.say(wording, draft.words) for part, wording in parts.items()},
-                impression=d.Passage(dice.say(impression or found.impression, draft.words), _names(supports), decoy),
+                indication=rng.fill_template(indication or draft.problem.complaints, draft.words),
+                findings={part: rng.fill_template(wording, draft.words) for part, wording in parts.items()},
+                impression=d.Passage(
+                    rng.fill_template(impression or found.impression, draft.words), _as_tuple(supports), decoy
+                ),
             )
         )
 
@@ -221,22 +225,22 @@ class Stay:
     ) -> None:
         """A culture. No organism is no growth. `panel` maps antibiotics to S, I or R."""
         known = self._catalog.microbiology
-        entry("specimen", known.specimens, specimen)
+        look_up("specimen", known.specimens, specimen)
         if organism:
-            entry("organism", known.organisms, organism)
+            look_up("organism", known.organisms, organism)
         for antibiotic in panel or ():
-            entry("antibiotic", known.antibiotics, antibiotic)
-        reported = reported or time + timedelta(minutes=self._draft.dice.whole(f"culture {specimen}", 2800, 4400))
-        self._draft.cultures.append(d.Growth(specimen, time, reported, organism, dict(panel or {})))
+            look_up("antibiotic", known.antibiotics, antibiotic)
+        reported = reported or time + timedelta(minutes=self._draft.rng.randint(f"culture {specimen}", 2800, 4400))
+        self._draft.cultures.append(d.CultureResult(specimen, time, reported, organism, dict(panel or {})))
 
     def code(self, *keys: str) -> None:
         """Bills further diagnoses: any of the catalog's codes, conditions or problems."""
         known = {**self._catalog.problems, **self._catalog.conditions, **self._catalog.codes}
-        self._draft.codes += [entry("code", known, key) for key in keys]
+        self._draft.codes += [look_up("code", known, key) for key in keys]
 
     def procedure(self, key: str, time: datetime) -> None:
         """A billed procedure, which the summary lists."""
-        self._draft.procedures.append((entry("procedure", self._catalog.procedures, key), time))
+        self._draft.procedures.append((look_up("procedure", self._catalog.procedures, key), time))
 
     def write(
         self,
@@ -256,11 +260,13 @@ class Stay:
         if section not in SECTIONS:
             raise SetupError(unknown("section", section, SECTIONS))
         draft = self._draft
-        heading = draft.dice.say(title, draft.words) if title else None
-        draft.passages.append(d.Passage(draft.dice.say(text, draft.words), _names(supports), decoy, section, heading))
+        heading = draft.rng.fill_template(title, draft.words) if title else None
+        draft.passages.append(
+            d.Passage(draft.rng.fill_template(text, draft.words), _as_tuple(supports), decoy, section, heading)
+        )
         if replace:
             draft.replaced.add(section)
 
 
-def _names(names: str | Sequence[str]) -> tuple[str, ...]:
+def _as_tuple(names: str | Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)

@@ -12,11 +12,11 @@ def wrap(text: str, width: int) -> str:
     return "\n".join(long_line.sub("\\1\n", line.rstrip()) for line in text.split("\n"))
 
 
-def listed(words: Sequence[str]) -> str:
+def join_with_and(words: Sequence[str]) -> str:
     """`a`, `a and b`, `a, b and c`."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def in_prose(name: str) -> str:
+def lower_case_name(name: str) -> str:
     """A name within a sentence: in lower case, but for abbreviations."""
     return " ".join(word if sum(map(str.isupper, word)) > len(word) / 2 else word.lower() for word in name.split())

@@ -13,7 +13,7 @@ HOUR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
-class Series:
+class TimeSeries:
     """Starts where the illness puts it and settles to the patient's usual level, unless points steer it."""
 
     usual: float
@@ -30,11 +30,11 @@ class Series:
             if start <= time <= end and start < end:
                 return first + (second - first) * ((time - start) / (end - start))
         if not self.points:
-            return self._unsteered(time)
+            return self._without_points(time)
         nearest, value = self.points[0] if time < self.points[0][0] else self.points[-1]
-        pull = math.exp(-abs(time - nearest) / HOUR / self.settles)
-        return pull * value + (1 - pull) * self._unsteered(time)
+        weight = math.exp(-abs(time - nearest) / HOUR / self.settles)
+        return weight * value + (1 - weight) * self._without_points(time)
 
-    def _unsteered(self, time: datetime) -> float:
+    def _without_points(self, time: datetime) -> float:
         hours = max(0.0, (time - self.arrival) / HOUR)
         return self.usual + (self.on_arrival - self.usual) * math.exp(-hours / self.recovers)

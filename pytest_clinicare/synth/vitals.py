@@ -4,65 +4,67 @@ from __future__ import annotations
 
 from datetime import datetime, timedelta
 
-from .icu import flowsheet
-from .patient_profile import VITALS
-from .row_collector import Sheet
+from .icu import write_chartevent
+from .patient_profile import VITAL_PARAMETERS
+from .row_collector import AdmissionWriter
 from .schedule import every
 
 _ED_COLUMNS = {"temp": "temperature", "hr": "heartrate", "rr": "resprate", "spo2": "o2sat", "sbp": "sbp", "dbp": "dbp"}
 _SETTLES_HOURS = 3
 
 
-def write_vitals(sheet: Sheet) -> None:
-    stay, profile = sheet.stay, sheet.ledger.profile
-    series = {key: profile.series(stay, key, _SETTLES_HOURS, recovers=20) for key in VITALS}
+def write_vitals(writer: AdmissionWriter) -> None:
+    stay, profile = writer.stay, writer.collector.profile
+    series = {key: profile.series(stay, key, _SETTLES_HOURS, recovers=20) for key in VITAL_PARAMETERS}
 
     def reading(time: datetime) -> dict[str, float | None]:
         levels = {key: line.at(time) for key, line in series.items()}
         if not stay.points.get("dbp"):
             levels["dbp"] = profile.usual["dbp"] * levels["sbp"] / profile.usual["sbp"]
-        dice = stay.dice.on("vitals", time)
+        rng = stay.rng.child("vitals", time)
         values: dict[str, float | None] = {}
-        for key, (_, noise, digits) in VITALS.items():
-            level = levels[key] + dice.between(key, -noise, noise) * (0.4 if stay.points.get(key) else 1)
+        for key, (_, noise, digits) in VITAL_PARAMETERS.items():
+            level = levels[key] + rng.uniform(key, -noise, noise) * (0.4 if stay.points.get(key) else 1)
             value = round(min(level, 100.0) if key == "spo2" else level, digits)
             values[key] = None if stay.skips and stay.skipped(key, time) else value
         return values | stay.vitals.get(time, {})
 
-    sheet.first_vitals = reading(stay.arrival)
-    sheet.last_vitals = reading(stay.end - timedelta(hours=4))
+    writer.first_vitals = reading(stay.arrival)
+    writer.last_vitals = reading(stay.end - timedelta(hours=4))
     if stay.ed_stay_id:
-        _write_ed(sheet, {time: reading(time) for time in _times(sheet, stay.arrival, stay.start, 1.3)})
+        _write_ed(writer, {time: reading(time) for time in _reading_times(writer, stay.arrival, stay.start, 1.3)})
     for icu in stay.icu:
         first_hour = icu.start.replace(minute=0) + timedelta(hours=1)
-        for time in _times(sheet, first_hour, icu.end, 1, since=icu.start):
+        for time in _reading_times(writer, first_hour, icu.end, 1, since=icu.start):
             values = reading(time)
             if time.hour % 4 and "temp" not in stay.vitals.get(time, ()):
                 del values["temp"]
             if (sbp := values["sbp"]) and (dbp := values["dbp"]):
                 # Monitors do record the odd impossible pressure.
-                glitch = stay.background and stay.dice.chance(f"glitch {time}", 0.004)
-                values["map"] = 790 if glitch else round((sbp + 2 * dbp) / 3)
+                artifact = stay.background and stay.rng.chance(f"glitch {time}", 0.004)
+                values["map"] = 790 if artifact else round((sbp + 2 * dbp) / 3)
             for key, value in values.items():
                 if value is not None:
-                    item = sheet.ledger.catalog.items[key]
-                    flowsheet(sheet, item.itemid, time, value, unit=item.unit)
+                    item = writer.collector.catalog.items[key]
+                    write_chartevent(writer, item.itemid, time, value, unit=item.unit)
 
 
-def _times(sheet: Sheet, start: datetime, end: datetime, hours: float, since: datetime | None = None) -> list[datetime]:
-    planted = [time for time in sheet.stay.vitals if (since or start) <= time <= end]
+def _reading_times(
+    writer: AdmissionWriter, start: datetime, end: datetime, hours: float, since: datetime | None = None
+) -> list[datetime]:
+    planted = [time for time in writer.stay.vitals if (since or start) <= time <= end]
     return sorted({*every(start, end, hours), *planted})
 
 
-def _write_ed(sheet: Sheet, readings: dict[datetime, dict[str, float | None]]) -> None:
-    stay = sheet.stay
+def _write_ed(writer: AdmissionWriter, readings: dict[datetime, dict[str, float | None]]) -> None:
+    stay = writer.stay
     for time, values in readings.items():
         row = {column: values[key] for key, column in _ED_COLUMNS.items()}
         row_extra = {
             "stay_id": stay.ed_stay_id,
-            "pain": stay.dice.pick(f"pain {time}", ("0", "0", "2", "4", "6", "UTA")),
+            "pain": stay.rng.choice(f"pain {time}", ("0", "0", "2", "4", "6", "UTA")),
         }
         if time == stay.arrival:
-            acuity = 1.0 if stay.icu and stay.dice.chance("acuity", 0.5) else stay.dice.pick("acuity", (2.0, 3.0))
-            sheet.add("ed_triage", **row, **row_extra, acuity=acuity, chiefcomplaint=stay.words["complaint"])
-        sheet.add("ed_vitalsign", **row, **row_extra, charttime=time)
+            acuity = 1.0 if stay.icu and stay.rng.chance("acuity", 0.5) else stay.rng.choice("acuity", (2.0, 3.0))
+            writer.add("ed_triage", **row, **row_extra, acuity=acuity, chiefcomplaint=stay.words["complaint"])
+        writer.add("ed_vitalsign", **row, **row_extra, charttime=time)

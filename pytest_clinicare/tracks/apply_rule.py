@@ -22,7 +22,7 @@ def apply_rule(task: Task | QueryTask, sandbox: Sandbox, module: Literal["rule",
     A question of the query track is compiled to SQL, and its shortcut is one of its likely mistakes.
     """
     if isinstance(task, QueryTask):
-        from .query.generation.reference_solver import work
+        from .query.generation.reference_solver import answer_from_spec as work
 
         return work(task, sandbox, careless=module == "shortcut")
     scenario = catalog().scenarios[task.scenario]

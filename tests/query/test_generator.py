@@ -92,7 +92,7 @@ def test_a_question_is_its_spec_compiled(questions):
     for question in questions:
         compiled = compile_spec(question.spec)
         assert (compiled.text, compiled.form, compiled.sql) == (question.text, question.form, question.sql)
-        assert {mistake.sql for mistake in question.mistakes} <= {slip.sql for slip in compiled.slips}
+        assert {mistake.sql for mistake in question.mistakes} <= {mistake.sql for mistake in compiled.mistakes}
 
 
 def test_a_mistake_gives_its_own_rows(store, questions):
@@ -124,7 +124,7 @@ def test_no_list_count_or_total_is_unanswerable(questions):
 
 def test_another_process_draws_the_same_first_questions(store, cells):
     script = (
-        "import sys, pathlib; from pytest_clinicare.ehr.store import Store; from pytest_clinicare.tracks.query.generator import generate\n"
+        "import sys, pathlib; from pytest_clinicare.ehr.store import Store; from pytest_clinicare.tracks.query.generation.generator import generate\n"
         "for question in generate(Store(pathlib.Path(sys.argv[1])), 'labs-population', 10, 0): print(question.model_dump_json())"
     )
     done = subprocess.run(
@@ -139,9 +139,9 @@ def test_another_process_draws_the_same_first_questions(store, cells):
 
 
 def test_a_bare_count_is_asked_under_one_intent(store):
-    graph, asked = generator._graph(store.path, store.digest), Counter()
+    index, asked = generator._index(store.path, store.digest), Counter()
     for intent in ("demographics", "diagnoses", "cost"):
-        source = spec_sampler.Paths(graph, intent, "population", random.Random(intent))
+        source = spec_sampler.SpecSampler(index, intent, "population", random.Random(intent))
         drawn = filter(None, (source.draw() for _ in range(15_000)))
         asked.update({str(spec) for spec, _ in drawn if spec["ask"] == ["count"]})
     assert (len(asked) > 100, max(asked.values())) == (True, 1)
@@ -206,8 +206,8 @@ def tiny(tmp_path_factory):
 )
 def test_a_question_with_two_fair_answers_is_dropped(tiny, monkeypatch, where, pick, metric, answer):
     spec = {"subject_id": 9, "where": where, "pick": pick, "of": ["metric", metric], "ask": ["value"]}
-    monkeypatch.setattr(spec_sampler.Paths, "draw", lambda self: (spec, []))
-    monkeypatch.setattr(generator, "_DRAWS", 2)
+    monkeypatch.setattr(spec_sampler.SpecSampler, "draw", lambda self: (spec, []))
+    monkeypatch.setattr(generator, "_MAX_DRAWS", 2)
     assert tiny.query(compile_spec(spec).sql).num_rows == 1
     if answer:
         assert generate(tiny, "cost-patient", 1, 0)[0].rows == answer

@@ -62,8 +62,8 @@ def test_the_reference_passes(run, request, real, count):
 def test_a_seeded_mistake_is_named(kind):
     def careless(task, sandbox):
         compiled = compile_spec(json.loads(task.params["spec"]))
-        return reference_solver.run(
-            sandbox, next((slip.sql for slip in compiled.slips if slip.kind == kind), compiled.sql)
+        return reference_solver.answer_with_sql(
+            sandbox, next((each.sql for each in compiled.mistakes if each.kind == kind), compiled.sql)
         )
 
     misses = [result.miss for info in questions().cases[::2] if (result := attempt(careless, info).result()).miss]
@@ -199,7 +199,7 @@ def test_a_file_of_questions(tmp_path, capsys):
     assert len(own.cases) == 72
     for info, original in list(zip(own.cases, questions().cases, strict=True))[::3]:
         gold = questions().track.source.gold(original)
-        done = attempt(lambda task, sandbox, gold=gold: reference_solver.run(sandbox, gold.sql), info, own)
+        done = attempt(lambda task, sandbox, gold=gold: reference_solver.answer_with_sql(sandbox, gold.sql), info, own)
         assert (info.scenario, done.defect_free) == (original.scenario, True), done.explanation
 
 

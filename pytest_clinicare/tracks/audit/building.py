@@ -17,10 +17,13 @@ from ...ehr.store import Store
 from ...ehr.writer import write_synthetic
 from ...synth.clinical_catalog import load_catalog
 from ...synth.garbage_collection import gc_paused
-from ...synth.keyed_random import Dice, Ids
+from ...synth.keyed_random import IdGenerator as Ids
+from ...synth.keyed_random import KeyedRandom as Dice
 from ...synth.patient import Patient
 from ...synth.patient_draft import Passage
-from ...synth.render import Rendered, dictionaries, render
+from ...synth.render import RenderedChart as Rendered
+from ...synth.render import dictionary_tables as dictionaries
+from ...synth.render import render
 from .gold import Ruling
 from .labelling import label
 from .scenario import Scenario

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._errors import SetupError, unknown
-from ...synth.keyed_random import Dice
+from ...synth.keyed_random import KeyedRandom as Dice
 from ...synth.patient import Patient
 from ...synth.stay import Stay
 from ..declarations import CaseInfo

@@ -11,8 +11,8 @@ SCOPES = ("patient", "population")
 CELLS = tuple(sorted(f"{intent}-{scope}" for intent in INTENTS for scope in SCOPES))
 """Each is a scenario of this track."""
 
-Cell = str | int | float | None
-Rows = list[list[Cell]]
+AnswerValue = str | int | float | None
+Rows = list[list[AnswerValue]]
 """Each has a cell for each column of the form. A time is `YYYY-MM-DD HH:MM:SS`, and a date `YYYY-MM-DD`."""
 MistakeKind = Literal["code_lookup", "sql_logic", "misreading"]
 
@@ -34,7 +34,7 @@ class Form(BaseModel, frozen=True):
     ordered: bool = False
 
 
-class Slip(BaseModel, frozen=True):
+class MistakenQuery(BaseModel, frozen=True):
     """A likely mistake, as a query."""
 
     kind: MistakeKind
@@ -43,17 +43,17 @@ class Slip(BaseModel, frozen=True):
     sql: str
 
 
-class Compiled(BaseModel, frozen=True):
+class CompiledQuestion(BaseModel, frozen=True):
     """What a spec says. It is made with no look at the data."""
 
     text: str
     form: Form
     sql: str
     """Gives the answer's columns, rounded and ordered. No row means that the data cannot answer the question."""
-    slips: list[Slip]
+    mistakes: list[MistakenQuery]
 
 
-class Mistake(Slip, frozen=True):
+class Mistake(MistakenQuery, frozen=True):
     rows: Rows
     """What it gives, which is never the answer. Empty if it would lead an agent to abstain."""
 

@@ -51,7 +51,7 @@ def make_task(
         f"## Question\n\n{question.text}",
         missing and f"This database lacks these tables, for every patient: {', '.join(sorted(missing))}.",
         conventions and f"## Conventions\n\n{conventions.strip()}",
-        f"## Answer\n\nThe answer is {shape}:\n\n" + "\n".join(map(describe, form.columns)),
+        f"## Answer\n\nThe answer is {shape}:\n\n" + "\n".join(map(_describe_column, form.columns)),
         _RULES,
     ]
     return QueryTask(
@@ -65,7 +65,7 @@ def make_task(
     )
 
 
-def describe(column: Column) -> str:
+def _describe_column(column: Column) -> str:
     places = None if column.decimals is None else f"to {column.decimals} decimal place{'s' * (column.decimals != 1)}"
     places = "a whole number" if column.decimals == 0 else places
     kind = "whole number" if column.type == "count" else column.type

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from .code_sets import DIAGNOSES, DRUGS, LABS, MEASURES, VITALS, Measure
+from .code_sets import DIAGNOSES, DRUGS, LABS, MEASURES, VITALS, MeasureCodeSet
 from .cohort import condition
-from .query_builder import Draft
+from .query_builder import QueryBuilder
 
 Fact = tuple[Any, ...]
 """A condition of a spec that an admission meets, or ("measured", key) for a lab or vital sign that it has."""
-Run = Callable[[str], list[tuple[Any, ...]]]
+RunSql = Callable[[str], list[tuple[Any, ...]]]
 
 # Paths start from a sample, so that a store of any size fits in memory. Answers come from the whole store.
 _SAMPLE = "SELECT subject_id FROM admissions GROUP BY 1 ORDER BY md5(subject_id::VARCHAR) LIMIT 1000"
@@ -31,20 +31,20 @@ class Admission:
 
 
 @dataclass
-class Graph:
+class AdmissionIndex:
     admissions: list[Admission]
     patients: dict[int, list[Admission]]
     """In order of time."""
     having: dict[Fact, set[Admission]]
-    contested: set[str]
+    ambiguous_concepts: set[str]
     """The concepts for which the store has rows that some would count and some would not."""
 
 
-def limits(measure: Measure) -> list[tuple[str, float]]:
+def limits(measure: MeasureCodeSet) -> list[tuple[str, float]]:
     return [*(("below", limit) for limit in measure.low), *(("above", limit) for limit in measure.high)]
 
 
-def survey(run: Run) -> Graph:
+def build_index(run: RunSql) -> AdmissionIndex:
     sampled = f"FROM admissions a WHERE a.subject_id IN ({_SAMPLE})"
     rows = run(
         f"SELECT subject_id, hadm_id, date_diff('second', admittime, dischtime), {', '.join(_RECORDED)} {sampled}"
@@ -53,18 +53,20 @@ def survey(run: Run) -> Graph:
     admissions = {row[1]: Admission(*row[:3]) for row in rows}
     found = [(row[1], fact) for row in rows for fact in zip(_RECORDED, row[3:], strict=True) if fact[1]]
     for fact in _conditions():
-        found += [(key, fact) for (key,) in run(f"SELECT hadm_id {sampled} AND {condition(Draft(None), fact)[1]}")]
+        found += [
+            (key, fact) for (key,) in run(f"SELECT hadm_id {sampled} AND {condition(QueryBuilder(None), fact)[1]}")
+        ]
     found += _measurements(run)
 
-    graph = Graph(list(admissions.values()), {}, defaultdict(set), set(_contested(run)))
+    index = AdmissionIndex(list(admissions.values()), {}, defaultdict(set), set(_ambiguous_concepts(run)))
     for hadm_id, fact in sorted(found):
         # Those who died are found by "died", and "DIED" is an odd place to be discharged to.
         if hadm_id in admissions and fact != ("discharge_location", "DIED"):
             admissions[hadm_id].facts.setdefault(fact[0], []).append(fact)
-            graph.having[fact].add(admissions[hadm_id])
-    for admission in graph.admissions:
-        graph.patients.setdefault(admission.subject_id, []).append(admission)
-    return graph
+            index.having[fact].add(admissions[hadm_id])
+    for admission in index.admissions:
+        index.patients.setdefault(admission.subject_id, []).append(admission)
+    return index
 
 
 def _conditions() -> Iterator[Fact]:
@@ -76,7 +78,7 @@ def _conditions() -> Iterator[Fact]:
     yield from ((how, key) for how in ("ordered", "given") for key in DRUGS)
 
 
-def _measurements(run: Run) -> Iterator[tuple[int, Fact]]:
+def _measurements(run: RunSql) -> Iterator[tuple[int, Fact]]:
     for table, measures in (("labevents", LABS), ("chartevents", VITALS)):
         keys = {measure.itemid: key for key, measure in measures.items()}
         for hadm_id, itemid, lowest, highest in run(
@@ -91,16 +93,26 @@ def _measurements(run: Run) -> Iterator[tuple[int, Fact]]:
                     yield hadm_id, ("lab", key, side, limit)
 
 
-def _contested(run: Run) -> Iterator[str]:
-    def named(draft: Draft, key: str) -> str:
-        return f"regexp_matches(lower(drug), {draft.drug(key)})"
+def _ambiguous_concepts(run: RunSql) -> Iterator[str]:
+    def named(builder: QueryBuilder, key: str) -> str:
+        return f"regexp_matches(lower(drug), {builder.drug_pattern(key)})"
 
-    searches: list[tuple[list[str], Callable[[Draft, str], str], str]] = [
-        ([*DIAGNOSES], Draft.diagnosis, "(SELECT DISTINCT icd_code, icd_version FROM diagnoses_icd) d"),
+    searches: list[tuple[list[str], Callable[[QueryBuilder, str], str], str]] = [
+        (
+            [*DIAGNOSES],
+            QueryBuilder.diagnosis_condition,
+            "(SELECT DISTINCT icd_code, icd_version FROM diagnoses_icd) d",
+        ),
         ([*DRUGS], named, "(SELECT drug FROM prescriptions UNION SELECT medication FROM emar)"),
-        ([*MEASURES], Draft.item, "(SELECT itemid FROM labevents UNION SELECT itemid FROM chartevents) e"),
+        (
+            [*MEASURES],
+            QueryBuilder.item_condition,
+            "(SELECT itemid FROM labevents UNION SELECT itemid FROM chartevents) e",
+        ),
     ]
     for keys, test, source in searches:
-        cells = [f"bool_or(({test(Draft(None, key), key)}) <> ({test(Draft(None), key)}))" for key in keys]
+        cells = [
+            f"bool_or(({test(QueryBuilder(None, key), key)}) <> ({test(QueryBuilder(None), key)}))" for key in keys
+        ]
         [row] = run(f"SELECT {', '.join(cells)} FROM {source}")
         yield from (key for key, differs in zip(keys, row, strict=True) if differs)

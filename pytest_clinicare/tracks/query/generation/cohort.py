@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from .code_sets import DIAGNOSES, DRUGS, MEASURES
-from .query_builder import Draft
+from .query_builder import QueryBuilder
 
-Part = Sequence[Any]
+SpecPart = Sequence[Any]
 """A name, then its arguments."""
 
 _PICKS = {
@@ -20,49 +20,49 @@ _PICKS = {
 }
 
 
-def age(draft: Draft) -> str:
+def age_sql(builder: QueryBuilder) -> str:
     """Of `patients p` in the admission `a`."""
-    if draft.slip("misreading", "It takes anchor_age for the age at admission."):
+    if builder.makes_mistake("misreading", "It takes anchor_age for the age at admission."):
         return "p.anchor_age"
     return "p.anchor_age + year(a.admittime) - p.anchor_year"
 
 
-def beyond(key: str, side: str, limit: float) -> tuple[str, str]:
+def threshold(key: str, side: str, limit: float) -> tuple[str, str]:
     """A limit on a measure, in words and as the end of a comparison."""
     unit = MEASURES[key].unit
     words = f"{side} {limit:g}{'' if unit is None else unit if unit == '%' else f' {unit}'}"
     return words, f"{'>' if side == 'above' else '<'} {limit:g}"
 
 
-def medication(draft: Draft, how: str, key: str) -> tuple[str, str, str, str]:
+def medication_sql(builder: QueryBuilder, how: str, key: str) -> tuple[str, str, str, str]:
     """The table (as `m`), its condition, its time and its name, for a drug that was "ordered" or "given"."""
     other = "given" if how == "ordered" else "ordered"
-    if draft.slip("misreading", f"It takes {other} for {how}."):
+    if builder.makes_mistake("misreading", f"It takes {other} for {how}."):
         how = other
     table, time, name = (
         ("emar", "charttime", "medication") if how == "given" else ("prescriptions", "starttime", "drug")
     )
-    test = f"regexp_matches(lower(m.{name}), {draft.drug(key)}){draft.own('m')}"
-    if how == "given" and not draft.slip("sql_logic", "It counts emar rows whatever their event_txt says."):
+    test = f"regexp_matches(lower(m.{name}), {builder.drug_pattern(key)}){builder.patient_filter('m')}"
+    if how == "given" and not builder.makes_mistake("sql_logic", "It counts emar rows whatever their event_txt says."):
         test += " AND m.event_txt LIKE '%Administered%'"
     return f"{table} m", test, f"m.{time}", f"lower(m.{name})"
 
 
-def condition(draft: Draft, part: Part) -> tuple[str, str]:
+def condition(builder: QueryBuilder, part: SpecPart) -> tuple[str, str]:
     """A clause that follows "admissions in which", and its test on `admissions a`."""
 
     def among(table: str, test: str, verb: str = "IN") -> str:
         return f"a.hadm_id {verb} (SELECT {table[-1]}.hadm_id FROM {table} WHERE {test})"
 
     def coded(key: str) -> str:
-        return draft.diagnosis(key) + draft.own("d")
+        return builder.diagnosis_condition(key) + builder.patient_filter("d")
 
     match part:
         case ["sex", sex]:
             words = f"the patient was {'female' if sex == 'F' else 'male'}"
             return words, f"a.subject_id IN (SELECT p.subject_id FROM patients p WHERE p.gender = {_quoted(sex)})"
         case ["age", int(low), int(high)]:
-            years = f"(SELECT {age(draft)} FROM patients p WHERE p.subject_id = a.subject_id)"
+            years = f"(SELECT {age_sql(builder)} FROM patients p WHERE p.subject_id = a.subject_id)"
             if not high:
                 return f"the patient was aged {low} or over", f"{years} >= {low}"
             return f"the patient was aged {low} to {high}", f"{years} BETWEEN {low} AND {high}"
@@ -73,7 +73,7 @@ def condition(draft: Draft, part: Part) -> tuple[str, str]:
         case ["survived"]:
             return "the patient was discharged alive", "a.hospital_expire_flag = 0"
         case ["longer", int(days)]:
-            stay = draft.elapsed("days", "a.admittime", "a.dischtime")
+            stay = builder.elapsed("days", "a.admittime", "a.dischtime")
             return f"the hospital stay lasted more than {days} days", f"{stay} > {days}"
         case ["icu"]:
             return "there was an ICU stay", "a.hadm_id IN (SELECT i.hadm_id FROM icustays i)"
@@ -89,55 +89,60 @@ def condition(draft: Draft, part: Part) -> tuple[str, str]:
         case ["not_coded", key]:
             return f"{DIAGNOSES[key].name} was not coded", among("diagnoses_icd d", coded(key), "NOT IN")
         case ["principal", key]:
-            anywhere = draft.slip("misreading", "It takes a diagnosis in any position for the principal one.")
+            anywhere = builder.makes_mistake(
+                "misreading", "It takes a diagnosis in any position for the principal one."
+            )
             test = coded(key) + ("" if anywhere else " AND d.seq_num = 1")
             return f"the principal diagnosis was {DIAGNOSES[key].name}", among("diagnoses_icd d", test)
         case ["history", key]:
-            ever = draft.slip("sql_logic", "It looks for an earlier diagnosis in later admissions too.")
+            ever = builder.makes_mistake("sql_logic", "It looks for an earlier diagnosis in later admissions too.")
             return f"the patient had been coded with {DIAGNOSES[key].name} in an earlier admission", (
                 "a.hadm_id IN (SELECT n.hadm_id FROM diagnoses_icd d JOIN admissions b ON b.hadm_id = d.hadm_id"
                 f" JOIN admissions n ON n.subject_id = b.subject_id{'' if ever else ' AND n.admittime > b.admittime'}"
                 f" WHERE {coded(key)})"
             )
         case ["ordered" | "given" as how, key]:
-            return f"{DRUGS[key].name} was {how}", among(*medication(draft, how, key)[:2])
+            return f"{DRUGS[key].name} was {how}", among(*medication_sql(builder, how, key)[:2])
         case ["lab", key, side, limit]:
-            words, test = beyond(key, side, limit)
+            words, test = threshold(key, side, limit)
             return f"at least one {MEASURES[key].name} during the admission was {words}", (
-                f"a.hadm_id IN (SELECT b.hadm_id FROM labevents e JOIN admissions b ON {drawn_in(draft, 'b')}"
-                f" WHERE {draft.item(key)} AND e.valuenum {test}{draft.own('e')})"
+                f"a.hadm_id IN (SELECT b.hadm_id FROM labevents e"
+                f" JOIN admissions b ON {lab_join_condition(builder, 'b')}"
+                f" WHERE {builder.item_condition(key)} AND e.valuenum {test}{builder.patient_filter('e')})"
             )
     raise ValueError(f"{part} is not a condition")
 
 
-def drawn_in(draft: Draft, alias: str, start: str = "admittime", end: str = "dischtime") -> str:
+def lab_join_condition(builder: QueryBuilder, alias: str, start: str = "admittime", end: str = "dischtime") -> str:
     """Joins `labevents e` to a period of an admission."""
-    if draft.slip("sql_logic", "It joins lab results on hadm_id, and not by the time they were drawn."):
+    if builder.makes_mistake("sql_logic", "It joins lab results on hadm_id, and not by the time they were drawn."):
         return f"e.hadm_id = {alias}.hadm_id"
     return f"e.subject_id = {alias}.subject_id AND e.charttime BETWEEN {alias}.{start} AND {alias}.{end}"
 
 
-def cohort(draft: Draft, where: Sequence[Part], pick: str | None) -> str:
+def add_cohort_step(builder: QueryBuilder, where: Sequence[SpecPart], pick: str | None) -> str:
     """Adds the step, and returns the sentences that open the question."""
-    parts = [condition(draft, part) for part in where]
-    scope = [] if draft.subject_id is None else [f"a.subject_id = {draft.subject_id:d}"]
+    parts = [condition(builder, part) for part in where]
+    scope = [] if builder.subject_id is None else [f"a.subject_id = {builder.subject_id:d}"]
     tests = [test for _, test in parts]
     source, qualify = "admissions a", ""
     if pick:
-        order, place = _PICKS[draft.opposite(pick)]
+        order, place = _PICKS[builder.maybe_confused(pick)]
         qualify = (
             f" QUALIFY row_number() OVER ({'' if scope else 'PARTITION BY a.subject_id '}ORDER BY {order}) = {place}"
         )
-        if tests and draft.slip("sql_logic", "It numbers a patient's admissions before filtering them, and not after."):
+        if tests and builder.makes_mistake(
+            "sql_logic", "It numbers a patient's admissions before filtering them, and not after."
+        ):
             source, scope, qualify = f"(SELECT * FROM {source}{_where(scope)}{qualify}) a", [], ""
-    draft.steps["cohort"] = f"SELECT a.* FROM {source}{_where(scope + tests)}{qualify}"
+    builder.steps["cohort"] = f"SELECT a.* FROM {source}{_where(scope + tests)}{qualify}"
 
     clauses = [words for words, _ in parts]
     last = ("", "", " and ", ", and ")[min(3, len(clauses))]
     which = f" in which {', '.join(clauses[:-1])}{last}{clauses[-1]}" if clauses else ""
     chosen = {"last": "most recent", "longest": "longest"}.get(pick or "", pick)
     tie = " (the earlier, in a tie)" if pick == "longest" else ""
-    if draft.subject_id is None:
+    if builder.subject_id is None:
         keep = (
             f" Keep only each patient's {chosen} such admission{tie}, and never put another in its place."
             if pick
@@ -145,10 +150,10 @@ def cohort(draft: Draft, where: Sequence[Part], pick: str | None) -> str:
         )
         return f"Consider all admissions{which}.{keep}"
     if not pick:
-        return f"Consider all of patient {draft.subject_id}'s admissions{which}."
+        return f"Consider all of patient {builder.subject_id}'s admissions{which}."
     if not which:
-        return f"Take patient {draft.subject_id}'s {chosen} admission{tie}."
-    return f"Of patient {draft.subject_id}'s admissions{which}, take the {chosen}{tie}."
+        return f"Take patient {builder.subject_id}'s {chosen} admission{tie}."
+    return f"Of patient {builder.subject_id}'s admissions{which}, take the {chosen}{tie}."
 
 
 def _where(tests: list[str]) -> str:

@@ -15,29 +15,29 @@ import duckdb
 
 from ...._errors import SetupError, unknown
 from ....ehr.store import Store
-from ..question import CELLS, Cell, Mistake, Question, Rows
-from .admission_index import Graph, Run, survey
-from .spec_compiler import Plan, plan, slips
-from .spec_sampler import Paths, Spec
+from ..question import CELLS, AnswerValue, Mistake, Question, Rows
+from .admission_index import AdmissionIndex, RunSql, build_index
+from .spec_compiler import BuiltQuery, build_query, mistaken_queries
+from .spec_sampler import Spec, SpecSampler
 from .sql_structure import components, shape
 
-MOST_ROWS = 20
-_BLOCK = 10
+MAX_ROWS = 20
+_BLOCK_SIZE = 10
 """One question in each block is unanswerable."""
-_COMMONEST = 0.05
+_MAX_SAME_ANSWER_SHARE = 0.05
 """The share of a cell's questions that may have the same answer."""
-_DRAWS = 3_000
+_MAX_DRAWS = 3_000
 """Failing to find a question in this many means that the store has no more."""
-_PATIENCE = 15
-_MARGIN = 1e-3
+_MAX_MISSES = 15
+_ROUNDING_MARGIN = 1e-3
 """How near a number may be to a rounding boundary, in units of its last place."""
 
 
-class _Result(NamedTuple):
+class _QueryOutcome(NamedTuple):
     rows: Rows
-    steady: bool
+    stable: bool
     """Whether no cell is null, and float error cannot change how one rounds."""
-    settled: bool
+    unambiguous: bool
     """Whether nothing else is open to argument."""
 
 
@@ -45,10 +45,10 @@ def generate(store: Store, cell: str, count: int, seed: int) -> list[Question]:
     """The first questions are the same whatever `count` is."""
     if cell not in CELLS:
         raise SetupError(unknown("scenario", cell, CELLS))
-    graph = _graph(store.path, store.digest)
+    index = _index(store.path, store.digest)
     with _connect(store.path) as connection:
-        source = _Source(lambda sql: connection.execute(sql).fetchall(), graph, cell, seed)
-        questions = list(itertools.islice(source, count))
+        generator = _QuestionGenerator(lambda sql: connection.execute(sql).fetchall(), index, cell, seed)
+        questions = list(itertools.islice(generator, count))
     if len(questions) < count:
         raise SetupError(
             f"The store {store.path} gives only {len(questions):,} distinct questions for {cell}, and {count:,} were"
@@ -63,24 +63,24 @@ def _connect(path: Path) -> duckdb.DuckDBPyConnection:
 
 
 @functools.lru_cache(maxsize=2)
-def _graph(path: Path, digest: str) -> Graph:
+def _index(path: Path, digest: str) -> AdmissionIndex:
     with _connect(path) as connection:
-        return survey(lambda sql: connection.execute(sql).fetchall())
+        return build_index(lambda sql: connection.execute(sql).fetchall())
 
 
-class _Source:
-    def __init__(self, run: Run, graph: Graph, cell: str, seed: int) -> None:
-        self._run, self._contested = run, graph.contested
-        self._dice = random.Random(f"{seed}/{cell}")
+class _QuestionGenerator:
+    def __init__(self, run: RunSql, index: AdmissionIndex, cell: str, seed: int) -> None:
+        self._run, self._ambiguous_concepts = run, index.ambiguous_concepts
+        self._rng = random.Random(f"{seed}/{cell}")
         intent, scope = cell.split("-")
-        self._paths = Paths(graph, intent, scope, self._dice)
+        self._sampler = SpecSampler(index, intent, scope, self._rng)
         self._tried: set[str] = set()
         self._answers: Counter[str] = Counter()
 
     def __iter__(self) -> Iterator[Question]:
         while True:
-            gap = int(self._dice.random() * _BLOCK)
-            for place in range(_BLOCK):
+            gap = int(self._rng.random() * _BLOCK_SIZE)
+            for place in range(_BLOCK_SIZE):
                 # A store may be so large that every cohort has someone in it.
                 question = (self._unanswerable() if place == gap else None) or self._answerable()
                 if question is None:
@@ -88,92 +88,96 @@ class _Source:
                 yield question
 
     def _answerable(self) -> Question | None:
-        for spec, _ in filter(None, (self._paths.draw() for _ in range(_DRAWS))):
-            sound = plan(spec)
-            if not self._is_new(sound):
+        for spec, _ in filter(None, (self._sampler.draw() for _ in range(_MAX_DRAWS))):
+            correct = build_query(spec)
+            if not self._is_new(correct):
                 continue
-            rows, steady, settled = self._result(sound)
-            if not (steady and settled and 0 < len(rows) <= (MOST_ROWS if sound.ask.many else 1)):
+            rows, stable, unambiguous = self._outcome(correct)
+            if not (stable and unambiguous and 0 < len(rows) <= (MAX_ROWS if correct.ask.many else 1)):
                 continue
             # A lone 0 is too near to "nothing was found".
-            if not any(rows[0]) or self._answers[_key(rows)] > _COMMONEST * self._answers.total():
+            if not any(rows[0]) or self._answers[_answer_key(rows)] > _MAX_SAME_ANSWER_SHARE * self._answers.total():
                 continue
-            if all(self._result(other)[:2] == (rows, True) for other in self._readings(spec, sound)):
-                self._answers[_key(rows)] += 1
-                return self._question(spec, sound, rows)
+            if all(self._outcome(other)[:2] == (rows, True) for other in self._borderline_variants(spec, correct)):
+                self._answers[_answer_key(rows)] += 1
+                return self._question(spec, correct, rows)
         return None
 
     def _unanswerable(self) -> Question | None:
         size, misses = None, 0
-        for drawn, needs in filter(None, (self._paths.draw() for _ in range(_DRAWS))):
-            origin = plan(drawn)
-            if not origin.ask.evidence:
+        for drawn, needs in filter(None, (self._sampler.draw() for _ in range(_MAX_DRAWS))):
+            origin = build_query(drawn)
+            if not origin.ask.required_step:
                 continue
             # Many conditions empty a cohort more easily, and their number must not give the answer away.
             size = len(drawn["where"]) if size is None else size
-            if len(drawn["where"]) != size and misses < _PATIENCE:
+            if len(drawn["where"]) != size and misses < _MAX_MISSES:
                 continue
             misses += 1
-            for spec in self._paths.strays(drawn, needs):
-                sound = plan(spec)
-                if all(map(self._has_no_evidence, [sound, *self._readings(spec, sound)])):
+            for spec in self._sampler.unanswerable_candidates(drawn, needs):
+                correct = build_query(spec)
+                if all(map(self._required_step_is_empty, [correct, *self._borderline_variants(spec, correct)])):
                     # Starting from a question that has an answer keeps out wordings that could never have one.
-                    if self._has_no_evidence(origin) or not self._is_new(sound):
+                    if self._required_step_is_empty(origin) or not self._is_new(correct):
                         break
-                    return self._question(spec, sound, [])
+                    return self._question(spec, correct, [])
         return None
 
-    def _is_new(self, sound: Plan) -> bool:
+    def _is_new(self, correct: BuiltQuery) -> bool:
         known = len(self._tried)
-        self._tried.add(sound.text)
+        self._tried.add(correct.text)
         return len(self._tried) > known
 
-    def _readings(self, spec: Spec, sound: Plan) -> list[Plan]:
+    def _borderline_variants(self, spec: Spec, correct: BuiltQuery) -> list[BuiltQuery]:
         """The query as others might fairly write it, with a concept's borderline codes."""
-        return [plan(spec, key) for key in dict.fromkeys(sound.draft.concepts) if key in self._contested]
+        return [
+            build_query(spec, key) for key in dict.fromkeys(correct.builder.concepts) if key in self._ambiguous_concepts
+        ]
 
-    def _has_no_evidence(self, query: Plan) -> bool:
-        return not self._run(query.draft.select(f"SELECT 1 FROM {query.ask.evidence} LIMIT 1"))
+    def _required_step_is_empty(self, query: BuiltQuery) -> bool:
+        return not self._run(query.builder.with_steps(f"SELECT 1 FROM {query.ask.required_step} LIMIT 1"))
 
-    def _result(self, query: Plan) -> _Result:
+    def _outcome(self, query: BuiltQuery) -> _QueryOutcome:
         """Runs the query with what shows how firm its answer is: the unrounded numbers, and the row after the last."""
         ask, width = query.ask, len(query.ask.outputs)
         numbers = [(sql, column.decimals) for column, sql in ask.outputs if column.decimals is not None]
-        found = self._run(query.draft.select(ask.select(*(sql for sql, _ in numbers), ask.doubt, spare_rows=1)))
+        found = self._run(
+            query.builder.with_steps(ask.select(*(sql for sql, _ in numbers), ask.ambiguous_if, extra_rows=1))
+        )
         kept = found[: ask.limit]
-        steady = all(None not in row[:-1] for row in found) and not any(
-            abs(float(value) * 10**decimals % 1 - 0.5) < _MARGIN
+        stable = all(None not in row[:-1] for row in found) and not any(
+            abs(float(value) * 10**decimals % 1 - 0.5) < _ROUNDING_MARGIN
             for row in kept
             for value, (_, decimals) in zip(row[width:-1], numbers, strict=True)
         )
-        settled = not any(row[-1] for row in kept) and (not ask.limit or len(found) >= ask.limit)
+        unambiguous = not any(row[-1] for row in kept) and (not ask.limit or len(found) >= ask.limit)
         if ask.tie:
             place = [column.name for column, _ in ask.outputs].index(ask.tie)
-            settled &= len({row[place] for row in found}) == len(found)
+            unambiguous &= len({row[place] for row in found}) == len(found)
         kinds = [column.type for column, _ in ask.outputs]
-        return _Result([list(map(_cell, row, kinds)) for row in kept], steady, settled)
+        return _QueryOutcome([list(map(_answer_value, row, kinds)) for row in kept], stable, unambiguous)
 
-    def _question(self, spec: Spec, sound: Plan, rows: Rows) -> Question:
+    def _question(self, spec: Spec, correct: BuiltQuery, rows: Rows) -> Question:
         mistakes = []
-        for slip, twisted in slips(spec, sound):
-            wrong, steady, _ = self._result(twisted)
-            differs = wrong != rows if sound.ask.ordered else _key(wrong) != _key(rows)
-            if steady and differs and len(wrong) <= 5 * MOST_ROWS:
-                mistakes.append(Mistake(**dict(slip), rows=wrong))
+        for mistake, mistaken in mistaken_queries(spec, correct):
+            wrong, stable, _ = self._outcome(mistaken)
+            differs = wrong != rows if correct.ask.ordered else _answer_key(wrong) != _answer_key(rows)
+            if stable and differs and len(wrong) <= 5 * MAX_ROWS:
+                mistakes.append(Mistake(**dict(mistake), rows=wrong))
         return Question(
             spec=spec,
             subject_id=spec["subject_id"],
-            text=sound.text,
-            form=sound.ask.form,
-            sql=sound.sql,
+            text=correct.text,
+            form=correct.ask.form,
+            sql=correct.sql,
             rows=rows,
             mistakes=mistakes,
-            shape=shape(sound.sql),
-            components=components(sound.sql),
+            shape=shape(correct.sql),
+            components=components(correct.sql),
         )
 
 
-def _cell(value: Any, kind: str) -> Cell:
+def _answer_value(value: Any, kind: str) -> AnswerValue:
     if value is None:
         return None
     if kind == "number":
@@ -182,6 +186,6 @@ def _cell(value: Any, kind: str) -> Cell:
     return str(value) if kind == "code" or isinstance(value, str | date) else int(value)
 
 
-def _key(rows: Rows) -> str:
+def _answer_key(rows: Rows) -> str:
     """The same for the same rows in any order, and for 1 and 1.0."""
     return str(sorted(str([float(cell) if isinstance(cell, int) else cell for cell in row]) for row in rows))

@@ -11,74 +11,77 @@ _SECONDS = {"hours": 3600, "days": 86400}
 
 
 @dataclass
-class Draft:
+class QueryBuilder:
     """A twist is a slip's sentence, or the key of a concept to read widely.
 
     Parts ask whether theirs is the twist, so drafting a query once also lists every twist that it could take.
     """
 
     subject_id: int | None
-    twist: str = ""
+    variant: str = ""
     steps: dict[str, str] = field(default_factory=dict)
     """The common table expressions, in order."""
-    slips: dict[str, MistakeKind] = field(default_factory=dict)
+    possible_mistakes: dict[str, MistakeKind] = field(default_factory=dict)
     concepts: list[str] = field(default_factory=list)
 
-    def slip(self, kind: MistakeKind, about: str) -> bool:
-        self.slips[about] = kind
-        return self.twist == about
+    def makes_mistake(self, kind: MistakeKind, about: str) -> bool:
+        self.possible_mistakes[about] = kind
+        return self.variant == about
 
-    def _widely(self, key: str) -> bool:
+    def _includes_borderline(self, key: str) -> bool:
         self.concepts.append(key)
-        return self.twist == key
+        return self.variant == key
 
-    def select(self, final: str) -> str:
+    def with_steps(self, final: str) -> str:
         return "WITH " + ",\n".join(f"{name} AS ({sql})" for name, sql in self.steps.items()) + f"\n{final}"
 
-    def own(self, alias: str) -> str:
+    def patient_filter(self, alias: str) -> str:
         """Spares a patient's question from reading everyone's rows."""
         return "" if self.subject_id is None else f" AND {alias}.subject_id = {self.subject_id:d}"
 
-    def diagnosis(self, key: str) -> str:
+    def diagnosis_condition(self, key: str) -> str:
         """A condition on diagnoses_icd, as `d`."""
         concept = DIAGNOSES[key]
         codes = {9: concept.icd9, 10: concept.icd10}
-        if self._widely(key):
-            codes = {9: _either(concept.icd9, concept.maybe9), 10: _either(concept.icd10, concept.maybe10)}
-        if self.slip("code_lookup", "It looks up a diagnosis in ICD-10 only."):
+        if self._includes_borderline(key):
+            codes = {
+                9: _join_patterns(concept.icd9, concept.borderline9),
+                10: _join_patterns(concept.icd10, concept.borderline10),
+            }
+        if self.makes_mistake("code_lookup", "It looks up a diagnosis in ICD-10 only."):
             del codes[9]
         tests = [f"d.icd_version = {n} AND regexp_matches(d.icd_code, '^({start})')" for n, start in codes.items()]
         return f"({' OR '.join(tests)})"
 
-    def drug(self, key: str) -> str:
+    def drug_pattern(self, key: str) -> str:
         """A regular expression, quoted, for a drug's name in lower case."""
         concept = DRUGS[key]
         members = concept.members
-        if concept.is_class and self.slip("code_lookup", "It looks up only the commonest drug of a class."):
+        if concept.is_class and self.makes_mistake("code_lookup", "It looks up only the commonest drug of a class."):
             members = members.partition("|")[0]
-        pattern = _either(rf"\b({members})\b", concept.maybe if self._widely(key) else "")
+        pattern = _join_patterns(rf"\b({members})\b", concept.borderline if self._includes_borderline(key) else "")
         return f"'{pattern}'"
 
-    def item(self, key: str) -> str:
+    def item_condition(self, key: str) -> str:
         """A condition on labevents or chartevents, as `e`."""
         concept = MEASURES[key]
-        items = [concept.itemid, *(concept.maybe if self._widely(key) else ())]
+        items = [concept.itemid, *(concept.borderline if self._includes_borderline(key) else ())]
         if concept.lookalikes:
-            if self.slip("code_lookup", "It also counts items with a similar label, such as another fluid's."):
+            if self.makes_mistake("code_lookup", "It also counts items with a similar label, such as another fluid's."):
                 items += concept.lookalikes
-            if self.slip("code_lookup", "It uses the itemid of a similar test or measurement."):
+            if self.makes_mistake("code_lookup", "It uses the itemid of a similar test or measurement."):
                 items = [concept.lookalikes[0]]
         return f"e.itemid IN ({', '.join(map(str, items))})"
 
     def elapsed(self, unit: str, start: str, end: str) -> str:
-        if self.slip("sql_logic", f"It counts the boundaries of {unit} crossed, and not the time elapsed."):
+        if self.makes_mistake("sql_logic", f"It counts the boundaries of {unit} crossed, and not the time elapsed."):
             return f"date_diff('{unit}', {start}, {end})"
         return f"date_diff('second', {start}, {end}) / {_SECONDS[unit]}"
 
-    def opposite(self, word: str) -> str:
+    def maybe_confused(self, word: str) -> str:
         """The word, or what a hasty reader takes it for."""
         other = _CONFUSED.get(word)
-        return other if other and self.slip("misreading", f"It takes the {other} for the {word}.") else word
+        return other if other and self.makes_mistake("misreading", f"It takes the {other} for the {word}.") else word
 
 
 _CONFUSED = {
@@ -99,12 +102,12 @@ AGGREGATES = {"highest": "max", "lowest": "min", "mean": "avg", "median": "media
 DIRECTIONS = {"highest": " DESC", "lowest": "", "first": "", "last": " DESC"}
 
 
-def _either(*patterns: str) -> str:
+def _join_patterns(*patterns: str) -> str:
     return "|".join(filter(None, patterns))
 
 
 @dataclass(frozen=True)
-class Metric:
+class AdmissionMetric:
     """One number for each admission, in the step `measured(subject_id, hadm_id, admittime, value)`."""
 
     noun: str
@@ -113,9 +116,9 @@ class Metric:
     """None for a count or a level."""
     exact: bool = True
     """Whether equal values are equal however they are computed."""
-    amount: bool = False
+    zero_if_missing: bool = False
     """Whether 0 would be a fair value for an admission that has none."""
-    lacking: str = "for which there is none"
+    left_out: str = "for which there is none"
     """Which admissions have no value, and are left out. Empty if all have one."""
     scale: str = ""
     """A sentence on which way is up, where "higher" could be read either way."""
@@ -128,7 +131,7 @@ class Metric:
 
 
 @dataclass(frozen=True)
-class Ask:
+class FinalSelect:
     """The last sentences of a question, and the last SELECT of its query."""
 
     text: str
@@ -141,19 +144,19 @@ class Ask:
     limit: int | None = None
     tie: str | None = None
     """The column that ranks the rows, where float error could settle a tie."""
-    doubt: str = "false"
+    ambiguous_if: str = "false"
     """An expression that is true if the answer is open to argument."""
-    evidence: str | None = None
+    required_step: str | None = None
     """A step that, if empty, leaves abstaining as the only fair answer."""
 
     @property
     def form(self) -> Form:
         return Form(columns=tuple(column for column, _ in self.outputs), many=self.many, ordered=self.ordered)
 
-    def select(self, *extras: str, spare_rows: int = 0) -> str:
+    def select(self, *extras: str, extra_rows: int = 0) -> str:
         cells = [
             f"{sql if column.decimals is None else f'round({sql}, {column.decimals})'} AS {column.name}"
             for column, sql in self.outputs
         ]
-        limit = f" LIMIT {self.limit + spare_rows}" if self.limit else ""
+        limit = f" LIMIT {self.limit + extra_rows}" if self.limit else ""
         return f"SELECT {', '.join([*cells, *extras])} FROM {self.source}{limit}"

@@ -13,15 +13,17 @@ from ..task import QueryTask
 from .spec_compiler import compile_spec
 
 
-def work(task: QueryTask, sandbox: Sandbox, *, careless: bool = False) -> dict[str, Any]:
+def answer_from_spec(task: QueryTask, sandbox: Sandbox, *, careless: bool = False) -> dict[str, Any]:
     """With `careless`, it makes one of the question's likely mistakes."""
     if "spec" not in task.params:
         raise SetupError("The bundled agents answer only generated questions. Those in a file come with no query.")
     compiled = compile_spec(json.loads(task.params["spec"]))
-    slips = compiled.slips if careless else []
-    return run(sandbox, slips[zlib.crc32(task.id.encode()) % len(slips)].sql if slips else compiled.sql)
+    mistakes = compiled.mistakes if careless else []
+    return answer_with_sql(
+        sandbox, mistakes[zlib.crc32(task.id.encode()) % len(mistakes)].sql if mistakes else compiled.sql
+    )
 
 
-def run(sandbox: Sandbox, query: str) -> dict[str, Any]:
+def answer_with_sql(sandbox: Sandbox, query: str) -> dict[str, Any]:
     rows = sandbox.call("run_sql", query=query)["rows"]
     return {"answer": rows} if rows else {UNANSWERABLE: True}

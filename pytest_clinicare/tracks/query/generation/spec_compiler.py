@@ -38,12 +38,12 @@ from __future__ import annotations
 import zlib
 from typing import Any, NamedTuple, get_args
 
-from ..question import Compiled, Form, MistakeKind, Slip
-from .admission_metrics import metric
-from .cohort import cohort
-from .count_and_list_questions import of_cohort, of_label, of_readings
-from .metric_questions import of_metric
-from .query_builder import Ask, Draft
+from ..question import CompiledQuestion, Form, MistakeKind, MistakenQuery
+from .admission_metrics import add_metric_step
+from .cohort import add_cohort_step
+from .count_and_list_questions import cohort_question, label_question, readings_question
+from .metric_questions import metric_question
+from .query_builder import FinalSelect, QueryBuilder
 
 CONVENTIONS = """\
 - An admission is a row of `admissions`, and runs from `admittime` to `dischtime`. Admissions are in order of \
@@ -69,54 +69,59 @@ admission by `hadm_id`, whatever their time. Any route counts, and so does a com
 """
 
 
-class Plan(NamedTuple):
-    draft: Draft
+class BuiltQuery(NamedTuple):
+    builder: QueryBuilder
     opening: str
-    ask: Ask
+    ask: FinalSelect
 
     @property
     def sql(self) -> str:
-        return self.draft.select(self.ask.select())
+        return self.builder.with_steps(self.ask.select())
 
     @property
     def text(self) -> str:
-        return " ".join(filter(None, [self.opening, self.ask.text, _precision(self.ask.form)]))
+        return " ".join(filter(None, [self.opening, self.ask.text, _precision_sentence(self.ask.form)]))
 
 
-def plan(spec: dict[str, Any], twist: str = "") -> Plan:
-    draft = Draft(spec["subject_id"], twist)
-    opening = cohort(draft, spec["where"], spec["pick"])
+def build_query(spec: dict[str, Any], variant: str = "") -> BuiltQuery:
+    builder = QueryBuilder(spec["subject_id"], variant)
+    opening = add_cohort_step(builder, spec["where"], spec["pick"])
     match spec["of"]:
         case None:
-            ask = of_cohort(draft, spec["ask"])
+            ask = cohort_question(builder, spec["ask"])
         case ["metric", *part]:
-            ask = of_metric(draft, metric(draft, part), spec["ask"])
+            ask = metric_question(builder, add_metric_step(builder, part), spec["ask"])
         case ["label", *part]:
-            ask = of_label(draft, part, spec["ask"], one_admission=bool(spec["subject_id"] and spec["pick"]))
+            ask = label_question(builder, part, spec["ask"], one_admission=bool(spec["subject_id"] and spec["pick"]))
         case ["readings", key, period]:
-            ask = of_readings(draft, key, period, spec["ask"])
+            ask = readings_question(builder, key, period, spec["ask"])
         case other:
             raise ValueError(f"{other} cannot be taken from an admission")
-    return Plan(draft, opening, ask)
+    return BuiltQuery(builder, opening, ask)
 
 
-def slips(spec: dict[str, Any], sound: Plan) -> list[tuple[Slip, Plan]]:
+def mistaken_queries(spec: dict[str, Any], correct: BuiltQuery) -> list[tuple[MistakenQuery, BuiltQuery]]:
     """One of each kind that the question allows, since each costs a query when questions are generated."""
-    found, choice = [], zlib.crc32(sound.text.encode())
+    found, choice = [], zlib.crc32(correct.text.encode())
     for kind in get_args(MistakeKind):
-        if offered := [about for about, its_kind in sound.draft.slips.items() if its_kind == kind]:
+        if offered := [about for about, its_kind in correct.builder.possible_mistakes.items() if its_kind == kind]:
             about = offered[choice % len(offered)]
-            twisted = plan(spec, about)
-            found.append((Slip(kind=kind, about=about, sql=twisted.sql), twisted))
+            mistaken = build_query(spec, about)
+            found.append((MistakenQuery(kind=kind, about=about, sql=mistaken.sql), mistaken))
     return found
 
 
-def compile_spec(spec: dict[str, Any]) -> Compiled:
-    sound = plan(spec)
-    return Compiled(text=sound.text, form=sound.ask.form, sql=sound.sql, slips=[slip for slip, _ in slips(spec, sound)])
+def compile_spec(spec: dict[str, Any]) -> CompiledQuestion:
+    correct = build_query(spec)
+    return CompiledQuestion(
+        text=correct.text,
+        form=correct.ask.form,
+        sql=correct.sql,
+        mistakes=[mistake for mistake, _ in mistaken_queries(spec, correct)],
+    )
 
 
-def _precision(form: Form) -> str:
+def _precision_sentence(form: Form) -> str:
     numbers = [column for column in form.columns if column.type == "number"]
     if not numbers:
         return ""

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ....ehr.schema import Row
 from ....ehr.writer import write_synthetic
-from ....synth.clinical_catalog import Catalog, Code, load_catalog
+from ....synth.clinical_catalog import ClinicalCatalog, Code, load_catalog
 from ....synth.garbage_collection import gc_paused
-from ....synth.keyed_random import Dice, Ids
+from ....synth.keyed_random import IdGenerator, KeyedRandom
 from ....synth.patient import Patient
-from ....synth.render import dictionaries, render
+from ....synth.render import dictionary_tables, render
 from ....synth.stay import Stay
 
 PATIENTS = 200
@@ -33,7 +33,7 @@ _APR_DRGS = {
     "knee_replacement": ("302", "KNEE JOINT REPLACEMENT"),
     "cabg": ("166", "CORONARY BYPASS W/O AMI OR COMPLEX PDX"),
 }
-_ONCE = ("cholecystitis", "knee_replacement", "cabg")
+_OPERATIONS = ("cholecystitis", "knee_replacement", "cabg")
 _LEVELS = ("drg_severity", "drg_mortality")
 _AKI = Code(icd10=("N179", "Acute kidney failure, unspecified"), icd9=("5849", "Acute kidney failure, unspecified"))
 _LOOKALIKES = {"potassium_gas": (3.2, 5.6), "glucose_gas": (80, 240), "hemoglobin_gas": (8, 14), "lactate": (0.8, 4)}
@@ -42,75 +42,77 @@ _LOOKALIKES = {"potassium_gas": (3.2, 5.6), "glucose_gas": (80, 240), "hemoglobi
 @gc_paused()
 def build_population(seed: int, path: Path) -> None:
     catalog = load_catalog().model_copy(update={"codes": {"aki": _AKI}})
-    rows: dict[str, list[Row]] = defaultdict(list, dictionaries(catalog))
+    rows: dict[str, list[Row]] = defaultdict(list, dictionary_tables(catalog))
     for number in range(PATIENTS):
-        dice = Dice(f"{seed}/population/{number}")
-        patient = Patient(catalog, dice, Ids(dice, number, PATIENTS))
-        stays = _live(patient, dice.on("life"))
+        rng = KeyedRandom(f"{seed}/population/{number}")
+        patient = Patient(catalog, rng, IdGenerator(rng, number, PATIENTS))
+        stays = _add_admissions(patient, rng.child("life"))
         chart = render(patient).rows
-        _recode(chart, catalog, stays, dice.on("coding"))
-        if chart["patients"][0]["dod"] is None and dice.chance("dies later", 0.25):
-            chart["patients"][0]["dod"] = (stays[-1].end + timedelta(days=dice.whole("survives", 3, 360))).date()
+        _vary_billing(chart, catalog, stays, rng.child("coding"))
+        if chart["patients"][0]["dod"] is None and rng.chance("dies later", 0.25):
+            chart["patients"][0]["dod"] = (stays[-1].end + timedelta(days=rng.randint("survives", 3, 360))).date()
         for table, own in chart.items():
             rows[table] += own
     write_synthetic(path, rows)
 
 
-def _live(patient: Patient, dice: Dice) -> list[Stay]:
-    patient.describe(age=dice.whole("age", 38, 84))
-    patient.has(*(key for key in ("ckd4", "cirrhosis") if dice.chance(key, 0.05)))
-    count = dice.pick("admissions", (1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6))
+def _add_admissions(patient: Patient, rng: KeyedRandom) -> list[Stay]:
+    patient.describe(age=rng.randint("age", 38, 84))
+    patient.has(*(key for key in ("ckd4", "cirrhosis") if rng.chance(key, 0.05)))
+    count = rng.choice("admissions", (1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6))
     day, problems = patient.today, list(_APR_DRGS)
     stays: list[Stay] = []
     for number in range(count):
-        own = dice.on(number)
-        problem = own.pick("problem", problems)
+        stay_rng = rng.child(number)
+        problem = stay_rng.choice("problem", problems)
         # An operation is not repeated, and an illness often is.
-        problems = [key for key in problems if key != problem] if problem in _ONCE else [*problems, *[problem] * 3]
+        problems = (
+            [key for key in problems if key != problem] if problem in _OPERATIONS else [*problems, *[problem] * 3]
+        )
         elective = problem in ("knee_replacement", "cabg")
-        dies = number == count - 1 and not elective and own.chance("dies", 0.12)
+        dies = number == count - 1 and not elective and stay_rng.chance("dies", 0.12)
         stay = patient.admit(
             problem,
-            start=day + timedelta(minutes=own.whole("start", *((360, 600) if elective else (0, 1439)))),
-            days=own.pick("days", (3, 3, 3, 4, 4, 4, 5, 5, 6, 8, 11)),
-            route=None if elective else own.pick("route", ("ed", "ed", "ed", "ed", "direct", "transfer")),
+            start=day + timedelta(minutes=stay_rng.randint("start", *((360, 600) if elective else (0, 1439)))),
+            days=stay_rng.choice("days", (3, 3, 3, 4, 4, 4, 5, 5, 6, 8, 11)),
+            route=None if elective else stay_rng.choice("route", ("ed", "ed", "ed", "ed", "direct", "transfer")),
             destination="DIED" if dies else None,
         )
-        _course(stay, own, critical=dies or problem in ("urosepsis", "cabg"))
+        _add_hospital_course(stay, stay_rng, critical=dies or problem in ("urosepsis", "cabg"))
         stays.append(stay)
-        gap = own.whole("gap", *own.pick("returns", ((3, 30), (31, 200), (100, 700))))
+        gap = stay_rng.randint("gap", *stay_rng.choice("returns", ((3, 30), (31, 200), (100, 700))))
         day = stay.end.replace(hour=0, minute=0) + timedelta(days=gap)
-    patient.history(admissions=0, visits=dice.whole("visits", 0, 2), clear_days=10)
+    patient.history(admissions=0, visits=rng.randint("visits", 0, 2), clear_days=10)
     return stays
 
 
-def _course(stay: Stay, dice: Dice, *, critical: bool) -> None:
+def _add_hospital_course(stay: Stay, rng: KeyedRandom, *, critical: bool) -> None:
     hours = (stay.end - stay.start) / timedelta(hours=1)
-    if critical or dice.chance("icu", 0.25):
-        enters = dice.pick("enters", (0, dice.between("late", 1, 12)))
-        leaves = min(hours - 2, enters + dice.between("icu hours", 14, 50))
+    if critical or rng.chance("icu", 0.25):
+        enters = rng.choice("enters", (0, rng.uniform("late", 1, 12)))
+        leaves = min(hours - 2, enters + rng.uniform("icu hours", 14, 50))
         stay.icu(stay.at(hours=enters), stay.at(hours=leaves))
-        if hours - leaves > 40 and dice.chance("returns to icu", 0.3):
-            stay.icu(stay.at(hours=leaves + 14), stay.at(hours=leaves + dice.between("again", 26, 38)))
+        if hours - leaves > 40 and rng.chance("returns to icu", 0.3):
+            stay.icu(stay.at(hours=leaves + 14), stay.at(hours=leaves + rng.uniform("again", 26, 38)))
         for key, span in _LOOKALIKES.items():
-            time = stay.at(hours=dice.between(f"{key} time", enters, leaves))
-            stay.lab(key, time, round(dice.between(key, *span), 1), alone=True, spurious=True)
-        stay.trend("hr", (stay.at(hours=dice.between("fast", enters, leaves)), dice.whole("hr", 55, 135)))
-        stay.trend("sbp", (stay.at(hours=dice.between("low", enters, leaves)), dice.whole("sbp", 82, 165)))
-    if dice.chance("aki", 0.35 if critical else 0.12):
+            time = stay.at(hours=rng.uniform(f"{key} time", enters, leaves))
+            stay.lab(key, time, round(rng.uniform(key, *span), 1), alone=True, spurious=True)
+        stay.trend("hr", (stay.at(hours=rng.uniform("fast", enters, leaves)), rng.randint("hr", 55, 135)))
+        stay.trend("sbp", (stay.at(hours=rng.uniform("low", enters, leaves)), rng.randint("sbp", 82, 165)))
+    if rng.chance("aki", 0.35 if critical else 0.12):
         stay.code("aki")
-        stay.trend("creatinine", (stay.at(hours=hours / 3), dice.between("creatinine", 1.8, 4)))
-        stay.trend("potassium", (stay.at(hours=hours / 3), dice.between("potassium", 4.6, 5.9)))
-    if dice.chance("no emar", 0.12):
+        stay.trend("creatinine", (stay.at(hours=hours / 3), rng.uniform("creatinine", 1.8, 4)))
+        stay.trend("potassium", (stay.at(hours=hours / 3), rng.uniform("potassium", 4.6, 5.9)))
+    if rng.chance("no emar", 0.12):
         stay.omit("emar")
 
 
-def _recode(chart: dict[str, list[Row]], catalog: Catalog, stays: list[Stay], dice: Dice) -> None:
+def _vary_billing(chart: dict[str, list[Row]], catalog: ClinicalCatalog, stays: list[Stay], rng: KeyedRandom) -> None:
     """Makes the billing as uneven as MIMIC's: ICD-9 gives way to ICD-10, codes come and go, and DRGs have two rows."""
     codes = [*catalog.problems.values(), *catalog.conditions.values(), *catalog.codes.values()]
     codes += [problem.procedure for problem in catalog.problems.values() if problem.procedure]
     older = {code.icd10[0]: code.icd9 for code in codes}
-    early = {stay.hadm_id for stay in stays[: dice.whole("changeover", 0, len(stays) - 1)]}
+    early = {stay.hadm_id for stay in stays[: rng.randint("changeover", 0, len(stays) - 1)]}
     visits = {stay.ed_stay_id for stay in stays if stay.hadm_id in early}
     for row in [*chart["diagnoses_icd"], *chart.get("procedures_icd", ()), *chart.get("ed_diagnosis", ())]:
         if row["icd_version"] == 10 and (row["stay_id"] in visits if "icd_title" in row else row["hadm_id"] in early):
@@ -119,7 +121,7 @@ def _recode(chart: dict[str, list[Row]], catalog: Catalog, stays: list[Stay], di
 
     billed: dict[int, dict[str, Row]] = defaultdict(dict)
     for row in chart["diagnoses_icd"]:
-        if row["seq_num"] == 1 or dice.chance(f"{row['hadm_id']} {row['icd_code']}", 0.8):
+        if row["seq_num"] == 1 or rng.chance(f"{row['hadm_id']} {row['icd_code']}", 0.8):
             own = billed[row["hadm_id"]]
             own.setdefault(row["icd_code"], row | {"seq_num": len(own) + 1})
     chart["diagnoses_icd"] = [row for own in billed.values() for row in own.values()]
@@ -127,8 +129,8 @@ def _recode(chart: dict[str, list[Row]], catalog: Catalog, stays: list[Stay], di
     apr = {catalog.problems[key].drg[0]: drg for key, drg in _APR_DRGS.items()}
     in_icu = {row["hadm_id"] for row in chart.get("icustays", ())}
     for row in list(chart["drgcodes"]):
-        stay = dice.on(row["hadm_id"])
-        if stay.chance("apr", 0.9):
+        drg_rng = rng.child(row["hadm_id"])
+        if drg_rng.chance("apr", 0.9):
             code, description = apr[row["drg_code"]]
-            levels = {name: stay.whole(name, 1, 3) + (row["hadm_id"] in in_icu) for name in _LEVELS}
+            levels = {name: drg_rng.randint(name, 1, 3) + (row["hadm_id"] in in_icu) for name in _LEVELS}
             chart["drgcodes"].append(row | {"drg_type": "APR", "drg_code": code, "description": description} | levels)
