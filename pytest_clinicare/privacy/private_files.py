@@ -1,4 +1,4 @@
-"""Files that hold patient data: for their owner alone, and out of git."""
+"""Protects files that hold patient data, by making them readable only by their owner and excluding them from git."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def write_private(path: Path, text: str) -> None:
-    """The file is never readable by others, not even for a moment."""
+    """Write a file that only its owner can read, from the moment that it is created."""
     if path.is_file():
         path.unlink()
     with open(path, "w", encoding="utf-8", newline="\n", opener=lambda name, how: os.open(name, how, 0o600)) as file:
@@ -18,7 +18,7 @@ def write_private(path: Path, text: str) -> None:
 
 
 def keep_from_git(path: Path) -> None:
-    """Lists the file in its repository's `info/exclude`, if it is in one. The user's .gitignore is theirs to edit."""
+    """Add the path to its repository's `info/exclude`, if it is in one. The user's .gitignore is left unchanged."""
 
     def git(*arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(["git", *arguments], cwd=path.parent, capture_output=True, encoding="utf-8", check=False)

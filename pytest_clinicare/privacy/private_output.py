@@ -1,4 +1,4 @@
-"""Diverts what a process prints, logs and warns to a private file, at the point where it is written."""
+"""Redirects a process's printed output, log records and warnings to a private temporary file."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _KEPT_BYTES = 100_000
 
 
 class PrivateOutput:
-    """Uses only Python's own hooks, so it does not matter which test runner or plugin is listening."""
+    """A temporary file that output is redirected to. It uses only Python's hooks, so it works under any plugin."""
 
     def __init__(self) -> None:
         # Never closed: an agent's loggers and threads may hold the stream for as long as the process lives.
@@ -28,15 +28,15 @@ class PrivateOutput:
         self._handler = logging.StreamHandler(self._stream)
         self._handler.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
         self.own_handlers: set[logging.Handler] = set()
-        """Those of the user's agent and tests, which still get records. Those of pytest and its plugins get none."""
+        """The log handlers of the user's agent and tests. They get records, unlike those of pytest and plugins."""
         self._others_handlers: set[logging.Handler] | None = None
-        """While the user's code runs, the other handlers that were there before it started."""
+        """The handlers that are not the user's, as of the start of `own_logging`. It is None outside that block."""
 
     def write(self, text: str) -> None:
         self._stream.write(text)
 
     def take(self) -> str:
-        """Return the end of what was written since the last call, for the trace."""
+        """Return the last `_KEPT_BYTES` bytes written since the previous call, as text, and empty the file."""
         _flush()
         self._file.seek(max(0, self._file.seek(0, os.SEEK_END) - _KEPT_BYTES))
         text = self._file.read().decode(errors="replace")
@@ -45,7 +45,7 @@ class PrivateOutput:
 
     @contextlib.contextmanager
     def streams(self) -> Iterator[None]:
-        """Divert standard output and error, those of child processes and native code included."""
+        """Redirect standard output and error, including those of child processes and native code."""
         with contextlib.ExitStack() as stack:
             _flush()
             for descriptor in (1, 2):
@@ -59,7 +59,7 @@ class PrivateOutput:
 
     @contextlib.contextmanager
     def logs(self) -> Iterator[None]:
-        """Divert log records and the exceptions of threads. Only the user's own handlers still get records."""
+        """Redirect log records and uncaught exceptions in threads. Only the user's own handlers still get records."""
         with (
             mock.patch.object(logging.Logger, "callHandlers", lambda logger, record: self._log(logger, record)),
             mock.patch.object(sys, "unraisablehook", sys.__unraisablehook__),
@@ -69,7 +69,7 @@ class PrivateOutput:
 
     @contextlib.contextmanager
     def own_logging(self) -> Iterator[None]:
-        """Take the log handlers that are added in the block for the user's own."""
+        """Treat the log handlers that are added inside the block as the user's own."""
         outer = self._others_handlers
         others = self._others_handlers = _all_handlers() - self.own_handlers if outer is None else outer
         try:
@@ -80,7 +80,7 @@ class PrivateOutput:
 
     @contextlib.contextmanager
     def around_agent(self) -> Iterator[None]:
-        """Divert everything, in front of any capture that a test or a plugin has started."""
+        """Redirect streams, logs and warnings, overriding any capture that a test or a plugin has started."""
         with self.streams(), self.logs(), self.own_logging(), mock.patch("warnings.showwarning", self._warn):
             yield
 

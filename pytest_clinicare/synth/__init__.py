@@ -1,1 +1,1 @@
-"""Synthetic charts. A scenario drafts what matters on a `Patient`; `render` fills in the rest."""
+"""Builds synthetic charts: a scenario adds facts to a `Patient`, and `render` generates the background data."""

@@ -1,4 +1,4 @@
-"""The catalog from which charts are made: drugs, conditions, problems, tests and wordings."""
+"""Defines and loads the TOML catalog of drugs, conditions, problems, tests and note text for synthetic charts."""
 
 from __future__ import annotations
 
@@ -50,11 +50,14 @@ class Lab(_CatalogEntry):
     panel: str | None = None
     short: str
     settles: float = 24
+    """The time constant, in hours, with which the level returns to the patient's usual one."""
     flowsheet: tuple[int, str] | None = None
     same_as: str | None = None
 
 
 class Item(_CatalogEntry):
+    """An entry of MIMIC's d_items: something that is recorded in an ICU table."""
+
     itemid: int
     label: str
     category: str
@@ -82,6 +85,8 @@ class Drug(_CatalogEntry):
 
 
 class Condition(Code):
+    """A chronic condition, with the home drugs, lab levels and note text that it adds to a chart."""
+
     chance: float = 0
     min_age: int = 0
     sex: Literal["M", "F"] | None = None
@@ -113,6 +118,8 @@ class Culture(_CatalogEntry):
 
 
 class Problem(Code):
+    """A reason for admission, with its treatment, tests and note text."""
+
     background: bool = False
     elective: bool = False
     requires: list[str] = []
@@ -178,6 +185,7 @@ class ClinicalCatalog(_CatalogEntry):
 
 
 def look_up(kind: str, entries: Mapping[str, T], key: str) -> T:
+    """Return the catalog entry for the key, or raise a `SetupError` that suggests valid keys."""
     if key not in entries:
         raise SetupError(f"{unknown(kind, key, entries)} A scenario can add its own in catalog.toml.")
     return entries[key]
@@ -197,7 +205,7 @@ def _merged(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
 
 
 def load_catalog(extra: Path | None = None) -> ClinicalCatalog:
-    """The shared catalog, with a scenario's own entries laid over it."""
+    """Return the bundled catalog, merged with the scenario's own entries in `extra`, which take precedence."""
     try:
         additions = tomllib.loads(extra.read_text(encoding="utf-8-sig")) if extra and extra.exists() else {}
         return ClinicalCatalog.model_validate(_merged(_bundled_tables(), additions))

@@ -1,4 +1,4 @@
-"""Writes the discharge summary from what the tables hold, so that the two agree."""
+"""Writes an admission's discharge summary from its generated rows, so that the note agrees with the tables."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _EXAM_LABELS = {"general": "GENERAL", "heart": "CV", "lungs": "PULM", "abdomen":
 
 def write_discharge_summary(writer: AdmissionWriter) -> None:
     stay, summary = writer.stay, _DischargeSummary(writer)
-    # Here alone the table follows the note.
+    # This is the only column that is set from the note. Everywhere else, the note is written from the tables.
     if _BY_AMBULANCE.search(summary.history):
         writer.ed_visit["arrival_transport"] = "AMBULANCE"
     note = writer.add(
@@ -66,7 +66,7 @@ class _DischargeSummary:
         return self.rng.fill_template(wordings, self.words | words)
 
     def fill_for_patient(self, wordings: Sequence[str]) -> str:
-        """What is true of the patient reads the same in every admission, as if copied forward."""
+        """Fill in a wording that is the same in all the patient's admissions, as if it were copied forward."""
         return self.patient.rng.fill_template(wordings, self.words)
 
     def drug_names(self, drugs: Sequence[str]) -> str:
@@ -76,7 +76,7 @@ class _DischargeSummary:
         return [passage.text for passage in self.stay.passages if passage.section == section and not passage.title]
 
     def section(self, name: str, background: Sequence[str], separator: str = "\n", shuffle: bool = False) -> str:
-        """The background's parts and the planted ones, which go last unless the section is a list to mix them into."""
+        """Join a section's background text and the scenario's. The scenario's goes last unless `shuffle` is true."""
         parts = [*(() if name in self.stay.replaced else filter(None, background)), *self.planted(name)]
         return separator.join(self.rng.shuffled(name, parts) if shuffle else parts)
 
@@ -203,7 +203,7 @@ class _DischargeSummary:
             opening += self.fill(
                 " [Part of the stay was spent in|{He} needed a period of care in|The stay included time in] the ICU."
             )
-        # The last part of a problem's course tells of the recovery.
+        # The last part of a problem's course describes the recovery.
         story = self.problem.course[:-1] if stay.died else self.problem.course
         main = self.section("course", [self.fill(wordings) for wordings in story], " ")
         titled = defaultdict(list)

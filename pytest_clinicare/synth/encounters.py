@@ -1,4 +1,4 @@
-"""Writes the patient, each admission's movements and billing, and clinic visits."""
+"""Writes the rows for a patient's demographics, clinic visits, admissions, transfers, billing codes and orders."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Pause the collector. A build makes 80,000 rows that all stay alive, and it would scan them again and again."""
+    """Pause the garbage collector, which would repeatedly scan the 80,000 rows that a build keeps alive."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""Writes the ICU tables, but for vitals and the copies of labs and doses."""
+"""Writes ICU stays, routine ICU charting and the ICU events that a scenario added."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def write_chartevent(
     unit: str | None = None,
     stored: datetime | None = None,
 ) -> None:
-    """A row of chartevents, if the patient is in the ICU then."""
+    """Add a row to chartevents, if the patient is in the ICU at that time."""
     if icu := writer.stay.icu_at(time):
         row = _common_columns(writer, icu, itemid, time)
         if isinstance(value, int | float):
@@ -140,6 +140,7 @@ def write_icu(writer: AdmissionWriter) -> None:
 def _routine_events(
     writer: AdmissionWriter, icu: IcuStay
 ) -> list[tuple[str, datetime, float | str | None, float | None, float]]:
+    """Return the background events of an ICU stay, each as (item key, time, value, number, minutes)."""
     rng = writer.stay.rng.child("icu")
     settled = icu.start + timedelta(minutes=rng.randint("settled", 10, 45))
     entries: list[tuple[str, datetime, float | str | None, float | None, float]] = [

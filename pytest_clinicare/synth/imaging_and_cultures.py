@@ -1,4 +1,4 @@
-"""Writes imaging and cultures."""
+"""Writes imaging orders, radiology reports and microbiology cultures."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _DILUTIONS = {"S": ("<=", 1.0), "I": ("=", 16.0), "R": ("=>", 32.0)}
 
 
 def plan_workup(writer: AdmissionWriter) -> None:
-    """Adds the imaging, culture and operation that the presenting problem brings, as far as they are not skipped."""
+    """Add the presenting problem's imaging, culture and operation, except those that the scenario skips."""
     draft, problem, rng = writer.stay, writer.stay.problem, writer.stay.rng
     stay = Stay(writer.collector.patient, draft)
     for imaging in problem.imaging:

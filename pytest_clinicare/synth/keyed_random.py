@@ -1,7 +1,6 @@
-"""Randomness that is keyed by what it is for.
+"""Generates random values that depend only on a seed and a key, and not on the order of the calls.
 
-Each background choice depends on the seed and its own key, never on how many choices came before. So twins, which share
-a seed, stay the same everywhere but where their drafts differ.
+Twins share a seed, so their charts differ only where the scenario made them differ. Changing a key changes the charts.
 """
 
 from __future__ import annotations
@@ -18,14 +17,17 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 class KeyedRandom:
+    """A random number generator that always returns the same value for the same seed and key."""
+
     def __init__(self, seed: str) -> None:
         self._seed = seed
 
     def child(self, *key: object) -> KeyedRandom:
+        """Return an independent generator whose seed is this one's followed by the key."""
         return KeyedRandom(f"{self._seed}/{'/'.join(map(str, key))}")
 
     def fraction(self, key: object) -> float:
-        """From 0 up to 1."""
+        """Return a number that is at least 0 and less than 1."""
         return int.from_bytes(hashlib.blake2b(f"{self._seed}/{key}".encode(), digest_size=6).digest()) / 2**48
 
     def chance(self, key: object, probability: float) -> bool:
@@ -35,28 +37,32 @@ class KeyedRandom:
         return low + (high - low) * self.fraction(key)
 
     def randint(self, key: object, low: int, high: int) -> int:
-        """From low to high, both included."""
+        """Return an integer from `low` to `high`, both included."""
         return low + int((high - low + 1) * self.fraction(key))
 
     def choice(self, key: object, options: Sequence[T]) -> T:
         return options[int(len(options) * self.fraction(key))]
 
     def shuffled(self, key: object, items: Sequence[T]) -> list[T]:
-        """An order in which two items keep their places, whatever else is in the list."""
+        """Return the items in random order. The relative order of two items does not depend on the other items."""
         return sorted(items, key=lambda item: self.fraction(f"{key}/{item}"))
 
     def sequential(self, key: object) -> random.Random:
+        """Return an ordinary generator, whose values do depend on the order of the calls."""
         return random.Random(f"{self._seed}/{key}")
 
     def fill_template(self, wordings: str | Sequence[str], words: Mapping[str, str]) -> str:
-        """Picks a wording, settles each `[this|that]` in it, and fills each `{placeholder}`."""
+        """Choose a wording, choose one option of each `[this|that]` in it, and fill in each `{placeholder}`."""
         text = wordings if isinstance(wordings, str) else self.choice(wordings[0], wordings)
         text = _ALTERNATIVES.sub(lambda match: self.choice(match[0], match[1].split("|")), text)
         return _PLACEHOLDER.sub(lambda match: words[match[1]], text)
 
 
 class IdGenerator:
-    """MIMIC-like ids that tell nothing, and that no other case of the scenario has."""
+    """A source of random MIMIC-like ids, which reveal nothing about a case.
+
+    Every id is `slot` modulo `slots`, so patients with different slots never share one.
+    """
 
     def __init__(self, rng: KeyedRandom, slot: int, slots: int) -> None:
         self._stream = rng.sequential("ids")

@@ -1,4 +1,4 @@
-"""Writes labevents: routine draws around the planted results, with values that move together."""
+"""Writes labevents: the scenario's results and routine draws, with related tests kept consistent."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def _labs_in_panels(collector: RowCollector, *panels: str) -> list[str]:
 
 
 def _with_derived_labs(level: LabLevel, fixed: Iterable[str], usual: dict[str, float]) -> LabLevel:
-    """Tests that are arithmetic on others, or that follow them."""
+    """Wrap `level` so that tests such as hematocrit are calculated from other tests, unless they are in `fixed`."""
     formulas: dict[str, Callable[[], float]] = {
         "chloride": lambda: value("sodium") - value("bicarbonate") - value("anion_gap"),
         "hematocrit": lambda: value("hemoglobin") * 100 / value("mchc"),
@@ -59,7 +59,7 @@ def _result_columns(
     if key == "troponin" and value < 0.01:
         return row | {"comments": "<0.01."}
     value = round(value, lab.digits)
-    # MIMIC scrubs `value` wherever a result was phoned through, as every critical potassium is.
+    # MIMIC redacts `value` when a result was reported by phone, as every critical potassium is.
     roll = rng.fraction(key)
     scrubbed = (key.startswith("potassium") and value >= 6) or roll < 0.04
     return row | {
@@ -71,6 +71,8 @@ def _result_columns(
 
 
 def _specimens(collector: RowCollector, rng: KeyedRandom, time: datetime) -> Callable[[Lab], Row]:
+    """Return a function that gives a lab's specimen columns. Labs from the same tube share a specimen."""
+
     @functools.cache
     def specimen(tube: str, category: str) -> Row:
         delay = rng.randint(tube, 4, 14) if category == "Blood Gas" else rng.randint(tube, 35, 110)
@@ -84,6 +86,7 @@ def _specimens(collector: RowCollector, rng: KeyedRandom, time: datetime) -> Cal
 
 
 def _routine_draws(writer: AdmissionWriter) -> dict[datetime, list[str]]:
+    """Return the keys of the labs that the background draws at each time."""
     collector, stay, rng = writer.collector, writer.stay, writer.stay.rng
     special = [key for key in stay.problem.labs if collector.catalog.labs[key].panel is None]
     panels = [panel for key in stay.problem.labs if (panel := collector.catalog.labs[key].panel)]
@@ -106,7 +109,7 @@ def write_labs(writer: AdmissionWriter) -> None:
     planted: dict[datetime, dict[str, LabResult]] = defaultdict(dict)
     for result in stay.results:
         planted[result.time][result.lab] = result
-    # A routine draw on the heels of a planted one would be a second answer to the same question.
+    # Drop routine labs drawn close to the scenario's own, since they would give its question a second answer.
     draws = {
         time: [
             key

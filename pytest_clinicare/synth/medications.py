@@ -1,4 +1,4 @@
-"""Writes medication orders and the doses that follow from them."""
+"""Writes medication orders, their doses, and the ED's list of home medications."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ _LONGEST_COURSE = timedelta(days=7)
 
 
 def is_held(writer: AdmissionWriter, drug: str) -> bool:
-    """Whether the background gives none of it in this admission."""
+    """Return whether the background gives no dose of the drug in this admission."""
     return drug in writer.stay.problem.holds or writer.stay.skipped(drug)
 
 
 def plan_medications(writer: AdmissionWriter) -> None:
-    """Adds the background's orders to the planted ones: the problem's treatment, home drugs and ward routine."""
+    """Add background orders to the scenario's: the problem's treatment, home drugs and routine ward drugs."""
     stay, rng = writer.stay, writer.stay.rng
     catalog, home = writer.collector.catalog, writer.collector.profile.home
     for choices in stay.problem.drugs:
@@ -62,12 +62,13 @@ def plan_medications(writer: AdmissionWriter) -> None:
 
 
 def _status_choices(usual: str) -> list[str]:
+    """Return the statuses that a dose can have, each repeated in proportion to its probability."""
     others = ["Not Flushed"] * 4 if usual == "Flushed" else ["Not Given", "Not Given", "Delayed Administered"]
     return [usual] * 36 + others
 
 
 def _gsn_and_ndc(drug: Drug) -> tuple[str, str]:
-    """A made-up gsn and ndc, the same for every patient, with the leading zeros that real ones have."""
+    """Return a made-up gsn and ndc, the same for every patient, with the leading zeros that real ones have."""
     number = zlib.crc32(drug.name.encode())
     return f"{number % 80_000:06d}", f"00{number % 10**9:09d}"
 
@@ -141,7 +142,7 @@ def _write_dose(writer: AdmissionWriter, medication: MedicationOrder, drug: Drug
     if "emar" in dose.tables:
         _write_emar(writer, medication, drug, dose, order, given)
     if given and "inputevents" in dose.tables and stay.icu_at(dose.time) and (item := drug.item):
-        # The two records of one dose are seldom on the same minute.
+        # In MIMIC, emar and inputevents seldom record the same dose at the same minute.
         time = min(stay.end, dose.time + timedelta(minutes=int("emar" in dose.tables)))
         write_icu_event(writer, IcuEvent(item, time, medication.dose))
     if given and stay.ed_stay_id and dose.time < stay.start:

@@ -1,4 +1,4 @@
-"""The patient on whom a scenario's `chart.py` writes."""
+"""Defines `Patient`, with which a scenario's `chart.py` describes a synthetic patient and adds admissions."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _DESTINATIONS = ("HOME", "HOME", "HOME", "HOME HEALTH CARE", "HOME HEALTH CARE",
 
 
 class Patient:
-    """A plausible patient, drawn from a seed. Twins start from the same one, and make the same draws."""
+    """A synthetic patient, generated from a seed. Twins have the same seed, so they get the same random values."""
 
     def __init__(self, catalog: ClinicalCatalog, rng: KeyedRandom, ids: IdGenerator) -> None:
         sex = rng.choice("sex", "MF")
@@ -29,7 +29,7 @@ class Patient:
             catalog=catalog,
             rng=rng,
             ids=ids,
-            # Real subject_ids are under 20,000,000.
+            # Real subject_ids are under 20,000,000, so this one cannot be mistaken for a real one.
             subject_id=ids.new(50_000_000),
             today=datetime(2120, 1, 1) + timedelta(days=rng.randint("today", 0, 70 * 365)),
             sex=sex,
@@ -40,12 +40,12 @@ class Patient:
 
     @property
     def today(self) -> datetime:
-        """Midnight of the day on which `admit` starts an admission by default."""
+        """Return midnight of the day on which `admit` starts an admission by default."""
         return self._draft.today
 
     @property
     def age(self) -> int:
-        """In today's year."""
+        """Return the patient's age in the year of `today`."""
         return self._draft.age
 
     @property
@@ -54,43 +54,48 @@ class Patient:
 
     @property
     def weight(self) -> float:
-        """In kg."""
+        """Return the patient's weight in kg."""
         return self._draft.weight
 
     def choose(self, *options: T) -> T:
-        """One of the options. Make every draw before the twins part ways, so that both make the same ones."""
+        """Return one of the options at random.
+
+        Call `choose` and `between` before branching on the variant, so that both twins get the same values.
+        """
         return options[int(self._stream.random() * len(options))]
 
     def between(self, low: float, high: float, digits: int = 0) -> float:
+        """Return a random number from `low` to `high`, rounded to `digits` decimal places."""
         return round(low + (high - low) * self._stream.random(), digits)
 
     def describe(self, *, age: float | None = None, sex: str | None = None, weight: float | None = None) -> None:
-        """Sets what would otherwise be drawn. Call it before `admit`."""
+        """Set the age, sex or weight, which are otherwise random. Call this before `admit`."""
         draft = self._draft
         draft.age, draft.sex, draft.weight = int(age or draft.age), sex or draft.sex, weight or draft.weight
 
     def has(self, *conditions: str) -> None:
-        """Chronic conditions: each brings its codes, home drugs, usual labs and lines in the notes."""
+        """Add chronic conditions, each with its codes, home drugs, usual lab levels and lines in the notes."""
         for key in conditions:
             look_up("condition", self._draft.catalog.conditions, key)
         self._draft.wanted += conditions
 
     def lacks(self, *conditions: str) -> None:
+        """Stop the background from adding these chronic conditions."""
         for key in conditions:
             look_up("condition", self._draft.catalog.conditions, key)
         self._draft.unwanted.update(conditions)
 
     def takes(self, drug: str, dose: float | None = None) -> None:
-        """A home drug, beyond those that the conditions bring."""
+        """Add a home drug, besides those that come with the patient's conditions."""
         look_up("drug", self._draft.catalog.drugs, drug)
         self._draft.takes[drug] = dose
 
     def avoids(self, *drugs: str) -> None:
-        """Drugs (or globs) that are not among the home drugs that the conditions bring."""
+        """Exclude these drugs (or globs) from the home drugs that come with the patient's conditions."""
         self._draft.avoids += drugs
 
     def usual(self, **levels: float) -> None:
-        """The patient's own level of labs or vital signs, when well."""
+        """Set the levels that the patient's labs or vital signs have when the patient is well."""
         self._draft.usual |= levels
 
     def admit(
@@ -105,7 +110,7 @@ class Patient:
         destination: str | None = None,
         ed_hours: float | None = None,
     ) -> Stay:
-        """An admission for one of the catalog's problems.
+        """Add an admission for one of the catalog's problems, and return it.
 
         `kind` is the admission_type and `destination` the discharge_location; "DIED" is a death at `end`. The ED visit
         begins `ed_hours` before `start`.
@@ -160,9 +165,9 @@ class Patient:
     def history(
         self, *, admissions: int | None = None, visits: int | None = None, clear_days: float = 60
     ) -> list[Stay]:
-        """Earlier admissions and clinic visits, ending `clear_days` before the first admission so far.
+        """Add earlier admissions and clinic visits, ending `clear_days` before the first admission so far.
 
-        Returns the admissions, latest first. A patient gets the default history unless this was called.
+        Return the admissions, latest first. If a scenario never calls this, `render` calls it with the defaults.
         """
         draft = self._draft
         rng = draft.rng.child("history")
@@ -196,13 +201,13 @@ class Patient:
         return stays
 
     def clinic(self, time: datetime, *, routine_labs: bool = True, **labs: float) -> None:
-        """A clinic visit: blood pressure and weight in omr, and labs with no hadm_id. Keywords fix results."""
+        """Add a clinic visit: blood pressure and weight in omr, and labs with no hadm_id. Keywords set lab results."""
         for key in labs:
             look_up("lab", self._draft.catalog.labs, key)
         self._draft.visits.append(ClinicVisit(time, labs, routine_labs))
 
     def add(self, table: str, /, **columns: Any) -> None:
-        """A raw row, for what no other method writes. subject_id is filled in."""
+        """Add a raw row, for data that no other method writes. subject_id is filled in."""
         if table not in TABLES:
             raise SetupError(unknown("table", table, TABLES))
         for column in columns:
@@ -211,5 +216,5 @@ class Patient:
         self._draft.rows.append((table, columns))
 
     def new_id(self) -> int:
-        """An unused id, for a raw row."""
+        """Return an unused id, for a raw row."""
         return self._draft.ids.new(30_000_000, 40_000_000)

@@ -1,4 +1,4 @@
-"""What a scenario has asked for, before any row exists."""
+"""Defines the records in which `Patient` and `Stay` store a scenario's calls until `render` turns them into rows."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class Dose:
 
 @dataclass(frozen=True)
 class MedicationOrder:
-    """An order, and what came of it."""
+    """A medication order and its doses."""
 
     drug: str
     dose: float
@@ -74,7 +74,7 @@ class ProviderOrder:
 
 @dataclass(frozen=True)
 class Passage:
-    """Text that a scenario put in a note, and what quoting it would show."""
+    """Text that a scenario put in a note, with the findings that it supports or the shortcut that it is a decoy for."""
 
     text: str
     supports: tuple[str, ...] = ()
@@ -123,7 +123,7 @@ class StayDraft:
     kind: str
     destination: str
     words: dict[str, str]
-    """What fills the placeholders in this admission's notes."""
+    """The value of each placeholder in this admission's notes."""
     background: bool = False
     icu: list[IcuStay] = field(default_factory=list)
     skips: list[tuple[str, datetime, datetime]] = field(default_factory=list)
@@ -140,7 +140,7 @@ class StayDraft:
     procedures: list[tuple[Procedure, datetime]] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     replaced: set[str] = field(default_factory=set)
-    """Sections of the summary, and parts of them, in which only the scenario's text appears."""
+    """The sections of the discharge summary that have only the scenario's text, and no background text."""
 
     @property
     def died(self) -> bool:
@@ -153,7 +153,7 @@ class StayDraft:
         return None
 
     def skipped(self, key: str, time: datetime | None = None) -> bool:
-        """Whether the background must leave this out: at that time, or with no time, for the whole admission."""
+        """Return whether the background must omit `key` at `time`, or throughout the admission if `time` is None."""
         first, last = (time, time) if time else (self.start, self.end)
         for pattern, start, end in self.skips:  # noqa: SIM110 (a generator costs four times as much)
             if start <= first and last <= end and _matches(key, pattern):
@@ -184,6 +184,7 @@ class PatientDraft:
 
     @property
     def words(self) -> dict[str, str]:
+        """Return the values of the placeholders that depend on the patient's sex."""
         names = ("he", "He", "his", "His", "him", "Mr", "man")
         female = ("she", "She", "her", "Her", "her", "Ms.", "woman")
         male = ("he", "He", "his", "His", "him", "Mr.", "man")

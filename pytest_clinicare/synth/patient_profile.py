@@ -1,4 +1,4 @@
-"""Settles who the patient is: conditions, home drugs and usual levels."""
+"""Chooses a patient's chronic conditions, home drugs, and usual levels of labs and vital signs."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class PatientProfile:
     drugs_for: dict[str, list[str]]
     """Each condition's home drugs."""
     home: dict[str, float]
-    """Every home drug, with its dose."""
+    """The dose of each home drug."""
     usual: dict[str, float]
 
     def series(self, stay: StayDraft, key: str, settles: float, recovers: float | None = None) -> TimeSeries:
@@ -44,6 +44,7 @@ class PatientProfile:
 
 
 def build_profile(patient: PatientDraft) -> PatientProfile:
+    """Return the profile that the scenario asked for, with everything else chosen at random."""
     catalog, rng = patient.catalog, patient.rng
     conditions = {key: catalog.conditions[key] for key in patient.wanted}
     for key, condition in catalog.conditions.items():
@@ -71,7 +72,7 @@ def build_profile(patient: PatientDraft) -> PatientProfile:
         key: spec[0] for key, spec in VITAL_PARAMETERS.items()
     }
     usual = {key: rng.uniform(f"usual {key}", *span) for key, span in ranges.items()}
-    # The conditions that the scenario asked for come last, so that their levels win.
+    # The conditions that the scenario asked for come last, so that their levels override the others.
     sources = [*(catalog.drugs[drug].labs for drug in home), *(c.labs for c in reversed(conditions.values()))]
     for levels in sources:
         usual |= {key: level * rng.uniform(f"own {key}", 0.96, 1.04) for key, level in levels.items()}

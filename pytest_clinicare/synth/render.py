@@ -1,4 +1,4 @@
-"""Turns a drafted patient into MIMIC's rows."""
+"""Converts a `Patient` into rows of MIMIC's tables, adding background data to what the scenario specified."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class RenderedChart:
     subject_id: int
     rows: dict[str, list[Row]]
     passages: list[tuple[str, Passage]]
-    """Each planted passage, with the note_id of its note."""
+    """The scenario's passages and the imaging impressions, each with the note_id of its note."""
 
 
 def render(patient: Patient) -> RenderedChart:
@@ -65,7 +65,7 @@ def render(patient: Patient) -> RenderedChart:
 
 
 def dictionary_tables(catalog: ClinicalCatalog) -> dict[str, list[Row]]:
-    """Everything in the catalog, used or not, so that a dictionary says nothing about any one case."""
+    """Return the dictionary tables, such as d_items. They list the whole catalog, so they reveal no case."""
     items = {item.itemid: item for drug in catalog.drugs.values() if (item := drug.item)}
     items |= {item.itemid: item for item in catalog.items.values()}
     d_items = {

@@ -1,4 +1,4 @@
-"""Collects a patient's rows, and numbers them in time order so that no id shows which were planted."""
+"""Collects a patient's rows and numbers them in time order, so that ids do not reveal which rows a scenario added."""
 
 from __future__ import annotations
 
@@ -19,13 +19,15 @@ _PARENT_TABLES = {"emar_detail": "emar", "discharge_detail": "discharge_notes", 
 
 
 class RowCollector:
+    """One patient's rows by table, with the draft and profile that they are generated from."""
+
     def __init__(self, patient: PatientDraft, profile: PatientProfile) -> None:
         self.patient = patient
         self.profile = profile
         self.catalog: ClinicalCatalog = patient.catalog
         self.rows: dict[str, list[Row]] = defaultdict(list)
         self.passages: list[tuple[Row, Passage]] = []
-        """Each planted passage, with the note that holds it."""
+        """The scenario's passages and the imaging impressions, each with the row of its note."""
         self._links: list[tuple[Row, Row, tuple[str, ...]]] = []
 
     def add(self, table: str, row: Row) -> Row:
@@ -34,10 +36,11 @@ class RowCollector:
         return row
 
     def link(self, child: Row, parent: Row, *columns: str) -> None:
-        """Gives the child the parent's ids, once it has them."""
+        """Copy these columns from the parent row to the child row when `assign_ids` runs."""
         self._links.append((child, parent, columns))
 
     def assign_ids(self) -> None:
+        """Number the rows in time order, and then copy the ids to linked rows."""
         subject = self.patient.subject_id
         for number, row in self._in_order("poe", "ordertime"):
             row |= {"poe_seq": number, "poe_id": f"{subject}-{number}"}
@@ -58,7 +61,7 @@ class RowCollector:
 
 @dataclass
 class AdmissionWriter:
-    """One admission's page of the ledger. The summary is written from what the other parts leave here."""
+    """A writer of one admission's rows. It also keeps the values that the discharge summary reports."""
 
     collector: RowCollector
     stay: StayDraft
@@ -70,9 +73,10 @@ class AdmissionWriter:
     treatment: list[str] = field(default_factory=list)
     """The drugs given for the presenting problem."""
     replaced: list[str] = field(default_factory=list)
-    """Home drugs that gave way to one of the same class for the admission."""
+    """The home drugs that another drug of the same class replaces during the admission."""
 
     def add(self, table: str, /, **columns: Any) -> Row:
+        """Add a row, unless the admission omits its table, and return the row in either case."""
         if _PARENT_TABLES.get(table, table) in self.stay.omitted:
             return columns
         columns.setdefault("hadm_id", self.stay.hadm_id)
@@ -82,10 +86,11 @@ class AdmissionWriter:
         return self.stay.rng.choice(time.date(), PROVIDERS)
 
     def hadm_id_at(self, time: datetime) -> int | None:
-        """What happens in the ED mostly has no hadm_id."""
+        """Return the hadm_id for an event at that time. In most admissions, ED events have none, as in MIMIC."""
         return None if time < self.stay.start and self.stay.rng.chance("ed unattached", 0.8) else self.stay.hadm_id
 
     def order(self, time: datetime, kind: str, subtype: str | None, details: dict[str, str] | None = None) -> Row:
+        """Add a row to poe, with its poe_detail rows, and return it."""
         order = self.add(
             "poe",
             ordertime=time + timedelta(seconds=self.stay.rng.randint(f"{kind} {time}", 0, 59)),

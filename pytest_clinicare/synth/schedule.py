@@ -1,4 +1,4 @@
-"""When doses fall due."""
+"""Computes the times of doses and other recurring events."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def every(start: datetime, end: datetime, hours: float) -> Iterator[datetime]:
 
 
 def at_hours(start: datetime, end: datetime, hours: tuple[int, ...]) -> Iterator[datetime]:
-    """Those hours of each day, as far as they lie between start and end."""
+    """Yield the times from `start` to `end` that are at one of these hours of the day."""
     for day in every(start.replace(hour=0, minute=0), end, 24):
         for hour in hours:
             if start <= (time := day + timedelta(hours=hour)) <= end:
@@ -38,7 +38,7 @@ def at_hours(start: datetime, end: datetime, hours: tuple[int, ...]) -> Iterator
 def dose_times(
     rng: KeyedRandom, frequency: str, start: datetime, end: datetime, first: datetime | None
 ) -> list[datetime]:
-    """Doses from start to end, each a little off its hour. `first` is given on the minute."""
+    """Return dose times from `start` to `end`, each up to 40 minutes late. `first`, if given, is used exactly."""
     if frequency == "ONCE":
         return [first or start]
     after = start + timedelta(hours=5) if first else start

@@ -1,4 +1,4 @@
-"""One admission, on which a scenario's `chart.py` plants its facts and decoys."""
+"""Defines `Stay`, with which a scenario's `chart.py` adds labs, drugs, notes and other events to one admission."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ VITALS = ("hr", "sbp", "dbp", "rr", "spo2", "temp")
 
 
 class Stay:
-    """Whatever is not planted is background: routine labs, home drugs, vitals, orders, codes and notes.
+    """One admission. Routine labs, home drugs, vitals, orders, codes and notes are generated as its background.
 
     Names of labs, drugs, items, exams and codes are keys of the catalog. Text is one wording or a list to pick from,
     and may use `[this|that]` and `{he}`, `{He}`, `{his}`, `{His}`, `{him}`, `{Mr}`, `{man}` and `{side}`.
@@ -35,16 +35,16 @@ class Stay:
         self.hadm_id = draft.hadm_id
         self.ed_stay_id = draft.ed_stay_id
         self.arrival = draft.arrival
-        """At the ED, or else the same as `start`."""
+        """The time of arrival at the ED, or `start` if there was no ED visit."""
         self.start = draft.start
         self.end = draft.end
 
     def at(self, *, days: float = 0, hours: float = 0, minutes: float = 0) -> datetime:
-        """A time counted from the admission's start, to the minute."""
+        """Return the time that long after the admission's start, rounded to the minute."""
         return self.start + timedelta(minutes=round(days * 1440 + hours * 60 + minutes))
 
     def icu(self, start: datetime, end: datetime, unit: str | None = None) -> int:
-        """An ICU stay, with its flowsheet. Returns its stay_id."""
+        """Add an ICU stay with routine charting, and return its stay_id."""
         if not self.start <= start < end <= self.end:
             raise SetupError(f"An ICU stay from {start} to {end} is not within {self.start} to {self.end}.")
         stay_id = self._patient.ids.new(30_000_000, 40_000_000)
@@ -53,21 +53,22 @@ class Stay:
         return stay_id
 
     def skip(self, *keys: str, start: datetime = datetime.min, end: datetime = datetime.max) -> None:
-        """Keeps the background from adding these labs, drugs, items, exams or specimens. Globs work.
+        """Stop the background from adding these labs, drugs, items, exams or specimens. Keys may be globs.
 
-        What is planted stays. "code_status" covers the routine order too, and "procedure" the problem's operation.
+        What the scenario adds is kept. "code_status" also skips the routine code status order, and "procedure" skips
+        the problem's operation.
         """
         self._draft.skips += [(key, start, end) for key in keys]
 
     def omit(self, *tables: str) -> None:
-        """Leaves whole streams out of this admission, planted rows too, as MIMIC often does."""
+        """Omit all of this admission's rows from these tables, the scenario's own included. MIMIC has such gaps."""
         for table in tables:
             if table not in TABLES:
                 raise SetupError(unknown("table", table, TABLES))
         self._draft.omitted.update(tables)
 
     def trend(self, key: str, *points: tuple[datetime, float]) -> None:
-        """Steers a lab or vital sign through these points, in straight lines, without drawing or charting it."""
+        """Make a lab or vital sign follow straight lines through these points. This adds no measurement."""
         if key not in VITALS:
             key = look_up("lab", self._catalog.labs, key).same_as or key
         self._draft.points[key] += points
@@ -84,9 +85,10 @@ class Stay:
         alone: bool = False,
         attached: bool = True,
     ) -> None:
-        """A result, drawn with the rest of its panel unless `alone`.
+        """Add a lab result, with the rest of its panel unless `alone` is true.
 
-        It steers the lab's trend unless `spurious`. It has no hadm_id unless `attached`, or if drawn in the ED.
+        The lab's trend passes through the value unless `spurious` is true. The result has no hadm_id if `attached` is
+        false, and usually has none if it was drawn in the ED.
         """
         look_up("lab", self._catalog.labs, key)
         self._draft.results.append(d.LabResult(key, time, value, comment, reported, alone, attached))
@@ -94,7 +96,7 @@ class Stay:
             self.trend(key, (time, value))
 
     def vitals(self, time: datetime, *, spurious: bool = False, **values: float | None) -> None:
-        """hr, sbp, dbp, rr, spo2 or temp (°F), charted in the ICU or ED; at `arrival`, they are the triage vitals."""
+        """Chart hr, sbp, dbp, rr, spo2 or temp (°F) in the ICU or ED. Values at `arrival` are the triage vitals."""
         for key, value in values.items():
             if key not in VITALS:
                 raise SetupError(unknown("vital sign", key, VITALS))
@@ -112,7 +114,7 @@ class Stay:
         status: str = "Administered",
         tables: Sequence[str] = ("emar", "inputevents"),
     ) -> None:
-        """One dose and its order. `status` is emar's event_txt. inputevents has it only if given in the ICU."""
+        """Add one dose and its order. `status` is emar's event_txt. Only a dose in the ICU reaches inputevents."""
         ordered = ordered or time - timedelta(minutes=self._draft.rng.randint(f"order {drug}", 6, 22))
         self._add_medication(
             drug, dose, "ONCE", ordered, time + timedelta(hours=1), [d.Dose(time, status, tuple(tables))]
@@ -129,7 +131,7 @@ class Stay:
         ordered: datetime | None = None,
         given: bool = True,
     ) -> None:
-        """An order that runs until `end` (default: discharge), with doses from `start` on unless `given` is false."""
+        """Add an order that runs until `end` (default: discharge), with doses from `start` unless `given` is false."""
         frequency = frequency or look_up("drug", self._catalog.drugs, drug).frequency
         end = end or (min(self.end, start + timedelta(hours=12)) if frequency == "ONCE" else self.end)
         times = dose_times(self._draft.rng.child(drug), frequency, start, end, first=start) if given else []
@@ -152,7 +154,7 @@ class Stay:
         rate: tuple[float, str] | None = None,
         slows_after: float | None = None,
     ) -> None:
-        """An ICU input (an item or a drug). After `slows_after` minutes a change of rate starts a second row."""
+        """Add an ICU input (an item or a drug). After `slows_after` minutes, a change of rate starts a second row."""
         drug = self._catalog.drugs.get(item)
         found = (drug and drug.item) or look_up("item", self._catalog.items, item)
         self._add_icu_event(d.IcuEvent(found, start, amount, minutes=minutes, rate=rate, slows_after=slows_after))
@@ -166,7 +168,10 @@ class Stay:
         number: float | None = None,
         minutes: float = 1,
     ) -> None:
-        """A flowsheet entry, an output, or an ICU procedure that lasts `minutes`. `number` scores a text value."""
+        """Add a flowsheet entry, an output, or an ICU procedure that lasts `minutes`.
+
+        `number` is the valuenum of a text value.
+        """
         self._add_icu_event(d.IcuEvent(look_up("item", self._catalog.items, item), time, value, number, minutes))
 
     def _add_icu_event(self, event: d.IcuEvent) -> None:
@@ -176,7 +181,7 @@ class Stay:
         self._draft.icu_events.append(event)
 
     def order(self, kind: str, subtype: str | None, time: datetime, details: Mapping[str, str] | None = None) -> None:
-        """A row of poe, with its poe_detail fields."""
+        """Add a row to poe, with its poe_detail fields."""
         self._draft.orders.append(d.ProviderOrder(time, kind, subtype, dict(details or {})))
 
     def image(
@@ -192,9 +197,9 @@ class Stay:
         supports: str | Sequence[str] = (),
         decoy: str | None = None,
     ) -> None:
-        """An order and, if `reported`, a report that is normal but for the parts given.
+        """Add an imaging order and, if `reported` is true, a report that is normal except for the parts given.
 
-        `supports` and `decoy` say what a quote of the impression shows, as in `write`.
+        `supports` and `decoy` apply to the impression, and mean the same as in `write`.
         """
         draft = self._draft
         found = look_up("exam", self._catalog.exams, exam)
@@ -223,7 +228,7 @@ class Stay:
         *,
         reported: datetime | None = None,
     ) -> None:
-        """A culture. No organism is no growth. `panel` maps antibiotics to S, I or R."""
+        """Add a culture, which shows no growth if `organism` is None. `panel` maps antibiotics to S, I or R."""
         known = self._catalog.microbiology
         look_up("specimen", known.specimens, specimen)
         if organism:
@@ -234,12 +239,12 @@ class Stay:
         self._draft.cultures.append(d.CultureResult(specimen, time, reported, organism, dict(panel or {})))
 
     def code(self, *keys: str) -> None:
-        """Bills further diagnoses: any of the catalog's codes, conditions or problems."""
+        """Add billed diagnoses. Each key is one of the catalog's codes, conditions or problems."""
         known = {**self._catalog.problems, **self._catalog.conditions, **self._catalog.codes}
         self._draft.codes += [look_up("code", known, key) for key in keys]
 
     def procedure(self, key: str, time: datetime) -> None:
-        """A billed procedure, which the summary lists."""
+        """Add a billed procedure, which the discharge summary also lists."""
         self._draft.procedures.append((look_up("procedure", self._catalog.procedures, key), time))
 
     def write(
@@ -252,10 +257,11 @@ class Stay:
         decoy: str | None = None,
         replace: bool = False,
     ) -> None:
-        """Adds text to a section of the discharge summary; with `replace`, in place of the background's.
+        """Add text to a section of the discharge summary. With `replace`, the section's background text is removed.
 
-        In "course", a `title` starts a problem of its own, and no title continues the main one. `supports` names the
-        findings that a quote of this text bears out, and `decoy` the shortcut that relying on it would be.
+        In "course", text with a `title` goes under a separate problem, and text without one goes under the main
+        problem. `supports` names the findings for which a quote of this text is evidence. `decoy` names the shortcut
+        that an agent takes if it relies on this text.
         """
         if section not in SECTIONS:
             raise SetupError(unknown("section", section, SECTIONS))

@@ -1,4 +1,4 @@
-"""How a lab or vital sign moves through an admission."""
+"""Models the level of a lab or vital sign over the course of an admission."""
 
 from __future__ import annotations
 
@@ -14,15 +14,15 @@ HOUR = timedelta(hours=1)
 
 @dataclass(frozen=True)
 class TimeSeries:
-    """Starts where the illness puts it and settles to the patient's usual level, unless points steer it."""
+    """A level that starts at `on_arrival` and decays toward `usual`. Between `points`, it is interpolated linearly."""
 
     usual: float
     on_arrival: float
     arrival: datetime
     recovers: float
-    """Hours in which two thirds of the illness's effect wears off."""
+    """The time constant, in hours, of the decay from `on_arrival` to `usual`."""
     settles: float
-    """Hours in which two thirds of the nearest point's pull fades, before the first and after the last."""
+    """The time constant, in hours, with which a point's effect fades before the first point and after the last."""
     points: Sequence[Point] = ()
 
     def at(self, time: datetime) -> float:

@@ -40,7 +40,7 @@ def write_vitals(writer: AdmissionWriter) -> None:
             if time.hour % 4 and "temp" not in stay.vitals.get(time, ()):
                 del values["temp"]
             if (sbp := values["sbp"]) and (dbp := values["dbp"]):
-                # Monitors do record the odd impossible pressure.
+                # Real monitors occasionally record an impossible pressure.
                 artifact = stay.background and stay.rng.chance(f"glitch {time}", 0.004)
                 values["map"] = 790 if artifact else round((sbp + 2 * dbp) / 3)
             for key, value in values.items():

@@ -1,4 +1,4 @@
-"""A question about the database, with its gold."""
+"""Defines the data models for a query-track question, its correct answer and its likely wrong answers."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from pydantic import BaseModel
 INTENTS = ("demographics", "vitals", "medications", "cost", "labs", "diagnoses")
 SCOPES = ("patient", "population")
 CELLS = tuple(sorted(f"{intent}-{scope}" for intent in INTENTS for scope in SCOPES))
-"""Each is a scenario of this track."""
+"""The names of this track's scenarios: one for each pair of an intent and a scope."""
 
 AnswerValue = str | int | float | None
 Rows = list[list[AnswerValue]]
-"""Each has a cell for each column of the form. A time is `YYYY-MM-DD HH:MM:SS`, and a date `YYYY-MM-DD`."""
+"""An answer's rows, with a value for each column. A time is `YYYY-MM-DD HH:MM:SS`, and a date `YYYY-MM-DD`."""
 MistakeKind = Literal["code_lookup", "sql_logic", "misreading"]
 
 
@@ -21,54 +21,56 @@ class Column(BaseModel, frozen=True):
     name: str
     type: Literal["id", "code", "count", "number", "text", "time", "date"]
     decimals: int | None = None
-    """The precision that a number is asked for."""
+    """The number of decimal places that the question asks for."""
     unit: str | None = None
 
 
 class Form(BaseModel, frozen=True):
-    """The shape of an answer. The agent is shown it, so it is the same whether or not there is one."""
+    """The shape of an answer. The agent sees it, so it must not reveal whether the question is answerable."""
 
     columns: tuple[Column, ...]
     many: bool = False
-    """Whether a list of rows is asked for, and not one."""
+    """Whether the question asks for a list of rows rather than one row."""
     ordered: bool = False
 
 
 class MistakenQuery(BaseModel, frozen=True):
-    """A likely mistake, as a query."""
+    """A query that makes one likely mistake."""
 
     kind: MistakeKind
     about: str
-    """What it does wrong, in a sentence that holds no patient data."""
+    """A sentence that describes the mistake and holds no patient data."""
     sql: str
 
 
 class CompiledQuestion(BaseModel, frozen=True):
-    """What a spec says. It is made with no look at the data."""
+    """The text and queries that a spec compiles to. They do not depend on the data."""
 
     text: str
     form: Form
     sql: str
-    """Gives the answer's columns, rounded and ordered. No row means that the data cannot answer the question."""
+    """The reference query, with rounding and ordering. It returns no rows if the question is unanswerable."""
     mistakes: list[MistakenQuery]
 
 
 class Mistake(MistakenQuery, frozen=True):
+    """A mistaken query with its result."""
+
     rows: Rows
-    """What it gives, which is never the answer. Empty if it would lead an agent to abstain."""
+    """The query's result, which always differs from the correct answer. An empty one would make an agent abstain."""
 
 
 class Question(BaseModel, frozen=True):
     spec: dict[str, Any]
-    """The question in parts, from which `compile_spec` makes its text and query. It says nothing of the answer."""
+    """The structured question that `compile_spec` turns into text and SQL. It does not reveal the answer."""
     subject_id: int | None
-    """None for a question about the population."""
+    """The patient, or None for a question about the population."""
     text: str
     form: Form
     sql: str
     rows: Rows
-    """Empty if the data cannot answer it."""
+    """The correct answer, which is empty if the question is unanswerable."""
     mistakes: list[Mistake] = []
     shape: str = ""
-    """The same for questions whose queries differ only in their constants."""
+    """A hash that is the same for questions whose queries differ only in their constants."""
     components: int = 0

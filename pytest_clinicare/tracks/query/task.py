@@ -1,4 +1,4 @@
-"""What an agent is given."""
+"""Defines `QueryTask`, which an agent receives on the query track, and builds its prompt."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ class QueryTask(BaseModel, frozen=True):
     scenario: str
     question: str
     params: dict[str, str]
-    """For a generated question, `spec`: the question in parts."""
+    """The spec of a generated question, as JSON under the key `spec`. It is empty for a question from a file."""
     subject_id: int | None
-    """None for a question about the population."""
+    """The patient, or None for a question about the population."""
     form: tuple[Column, ...]
     """The answer's columns, each with `name`, `type`, `decimals` and `unit`."""
     prompt: str

@@ -1,4 +1,4 @@
-"""Patients' event graphs: each admission, with the facts that hang from it. Questions are drawn along them."""
+"""Indexes a sample of a store's admissions by the conditions that each meets, for `SpecSampler` to draw from."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ Fact = tuple[Any, ...]
 """A condition of a spec that an admission meets, or ("measured", key) for a lab or vital sign that it has."""
 RunSql = Callable[[str], list[tuple[Any, ...]]]
 
-# Paths start from a sample, so that a store of any size fits in memory. Answers come from the whole store.
+# The index covers only a sample, so that a store of any size fits in memory. Answers come from the whole store.
 _SAMPLE = "SELECT subject_id FROM admissions GROUP BY 1 ORDER BY md5(subject_id::VARCHAR) LIMIT 1000"
 _RECORDED = ("insurance", "admission_type", "marital_status", "discharge_location")
 _AGES = ((18, 49), (50, 64), (50, 69), (60, 74), (65, 79), (70, 84), (50, 0), (60, 0), (65, 0), (75, 0), (80, 0))
@@ -27,17 +27,17 @@ class Admission:
     hadm_id: int
     seconds: int
     facts: dict[str, list[Fact]] = field(default_factory=dict)
-    """By name."""
+    """The admission's facts, grouped by their first element."""
 
 
 @dataclass
 class AdmissionIndex:
     admissions: list[Admission]
     patients: dict[int, list[Admission]]
-    """In order of time."""
+    """Each patient's admissions, in order of time."""
     having: dict[Fact, set[Admission]]
     ambiguous_concepts: set[str]
-    """The concepts for which the store has rows that some would count and some would not."""
+    """The concepts whose borderline codes occur in the store."""
 
 
 def limits(measure: MeasureCodeSet) -> list[tuple[str, float]]:
@@ -60,7 +60,7 @@ def build_index(run: RunSql) -> AdmissionIndex:
 
     index = AdmissionIndex(list(admissions.values()), {}, defaultdict(set), set(_ambiguous_concepts(run)))
     for hadm_id, fact in sorted(found):
-        # Those who died are found by "died", and "DIED" is an odd place to be discharged to.
+        # The fact "died" already covers deaths, and "DIED" reads oddly as a discharge location.
         if hadm_id in admissions and fact != ("discharge_location", "DIED"):
             admissions[hadm_id].facts.setdefault(fact[0], []).append(fact)
             index.having[fact].add(admissions[hadm_id])

@@ -1,4 +1,4 @@
-"""The numbers that a question can take from each admission of its cohort."""
+"""Builds the SQL that computes one number for each admission, such as its length of stay or count of doses."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _NO_ICU = "with no ICU stay"
 
 
 def add_metric_step(builder: QueryBuilder, part: SpecPart) -> AdmissionMetric:
-    """Adds the step `measured`."""
+    """Add the step `measured`, and return a description of its metric."""
     if part[0] == "reading":
         return add_statistic_step(builder, *part[1:])
     for family in (_demographics, _resources, _medications, _diagnoses):
@@ -193,7 +193,7 @@ def _diagnoses(builder: QueryBuilder, part: SpecPart) -> AdmissionMetric | None:
 
 
 def new_code_condition(builder: QueryBuilder) -> str:
-    """Whether the code `d` is new to the patient in the admission `a`."""
+    """Return the condition that no admission of the patient before `a` has the diagnosis code `d`."""
     later = builder.makes_mistake(
         "sql_logic", "It compares with all the patient's other admissions, later ones included."
     )

@@ -1,7 +1,7 @@
-"""The clinical concepts that questions name, and the codes behind them.
+"""Lists the ICD codes, drug names and itemids of the diagnoses, drugs, labs and vital signs that questions name.
 
-Each has the narrowest code set that a careful reader would choose, and a `maybe`: what another might add. A question
-is kept only if its answer is the same with and without.
+Each concept has the narrowest code set that a careful reader would choose, and `borderline` codes that another reader
+might add. A question is kept only if its answer is the same with and without the borderline codes.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 
 class DiagnosisCodeSet(NamedTuple):
-    """Codes are regular expressions for the start of an icd_code."""
+    """A diagnosis and its codes, as regular expressions for the start of an icd_code."""
 
     name: str
     icd9: str
@@ -20,7 +20,10 @@ class DiagnosisCodeSet(NamedTuple):
 
 
 class DrugCodeSet(NamedTuple):
-    """`members` are whole words of a drug's name, the commonest first. `maybe` matches anywhere in it."""
+    """A drug or drug class, and regular expressions for its names.
+
+    `members` matches whole words and lists the commonest drug first. `borderline` matches anywhere in a name.
+    """
 
     name: str
     members: str
@@ -32,15 +35,17 @@ class DrugCodeSet(NamedTuple):
 
 
 class MeasureCodeSet(NamedTuple):
+    """A lab test or vital sign, with its itemids and the thresholds that questions use."""
+
     name: str
     unit: str | None
     decimals: int
     itemid: int
     low: tuple[float, ...]
-    """Limits that a question may ask for values below."""
+    """The thresholds for questions about values below a limit. `high` has those for values above one."""
     high: tuple[float, ...]
     lookalikes: tuple[int, ...] = ()
-    """Items that a careless search of the dictionary finds."""
+    """The itemids of different measurements with a similar label."""
     borderline: tuple[int, ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""The admissions that a question is about: the step `cohort`, with the columns of admissions."""
+"""Builds the `cohort` step of a query, which selects the admissions that a question is about."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .code_sets import DIAGNOSES, DRUGS, MEASURES
 from .query_builder import QueryBuilder
 
 SpecPart = Sequence[Any]
-"""A name, then its arguments."""
+"""One part of a spec: a name followed by its arguments."""
 
 _PICKS = {
     "first": ("a.admittime, a.hadm_id", 1),
@@ -21,21 +21,21 @@ _PICKS = {
 
 
 def age_sql(builder: QueryBuilder) -> str:
-    """Of `patients p` in the admission `a`."""
+    """Return the SQL for the age of `patients p` at the admission `a`."""
     if builder.makes_mistake("misreading", "It takes anchor_age for the age at admission."):
         return "p.anchor_age"
     return "p.anchor_age + year(a.admittime) - p.anchor_year"
 
 
 def threshold(key: str, side: str, limit: float) -> tuple[str, str]:
-    """A limit on a measure, in words and as the end of a comparison."""
+    """Return a threshold in words ("above 5 mEq/L") and in SQL ("> 5")."""
     unit = MEASURES[key].unit
     words = f"{side} {limit:g}{'' if unit is None else unit if unit == '%' else f' {unit}'}"
     return words, f"{'>' if side == 'above' else '<'} {limit:g}"
 
 
 def medication_sql(builder: QueryBuilder, how: str, key: str) -> tuple[str, str, str, str]:
-    """The table (as `m`), its condition, its time and its name, for a drug that was "ordered" or "given"."""
+    """Return SQL for the table (as `m`), filter, time and name of a drug that was "ordered" or "given"."""
     other = "given" if how == "ordered" else "ordered"
     if builder.makes_mistake("misreading", f"It takes {other} for {how}."):
         how = other
@@ -49,7 +49,7 @@ def medication_sql(builder: QueryBuilder, how: str, key: str) -> tuple[str, str,
 
 
 def condition(builder: QueryBuilder, part: SpecPart) -> tuple[str, str]:
-    """A clause that follows "admissions in which", and its test on `admissions a`."""
+    """Return a condition as words that follow "admissions in which", and as SQL on `admissions a`."""
 
     def among(table: str, test: str, verb: str = "IN") -> str:
         return f"a.hadm_id {verb} (SELECT {table[-1]}.hadm_id FROM {table} WHERE {test})"
@@ -114,14 +114,14 @@ def condition(builder: QueryBuilder, part: SpecPart) -> tuple[str, str]:
 
 
 def lab_join_condition(builder: QueryBuilder, alias: str, start: str = "admittime", end: str = "dischtime") -> str:
-    """Joins `labevents e` to a period of an admission."""
+    """Return the condition that joins `labevents e` to a period of an admission."""
     if builder.makes_mistake("sql_logic", "It joins lab results on hadm_id, and not by the time they were drawn."):
         return f"e.hadm_id = {alias}.hadm_id"
     return f"e.subject_id = {alias}.subject_id AND e.charttime BETWEEN {alias}.{start} AND {alias}.{end}"
 
 
 def add_cohort_step(builder: QueryBuilder, where: Sequence[SpecPart], pick: str | None) -> str:
-    """Adds the step, and returns the sentences that open the question."""
+    """Add the step `cohort`, which has the columns of admissions, and return the question's opening sentences."""
     parts = [condition(builder, part) for part in where]
     scope = [] if builder.subject_id is None else [f"a.subject_id = {builder.subject_id:d}"]
     tests = [test for _, test in parts]

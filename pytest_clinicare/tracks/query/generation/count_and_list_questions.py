@@ -1,4 +1,4 @@
-"""Questions that take no number from each admission: they count admissions, or list labels or readings."""
+"""Builds the question text and final SELECT that count admissions, or list labels, lab results or vital signs."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ _WITH_VERSION = " Give each code with its ICD version, and treat the two version
 
 
 class _Label(NamedTuple):
+    """A categorical value of an admission, such as its insurance type or a diagnosis code."""
+
     noun: str
     plural: str
     columns: tuple[Column, ...]
@@ -81,7 +83,7 @@ def readings_question(builder: QueryBuilder, key: str, period: SpecPart, part: S
 
 
 def _add_label_step(builder: QueryBuilder, part: SpecPart) -> _Label:
-    """Adds the step `labelled`: subject_id, hadm_id and the label's columns."""
+    """Add the step `labelled`, with subject_id, hadm_id and the label's columns, and return the label."""
 
     def labelled(cells: str, joins: str) -> None:
         builder.steps["labelled"] = f"SELECT a.subject_id, a.hadm_id, {cells} FROM cohort a {joins}"

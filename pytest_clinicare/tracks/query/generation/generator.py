@@ -1,4 +1,4 @@
-"""Generates a cell's questions from a store: draws specs, runs them, and keeps those with one defensible answer."""
+"""Generates questions from a store by sampling specs, running them, and keeping those with one defensible answer."""
 
 from __future__ import annotations
 
@@ -25,10 +25,11 @@ MAX_ROWS = 20
 _BLOCK_SIZE = 10
 """One question in each block is unanswerable."""
 _MAX_SAME_ANSWER_SHARE = 0.05
-"""The share of a cell's questions that may have the same answer."""
+"""The largest share of a scenario's questions that may have the same answer."""
 _MAX_DRAWS = 3_000
-"""Failing to find a question in this many means that the store has no more."""
+"""The number of draws without a new question after which the store is assumed to have no more."""
 _MAX_MISSES = 15
+"""The number of failed tries at an unanswerable question after which its number of conditions may change."""
 _ROUNDING_MARGIN = 1e-3
 """How near a number may be to a rounding boundary, in units of its last place."""
 
@@ -36,13 +37,13 @@ _ROUNDING_MARGIN = 1e-3
 class _QueryOutcome(NamedTuple):
     rows: Rows
     stable: bool
-    """Whether no cell is null, and float error cannot change how one rounds."""
+    """Whether no value is null, and floating-point error cannot change how any value rounds."""
     unambiguous: bool
-    """Whether nothing else is open to argument."""
+    """Whether the rows are the only defensible answer, and fill the ranking if one was asked for."""
 
 
 def generate(store: Store, cell: str, count: int, seed: int) -> list[Question]:
-    """The first questions are the same whatever `count` is."""
+    """Return `count` questions for the scenario `cell`. The first questions are the same whatever `count` is."""
     if cell not in CELLS:
         raise SetupError(unknown("scenario", cell, CELLS))
     index = _index(store.path, store.digest)
@@ -81,7 +82,7 @@ class _QuestionGenerator:
         while True:
             gap = int(self._rng.random() * _BLOCK_SIZE)
             for place in range(_BLOCK_SIZE):
-                # A store may be so large that every cohort has someone in it.
+                # A large store may have no empty cohort, so fall back to an answerable question.
                 question = (self._unanswerable() if place == gap else None) or self._answerable()
                 if question is None:
                     return
@@ -95,7 +96,7 @@ class _QuestionGenerator:
             rows, stable, unambiguous = self._outcome(correct)
             if not (stable and unambiguous and 0 < len(rows) <= (MAX_ROWS if correct.ask.many else 1)):
                 continue
-            # A lone 0 is too near to "nothing was found".
+            # An answer of 0 is too easily confused with "nothing was found".
             if not any(rows[0]) or self._answers[_answer_key(rows)] > _MAX_SAME_ANSWER_SHARE * self._answers.total():
                 continue
             if all(self._outcome(other)[:2] == (rows, True) for other in self._borderline_variants(spec, correct)):
@@ -109,7 +110,7 @@ class _QuestionGenerator:
             origin = build_query(drawn)
             if not origin.ask.required_step:
                 continue
-            # Many conditions empty a cohort more easily, and their number must not give the answer away.
+            # More conditions make an empty cohort likelier. Hold their number fixed, so that it is not a hint.
             size = len(drawn["where"]) if size is None else size
             if len(drawn["where"]) != size and misses < _MAX_MISSES:
                 continue
@@ -117,7 +118,7 @@ class _QuestionGenerator:
             for spec in self._sampler.unanswerable_candidates(drawn, needs):
                 correct = build_query(spec)
                 if all(map(self._required_step_is_empty, [correct, *self._borderline_variants(spec, correct)])):
-                    # Starting from a question that has an answer keeps out wordings that could never have one.
+                    # Require the original question to be answerable, to exclude wordings that never have an answer.
                     if self._required_step_is_empty(origin) or not self._is_new(correct):
                         break
                     return self._question(spec, correct, [])
@@ -129,7 +130,7 @@ class _QuestionGenerator:
         return len(self._tried) > known
 
     def _borderline_variants(self, spec: Spec, correct: BuiltQuery) -> list[BuiltQuery]:
-        """The query as others might fairly write it, with a concept's borderline codes."""
+        """Return the variants of the query that each include one concept's borderline codes."""
         return [
             build_query(spec, key) for key in dict.fromkeys(correct.builder.concepts) if key in self._ambiguous_concepts
         ]
@@ -138,7 +139,7 @@ class _QuestionGenerator:
         return not self._run(query.builder.with_steps(f"SELECT 1 FROM {query.ask.required_step} LIMIT 1"))
 
     def _outcome(self, query: BuiltQuery) -> _QueryOutcome:
-        """Runs the query with what shows how firm its answer is: the unrounded numbers, and the row after the last."""
+        """Run the query, also fetching the unrounded numbers and one extra row to check rounding and ties."""
         ask, width = query.ask, len(query.ask.outputs)
         numbers = [(sql, column.decimals) for column, sql in ask.outputs if column.decimals is not None]
         found = self._run(
@@ -187,5 +188,5 @@ def _answer_value(value: Any, kind: str) -> AnswerValue:
 
 
 def _answer_key(rows: Rows) -> str:
-    """The same for the same rows in any order, and for 1 and 1.0."""
+    """Return a key that ignores the order of the rows and the difference between 1 and 1.0."""
     return str(sorted(str([float(cell) if isinstance(cell, int) else cell for cell in row]) for row in rows))

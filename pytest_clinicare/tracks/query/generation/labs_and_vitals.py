@@ -1,4 +1,4 @@
-"""Lab results and vital signs in a period of each admission, and the numbers that sum them up."""
+"""Builds the SQL that selects labs or vital signs in a period of each admission, and computes their statistics."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _IN_TIME = "PARTITION BY hadm_id ORDER BY charttime, value"
 
 
 def _add_periods_step(builder: QueryBuilder, part: SpecPart) -> str:
-    """Adds the step `periods`, from `opens` to `closes`, and returns its words."""
+    """Add the step `periods`, with the columns `opens` and `closes`, and return the period in words."""
     keys = "a.subject_id, a.hadm_id, a.admittime"
     match part:
         case ["after", key, int(hours)]:
@@ -49,7 +49,7 @@ def _add_periods_step(builder: QueryBuilder, part: SpecPart) -> str:
 
 
 def add_readings_step(builder: QueryBuilder, key: str, period: SpecPart) -> str:
-    """Adds the step `readings`, and returns the words for its period."""
+    """Add the step `readings`, and return its period in words."""
     words = _add_periods_step(builder, period)
     if key in LABS:
         joined = f"labevents e ON {lab_join_condition(builder, 'w', 'opens', 'closes')}"
@@ -64,7 +64,7 @@ def add_readings_step(builder: QueryBuilder, key: str, period: SpecPart) -> str:
 
 
 def add_statistic_step(builder: QueryBuilder, key: str, period: SpecPart, part: SpecPart) -> AdmissionMetric:
-    """Adds the step `measured`."""
+    """Add the step `measured`, with one statistic of each admission's readings, and return a description of it."""
     when, measure = add_readings_step(builder, key, period), MEASURES[key]
     name, unit, decimals = measure.name, measure.unit, measure.decimals
     entries = "results" if key in LABS else "readings"

@@ -1,4 +1,4 @@
-"""What a question asks of a number that it has taken from each admission."""
+"""Builds the question text and final SELECT that aggregate, rank or compare a metric across admissions."""
 
 from __future__ import annotations
 
@@ -38,12 +38,15 @@ def _admissions_phrase(metric: AdmissionMetric) -> str:
 
 
 def _required_step(metric: AdmissionMetric) -> str:
-    """Admissions that have none of an amount could fairly be said to have 0."""
+    """Return the step that must be empty for the question to be unanswerable.
+
+    If 0 is a fair value for an admission without data, only an empty cohort makes it unanswerable.
+    """
     return "cohort" if metric.zero_if_missing else "measured"
 
 
 def _grouping_source(column: str) -> str:
-    """The admissions `m`, with what they are grouped by."""
+    """Return a FROM clause that joins `measured m` to `g`, the table with the column to group by."""
     if column == "gender":
         return "measured m JOIN patients g ON g.subject_id = m.subject_id"
     return f"measured m JOIN admissions g ON g.hadm_id = m.hadm_id WHERE g.{column} IS NOT NULL"
@@ -58,7 +61,7 @@ def _summary(builder: QueryBuilder, metric: AdmissionMetric, part: SpecPart) -> 
         case ["summary", how]:
             required_step: str | None = _required_step(metric)
             if how == "total" or (metric.zero_if_missing and how in ("highest", "lowest")):
-                # Over no admissions at all, 0 would be a fair answer.
+                # With no admissions, 0 would be a fair answer, so the question is never posed as unanswerable.
                 required_step = None
             text = f"What is the {how} of these values?"
             return FinalSelect(text, [aggregated(how)], "measured m HAVING count(*) > 0", required_step=required_step)
@@ -87,7 +90,7 @@ def _summary(builder: QueryBuilder, metric: AdmissionMetric, part: SpecPart) -> 
             builder.steps["compared"] = (
                 f"SELECT value, {AGGREGATES[builder.maybe_confused(how)]}(value) OVER () AS middle FROM measured"
             )
-            # An exact median is one of the values, or well between two.
+            # A median of exact values equals one of them or is far from all, so rounding cannot change the count.
             unambiguous = metric.exact and how == "median"
             return FinalSelect(
                 f"How many of {_admissions_phrase(metric)} have a value strictly above the {how} of their values?",

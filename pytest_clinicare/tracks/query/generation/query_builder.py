@@ -1,4 +1,4 @@
-"""A query being put together from parts, either as the question means it or with one twist."""
+"""Assembles a question's SQL from named steps, either correctly or with one deliberate variation."""
 
 from __future__ import annotations
 
@@ -12,9 +12,11 @@ _SECONDS = {"hours": 3600, "days": 86400}
 
 @dataclass
 class QueryBuilder:
-    """A twist is a slip's sentence, or the key of a concept to read widely.
+    """The state of a query while its steps are added.
 
-    Parts ask whether theirs is the twist, so drafting a query once also lists every twist that it could take.
+    `variant` is empty for the correct query. Otherwise it is the description of a mistake to make, or the key of a
+    concept whose borderline codes to include. Building a query records all its possible variants, in
+    `possible_mistakes` and `concepts`.
     """
 
     subject_id: int | None
@@ -25,6 +27,7 @@ class QueryBuilder:
     concepts: list[str] = field(default_factory=list)
 
     def makes_mistake(self, kind: MistakeKind, about: str) -> bool:
+        """Record that the query could make this mistake, and return whether this variant makes it."""
         self.possible_mistakes[about] = kind
         return self.variant == about
 
@@ -33,14 +36,15 @@ class QueryBuilder:
         return self.variant == key
 
     def with_steps(self, final: str) -> str:
+        """Return the whole query: the steps as a WITH clause, followed by `final`."""
         return "WITH " + ",\n".join(f"{name} AS ({sql})" for name, sql in self.steps.items()) + f"\n{final}"
 
     def patient_filter(self, alias: str) -> str:
-        """Spares a patient's question from reading everyone's rows."""
+        """Return an AND clause that limits a table to the question's patient, if any, so that fewer rows are read."""
         return "" if self.subject_id is None else f" AND {alias}.subject_id = {self.subject_id:d}"
 
     def diagnosis_condition(self, key: str) -> str:
-        """A condition on diagnoses_icd, as `d`."""
+        """Return the condition on `diagnoses_icd d` that matches the diagnosis."""
         concept = DIAGNOSES[key]
         codes = {9: concept.icd9, 10: concept.icd10}
         if self._includes_borderline(key):
@@ -54,7 +58,7 @@ class QueryBuilder:
         return f"({' OR '.join(tests)})"
 
     def drug_pattern(self, key: str) -> str:
-        """A regular expression, quoted, for a drug's name in lower case."""
+        """Return a quoted regular expression that matches the drug's name in lower case."""
         concept = DRUGS[key]
         members = concept.members
         if concept.is_class and self.makes_mistake("code_lookup", "It looks up only the commonest drug of a class."):
@@ -63,7 +67,7 @@ class QueryBuilder:
         return f"'{pattern}'"
 
     def item_condition(self, key: str) -> str:
-        """A condition on labevents or chartevents, as `e`."""
+        """Return the condition on labevents or chartevents, as `e`, that matches the lab or vital sign."""
         concept = MEASURES[key]
         items = [concept.itemid, *(concept.borderline if self._includes_borderline(key) else ())]
         if concept.lookalikes:
@@ -79,7 +83,7 @@ class QueryBuilder:
         return f"date_diff('second', {start}, {end}) / {_SECONDS[unit]}"
 
     def maybe_confused(self, word: str) -> str:
-        """The word, or what a hasty reader takes it for."""
+        """Return the word or, in the variant that misreads it, the word that it is confused with."""
         other = _CONFUSED.get(word)
         return other if other and self.makes_mistake("misreading", f"It takes the {other} for the {word}.") else word
 
@@ -108,20 +112,20 @@ def _join_patterns(*patterns: str) -> str:
 
 @dataclass(frozen=True)
 class AdmissionMetric:
-    """One number for each admission, in the step `measured(subject_id, hadm_id, admittime, value)`."""
+    """A description of the per-admission number in the step `measured(subject_id, hadm_id, admittime, value)`."""
 
     noun: str
     unit: str | None = None
     decimals: int | None = None
-    """None for a count or a level."""
+    """The number of decimal places, or None for a count or a severity level."""
     exact: bool = True
-    """Whether equal values are equal however they are computed."""
+    """Whether the values are free of floating-point error, so that ties do not depend on how they are computed."""
     zero_if_missing: bool = False
-    """Whether 0 would be a fair value for an admission that has none."""
+    """Whether 0 would be a fair value for an admission that has no data."""
     left_out: str = "for which there is none"
-    """Which admissions have no value, and are left out. Empty if all have one."""
+    """The words that describe the admissions with no value, or "" if every admission has one."""
     scale: str = ""
-    """A sentence on which way is up, where "higher" could be read either way."""
+    """A sentence that defines "higher", for a metric where it is ambiguous."""
 
     def column(self, name: str, *, averaged: bool = False) -> Column:
         if self.decimals is None and not averaged:
@@ -132,22 +136,22 @@ class AdmissionMetric:
 
 @dataclass(frozen=True)
 class FinalSelect:
-    """The last sentences of a question, and the last SELECT of its query."""
+    """The last SELECT of a query, with the sentences of the question that ask for it."""
 
     text: str
     outputs: list[tuple[Column, str]]
     """Each column, with its expression before rounding."""
     source: str
-    """From the FROM clause on, without LIMIT."""
+    """The SQL after FROM, without LIMIT."""
     many: bool = False
     ordered: bool = False
     limit: int | None = None
     tie: str | None = None
-    """The column that ranks the rows, where float error could settle a tie."""
+    """The column that ranks the rows, if floating-point error could decide a tie in it."""
     ambiguous_if: str = "false"
-    """An expression that is true if the answer is open to argument."""
+    """A SQL expression that is true if the question has more than one defensible answer."""
     required_step: str | None = None
-    """A step that, if empty, leaves abstaining as the only fair answer."""
+    """The step whose being empty makes the question unanswerable, or None if it is never posed as unanswerable."""
 
     @property
     def form(self) -> Form:

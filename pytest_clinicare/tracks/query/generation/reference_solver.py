@@ -1,4 +1,4 @@
-"""Answers a generated question from its spec, through the sandbox. It never sees the gold."""
+"""Answers a generated question for the bundled agents, by compiling its spec and running the SQL in the sandbox."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .spec_compiler import compile_spec
 
 
 def answer_from_spec(task: QueryTask, sandbox: Sandbox, *, careless: bool = False) -> dict[str, Any]:
-    """With `careless`, it makes one of the question's likely mistakes."""
+    """Answer the task without seeing the gold. With `careless`, make one of the question's likely mistakes."""
     if "spec" not in task.params:
         raise SetupError("The bundled agents answer only generated questions. Those in a file come with no query.")
     compiled = compile_spec(json.loads(task.params["spec"]))

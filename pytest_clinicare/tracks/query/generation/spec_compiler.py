@@ -1,6 +1,6 @@
-"""Turns a spec into a question's text, reference query and likely mistakes, with no look at the data.
+"""Compiles a question's spec into its text, reference query and mistaken queries, without reading any data.
 
-A spec is JSON with five keys. A *part* is a list: a name, then its arguments. Concepts are keys of `concepts.py`.
+A spec is JSON with five keys. A *part* is a list: a name, then its arguments. Concepts are keys of `code_sets.py`.
 
 subject_id  The patient, or null for the population.
 where       Conditions that an admission must all meet (`cohort.py`):
@@ -11,9 +11,9 @@ pick        Of each patient's admissions that meet them, the first, second, thir
 of          What is taken from each admission. It decides what `ask` may be.
 ask         What is asked of that.
 
-of: null (`listings.py`)
+of: null (`count_and_list_questions.py`)
   ask: [count]  [percent, condition, admissions|patients]
-of: [metric, ...], one number for each admission (`metrics.py`, `readings.py`)
+of: [metric, ...], one number for each admission (`admission_metrics.py`, `labs_and_vitals.py`)
     age  since_discharge  until_readmission  until_death  recent_admissions, days
     stay  icu_time  after_icu  severity  mortality
     doses|dose_days|dose_gap|first_dose|first_order, drug
@@ -22,14 +22,14 @@ of: [metric, ...], one number for each admission (`metrics.py`, `readings.py`)
       period:    [admission|first_icu|last_icu, all|first|last, hours]  [after, drug, hours]
       statistic: [first|last|highest|lowest|mean|median|change|rise|fall]  [rolling, highest|lowest, size]
                  [count|run|wait, above|below, limit]
-  ask (`asks.py`): [value]  [summary, how]  [grouped, column, how]  [compare, condition, how]  [above, how]
+  ask (`metric_questions.py`): [value]  [summary, how]  [grouped, column, how]  [compare, condition, how]  [above, how]
     [each, ordered]  [top, highest|lowest, size]  [leaders, column, highest|lowest]  [top_patients, size]
     [across]  [rising]  [step, rise|fall]
-of: [label, ...] (`listings.py`)
+of: [label, ...] (`count_and_list_questions.py`)
     discharge_location|admission_location|admission_type|insurance  drg, HCFA|APR  principal|secondary|new
     drug, ordered|given, drug
   ask: [which]  [distinct]  [tally, admissions|patients]  [commonest, admissions|patients, size]
-of: [readings, lab or vital, period] (`listings.py`)
+of: [readings, lab or vital, period] (`count_and_list_questions.py`)
   ask: [extreme, highest|lowest]  [daily, how]
 """
 
@@ -70,6 +70,8 @@ admission by `hadm_id`, whatever their time. Any route counts, and so does a com
 
 
 class BuiltQuery(NamedTuple):
+    """A question and its query, kept in parts so that the generator can run variations of the final SELECT."""
+
     builder: QueryBuilder
     opening: str
     ask: FinalSelect
@@ -84,6 +86,7 @@ class BuiltQuery(NamedTuple):
 
 
 def build_query(spec: dict[str, Any], variant: str = "") -> BuiltQuery:
+    """Build a spec's question and query. `variant` is as in `QueryBuilder`."""
     builder = QueryBuilder(spec["subject_id"], variant)
     opening = add_cohort_step(builder, spec["where"], spec["pick"])
     match spec["of"]:
@@ -101,7 +104,7 @@ def build_query(spec: dict[str, Any], variant: str = "") -> BuiltQuery:
 
 
 def mistaken_queries(spec: dict[str, Any], correct: BuiltQuery) -> list[tuple[MistakenQuery, BuiltQuery]]:
-    """One of each kind that the question allows, since each costs a query when questions are generated."""
+    """Return at most one mistaken query of each kind. More would slow generation, which runs each of them."""
     found, choice = [], zlib.crc32(correct.text.encode())
     for kind in get_args(MistakeKind):
         if offered := [about for about, its_kind in correct.builder.possible_mistakes.items() if its_kind == kind]:

@@ -1,4 +1,4 @@
-"""Draws specs along paths of evidence: from an admission to its events, and to the admissions that share its facts."""
+"""Draws random question specs from the facts of admissions in a store, so that most have an answer."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _ONE_LABEL = ("discharge_location", "admission_location", "admission_type", "ins
 
 
 class _DrawFailed(Exception):
-    """The admission lacks what the path needs."""
+    """The chosen admission or options cannot make a usable spec, so the draw is abandoned."""
 
 
 class SpecSampler:
@@ -39,7 +39,7 @@ class SpecSampler:
         self._index, self._intent, self._one_patient, self._rng = index, intent, scope == "patient", rng
 
     def draw(self) -> tuple[Spec, list[Fact]] | None:
-        """A spec that probably has an answer, with the facts that an admission needs to count towards it."""
+        """Return a spec and the facts that an admission needs to count in its answer, or None if the draw fails."""
         try:
             anchor = self._choose(*self._index.admissions)
             of, needs = self._draw_of(anchor)
@@ -63,7 +63,7 @@ class SpecSampler:
         return json.loads(json.dumps(spec)), needs
 
     def unanswerable_candidates(self, spec: Spec, needs: list[Fact]) -> Iterator[Spec]:
-        """The same question of other patients, or with other admissions' facts, so that it may have no answer."""
+        """Yield copies of the spec with another patient or other conditions, which may have no answer."""
         if self._one_patient:
             for _ in range(6):
                 yield spec | {"subject_id": self._choose(*self._index.admissions).subject_id}
@@ -94,7 +94,7 @@ class SpecSampler:
         return set.intersection(*sets) if sets else set(self._index.admissions)
 
     def _draw_of(self, anchor: Admission) -> tuple[list[Any] | None, list[Fact]]:
-        """The spec's `of`, and the facts that it rests on."""
+        """Return the spec's `of`, and the facts that an admission needs to have such a value."""
         if not self._one_patient and self._intent in _TOPICS and self._chance(0.18):
             return None, []
         match self._intent, self._chance(0.3):
@@ -211,27 +211,27 @@ class SpecSampler:
             raise _DrawFailed
         if ask[0] == "count" and _owning_intent(where) != self._intent:
             raise _DrawFailed
-        # In a fixed order, so that two questions never differ by it alone.
+        # Sort the conditions, so that two questions never differ only in their order.
         return sorted(where, key=lambda fact: (fact[0] not in _PERSONAL, fact))
 
     def _draw_pick(self, anchor: Admission, own: list[Admission]) -> str:
         place = own.index(anchor)
         picks = ["first", "second", "third"][place : place + 1]
         picks += ["last"] * (own[-1] is anchor) + ["longest"] * (max(own, key=lambda it: it.seconds) is anchor)
-        # The first of one admission is a dull question.
+        # Picking among one admission is trivial, so drop most such questions.
         if len(own) == 1 and self._chance(0.75):
             raise _DrawFailed
         return self._choose(*picks)
 
 
 def _owning_intent(where: Sequence[Fact]) -> str:
-    """A bare count fits each intent that its conditions touch, and must be asked under only one."""
+    """Return the one intent that may ask for a count with these conditions, so that no two intents ask it."""
     intents = [intent for intent, topics in _TOPICS.items() if any(fact[0] in topics for fact in where)]
     return intents[zlib.crc32(json.dumps(sorted(where)).encode()) % len(intents)]
 
 
 def _is_consistent(where: Sequence[Fact], of: list[Any] | None, ask: list[Any]) -> bool:
-    """Whether no two parts of a question speak of the same thing, and so repeat or contradict each other."""
+    """Return whether all parts of a question have different topics, so that none repeats or contradicts another."""
     topics = [_topic(fact) for fact in [*where, *([ask[1]] if ask[0] in ("percent", "compare") else [])]]
     if ask[0] in ("grouped", "leaders"):
         topics.append(ask[1].replace("gender", "sex"))

@@ -1,4 +1,4 @@
-"""A query's shape, and the count of its structural components."""
+"""Measures the structure of a SQL query: a hash that ignores constants, and a count of its components."""
 
 from __future__ import annotations
 
@@ -10,13 +10,16 @@ _COUNTS: dict[str, int] = {}
 
 
 def shape(sql: str) -> str:
-    """The same for queries that differ only in their constants."""
+    """Return a hash that is the same for queries that differ only in their constants."""
     return hashlib.sha256(_CONSTANT.sub("?", sql).encode()).hexdigest()[:12]
 
 
 def components(sql: str) -> int:
-    """One for each SELECT, named step, table read, join, condition, aggregate or window function, window, key of a
-    GROUP BY, PARTITION BY or ORDER BY, DISTINCT and LIMIT. The condition that names the patient counts once.
+    """Count the query's structural components.
+
+    Each of these counts once: a SELECT, named step, table read, join, condition, aggregate or window function, window,
+    DISTINCT, LIMIT, and key of a GROUP BY, PARTITION BY or ORDER BY. The condition that names the patient counts once,
+    however often it appears.
     """
     key = shape(sql)
     if key not in _COUNTS:

@@ -1,4 +1,4 @@
-"""Builds the synthetic store that questions are asked of."""
+"""Builds the store of synthetic patients from which the query track generates questions by default."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ def _add_admissions(patient: Patient, rng: KeyedRandom) -> list[Stay]:
     for number in range(count):
         stay_rng = rng.child(number)
         problem = stay_rng.choice("problem", problems)
-        # An operation is not repeated, and an illness often is.
+        # A patient has each operation only once, but is often readmitted for the same illness.
         problems = (
             [key for key in problems if key != problem] if problem in _OPERATIONS else [*problems, *[problem] * 3]
         )
@@ -108,7 +108,7 @@ def _add_hospital_course(stay: Stay, rng: KeyedRandom, *, critical: bool) -> Non
 
 
 def _vary_billing(chart: dict[str, list[Row]], catalog: ClinicalCatalog, stays: list[Stay], rng: KeyedRandom) -> None:
-    """Makes the billing as uneven as MIMIC's: ICD-9 gives way to ICD-10, codes come and go, and DRGs have two rows."""
+    """Make billing as uneven as MIMIC's: use ICD-9 in early admissions, drop some codes, and add APR-DRG rows."""
     codes = [*catalog.problems.values(), *catalog.conditions.values(), *catalog.codes.values()]
     codes += [problem.procedure for problem in catalog.problems.values() if problem.procedure]
     older = {code.icd10[0]: code.icd9 for code in codes}
