@@ -1,0 +1,11 @@
+"""Pins the grades of the stored traces. A grade can change only if its grader's version has gone up."""
+
+import argparse
+
+from . import pins, record
+
+parser = argparse.ArgumentParser(prog=pins.COMMAND, description=__doc__)
+parser.add_argument("--record", action="store_true", help="first record the traces again, after adding to record.py")
+recording = parser.parse_args().record
+for name, make in {"audit": record.audit_traces, "query": record.query_traces}.items():
+    pins.pin(name, make() if recording else pins.read_traces(name))
