@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -25,12 +24,12 @@ _DECODER = json.JSONDecoder(parse_constant=lambda name: None)
 
 
 class Place(NamedTuple):
-    """Where an entry stands in its file."""
+    """The position of an entry in its file."""
 
     path: Path
     number: int
     unit: str = "line"
-    """`item` in JSON that does not have one entry a line. Item N is what line N would be if it did."""
+    """What `number` counts: `line`, or `item` in JSON that does not have one entry a line."""
 
     def __str__(self) -> str:
         return f"{self.path}, {self.unit} {self.number}"
@@ -46,16 +45,19 @@ def _open(path: Path, newline: str | None) -> Iterator[TextIO]:
                 f"{path} has {size:,} bytes, and a file of cases can have at most {MAX_BYTES // 10**6} MB."
                 " Is it the right file?"
             )
-        with path.open("rb") as file:
-            start = file.peek(4096)
-            if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        with path.open(encoding="utf-8-sig", newline=newline) as file:
+            if file.buffer.read(4).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
                 raise SetupError(f"{path} is a workbook or an archive. Save the cases as CSV.")
-            encoding = json.detect_encoding(start)
-            if "\0\0" in start.decode(encoding, errors="replace"):
-                raise SetupError(f"{path} is not text. Give cases as JSON or CSV.")
-            # What matters in a case is ASCII, so a remark in another encoding need not stop it.
-            with io.TextIOWrapper(file, encoding, errors="replace", newline=newline) as text:
-                yield text
+            file.seek(0)
+            # UTF-16 with no byte-order mark is valid UTF-8, with a NUL beside each letter.
+            if "\0" in file.read(4096):
+                raise UnicodeError
+            file.seek(0)
+            yield file
+    except UnicodeError:
+        raise SetupError(
+            f'{path} is not text in UTF-8. Save it as JSON or CSV in UTF-8 (in Excel, "CSV UTF-8").'
+        ) from None
     except OSError as error:
         raise SetupError(f"Cannot read the cases in {path}: {error}") from error
 

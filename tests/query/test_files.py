@@ -45,7 +45,7 @@ def contents(suite):
     "content",
     [
         json.dumps(QUESTIONS),
-        json.dumps(QUESTIONS, indent=2, ensure_ascii=False).encode("utf-16"),
+        json.dumps(QUESTIONS, indent=2, ensure_ascii=False).encode("utf-8-sig"),
         as_lines(QUESTIONS, indent=2),
         as_lines(QUESTIONS[:1], "\r\n") + as_lines(QUESTIONS[1:2], "\r") + as_lines(QUESTIONS[2:]) + "  \n",
         as_lines(QUESTIONS).replace("14:05:00", "14:05:00 UTC"),
@@ -104,7 +104,8 @@ def test_the_authors_index_gives_the_scenarios_of_their_file_alone(save):
         ('{"question": "?"}', "line 2: each entry needs"),
         ('{"question": "?", "expected_result": [{"a": 1}, {"b": 1}]}', "same columns"),
         ('{"question": "?", "expected_result": 1, "intent": "labs"}', "line 2: Unknown scope"),
-        ('{"question": "?", "expected_result": "\u00b5g"}', "line 2: the text is not UTF-8"),
+        ('{"question": "?", "expected_result": "\u00b5g"}', "is not text in UTF-8"),
+        ('{"question": "?", "expected_result": "\\ufffdg"}', "line 2: the text has a damaged character"),
         ('{"question": "?", "expected_result": 1}' * 2, "line 2 has two entries"),
         (json.dumps(QUESTIONS)[:-1], "is cut short"),
         (json.dumps(QUESTIONS) * 2, "line 2: there is more after the end"),

@@ -84,6 +84,17 @@ def test_labels_and_ids_as_people_save_them(save, rows):
         load(save(in_utc(labels).replace("UTC", "EST")))
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_another_encoding_is_refused_with_the_fix(save, rows, encoding):
+    late = "\n" * 50_000
+    labels = as_csv([[*HEADER, "remark"], rows[0]]) + late + as_csv([[*rows[1], "M\xe4rz"]])
+    cases = LINES[0] + late + json.dumps(CASES[1] | {"variant": "M\xe4rz"}, ensure_ascii=False)
+    for text in (labels, cases):
+        assert len(load(save(text)).cases) == 2
+        with pytest.raises(SetupError, match=r"file0 is not text in UTF-8\. Save it as JSON or CSV in UTF-8"):
+            load(save(text.encode(encoding)))
+
+
 def test_every_file_runs(save, rows):
     assert identified(save(LINES[:1], LINES[1:])) == identified(save(LINES))
     assert identified(save(as_csv([HEADER, *rows[2:]]), as_csv([HEADER, *rows[:2]]))) == identified(

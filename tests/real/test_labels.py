@@ -109,11 +109,11 @@ def test_a_run_says_what_each_metric_covered(run, pytester, rows):
     "save",
     [
         lambda rows: as_csv([HEADER, *rows], delimiter=";", lineterminator="\r\n").encode("utf-8-sig"),
-        lambda rows: as_csv([HEADER, *rows], delimiter="\t").encode("utf-16"),
+        lambda rows: as_csv([HEADER, *rows], delimiter="\t").encode(),
         lambda rows: as_csv([HEADER, *rows], lineterminator="\r"),
         lambda rows: as_csv(
             [["Kohorte f\xfcr M\xe4rz", "", ""], [], HEADER, ["", "", "", ""], *rows, [], ["", ""]]
-        ).encode("cp1252"),
+        ).encode(),
         lambda rows: "sep=;\n" + as_csv([HEADER, *rows], delimiter=";"),
         lambda rows: as_csv(
             [

@@ -36,7 +36,7 @@ def read_question(entry: object, where: object, *, loose: bool) -> tuple[str | N
     if not isinstance(question, str) or not question.strip() or "expected_result" not in fields:
         raise SetupError(f'{where}: each entry needs "question" and "expected_result".')
     if "\ufffd" in f"{question}{fields['expected_result']}":
-        raise SetupError(f"{where}: the text is not UTF-8, so no answer could match it. Save the file as UTF-8.")
+        raise SetupError(f"{where}: the text has a damaged character (U+FFFD), so no answer could match it. Retype it.")
     form, rows = _table(question, fields["expected_result"], where, loose)
     gold = Gold(spec={}, subject_id=None, text=question, form=form, sql="", rows=rows, loose=loose, ties=True)
     return _cell(fields, where), gold
