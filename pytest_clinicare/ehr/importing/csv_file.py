@@ -6,35 +6,65 @@ import csv
 import gzip
 import re
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from ..._errors import SetupError
 
 LONGEST_ROW = 8_000_000
+_LONGEST_HEADER = 100_000
 _TITLE_ROWS = 30
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
+class CsvHeader(NamedTuple):
+    titles: list[str]
+    """The lines above the header, where a spreadsheet may put a title."""
+    text: str
+    delimiter: str
+    cells: list[str]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(map(column_name, self.cells))
+
+
+def find_header(lines: Iterable[str], columns: Collection[str]) -> CsvHeader:
+    """Return the first line that names the most of `columns`, with the delimiter under which it does."""
+    top, wanted = [line[:_LONGEST_HEADER] for line in islice(lines, _TITLE_ROWS + 1)] or [""], set(columns)
+    candidates = (
+        CsvHeader(top[:number], line, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+        for number, line in enumerate(top)
+        for delimiter in sorted(",;\t|", key=line.count, reverse=True)
+    )
+    return max(candidates, key=lambda header: len(wanted.intersection(header.columns)))
+
+
+def column_name(cell: str) -> str:
+    """Return a header's cell in lower case, with underscores between its words."""
+    return re.sub(r"[\s-]+", "_", cell.strip().lower())
+
+
+def repeats_header(cells: Sequence[str], columns: list[str]) -> bool:
+    """Return whether a row is the header again, as in files that were joined with `cat`, byte-order mark and all."""
+    return [column_name(cell.lstrip("\ufeff").strip('"')) for cell in cells] == columns
+
+
 class CsvFile:
     def __init__(self, path: Path, columns: Collection[str]) -> None:
-        """Find the header: the first line that names the most of `columns`. A spreadsheet may put a title above it."""
-        self.path, self.zipped = path, path.name.lower().endswith(".gz")
+        self.path, self.zipped, self._columns = path, path.name.lower().endswith(".gz"), columns
         with self._open() as file:
-            lines = list(islice(iter(lambda: file.readline(100_000), ""), _TITLE_ROWS))
-        candidates = [
-            (number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-            for number, line in enumerate(lines or [""])
-            for delimiter in sorted(",;\t|", key=line.count, reverse=True)
-        ]
-        self._columns = wanted = set(columns)
-        skip, self.delimiter, self.names = max(candidates, key=lambda c: len(wanted.intersection(map(_column, c[2]))))
-        self.header = list(map(_column, self.names))
-        self._titles = lines[:skip]
-        self.has_plain_header = not skip and not any(f"{self.delimiter} " in line for line in lines[:1])
+            found = find_header(iter(lambda: file.readline(_LONGEST_HEADER), ""), columns)
+        self._titles, self.delimiter, self.names, self.header = (
+            found.titles,
+            found.delimiter,
+            found.cells,
+            found.columns,
+        )
+        self.has_plain_header = not found.titles and f"{self.delimiter} " not in found.text
         """Whether the header is the first line, and has no space after a delimiter."""
         delimiter = re.escape(self.delimiter)
         self._field = re.compile(rf'{delimiter}( *)(?:(")[^"]*(?:""[^"]*)*"|[^{delimiter}]*)')
@@ -70,7 +100,7 @@ class CsvFile:
         """Yield each row with the number of its first line. Blank rows and repeats of the header are no rows."""
         width = len(self.header)
         for line, text, cells in self._records():
-            if not any(map(str.strip, cells)) or (cells[-1] == self.names[-1] and self._is_header(cells)):
+            if not any(map(str.strip, cells)) or (cells[-1] == self.names[-1] and repeats_header(cells, self.header)):
                 continue
             if len(cells) != width and (len(cells) < width or any(map(str.strip, cells[width:]))):
                 raise SetupError(f"{self.path}, line {line}: {len(cells)} fields, where the header has {width}.")
@@ -81,10 +111,6 @@ class CsvFile:
             if f"{self.delimiter} " in text or text[0] == " ":
                 cells = self._with_own_spaces(text, cells)
             yield line, cells[:width]
-
-    def _is_header(self, cells: Sequence[str]) -> bool:
-        # Files that were joined with `cat` bring their byte-order marks along.
-        return [_column(cell.lstrip("\ufeff").strip('"')) for cell in cells] == self.header
 
     def _records(self) -> Iterator[tuple[int, str, list[str]]]:
         """Yield each record below the header: its first line's number, its text, and its cells less leading spaces."""
@@ -117,7 +143,3 @@ class CsvFile:
         is_spaced = sum(bool(spaces) for (spaces, _), _ in fields[1:]) > 1
         padding = min(bare, default=0) if is_spaced else 0
         return [cell if quote else spaces[padding:] + cell for (spaces, quote), cell in fields]
-
-
-def _column(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().lower())

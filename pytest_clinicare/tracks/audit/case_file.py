@@ -12,8 +12,8 @@ from typing import Annotated
 from pydantic import BaseModel, StringConstraints, ValidationError, field_validator
 
 from ..._errors import SetupError
+from ...ehr.time_text import read_exact_time
 from ..input_file import Place, json_entries
-from .param_times import is_time_param, read_time
 from .verdicts import Verdict, read_verdict
 
 FORMAT = 1
@@ -46,6 +46,10 @@ def case_id(slug: str, params: Mapping[str, str]) -> str:
     return f"{slug}-{hashlib.sha256('|'.join(params.values()).encode()).hexdigest()[:6]}"
 
 
+def is_time_param(name: str) -> bool:
+    return name.endswith(("_time", "_start", "_end"))
+
+
 def dump(cases: Iterable[CaseLine]) -> str:
     return "".join(json.dumps(case.model_dump(exclude_none=True)) + "\n" for case in cases)
 
@@ -64,7 +68,7 @@ def _parse(fields: object, where: Place) -> CaseLine:
         raise SetupError(f"{where}: {'.'.join(map(str, fault['loc'])) or 'the case'}: {fault['msg']}.") from None
     # A user's scenario may have a parameter such as shift_start that holds no date, and it stays as it is.
     times = {
-        name: read_time(value, f"{where}: {name}")
+        name: read_exact_time(value, f"{where}: {name}")
         for name, value in case.params.items()
         if is_time_param(name) and _HAS_DATE.search(value)
     }

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from dateutil import parser
 from pydantic import BaseModel, model_validator
+
+from ...ehr.time_text import ISO_TIME, time_readings
 
 ValueType = Literal["number", "integer", "time", "date", "boolean", "choice"]
 
@@ -16,7 +17,6 @@ _ABSENT = re.compile(r"|null|absent|false|missing|(none|no|not|never)( [a-z]+){0
 _UNANSWERED = re.compile(r"n a|na|not applicable|unknown|not (checked|assessed)")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)?(?:[.,]\d+|(?<=\d))")
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
-_YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
 
 
 class Field(BaseModel, frozen=True, extra="forbid"):
@@ -76,8 +76,8 @@ class Field(BaseModel, frozen=True, extra="forbid"):
 
     def occurs_in(self, cell: Any, expected: Any) -> bool:
         """Whether a cell of a result, or anything printed in it, is the value."""
-        pattern = _YEAR_FIRST if self.type in ("time", "date") else re.compile(r"-?\d+(?:\.\d+)?")
-        text = cell if pattern is _YEAR_FIRST or not isinstance(cell, str) else _YEAR_FIRST.sub(" ", cell)
+        pattern = ISO_TIME if self.type in ("time", "date") else re.compile(r"-?\d+(?:\.\d+)?")
+        text = cell if pattern is ISO_TIME or not isinstance(cell, str) else ISO_TIME.sub(" ", cell)
         pieces = pattern.findall(text) if isinstance(text, str) else [cell]
         return any(self.distance(piece, expected) is not None for piece in pieces)
 
@@ -101,18 +101,11 @@ def _numbers(value: Any) -> Iterator[float]:
             yield float(match[0].replace(",", "" if grouped else "."))
 
 
-def _times(value: Any) -> Iterator[datetime]:
-    """Every way to read a time. 03/04/2150 has two, and either will do: the wrong one is months from the truth."""
+def _times(value: Any) -> list[datetime]:
+    """Return each reading of a time. 03/04/2150 has two, and either will do: the wrong one is months from the truth."""
     if not isinstance(value, str) or len(value) > 100:
-        return
-    if (
-        len(found := _YEAR_FIRST.findall(value)) == 1
-        and len(found[0]) > 10
-        and not re.search(r"(?i)\d ?[ap]\.?m", value)
-    ):
+        return []
+    if len(found := ISO_TIME.findall(value)) == 1 and len(found[0]) > 10 and not re.search(r"(?i)\d ?[ap]\.?m", value):
         value = found[0]
-    for day_first in (False,) if re.match(r"\s*\d{4}", value) else (False, True):
-        try:
-            yield parser.parse(value, dayfirst=day_first, ignoretz=True, default=datetime.min).replace(microsecond=0)
-        except (ValueError, OverflowError, ArithmeticError):
-            continue
+    readings = time_readings(value, day_first_too=not re.match(r"\s*\d{4}", value))
+    return [time.replace(microsecond=0, tzinfo=None) for time in readings]

@@ -10,16 +10,17 @@ from itertools import islice
 from pathlib import Path
 
 from ..._errors import SetupError, unknown
+from ...ehr.importing.csv_file import column_name, find_header, repeats_header
+from ...ehr.time_text import read_exact_time
 from .. import input_file
 from ..input_file import Place
-from .case_file import ID, CaseLine, case_id
-from .param_times import is_time_param, read_time
+from .case_file import ID, CaseLine, case_id, is_time_param
 from .scenario import Scenario
 from .verdicts import LABELS, Verdict, read_verdict
 
 LABEL = "file-labelled"
 _NEEDED = ("scenario_id", "params_json", "expected_label")
-_TITLE_ROWS = 30
+_COLUMNS = ("task_id", *_NEEDED)
 
 
 def sort_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -32,8 +33,8 @@ def sort_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 
 def _is_id_list(path: Path) -> bool:
-    header = None if input_file.is_json(path) else _header(path)
-    return header is not None and set(header[2]).isdisjoint(_NEEDED)
+    columns = [] if input_file.is_json(path) else find_header(input_file.lines(path), _COLUMNS).columns
+    return "task_id" in columns and set(columns).isdisjoint(_NEEDED)
 
 
 def read_ids(path: Path) -> list[tuple[Place, str]]:
@@ -65,27 +66,13 @@ def read(path: Path, scenarios: Mapping[str, Scenario]) -> dict[Place, CaseLine]
     return cases
 
 
-def _name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", cell.strip().lower())
-
-
-def _header(path: Path) -> tuple[int, str, list[str]] | None:
-    """Return the header's line from 0, the delimiter and the names. A spreadsheet may have put a title above it."""
-    for number, whole in enumerate(islice(input_file.lines(path), _TITLE_ROWS + 1)):
-        line = whole[: csv.field_size_limit()]
-        delimiter = max(",;\t|", key=line.count)
-        names = [_name(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
-        if not {"task_id", *_NEEDED}.isdisjoint(names):
-            return number, delimiter, names
-    return None
-
-
 def _rows(path: Path, needed: tuple[str, ...]) -> Iterator[tuple[Place, dict[str, str]]]:
-    if (header := _header(path)) is None:
+    header = find_header(input_file.lines(path), _COLUMNS)
+    first, delimiter, names = len(header.titles), header.delimiter, header.columns
+    if set(names).isdisjoint(_COLUMNS):
         raise SetupError(
             f"{path} has no cases. JSON must begin with {{ or [, and CSV needs one column each for {', '.join(needed)}."
         )
-    first, delimiter, names = header
     if lacking := [name for name in needed if names.count(name) != 1]:
         raise SetupError(f"{path} needs one column {lacking[0]}. Its header should be task_id,{','.join(_NEEDED)}.")
     reader = csv.reader(islice(input_file.lines(path), first + 1, None), delimiter=delimiter, skipinitialspace=True)
@@ -94,8 +81,7 @@ def _rows(path: Path, needed: tuple[str, ...]) -> Iterator[tuple[Place, dict[str
             place = Place(path, first + 1 + reader.line_num)
             if any(cell.strip() for cell in cells[len(names) :]):
                 raise SetupError(f"{place} has more cells than the header. Is params_json in quotes?")
-            # Files that were joined with `cat` repeat the header.
-            if any(cell.strip() for cell in cells) and [_name(cell.lstrip("\ufeff")) for cell in cells] != names:
+            if any(cell.strip() for cell in cells) and not repeats_header(cells, names):
                 yield place, dict.fromkeys(names, "") | dict(zip(names, map(str.strip, cells), strict=False))
     except csv.Error as error:
         raise SetupError(f"{path}, line {first + 1 + reader.line_num}: {error}. Is a quote left open?") from None
@@ -127,7 +113,7 @@ def _verdict(cell: str, where: str) -> Verdict:
 def _params(cell: str, scenario: Scenario, where: str) -> dict[str, str]:
     try:
         given = {
-            _name(name): str(value).strip()
+            column_name(name): str(value).strip()
             for name, value in json.loads(re.sub("[\u201c\u201d]", '"', cell)).items()
             if value
         }
@@ -142,5 +128,5 @@ def _params(cell: str, scenario: Scenario, where: str) -> dict[str, str]:
                 raise SetupError(f"{where}: {name} is not a whole number.")
             params[name] = str(int(value.partition(".")[0]))
         elif is_time_param(name):
-            params[name] = read_time(value, f"{where}: {name}")
+            params[name] = read_exact_time(value, f"{where}: {name}")
     return params

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from ...ehr.time_text import ISO_TIME
 from ...ehr.tools.refs import FREE_FORM
 from ...sandbox.trace import Call
 from . import values
 from .question import Column, Form
 from .values import NUMBER, Value
 
-_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
 _SMALL_RESULT = 50
 """Rows. A larger result holds almost any small count by chance."""
 
@@ -73,14 +73,14 @@ def _constant_columns(query: object) -> set[int]:
 
 def _numbers(text: str) -> set[Decimal]:
     """Commas are read both ways, since `[98,101,112]` is three numbers."""
-    bare = _TIME.sub(" ", text)
+    bare = ISO_TIME.sub(" ", text)
     return {abs(Decimal(number.replace(",", ""))) for number in NUMBER.findall(f"{bare} {bare.replace(',', ' ')}")}
 
 
 def _worked_out(call: Call, earlier: list[tuple[Call, list[Any]]]) -> list[Any]:
     """A call that reads no table is a calculator. What it gives counts if it was fed something seen, and is no echo."""
     code = str(call.args.get("query") or call.args.get("code"))
-    numbers, times = _numbers(code), set(_TIME.findall(code))
+    numbers, times = _numbers(code), set(ISO_TIME.findall(code))
     seen = (str(cell) for _, cells in earlier for cell in cells)
     if not any(numbers & _numbers(text) or any(text.startswith(time[:10]) for time in times) for text in seen):
         return []
@@ -107,9 +107,9 @@ def _is_in(cell: Any, value: Value, column: Column) -> bool:
     pieces = [cell]
     if isinstance(cell, str):
         if column.type in ("time", "date"):
-            pieces = _TIME.findall(cell)
+            pieces = ISO_TIME.findall(cell)
         else:
-            pieces = re.findall(r"[\w.]+", cell) if column.type == "code" else NUMBER.findall(_TIME.sub(" ", cell))
+            pieces = re.findall(r"[\w.]+", cell) if column.type == "code" else NUMBER.findall(ISO_TIME.sub(" ", cell))
             # Digits in a list with no spaces, or after a label, as in `APR263`.
             pieces += re.findall(r"\b\d{1,18}\b(?=,)|(?<=[,A-Za-z])\d{1,18}\b", cell)
     for piece in pieces:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
-from dateutil import parser
-
+from ...ehr.time_text import time_readings
 from ...ehr.times import stamp
 from .question import Column
 
@@ -46,13 +44,10 @@ def read(cell: Any, column: Column) -> Value:
 
 
 def _time(text: str, column: Column) -> str:
-    try:
-        time = parser.parse(text[:100], default=datetime.min, ignoretz=True)
-    except (OverflowError, ArithmeticError) as error:
-        raise ValueError from error
-    if time.year == 1:
-        raise ValueError
-    return time.date().isoformat() if column.type == "date" else stamp(time)
+    for time in time_readings(text[:100], day_first_too=False):
+        if time.year > 1:
+            return time.date().isoformat() if column.type == "date" else stamp(time.replace(tzinfo=None))
+    raise ValueError
 
 
 def rounded(number: Decimal, decimals: int, rounding: str = ROUND_HALF_UP) -> Decimal:
