@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 
 from pytest_clinicare import ToolError, apply_rule
 from pytest_clinicare.agents.baselines import shortcut
@@ -114,7 +115,9 @@ def audit_traces():
         own = suite(slug)
         for info in {case.expected: case for case in own.cases}.values():
             traces[f"reference on {info.id}"] = trace = _trace(own, apply_rule, info)
-            trace["other_answers"] = {"report": report(trace["returned"])}
+            written = report(trace["returned"])
+            day_first = re.sub(r"(\d{4})-(\d\d)-(\d\d)", r"\3/\2/\1", written)
+            trace["other_answers"] = {"report": written, "report with the day first": day_first}
         # One attempt is kept for each set of defects.
         by_defects = {
             frozenset(each.id for each in attempt_in(own, shortcut, info).defects): info for info in own.cases

@@ -32,6 +32,7 @@ _VERDICT_LINES = (
     *("**Answer:** {}", "Final answer: {}", "## Verdict\n\n{}", "> ## Answer: _{}_", "##Answer: {}", "- Answer - {}."),
     *("Answer: No\n## Determination of baseline\n## Answer: {}", "## Answer: {} (or no)", "The answer is {}."),
     *("## Answer: Indeterminate - lack of data", "## Answer: Medically Ambiguous, no dose", "## Answer: No"),
+    *("Answer: Yes\n## Answer: {}", "## Answer: Yes\n## Answer: {}"),
 )
 
 
