@@ -1,4 +1,8 @@
-"""The cache of what is slow to make. An entry is named after all that made it, so it is never stale."""
+"""Caches the charts and questions that are slow to build, and deletes the least recently used past a size limit.
+
+An entry is a folder named after all the code and data that made it, so it is never stale. A process holds a shared
+`flock` on each entry that it uses until it exits, and an entry is deleted only under an exclusive one.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,10 @@ import contextlib
 import functools
 import hashlib
 import os
+import re
 import shutil
+import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -15,13 +22,21 @@ import filelock
 import platformdirs
 
 from ._errors import SetupError
+from ._text import clip
 
 Progress = Callable[[str], None]
 _PACKAGE = Path(__file__).parent
 _OUTPUTS = "output-paths"
-SECTIONS = ("cohorts", "populations", "questions", _OUTPUTS)
+_ENTRY_SECTIONS = ("cohorts", "populations", "questions")
+SECTIONS = (*_ENTRY_SECTIONS, _OUTPUTS)
 """The cache's own folders. Where the cache shares its folder with other files, a command is kept from these alone."""
 _FORGET_SECONDS = 24 * 3600
+_DEFAULT_MB = 2000
+_OWN_NAME = re.compile(r"(?P<entry>(?:.+-)?seed-?\d+-(?:[0-9a-f]{12}|[0-9a-f]{16}))(?:\.lock|\.partial)?")
+"""Matches an entry, its lock file and its draft. Nothing with another name is ever deleted."""
+_held: dict[Path, int] = {}
+"""The locked file descriptor of each entry that this process uses."""
+_held_lock = threading.Lock()
 
 
 def default_cache_folder() -> Path:
@@ -30,6 +45,16 @@ def default_cache_folder() -> Path:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("CLINICARE_CACHE") or default_cache_folder()).expanduser().absolute()
+
+
+def size_limit() -> int:
+    """Return the number of bytes that the cache is trimmed to."""
+    given = os.environ.get("CLINICARE_CACHE_MB", "").strip() or str(_DEFAULT_MB)
+    if not re.fullmatch("[0-9]{1,15}", given):
+        raise SetupError(
+            f"CLINICARE_CACHE_MB must be a whole number of megabytes, such as {_DEFAULT_MB}, not {clip(given, 40)!r}."
+        )
+    return int(given) * 10**6
 
 
 def remember_output(path: Path) -> None:
@@ -71,14 +96,18 @@ def damaged(folder: Path) -> SetupError:
 
 
 def ensure(folder: Path, fill: Callable[[Path], None], *, wait: bool = True, private: bool = False) -> bool:
-    """Whether this call made the entry. It is filled under a lock, and appears only when whole."""
-    if folder.exists():
+    """Build an entry if it is missing, and keep it until this process exits. Return whether this call built it.
+
+    It is filled under a lock, and appears only when it is whole.
+    """
+    limit = size_limit()
+    if _hold(folder):
         return False
-    draft = folder.with_name(f"{folder.name}.partial")
+    draft = Path(f"{folder}.partial")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(f"{folder}.lock", blocking=wait):
-            if folder.exists():
+            if _hold(folder):
                 return False
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(0o700 if private else 0o777)
@@ -86,15 +115,81 @@ def ensure(folder: Path, fill: Callable[[Path], None], *, wait: bool = True, pri
                 (draft / ".gitignore").write_text("*\n")
             fill(draft)
             draft.rename(folder)
+            _hold(folder)
     except filelock.Timeout:
         return False
     except OSError as error:
         raise SetupError(f"Cannot write the cache at {cache_folder()} ({error}). Set CLINICARE_CACHE.") from error
+    _trim(folder.parent.parent, limit)
     return True
 
 
+def _flock(descriptor: int, *, exclusive: bool) -> None:
+    """Wait for a shared lock, or take an exclusive one at once. Raise `OSError` if that is not possible."""
+    if sys.platform == "win32":
+        raise OSError("Windows has no flock.")
+    import fcntl
+
+    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if exclusive else fcntl.LOCK_SH)
+
+
+def _hold(folder: Path) -> bool:
+    """Return whether an entry exists. If it does, mark it as used, and keep every process from deleting it."""
+    with _held_lock:
+        try:
+            # Another process may delete the entry, and even build it again, while this one waits for the lock.
+            while folder not in _held or not os.path.samestat(os.fstat(_held[folder]), folder.stat()):
+                if folder in _held:
+                    os.close(_held.pop(folder))
+                _held[folder] = os.open(folder, os.O_RDONLY)
+                _flock(_held[folder], exclusive=False)
+                with contextlib.suppress(OSError):  # The cache may be read-only.
+                    os.utime(folder)
+        except FileNotFoundError:
+            return False
+        except OSError:
+            # Where an entry cannot be locked for use, it cannot be locked for deletion either.
+            return os.path.exists(folder)  # noqa: PTH110
+    return True
+
+
+def _trim(cache: Path, limit: int) -> None:
+    """Delete abandoned drafts and lock files, and the least recently used entries until the rest fit in `limit`."""
+    paths = [path for section in _ENTRY_SECTIONS for path in (cache / section).glob("*")]
+    entries = {path.with_name(own["entry"]) for path in paths if (own := _OWN_NAME.fullmatch(path.name))}
+    sizes: dict[Path, tuple[float, int]] = {}
+    for entry in entries:
+        sizes[entry] = (0, 0)
+        with contextlib.suppress(OSError):
+            if entry.is_dir() and not entry.is_symlink():
+                sizes[entry] = entry.stat().st_mtime, sum(file.lstat().st_size for file in entry.rglob("*"))
+    excess = sum(size for _, size in sizes.values()) - limit
+    for entry in sorted(entries, key=sizes.__getitem__):
+        lock, draft, size = Path(f"{entry}.lock"), Path(f"{entry}.partial"), sizes[entry][1]
+        if (must_go := excess > 0 and size > 0) or lock.exists() or draft.exists():
+            # A process that is building the entry has this lock. filelock's Timeout is an OSError.
+            with contextlib.suppress(OSError), filelock.FileLock(lock, blocking=False):
+                shutil.rmtree(draft, ignore_errors=True)
+                if must_go and _rename_if_unused(entry, draft):
+                    shutil.rmtree(draft)
+                    excess -= size
+                lock.unlink()
+
+
+def _rename_if_unused(entry: Path, target: Path) -> bool:
+    """Rename an entry that no process uses, so that a deletion which is cut short leaves no damaged entry."""
+    # In a cache that users share, another's entry could be renamed, but then never deleted or built again.
+    if os.access(entry, os.W_OK):
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            stack.callback(os.close, descriptor := os.open(entry, os.O_RDONLY))
+            _flock(descriptor, exclusive=True)
+            entry.rename(target)
+            return True
+    return False
+
+
 def share_out(names: Sequence[str], make: Callable[[str, bool], bool], progress: Progress) -> None:
-    """Processes that ask at once share the work: each first takes what nobody has begun, and then waits."""
+    """Build the named entries together with other processes: first those that none has begun, then the rest."""
     for wait in (False, True):
         for number, name in enumerate(names, 1):
             started = time.perf_counter()
