@@ -7,6 +7,7 @@ import pytest
 from pytest_clinicare import apply_rule
 from pytest_clinicare.tracks.audit.answer import NoAnswer, read_answer
 from pytest_clinicare.tracks.audit.form import Field
+from pytest_clinicare.tracks.audit.policies import Policy
 
 from .helpers import attempt, suite
 
@@ -104,3 +105,18 @@ def test_a_keyed_value_written_as_a_string_of_json():
 
     done = attempt(agent, suite("transfusion-audit").cases[0])
     assert done.defect_free, done.explanation
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["- " * 100_000, "".join(f"{'  ' * n}- a\n" for n in range(300)), "> " * 100_000, "- a\n" * 1000, "```", "<div>"],
+    ids=["markers", "levels", "quotes", "items", "open fence", "HTML"],
+)
+def test_no_markup_hides_the_findings_after_it(before):
+    report = f"## Answer: Yes\n## Findings\n{before}\n7.\u00a0anchor_k: 6.8\n\u2022 ecg: changes"
+    assert [finding.value for finding in read_answer(report, FORM).findings] == ["6.8", "changes"]
+
+
+def test_a_comment_in_a_policys_code_fence_is_no_heading():
+    policy = Policy("a.md", ("# A", "## Rule", "```sh", "# a comment", "```", "- # of doses", "### Detail", "## Next"))
+    assert (policy.title, policy.section("Rule")) == ("A", (2, 7))

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..markdown_lines import read_lines, table_cells
 from .evidence import POINTER
 from .form import Field, words
 
@@ -24,8 +25,9 @@ If you cannot call it, end with a Markdown report of this shape instead:
 [policy: example.md L12-L18]"""
 
 _LONGEST_LINE = 6000
-_HEADING = re.compile(r" {0,3}(?:(#+)\s|(?:\*\*|__)[^:*_]+:?(?:\*\*|__):?\s*$|findings:\s*$)", re.IGNORECASE)
-_BULLET = re.compile(r"\s*(?:[-*+\u2022]|\d+[.)])\s+")
+# A line such as **Findings** stands for a heading below all the others.
+_LABEL = re.compile(r" {0,3}(?:#{7,}\s|(?:\*\*|__)[^:*_]+:?(?:\*\*|__):?\s*$|findings:\s*$)", re.IGNORECASE)
+_LABEL_LEVEL = 7
 _ITEM = re.compile(r"[#*_`\s]*([A-Za-z][\w -]*?)[*_`\s]*(?:[\[(]([^\])]*)[\])][*_`\s]*)?[:=](.*)", re.DOTALL)
 _TAG = re.compile(r"[\[(]?[*_]*\bevidence[*_]*\s*:", re.IGNORECASE)
 _POLICY = re.compile(r"\[policy:[^\]]{1,500}\]", re.IGNORECASE)
@@ -58,29 +60,26 @@ def _items(report: str) -> Iterator[str]:
     """Each as one line. An item runs on through the lines that are indented under it."""
     depth: int | None = None
     item, margin = "", 0
-    for line in (line[:_LONGEST_LINE] for line in report.replace("\\_", "_").splitlines()):
-        indent = len(line) - len(line.lstrip())
-        if heading := _HEADING.match(line):
-            level = len(heading[1] or "#######")
-            if "findings" in words(line).split()[:3]:
+    for line in read_lines([line[:_LONGEST_LINE] for line in report.replace("\\_", "_").splitlines()]):
+        if level := line.heading_level or (_LABEL.match(line.source) and _LABEL_LEVEL):
+            if "findings" in words(line.text).split()[:3]:
                 depth = level
             elif depth is not None and level <= depth:
                 depth = None
-        if depth is None or not line.strip():
+        if depth is None or not line.source.strip():
             continue
-        bullet = _BULLET.match(line)
-        text = line[bullet.end() :] if bullet else line.strip()
-        under = indent > margin and (not bullet or _TAG.match(text) or POINTER.match(text.lstrip("`*")))
+        text = line.text if line.is_item else line.source.strip()
+        under = line.indent > margin and (not line.is_item or _TAG.match(text) or POINTER.match(text.lstrip("`*")))
         if item and len(item) < _LONGEST_LINE and (under or _TAG.match(text) or _QUOTE_ITEM.match(text)):
             item += f" {text}"
             continue
         yield item
-        item, margin = _from_row(text) if text.startswith("|") else text, indent
+        item, margin = _from_row(text) if text.startswith("|") else text, line.indent
     yield item
 
 
 def _from_row(row: str) -> str:
-    name, value, *evidence = [*re.split(r"(?<!\\)\|", row.strip().strip("|")), ""]
+    name, value, *evidence = [*table_cells(row), ""]
     return f"{name}: {value} [evidence: {' '.join(evidence)}]"
 
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import functools
 import hashlib
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..._errors import SetupError, unknown
-
-_HEADING = re.compile(r"(#+)\s+(.*)")
+from ..markdown_lines import read_lines
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,8 @@ class Policy:
 
     @functools.cached_property
     def _headings(self) -> list[tuple[int, int, str]]:
-        return [(n, len(m[1]), m[2].strip()) for n, line in enumerate(self.lines, 1) if (m := _HEADING.match(line))]
+        lines = enumerate(read_lines(self.lines, skip_code=True), 1)
+        return [(number, line.heading_level, line.text.strip()) for number, line in lines if line.heading_level]
 
     def section(self, title: str) -> tuple[int, int]:
         """The first and last line, from 1, of the section with this heading."""

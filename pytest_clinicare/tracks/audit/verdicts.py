@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import Literal
 
 Verdict = Literal["yes", "no", "lack_of_data", "medically_ambiguous"]
@@ -62,15 +63,13 @@ def has_verdict_line(report: str) -> bool:
 
 def report_verdict(report: str) -> Verdict | None:
     """The verdict on a Markdown report's first answer line, a heading for choice. A later line never rescues it."""
-    lines = report.splitlines()
+    lines = [line for line in report.splitlines() if line.strip()]
     markers = []
-    for number, line in enumerate(lines):
+    for line, following in pairwise([*lines, ""]):
         if marker := _MARKER.match(line):
             slot = marker[2].strip(_PUNCTUATION)
             # "Determination of baseline" is a title, not an answer.
-            if re.match(r"(of|for|to|about|on)\b", slot, re.IGNORECASE) and ":" not in slot:
-                continue
-            following = (later for later in lines[number + 1 :] if later.strip())
-            markers.append(("#" in marker[1], marker[2] if slot else next(following, "")))
+            if not re.match(r"(of|for|to|about|on)\b", slot, re.IGNORECASE) or ":" in slot:
+                markers.append(("#" in marker[1], marker[2] if slot else following))
     slots = [slot for is_heading, slot in markers if is_heading] or [slot for _, slot in markers]
     return read_verdict(slots[0]) if slots else None

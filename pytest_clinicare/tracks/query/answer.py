@@ -12,6 +12,7 @@ from ..._errors import NoAnswer
 from ..._text import clip, plain
 from ...sandbox.answer_format import AnswerFormat
 from ..answer_text import as_json, fenced, read_confidence, report_confidence
+from ..markdown_lines import read_lines
 from . import values
 from .question import Form
 from .values import Value
@@ -158,7 +159,10 @@ def _from_text(text: str, form: Form) -> Any:
         return (lines or [""])[0].strip('`*" ').removesuffix(".")
     # A comma may be part of a text or of a number, but then has no space after it or is on a line of its own.
     splits = len(form.columns) > 1 or len(lines) == 1
-    rows = [re.split(r"\s*;\s*|,\s+" if splits else "$^", re.sub(r"^([-*]|\d+[.)])\s+", "", line)) for line in lines]
+    # Taking a plus or a dot for a bullet would change grades, so it needs a new version of the grader.
+    marked = read_lines(lines[: _MOST_ROWS + 1])
+    items = [line.text if line.is_item and line.source[0] not in "+\u2022" else line.source for line in marked]
+    rows = [re.split(r"\s*;\s*|,\s+", item) if splits else [item] for item in items]
     return rows if len(form.columns) > 1 else [cell for row in rows for cell in row]
 
 
