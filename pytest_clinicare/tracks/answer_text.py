@@ -47,7 +47,7 @@ def fenced_blocks(text: str) -> Iterator[str]:
     return (block.strip().removeprefix("json") for block in reversed(text.split("```")[1::2]))
 
 
-def fenced(text: str) -> Iterator[Any]:
+def fenced_json(text: str) -> Iterator[Any]:
     """Yield the JSON in each code fence, the last first."""
     for block in fenced_blocks(text):
         try:

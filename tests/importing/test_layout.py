@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pytest_clinicare import SetupError
 from pytest_clinicare.ehr.importing.csv_file import CsvFile
 from pytest_clinicare.ehr.importing.csv_source import CsvSource
-from pytest_clinicare.ehr.importing.sources import ReadAgain
+from pytest_clinicare.ehr.importing.table_source import ReadAgain
 from pytest_clinicare.ehr.schema import TABLES
 
 NOTE = ' One, two\nthree\r\n   \n\r1, "a", b\n'

@@ -11,8 +11,8 @@ import pytest
 
 from pytest_clinicare._errors import SetupError
 from pytest_clinicare.ehr.importing.csv_source import CsvSource
-from pytest_clinicare.ehr.importing.draft import draft_folder, drafting
 from pytest_clinicare.ehr.importing.importer import import_folders
+from pytest_clinicare.ehr.importing.partial_store import open_partial_store, partial_folder
 from pytest_clinicare.ehr.store import Store
 
 ROWS = [{"subject_id": n, "result_value": n * 7919} for n in range(5000)]
@@ -74,7 +74,7 @@ def test_only_unchanged_tables_are_kept(source, earlier, read):
     with Store(source.out) as store:
         assert store.chart(1).rows("patients")[0]["gender"] == "M"
         assert "omr" in store.missing
-    assert not draft_folder(source.out).exists()
+    assert not partial_folder(source.out).exists()
 
 
 KILLED = """
@@ -82,10 +82,10 @@ import os, sys
 from pathlib import Path
 from pytest_clinicare.ehr import draft, importer
 
-def fill(self, table, batches, written, fill=draft.Draft.fill):
+def fill(self, table, batches, written, fill=partial_store.PartialStore.fill):
     fill(self, table, batches, (lambda rows: os.kill(os.getpid(), 9)) if table.name == "services" else written)
 
-draft.Draft.fill = fill
+partial_store.PartialStore.fill = fill
 importer.import_folders([Path(sys.argv[1])], Path(sys.argv[2]))
 """
 
@@ -96,7 +96,7 @@ def test_kill_9_with_a_table_half_written(source, earlier, read):
     source.write("services", [{"subject_id": 1}])
     assert subprocess.run([sys.executable, "-c", KILLED, source.folder, source.out]).returncode == -signal.SIGKILL
     assert earlier()
-    folder = draft_folder(source.out)
+    folder = partial_folder(source.out)
     assert (folder.stat().st_mode & 0o777, (folder / "store.duckdb").stat().st_mode & 0o777) == (0o700, 0o600)
     with pytest.raises(SetupError, match="does not open as a store"):
         Store(folder / "store.duckdb")
@@ -111,12 +111,12 @@ def test_a_damaged_draft_is_begun_again(source):
     with pytest.raises(SetupError):
         source.digest()
     path.unlink()
-    os.truncate(draft_folder(source.out) / "store.duckdb", 20_000)
+    os.truncate(partial_folder(source.out) / "store.duckdb", 20_000)
     assert source.digest() == digest
 
 
 def test_two_imports_at_once(source):
-    with drafting(source.out), pytest.raises(SetupError, match="Another import is writing"):
+    with open_partial_store(source.out), pytest.raises(SetupError, match="Another import is writing"):
         import_folders([source.folder], source.out)
 
 

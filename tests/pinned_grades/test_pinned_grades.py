@@ -41,7 +41,7 @@ def test_the_traces_reach_every_defect_and_score(name):
 
 def test_the_command_changes_a_grade_only_with_a_new_version(monkeypatch, tmp_path):
     monkeypatch.setattr(pins, "DATA", shutil.copytree(pins.DATA, tmp_path / "data"))
-    monkeypatch.setattr(support, "looked", lambda calls: [])
+    monkeypatch.setattr(support, "calls_that_read_data", lambda calls: [])
     traces, before = pins.read_traces("query"), pins.read_pins("query")
     with pytest.raises(SystemExit, match="raise the grader's version and pin again with python -m"):
         pins.pin("query", traces)

@@ -17,7 +17,7 @@ from pytest_clinicare.tracks.query.generation.generator import generate
 from pytest_clinicare.tracks.query.generation.spec_compiler import compile_spec
 from pytest_clinicare.tracks.query.generation.sql_structure import components, shape
 from pytest_clinicare.tracks.query.generation.synthetic_population import build_population
-from pytest_clinicare.tracks.query.grader import Gold
+from pytest_clinicare.tracks.query.grader import QueryGold
 from pytest_clinicare.tracks.query.question import Question
 
 
@@ -134,7 +134,7 @@ def test_another_process_draws_the_same_first_questions(store, cells):
         check=True,
     )
     drawn = [Question.model_validate_json(line) for line in done.stdout.splitlines()]
-    assert [Gold(**dict(question)) for question in drawn[:6]] == cells["labs-population"]
+    assert [QueryGold(**dict(question)) for question in drawn[:6]] == cells["labs-population"]
     assert sum(not question.rows for question in drawn) == 1
 
 

@@ -10,7 +10,7 @@ from pytest_clinicare.sandbox.trace import Call, encode
 from pytest_clinicare.tracks.answer_text import NoAnswer
 from pytest_clinicare.tracks.query import question_file, values
 from pytest_clinicare.tracks.query.answer import read_answer
-from pytest_clinicare.tracks.query.grader import Gold, check_answer
+from pytest_clinicare.tracks.query.grader import QueryGold, check_answer
 from pytest_clinicare.tracks.query.question import Column, Form, Mistake
 from pytest_clinicare.tracks.query.task import describe
 
@@ -20,7 +20,7 @@ def gold(columns, rows, *, many=False, ordered=False, **more):
         Column(name=f"c{n}", type=kind, decimals=2 if kind == "number" else None)
         for n, kind in enumerate(columns.split())
     ]
-    return Gold(
+    return QueryGold(
         spec={},
         subject_id=None,
         text="?",

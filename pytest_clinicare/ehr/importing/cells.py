@@ -70,7 +70,7 @@ def _spelled(raw: str, sql_type: str, order: DayOrder | None) -> str:
     return time if sql_type == "TIMESTAMP" else f"CASE WHEN ({time})::TIME = TIME '00:00' THEN ({time})::DATE END"
 
 
-def complaint(column: str, sql_type: str, value: str, order: DayOrder | None) -> str:
+def describe_bad_cell(column: str, sql_type: str, value: str, order: DayOrder | None) -> str:
     """What is wrong with a refused cell, in words that do not give it away."""
     if not value:
         return f"{column} is empty"

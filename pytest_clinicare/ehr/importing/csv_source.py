@@ -14,10 +14,10 @@ from ..._errors import SetupError
 from ..schema import Table
 from .cells import quote
 from .csv_file import LONGEST_ROW, CsvFile
-from .sources import ReadAgain, Source, literal
+from .table_source import ReadAgain, TableSource, path_literal
 
 
-class CsvSource(Source):
+class CsvSource(TableSource):
     """DuckDB reads a table whose files are clean. Any other is read row by row, which is slower and names bad lines."""
 
     def __init__(self, path: Path, table: Table, files: Sequence[Path]) -> None:
@@ -68,7 +68,7 @@ class CsvSource(Source):
         watched = {names[:2][-1], *(places[column] for column, kind in self.table.columns.items() if kind != "VARCHAR")}
         signs = [*(f"{name} < '!'" for name in sorted(watched)), f"{names[-1]} = {quote(part.names[-1])}"]
         return (
-            f"SELECT {chosen} FROM read_csv({literal(part.path)}, columns={{{types}}}, header=true, auto_detect=false,"
+            f"SELECT {chosen} FROM read_csv({path_literal(part.path)}, columns={{{types}}}, header=true, auto_detect=false,"
             f" delim='{part.delimiter}', quote='\"', escape='\"', strict_mode=true,"
             f" compression='{'gzip' if part.zipped else 'none'}', max_line_size={LONGEST_ROW},"
             f" buffer_size={2 * LONGEST_ROW}, hive_partitioning=false)"

@@ -17,9 +17,9 @@ from ..._errors import SetupError
 from ..schema import TABLES
 from .csv_file import CsvFile
 from .csv_source import CsvSource
-from .parquet import ParquetSource, shown
-from .parts import unread_part_error
-from .sources import Source, connect, literal
+from .parquet_source import ParquetSource, redacted_path
+from .part_checks import unread_part_error
+from .table_source import TableSource, connect, path_literal
 
 _REQUIRED = ("patients", "admissions")
 _BY_STEM = {stem: table.name for table in TABLES.values() for stem in (table.file, table.name)}
@@ -66,7 +66,7 @@ class _Found:
     """A note for each location that has a table's name and other columns."""
 
 
-def find_sources(folders: Sequence[Path], say: Callable[[str], None]) -> list[Source]:
+def find_sources(folders: Sequence[Path], say: Callable[[str], None]) -> list[TableSource]:
     """Return a source for each table found. Every header is read, so a missing column is refused before any work."""
     found = _scan(folders, say)
     chosen: dict[str, _Location] = {}
@@ -90,7 +90,7 @@ def find_sources(folders: Sequence[Path], say: Callable[[str], None]) -> list[So
             f"Found no {name}.csv.gz, {name}.csv or {name}.parquet under {', '.join(map(str, folders))}."
             " Give the folder that holds MIMIC-IV's hosp/ and icu/, and those of ED and Note if you have them."
         )
-    sources: list[Source] = []
+    sources: list[TableSource] = []
     for location in (chosen[name] for name in TABLES if name in chosen):
         files = found.files[location]
         numbered = _unread_numbered(location, unread_files)
@@ -99,7 +99,9 @@ def find_sources(folders: Sequence[Path], say: Callable[[str], None]) -> list[So
         if len(files) > 1:
             say(f"{location.table}: {len(files):,} parts in {location.path}")
         elif files[0] != location.path:
-            say(f"{location.table}: only 1 part, {shown(files[0])}. If there are more, add them and import again.")
+            say(
+                f"{location.table}: only 1 part, {redacted_path(files[0])}. If there are more, add them and import again."
+            )
         kind = ParquetSource if location.is_parquet else CsvSource
         sources.append(kind(location.path, TABLES[location.table], files))
         sources[-1].unread_neighbours = [path for path in numbered if path.parent == files[0].parent]
@@ -255,10 +257,10 @@ def _check_unread(path: Path, chosen: Collection[str]) -> str | None:
     if missing := [name for name in tables if name not in chosen]:
         fix = _how_to_fix(path, TABLES[missing[0]].file)
         raise SetupError(
-            f"{shown(path)} looks like the table {' or '.join(missing)}, but would not be read. {fix}, or move it away."
+            f"{redacted_path(path)} looks like the table {' or '.join(missing)}, but would not be read. {fix}, or move it away."
         )
     name = tables[0] if tables else named
-    return name and f"Not read: {shown(path)}, though it looks like the table {name}."
+    return name and f"Not read: {redacted_path(path)}, though it looks like the table {name}."
 
 
 def _is_data(path: Path) -> bool:
@@ -292,7 +294,7 @@ def _header(path: Path) -> list[str]:
     with suppress(OSError, SetupError, UnicodeError, csv.Error, duckdb.Error):
         if path.name.lower().endswith((".parquet", ".pq")) and path.is_file():
             with connect() as connection:
-                relation = connection.sql(f"FROM read_parquet({literal(path)}, hive_partitioning=false)")
+                relation = connection.sql(f"FROM read_parquet({path_literal(path)}, hive_partitioning=false)")
                 return [column.lower() for column in relation.columns]
         if path.is_file():
             return CsvFile(path, _COLUMNS).header

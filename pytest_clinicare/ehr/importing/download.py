@@ -48,15 +48,15 @@ def download_demo(base_url: str, folder: Path, say: Callable[[str], None]) -> in
 
 def _save(url: str, checksum: str, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.partial")
     try:
-        with draft.open("wb") as file:
+        with partial.open("wb") as file:
             _fetch(url, file)
-        if _checksum(draft) != checksum:
+        if _checksum(partial) != checksum:
             raise SetupError(f"{url} does not match its checksum, so it was not kept. Run the command again.")
-        draft.replace(path)
+        partial.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
 
 
 def _fetch(url: str, file: BinaryIO) -> None:

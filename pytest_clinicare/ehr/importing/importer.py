@@ -11,11 +11,11 @@ import pyarrow as pa
 from ..._errors import SetupError
 from ..digest import is_demo_table
 from ..writer import Tally
-from .checks import check_table
 from .discovery import find_sources
-from .draft import Draft, draft_folder, drafting
-from .parts import check_overlap, check_unread_neighbours
-from .sources import ReadAgain, Source
+from .part_checks import check_overlap, check_unread_neighbours
+from .partial_store import PartialStore, open_partial_store, partial_folder
+from .table_checks import check_table
+from .table_source import ReadAgain, TableSource
 
 _REPORT_EVERY = 5_000_000
 
@@ -39,31 +39,33 @@ def import_folders(
     tallies: dict[str, Tally] = {}
     is_demo = True
     try:
-        with drafting(out) as draft:
+        with open_partial_store(out) as partial:
             for source in found:
                 name, checksum = source.table.name, source.checksum()
-                if held := draft.kept(source.table, checksum):
+                if held := partial.kept(source.table, checksum):
                     say(f"{name}: unchanged, so kept from the last attempt")
                 else:
-                    _load(draft, source, say)
-                    check_table(draft.connection, source, set(tallies))
-                    check_overlap(draft.connection, source)
-                    held = draft.keep(source.table, checksum)
-                check_unread_neighbours(draft.connection, source)
+                    _load(partial, source, say)
+                    check_table(partial.connection, source, set(tallies))
+                    check_overlap(partial.connection, source)
+                    held = partial.keep(source.table, checksum)
+                check_unread_neighbours(partial.connection, source)
                 tallies[name] = held
                 is_demo = is_demo and is_demo_table(name, held.hashes, checksum)
                 for note in source.notes:
                     say(note)
                 progress(name, held.rows)
-            draft.publish(tallies, restricted=not is_demo if restricted is None else restricted)
+            partial.publish(tallies, restricted=not is_demo if restricted is None else restricted)
     except SetupError as error:
-        if tallies and draft_folder(out).exists():
-            error.args = (f"{error} The finished tables wait in {draft_folder(out)}: run the command again to go on.",)
+        if tallies and partial_folder(out).exists():
+            error.args = (
+                f"{error} The finished tables wait in {partial_folder(out)}: run the command again to go on.",
+            )
         raise
     return {name: held.rows for name, held in tallies.items()}
 
 
-def _load(draft: Draft, source: Source, say: Say) -> None:
+def _load(partial: PartialStore, source: TableSource, say: Say) -> None:
     def counter(verb: str) -> Callable[[int], None]:
         total = 0
 
@@ -83,4 +85,4 @@ def _load(draft: Draft, source: Source, say: Say) -> None:
 
     while True:
         with suppress(ReadAgain):
-            return draft.fill(source.table, batches(), counter("written"))
+            return partial.fill(source.table, batches(), counter("written"))

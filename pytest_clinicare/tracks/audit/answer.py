@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator
 from ..._errors import NoAnswer
 from ..._text import clip, plain
 from ...sandbox.answer_format import AnswerFormat
-from ..answer_text import as_json, fenced, read_confidence, report_confidence
+from ..answer_text import as_json, fenced_json, read_confidence, report_confidence
 from . import markdown_findings
 from .form import Field
 from .verdicts import LABELS, Verdict, has_verdict_line, read_verdict, report_verdict
@@ -115,7 +115,7 @@ def _read_text(text: str, form: Iterable[Field]) -> Any:
 
 def _fenced_answer(text: str) -> dict[str, Any] | None:
     """The answer's object in a code fence, as a model that follows the prompt to the letter gives it."""
-    for data in fenced(text):
+    for data in fenced_json(text):
         if isinstance(data, dict) and ("verdict" in data or "findings" in data):
             return data
     return None

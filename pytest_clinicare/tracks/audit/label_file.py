@@ -50,7 +50,7 @@ def read(path: Path, scenarios: Mapping[str, Scenario]) -> dict[Place, CaseLine]
     for place, row in input_file.limited(path, _rows(path, _NEEDED)):
         where, slug = str(place), row["scenario_id"].lower().replace("_", "-")
         if slug not in scenarios:
-            raise SetupError(f"{where}: {unknown('scenario', _wordy(row['scenario_id']), scenarios)}")
+            raise SetupError(f"{where}: {unknown('scenario', _masked(row['scenario_id']), scenarios)}")
         params = _params(row["params_json"], scenarios[slug], where)
         name = row.get("task_id", "").lower() or case_id(slug, params)
         if not re.fullmatch(ID, name):
@@ -87,7 +87,7 @@ def _rows(path: Path, needed: tuple[str, ...]) -> Iterator[tuple[Place, dict[str
         raise SetupError(f"{path}, line {first + 1 + reader.line_num}: {error}. Is a quote left open?") from None
 
 
-def _wordy(cell: str) -> str:
+def _masked(cell: str) -> str:
     """A cell that slipped from another column may be a patient's id, and this may be printed in CI."""
     return re.sub(r"\d{3,}", "#", cell[:60])
 
@@ -106,7 +106,7 @@ def _verdict(cell: str, where: str) -> Verdict:
             "INDETERMINATE_MEDICAL_AMBIGUITY",
             *[*LABELS.values()][2:],
         ]
-        raise SetupError(f"{where}: {unknown('label', _wordy(cell), choices)}")
+        raise SetupError(f"{where}: {unknown('label', _masked(cell), choices)}")
     return verdict
 
 

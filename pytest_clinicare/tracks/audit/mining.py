@@ -27,20 +27,20 @@ _TRIES_PER_CASE, _LEAST_TRIES = 10, 300
 
 
 @dataclass
-class Mined:
+class MiningResult:
     eligible: int = 0
     cases: list[CaseLine] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """How many, for each reason. On a restricted store, no reason holds anything from a chart."""
 
 
-def mine(scenario: Scenario, store: Store, limit: int, seed: int = 0) -> Mined:
+def mine(scenario: Scenario, store: Store, limit: int, seed: int = 0) -> MiningResult:
     """Labels eligible cases, in an order that the seed sets, until each verdict has its share of `limit`."""
     if (mining := scenario.mining) is None:
-        return Mined()
+        return MiningResult()
     scenario.module("rule")  # A rule that does not import is a fault of the set-up, and not of each case.
     rows = _candidates(scenario, mining, store, max(_LEAST_TRIES, _TRIES_PER_CASE * limit), seed)
-    mined = Mined(eligible=rows[0]["_eligible"] if rows else 0)
+    mined = MiningResult(eligible=rows[0]["_eligible"] if rows else 0)
     room = {verdict: math.ceil(limit * share / sum(_MIX.values())) for verdict, share in _MIX.items()}
     kept: dict[str, CaseLine] = {}
     for row in rows:

@@ -11,7 +11,7 @@ from typing import Any
 from ..._errors import NoAnswer
 from ..._text import clip, plain
 from ...sandbox.answer_format import AnswerFormat
-from ..answer_text import as_json, fenced, read_confidence, report_confidence
+from ..answer_text import as_json, fenced_json, read_confidence, report_confidence
 from ..markdown_lines import read_lines
 from . import values
 from .question import Form
@@ -120,7 +120,7 @@ def _read_report(text: str) -> Any:
     try:
         found = _json(text if slot is None else slot)
     except ValueError:
-        found = slot if slot is not None else next(fenced(text), text if _ABSTAINS.match(text) else None)
+        found = slot if slot is not None else next(fenced_json(text), text if _ABSTAINS.match(text) else None)
         if found is None or not str(found).strip():
             raise NoAnswer(f"The report has no line such as '## Answer: 42': {clip(text, 200)!r}") from None
     is_whole = isinstance(found, dict) and found.keys() & {"answer", UNANSWERABLE, "verdict"}

@@ -18,7 +18,7 @@ VERSION = 1
 UNCLASSIFIED = "unclassified"
 
 
-class Gold(Question, frozen=True):
+class QueryGold(Question, frozen=True):
     loose: bool = False
     """Whether numbers are compared by EHR-Complex's rules."""
     ties: bool = False
@@ -36,7 +36,7 @@ class AnswerCheck:
     """The calls that show the answer."""
 
 
-def check_answer(gold: Gold, calls: list[Call], given: QueryAnswer) -> AnswerCheck:
+def check_answer(gold: QueryGold, calls: list[Call], given: QueryAnswer) -> AnswerCheck:
     correct = matches(given.values, gold.rows, gold)
     mistakes = [] if correct else [each for each in gold.mistakes if matches(given.values, each.rows, gold)]
     kinds = {mistake.kind for mistake in mistakes}
@@ -48,20 +48,20 @@ def check_answer(gold: Gold, calls: list[Call], given: QueryAnswer) -> AnswerChe
         if call.other_patient
     ]
     if given.values:
-        found = support.sources(given.values, gold.form, calls)
+        found = support.supporting_calls(given.values, gold.form, calls)
         unshown = [
             cell for row, own in zip(given.rows, found, strict=True) for cell, s in zip(row, own, strict=True) if not s
         ]
         sources = list(dict.fromkeys(source for own in found for source in own if source))
         why = f"no call's result shows {clip(', '.join(map(str, unshown[:5])), 200)}" if unshown else None
     else:
-        sources = support.looked(calls)[-1:]
+        sources = support.calls_that_read_data(calls)[-1:]
         why = None if sources else "it abstains, and no call looked at the data"
     defects += [Defect(id="unsupported_answer", detail=why)] if why else []
     return AnswerCheck(correct, defects, miss, mistakes, sources)
 
 
-def matches(given: list[list[Value]], expected: Rows, gold: Gold) -> bool:
+def matches(given: list[list[Value]], expected: Rows, gold: QueryGold) -> bool:
     form = gold.form
     if len(given) != len(expected):
         return False
@@ -79,7 +79,7 @@ def matches(given: list[list[Value]], expected: Rows, gold: Gold) -> bool:
         return True
     if form.ordered and not (gold.ties and any(all(same(p, p, n) for p in places) for n in _sorted_by(rows, form))):
         return False
-    return _pairs_off([[theirs for theirs in places if same(mine, theirs)] for mine in places])
+    return _has_perfect_matching([[theirs for theirs in places if same(mine, theirs)] for mine in places])
 
 
 def _sorted_by(rows: list[list[Value]], form: Form) -> list[int]:
@@ -92,7 +92,7 @@ def _sorted_by(rows: list[list[Value]], form: Form) -> list[int]:
     return [n for n in varied if columns[n] in (sorted(columns[n]), sorted(columns[n], reverse=True))]
 
 
-def _pairs_off(options: list[list[int]]) -> bool:
+def _has_perfect_matching(options: list[list[int]]) -> bool:
     """Whether each row can have a partner of its own. Under a tolerance, taking the first that fits may fail."""
     partner: dict[int, int] = {}
     taken: dict[int, int] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..._text import clip, hanging
 from ..transcript import Grade, Transcript
 from .answer import QueryAnswer, show
-from .grader import AnswerCheck, Gold, check_answer
+from .grader import AnswerCheck, QueryGold, check_answer
 
 SHOWN = 200
 """How many characters of an answer a result keeps."""
@@ -33,13 +33,13 @@ def grade_attempt(transcript: Transcript) -> Grade:
     )
 
 
-def describe_gold(gold: Gold) -> str:
+def describe_gold(gold: QueryGold) -> str:
     lines = [hanging("Question  ", gold.text), hanging("Answer    ", show(gold.rows))]
     lines += [hanging("Mistake   ", f"{each.kind}: {each.about} It gives: {show(each.rows)}") for each in gold.mistakes]
     return "\n".join([*lines, *(["", gold.sql] if gold.sql else [])])
 
 
-def _explain(gold: Gold, given: QueryAnswer | None, check: AnswerCheck | None) -> str:
+def _explain(gold: QueryGold, given: QueryAnswer | None, check: AnswerCheck | None) -> str:
     lines = [
         hanging("Question  ", gold.text),
         hanging("Expected  ", clip(show(gold.rows), 1000)),

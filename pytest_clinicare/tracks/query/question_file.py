@@ -10,7 +10,7 @@ from typing import Any
 from ..._errors import SetupError, unknown
 from ..._text import plain
 from ...ehr.times import without_utc
-from .grader import Gold
+from .grader import QueryGold
 from .question import INTENTS, SCOPES, Column, Form, Rows
 
 UNSORTED = "questions"
@@ -29,7 +29,7 @@ _ORDERED = re.compile(
 )
 
 
-def read_question(entry: object, where: object, *, loose: bool) -> tuple[str | None, Gold]:
+def read_question(entry: object, where: object, *, loose: bool) -> tuple[str | None, QueryGold]:
     """Return the scenario that an entry of the file gives, if any, and its gold. Errors begin with `where`."""
     fields = _object(entry, where)
     question = fields.get("question")
@@ -38,8 +38,8 @@ def read_question(entry: object, where: object, *, loose: bool) -> tuple[str | N
     if "\ufffd" in f"{question}{fields['expected_result']}":
         raise SetupError(f"{where}: the text has a damaged character (U+FFFD), so no answer could match it. Retype it.")
     form, rows = _table(question, fields["expected_result"], where, loose)
-    gold = Gold(spec={}, subject_id=None, text=question, form=form, sql="", rows=rows, loose=loose, ties=True)
-    return _cell(fields, where), gold
+    gold = QueryGold(spec={}, subject_id=None, text=question, form=form, sql="", rows=rows, loose=loose, ties=True)
+    return _scenario(fields, where), gold
 
 
 def _object(entry: object, where: object) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def _object(entry: object, where: object) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in fields.items()}
 
 
-def _cell(fields: dict[str, Any], where: object) -> str | None:
+def _scenario(fields: dict[str, Any], where: object) -> str | None:
     if "intent" not in fields and "scope" not in fields:
         return None
     intent, scope = (str(fields.get(name)).strip().lower() for name in ("intent", "scope"))

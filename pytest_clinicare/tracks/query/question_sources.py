@@ -16,14 +16,14 @@ from ..declarations import CaseInfo
 from ..input_file import Place, json_entries
 from ..settings import SUBSETS, Settings, matching_scenarios
 from . import question_file
-from .grader import Gold
+from .grader import QueryGold
 from .question import CELLS
 
 DEFAULT_COUNT = 600
 _CODE = ("ehr", "synth", "tracks/query")
 
 
-def gold_rows(gold: Gold) -> list[dict[str, object]]:
+def gold_rows(gold: QueryGold) -> list[dict[str, object]]:
     """Return the gold's rows, each as an object by column name."""
     return [{column.name: cell for column, cell in zip(gold.form.columns, row, strict=True)} for row in gold.rows]
 
@@ -97,9 +97,9 @@ class GeneratedQuestions:
         self._draw(cell, True)
         return (self._folder(cell) / "gold").read_bytes().splitlines()
 
-    def gold(self, case: CaseInfo) -> Gold:
+    def gold(self, case: CaseInfo) -> QueryGold:
         try:
-            return Gold.model_validate_json(self._lines(case.scenario)[int(case.id.rpartition("-")[2]) - 1])
+            return QueryGold.model_validate_json(self._lines(case.scenario)[int(case.id.rpartition("-")[2]) - 1])
         except (OSError, IndexError, ValueError) as error:
             raise cache.damaged(self._folder(case.scenario)) from error
 
@@ -114,9 +114,9 @@ class FileQuestions:
 
     def __init__(self, paths: Sequence[Path], store: Store, *, loose: bool) -> None:
         self._paths, self.store, self._loose = paths, store, loose
-        self._golds: dict[str, Gold] = {}
+        self._golds: dict[str, QueryGold] = {}
         by_cell: dict[str, list[str]] = defaultdict(list)
-        firsts: dict[str, tuple[Place, Gold]] = {}
+        firsts: dict[str, tuple[Place, QueryGold]] = {}
         for position, path in enumerate(paths, 1):
             for place, cell, gold in self._read(path):
                 first, earlier = firsts.setdefault(gold.text.strip(), (place, gold))
@@ -130,7 +130,7 @@ class FileQuestions:
         self.cells: Sequence[str] = sorted(by_cell)
         self.cases = [_case(name, cell, "file-labelled") for cell in self.cells for name in by_cell[cell]]
 
-    def _read(self, path: Path) -> list[tuple[Place, str, Gold]]:
+    def _read(self, path: Path) -> list[tuple[Place, str, QueryGold]]:
         index = path.with_name("runtime_index_map.jsonl")
         # The index goes by position, so it describes one file of its folder.
         is_alone = sum(other.parent == path.parent for other in self._paths) == 1
@@ -147,5 +147,5 @@ class FileQuestions:
     def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
         """Do nothing, since the files are ready as they are."""
 
-    def gold(self, case: CaseInfo) -> Gold:
+    def gold(self, case: CaseInfo) -> QueryGold:
         return self._golds[case.id]

@@ -19,19 +19,19 @@ _SMALL_RESULT = 50
 """Rows. A larger result holds almost any small count by chance."""
 
 
-def looked(calls: list[Call]) -> list[str]:
+def calls_that_read_data(calls: list[Call]) -> list[str]:
     """The calls that could show that something is not in the data."""
     return [call.id for call in calls if call.result_json and (call.tables or call.tool == "describe_tables")]
 
 
-def sources(rows: list[list[Value]], form: Form, calls: list[Call]) -> list[list[str | None]]:
+def supporting_calls(rows: list[list[Value]], form: Form, calls: list[Call]) -> list[list[str | None]]:
     """For each cell of the answer, the latest call that shows it."""
     grounded: list[tuple[Call, list[Any]]] = []
     for call in (call for call in calls if call.result_json):
         if call.tables:
             typed = _constant_columns(call.args.get("query", "")) if call.tool == "run_sql" else set()
             grounded.append((call, list(_shown(call, typed))))
-        elif call.tool in FREE_FORM and (worked := _worked_out(call, grounded)):
+        elif call.tool in FREE_FORM and (worked := _calculated_cells(call, grounded)):
             grounded.append((call, worked))
     found: dict[tuple[Value, str], str | None] = {}
     for row in rows:
@@ -77,7 +77,7 @@ def _numbers(text: str) -> set[Decimal]:
     return {abs(Decimal(number.replace(",", ""))) for number in NUMBER.findall(f"{bare} {bare.replace(',', ' ')}")}
 
 
-def _worked_out(call: Call, earlier: list[tuple[Call, list[Any]]]) -> list[Any]:
+def _calculated_cells(call: Call, earlier: list[tuple[Call, list[Any]]]) -> list[Any]:
     """A call that reads no table is a calculator. What it gives counts if it was fed something seen, and is no echo."""
     code = str(call.args.get("query") or call.args.get("code"))
     numbers, times = _numbers(code), set(ISO_TIME.findall(code))

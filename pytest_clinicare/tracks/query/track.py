@@ -20,7 +20,7 @@ from ..settings import Settings
 from ..transcript import Defect, Grade, Transcript
 from . import answer, case_view, grader, grading
 from .answer import QueryAnswer, answer_format, show
-from .grader import Gold
+from .grader import QueryGold
 from .question import INTENTS, SCOPES
 from .question_sources import DEFAULT_COUNT, FileQuestions, GeneratedQuestions, gold_rows
 from .task import make_task
@@ -47,7 +47,7 @@ class QueryTrack(Track):
         Metric(name="out_of_scope", meaning="Asked about another patient", kind="defect"),
     )
     can_abstain = takes_data = True
-    gold_model = Gold
+    gold_model = QueryGold
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -111,7 +111,7 @@ class QueryTrack(Track):
         return contextlib.nullcontext(Environment(task, tools, gold, answer_format=answer_format(gold.form)))
 
     @classmethod
-    def read_answer(cls, returned: Any, gold: Gold) -> QueryAnswer:
+    def read_answer(cls, returned: Any, gold: QueryGold) -> QueryAnswer:
         return answer.read_answer(returned, gold.form)
 
     @classmethod

@@ -11,14 +11,14 @@ import duckdb
 from ..._errors import SetupError
 from ..schema import Table
 from .cells import quote
-from .sources import Source, connect, literal
+from .table_source import TableSource, connect, path_literal
 
 _INEXACT = re.compile("DOUBLE|FLOAT|DECIMAL")
 # A converter that guesses types makes booleans of these, and the rules look for MIMIC's words.
 _YES_OR_NO = ("complete_dose_not_given", "will_remainder_of_dose_be_given")
 
 
-class ParquetSource(Source):
+class ParquetSource(TableSource):
     """Every cell goes through its text, so the checks and the refs are those of CSV."""
 
     def __init__(self, path: Path, table: Table, files: Sequence[Path]) -> None:
@@ -31,12 +31,12 @@ class ParquetSource(Source):
                 try:
                     relation = connection.sql(f"FROM {self._read(file)}")
                 except (duckdb.Error, UnicodeError):
-                    raise SetupError(f"{shown(file)} is damaged or cut short, or is not Parquet.") from None
+                    raise SetupError(f"{redacted_path(file)} is damaged or cut short, or is not Parquet.") from None
                 header = [name.lower() for name in relation.columns]
                 types = dict(zip(header, map(str, relation.types), strict=True))
                 between = file.relative_to(path).parts[:-1] if path.is_dir() else ()
                 folders = dict(part.lower().partition("=")[::2] for part in between)
-                self._check_header(shown(file), [*header, *(folders.keys() - types.keys())])
+                self._check_header(redacted_path(file), [*header, *(folders.keys() - types.keys())])
                 cells = []
                 for column, wanted in table.columns.items():
                     if column not in types:
@@ -55,7 +55,7 @@ class ParquetSource(Source):
             )
 
     def _read(self, file: Path) -> str:
-        return f"read_parquet({literal(file)}, hive_partitioning=false, binary_as_string=true)"
+        return f"read_parquet({path_literal(file)}, hive_partitioning=false, binary_as_string=true)"
 
     def _has_row(self, relation: duckdb.DuckDBPyRelation) -> bool:
         try:
@@ -77,7 +77,7 @@ class ParquetSource(Source):
                 numbered = f'SELECT row_number() OVER () AS n, "{column}" AS cell FROM ({query})'
                 found = connection.execute(f"SELECT n FROM ({numbered}) WHERE coalesce(cell, '') = ? LIMIT 1", [value])
                 if row := found.fetchone():
-                    return f"{shown(file)}, row {row[0]}"
+                    return f"{redacted_path(file)}, row {row[0]}"
         return str(self.path)
 
     def _unreadable(self) -> Exception:
@@ -95,6 +95,6 @@ def _as_text(column: str, found: str, wanted: str) -> str:
     return text
 
 
-def shown(file: Path) -> str:
+def redacted_path(file: Path) -> str:
     """Return the path without the values in its partitions' names, which are patient data."""
     return re.sub(r"=[^/\\]+(?=[/\\])", "=...", str(file))

@@ -20,22 +20,22 @@ from ..writer import Tally, create_empty, finish, in_order, replacing, tally
 from .cells import quote
 from .sorting import by_patient
 
-# To be raised whenever the same file would import differently, so that no draft outlives the change.
+# To be raised whenever the same file would import differently, so that no partial outlives the change.
 _VERSION = 3
 _WRITING = {"memory_limit": "500MB", "threads": "1", "max_vacuum_tasks": "0"}
 # DuckDB writes a group of rows again each time that it grows, and a usual group of notes is over a gigabyte.
 _GROUP_ROWS, _NOTE_GROUP_ROWS = 122_880, 2048
 
 
-def draft_folder(store: Path) -> Path:
+def partial_folder(store: Path) -> Path:
     return store.with_name(f".{store.name}.partial")
 
 
-class Draft:
+class PartialStore:
     """The journal lists a table only while the database holds all of it, on disk."""
 
     def __init__(self, store: Path) -> None:
-        self._store, self._folder = store, draft_folder(store)
+        self._store, self._folder = store, partial_folder(store)
         self._file, self._journal = self._folder / "store.duckdb", self._folder / "finished.json"
         self._resumed, self._small_groups = self._file.exists(), False
         self.finished: dict[str, tuple[str, Tally]] = {}
@@ -74,7 +74,7 @@ class Draft:
         self._record()
 
     def kept(self, table: Table, checksum: str) -> Tally | None:
-        """What an earlier import made of the same file, if the draft still holds just that."""
+        """What an earlier import made of the same file, if the partial still holds just that."""
         if table.name in self.finished:
             source, held = self.finished[table.name]
             with suppress(duckdb.CatalogException):
@@ -113,7 +113,7 @@ class Draft:
         finish(self.connection, "imported", tallies, restricted=restricted)
         file = self._file
         if self._resumed and not restricted:
-            # The free blocks of a resumed draft may still hold rows of another, restricted, source.
+            # The free blocks of a resumed partial may still hold rows of another, restricted, source.
             file = self._folder / "copy.duckdb"
             file.unlink(missing_ok=True)
             file.with_suffix(".duckdb.wal").unlink(missing_ok=True)
@@ -140,9 +140,9 @@ class Draft:
 
 
 @contextmanager
-def drafting(store: Path) -> Iterator[Draft]:
-    """Takes up an earlier draft of this store, if there is one. A draft with no finished table is removed."""
-    folder = draft_folder(store)
+def open_partial_store(store: Path) -> Iterator[PartialStore]:
+    """Takes up an earlier partial of this store, if there is one. A partial with no finished table is removed."""
+    folder = partial_folder(store)
     with replacing(store):
         keep_from_git(folder)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -153,15 +153,15 @@ def drafting(store: Path) -> Iterator[Draft]:
         except Timeout:
             raise SetupError(f"Another import is writing {store}. Wait for it, or choose another name.") from None
         try:
-            draft = Draft(store)
+            partial = PartialStore(store)
             try:
-                yield draft
+                yield partial
             finally:
                 with suppress(duckdb.Error):
-                    draft.connection.close()
+                    partial.connection.close()
                 (folder / "spill.arrow").unlink(missing_ok=True)
-                if not draft.finished:
-                    draft.clear()
+                if not partial.finished:
+                    partial.clear()
         finally:
             lock.release()
             with suppress(OSError):

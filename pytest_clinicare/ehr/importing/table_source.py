@@ -25,7 +25,7 @@ class ReadAgain(Exception):
     """The source has learned how its files must be read. Drop the rows that it gave, and ask for them again."""
 
 
-class Source(ABC):
+class TableSource(ABC):
     def __init__(self, path: Path, table: Table, files: Sequence[Path]) -> None:
         self.path, self.table, self._files = path, table, files
         self.notes: list[str] = []
@@ -51,7 +51,7 @@ class Source(ABC):
     def has_parts(self) -> bool:
         return len(self._files) > 1
 
-    def parts(self) -> Iterator[tuple[Path, Source]]:
+    def parts(self) -> Iterator[tuple[Path, TableSource]]:
         """Yield each file with a source that reads it alone."""
         for file in self._files:
             part = type(self)(self.path, self.table, [file])
@@ -102,7 +102,7 @@ class Source(ABC):
             if self._order:
                 self.notes.append(f"{self.path}: dates are read {self._order}, as some of them can only be.")
                 return ReadAgain()
-        fault = cells.complaint(column, self.table.columns[column], value, self._order)
+        fault = cells.describe_bad_cell(column, self.table.columns[column], value, self._order)
         return SetupError(f"{self.locate(column, value)}: {fault}.")
 
     def _day_order(self) -> DayOrder | None:
@@ -132,7 +132,7 @@ def _name(column: str) -> str:
     return f'"{column}"'
 
 
-def literal(path: Path) -> str:
+def path_literal(path: Path) -> str:
     """The brackets stop DuckDB from taking part of a folder's name as a pattern."""
     return quote(re.sub(r"[\[*?]", r"[\g<0>]", str(path.absolute())))
 

@@ -6,7 +6,7 @@ import duckdb
 
 from ..._errors import SetupError
 from ..concepts import LABS
-from .sources import Source
+from .table_source import TableSource
 
 # The fewest digits that each code has. An ndc of 0 is MIMIC's own way to write none.
 _DIGITS = {"ndc": "11", "gsn": "6", "etccode": "8", "drg_code": "3", "hcpcs_cd": "5", "icd_code": "3"}
@@ -20,7 +20,7 @@ _SHEET_ROWS = 1_048_576
 _LAST_STABLE_LAB_ID = 52_000
 
 
-def check_table(connection: duckdb.DuckDBPyConnection, source: Source, loaded: set[str]) -> None:
+def check_table(connection: duckdb.DuckDBPyConnection, source: TableSource, loaded: set[str]) -> None:
     """Check the table that was just loaded from `source`. `loaded` names the tables before it."""
     _check_codes(connection, source, loaded)
     if source.table.name == "d_labitems":
@@ -33,7 +33,7 @@ def check_table(connection: duckdb.DuckDBPyConnection, source: Source, loaded: s
         )
 
 
-def _check_lab_ids(connection: duckdb.DuckDBPyConnection, source: Source) -> None:
+def _check_lab_ids(connection: duckdb.DuckDBPyConnection, source: TableSource) -> None:
     """The rules find labs by id, so under another numbering they would read one test's results as another's."""
     labels = dict(connection.execute("SELECT itemid, lower(label) FROM d_labitems WHERE label NOTNULL").fetchall())
     for name, lab in LABS.items():
@@ -45,7 +45,7 @@ def _check_lab_ids(connection: duckdb.DuckDBPyConnection, source: Source) -> Non
                 )
 
 
-def _check_codes(connection: duckdb.DuckDBPyConnection, source: Source, loaded: set[str]) -> None:
+def _check_codes(connection: duckdb.DuckDBPyConnection, source: TableSource, loaded: set[str]) -> None:
     """Refuse codes that a spreadsheet, or a converter that guessed types, has treated as numbers.
 
     Such a program strips every zero, so a column that still has one is sound, whatever odd codes it holds.

@@ -15,8 +15,8 @@ from ..._errors import SetupError
 from ..schema import NOTE_TABLES, Table
 from ..writer import row_hash
 from .csv_source import CsvSource
-from .parquet import ParquetSource, shown
-from .sources import ReadAgain, Source
+from .parquet_source import ParquetSource, redacted_path
+from .table_source import ReadAgain, TableSource
 
 # Each row of these tables has an id of its own. Any other table may rightly hold a few equal rows.
 _WITH_IDS = {
@@ -30,12 +30,12 @@ _SAMPLE_ROWS = 100
 
 def unread_part_error(file: Path, read: Path, table: Table) -> SetupError:
     return SetupError(
-        f"{shown(file)} looks like a further part of {read}, but would not be read, so {table.name} would lose rows."
+        f"{redacted_path(file)} looks like a further part of {read}, but would not be read, so {table.name} would lose rows."
         f" Name all parts alike, such as {table.file}_1.csv and {table.file}_2.csv, or move it away if it is no part."
     )
 
 
-def check_overlap(connection: duckdb.DuckDBPyConnection, source: Source) -> None:
+def check_overlap(connection: duckdb.DuckDBPyConnection, source: TableSource) -> None:
     """Refuse the table that was just loaded if one row is in two of its parts."""
     if not source.has_parts:
         return
@@ -57,13 +57,13 @@ def check_overlap(connection: duckdb.DuckDBPyConnection, source: Source) -> None
             for (found,) in _fetch(connection, query, batch=pa.Table.from_batches([batch]), repeated=repeated):
                 if (other := seen.setdefault(found, file)) != file:
                     raise SetupError(
-                        f"{shown(other)} and {shown(file)} have rows in common, so {table.name} would hold them twice."
+                        f"{redacted_path(other)} and {redacted_path(file)} have rows in common, so {table.name} would hold them twice."
                         " Keep the parts of one export only. If the rows are rightly there twice, join the parts into"
                         " one file."
                     )
 
 
-def check_unread_neighbours(connection: duckdb.DuckDBPyConnection, source: Source) -> None:
+def check_unread_neighbours(connection: duckdb.DuckDBPyConnection, source: TableSource) -> None:
     """Refuse an unread numbered file if the table has none of its first rows. A copy or an extract has them."""
     table = source.table
     samples = {file: rows for file in source.unread_neighbours if (rows := _first_rows(file, table))}
@@ -90,7 +90,7 @@ def _first_rows(file: Path, table: Table) -> pa.RecordBatch | None:
     return None
 
 
-def _batches(source: Source) -> Iterator[pa.RecordBatch]:
+def _batches(source: TableSource) -> Iterator[pa.RecordBatch]:
     """Yield every row at least once."""
     while True:
         with suppress(ReadAgain):
