@@ -29,7 +29,7 @@ _PACKAGE = Path(__file__).parent
 _OUTPUTS = "output-paths"
 _ENTRY_SECTIONS = ("cohorts", "populations", "questions")
 SECTIONS = (*_ENTRY_SECTIONS, _OUTPUTS)
-"""The cache's own folders. Where the cache shares its folder with other files, a command is kept from these alone."""
+"""The cache's own folders. If the cache shares its folder with other files, only these are hidden from a command."""
 _FORGET_SECONDS = 24 * 3600
 _DEFAULT_MB = 2000
 _OWN_NAME = re.compile(r"(?P<entry>(?:.+-)?seed-?\d+-(?:[0-9a-f]{12}|[0-9a-f]{16}))(?:\.lock|\.partial)?")
@@ -82,6 +82,7 @@ def remembered_outputs() -> Iterator[Path]:
 
 
 def digest_of(files: Iterable[Path]) -> str:
+    """Return a hash of the Python and TOML files among these, whatever their line ends."""
     sources = [file.read_bytes().replace(b"\r\n", b"\n") for file in sorted(files) if file.suffix in (".py", ".toml")]
     return hashlib.sha256(b"\0".join(sources)).hexdigest()[:16]
 
@@ -92,6 +93,7 @@ def code_digest(*packages: str) -> str:
 
 
 def damaged(folder: Path) -> SetupError:
+    """Return the error for an entry that cannot be read."""
     return SetupError(f"The cached cohort is damaged. Delete {folder}, and it will be built again.")
 
 

@@ -29,7 +29,7 @@ def as_json(returned: object) -> Any:
 
 
 def read_confidence(value: Any) -> float | None:
-    """One that is no number, such as "high", is left out: it should not cost the agent its answer."""
+    """Return a confidence from 0 to 1. Return None for one such as "high", which must not cost the agent its answer."""
     text = str(value).strip()
     if not re.fullmatch(r"\d{0,3}\.?\d{1,20}(e-\d+)?\s*%?", text) or float(text.rstrip("% ")) > 100:
         return None
@@ -38,12 +38,13 @@ def read_confidence(value: Any) -> float | None:
 
 
 def report_confidence(report: str) -> float | None:
+    """Return the percentage on a report's confidence line, from 0 to 1."""
     found = re.search(r"(?im)^[#>*_ -]*confidence[*_ ]*:[*_ ]*((?:100|\d{1,2})(?:\.\d+)?)[*_ ]*%", report)
     return min(1.0, float(found[1]) / 100) if found else None
 
 
 def fenced_blocks(text: str) -> Iterator[str]:
-    """Yield the content of each code fence, the last first."""
+    """Yield the content of each code fence, the last first. Unlike CommonMark, a fence may open or close mid-line."""
     return (block.strip().removeprefix("json") for block in reversed(text.split("```")[1::2]))
 
 

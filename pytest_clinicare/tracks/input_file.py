@@ -1,4 +1,4 @@
-"""Reads the files given with --clinicare-cases a piece at a time, so that a wrong one is refused in little memory."""
+"""Reads the JSON and CSV files of --clinicare-cases in pieces, so that a wrong one is refused in little memory."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def _open(path: Path, newline: str | None) -> Iterator[TextIO]:
                 " Is it the right file?"
             )
         with path.open(encoding="utf-8-sig", newline=newline) as file:
-            if file.buffer.read(4).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+            if bytes(file.buffer.read(4)).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
                 raise SetupError(f"{path} is a workbook or an archive. Save the cases as CSV.")
             file.seek(0)
             # UTF-16 with no byte-order mark is valid UTF-8, with a NUL beside each letter.

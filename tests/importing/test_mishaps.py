@@ -80,7 +80,7 @@ def test_only_unchanged_tables_are_kept(source, earlier, read):
 KILLED = """
 import os, sys
 from pathlib import Path
-from pytest_clinicare.ehr import draft, importer
+from pytest_clinicare.ehr.importing import importer, partial_store
 
 def fill(self, table, batches, written, fill=partial_store.PartialStore.fill):
     fill(self, table, batches, (lambda rows: os.kill(os.getpid(), 9)) if table.name == "services" else written)

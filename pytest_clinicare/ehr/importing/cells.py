@@ -1,6 +1,6 @@
-"""SQL that turns a source's text into typed cells, or refuses it.
+"""Builds the SQL that casts a table's text cells to their types, or refuses them.
 
-DuckDB's own casts are too willing: they round 0.4 to the integer 0, and read 01/02/03 as a date.
+DuckDB's own casts are too lenient: they round 0.4 to the integer 0, and read 01/02/03 as a date.
 """
 
 from __future__ import annotations
@@ -39,7 +39,7 @@ def quote(text: str) -> str:
 
 
 def typed(raw: str, column: str, sql_type: str, order: DayOrder | None) -> str:
-    """`raw` is text, and null where the cell is empty."""
+    """Return SQL that casts the expression `raw`, which is text, and null where the cell is empty."""
     if sql_type == "VARCHAR":
         return raw
     refuse = f"error('bad cell in {column}:' || hex(coalesce({raw}, '')) || ':')"
@@ -53,7 +53,7 @@ def typed(raw: str, column: str, sql_type: str, order: DayOrder | None) -> str:
 
 
 def _spelled(raw: str, sql_type: str, order: DayOrder | None) -> str:
-    """A time as a spreadsheet writes it. Null if it is not one, or could be either of two."""
+    """Return SQL that reads a time as a spreadsheet writes it. It gives null for one that is invalid or ambiguous."""
     # A zone other than UTC leaves a number that no format takes.
     bare = rf"regexp_replace(regexp_replace(trim({raw}), '{UTC_SUFFIX}', '\1'), '(:\d\d)\.0+$', '\1')"
     words = rf"regexp_replace(regexp_replace({bare}, '(\d)T(\d)', '\1 \2'), '[-/., \x{{a0}}\x{{202f}}]+', ' ', 'g')"
@@ -71,7 +71,7 @@ def _spelled(raw: str, sql_type: str, order: DayOrder | None) -> str:
 
 
 def describe_bad_cell(column: str, sql_type: str, value: str, order: DayOrder | None) -> str:
-    """What is wrong with a refused cell, in words that do not give it away."""
+    """Return what is wrong with a refused cell, without quoting it."""
     if not value:
         return f"{column} is empty"
     if sql_type in ("TIMESTAMP", "DATE") and re.fullmatch(YEAR_LAST, value) and not order:

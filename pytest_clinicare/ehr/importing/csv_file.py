@@ -1,4 +1,4 @@
-"""One CSV file of a table: its header, and its rows read one at a time. No message here quotes the data."""
+"""Finds a CSV file's header and delimiter, and reads its rows one at a time. No message here quotes the data."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A table in CSV: one file, or several parts."""
+"""Reads one table from a CSV file, or from several CSV parts."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .table_source import ReadAgain, TableSource, path_literal
 
 
 class CsvSource(TableSource):
-    """DuckDB reads a table whose files are clean. Any other is read row by row, which is slower and names bad lines."""
+    """A table in CSV. DuckDB reads clean files. Others are read row by row, which is slower and names bad lines."""
 
     def __init__(self, path: Path, table: Table, files: Sequence[Path]) -> None:
         super().__init__(path, table, files)
@@ -37,7 +37,7 @@ class CsvSource(TableSource):
         self._row_by_row = not all(part.has_plain_header for part in self._parts)
 
     def _refuse_copies(self) -> None:
-        """A browser numbers repeated downloads just as an export numbers its parts."""
+        """Refuse a part that is a copy of another. A browser numbers repeated downloads as an export numbers parts."""
         seen: dict[str, Path] = {}
         for part in self._parts:
             start = [row for _, row in islice(part.rows(), 100)]
@@ -68,8 +68,8 @@ class CsvSource(TableSource):
         watched = {names[:2][-1], *(places[column] for column, kind in self.table.columns.items() if kind != "VARCHAR")}
         signs = [*(f"{name} < '!'" for name in sorted(watched)), f"{names[-1]} = {quote(part.names[-1])}"]
         return (
-            f"SELECT {chosen} FROM read_csv({path_literal(part.path)}, columns={{{types}}}, header=true, auto_detect=false,"
-            f" delim='{part.delimiter}', quote='\"', escape='\"', strict_mode=true,"
+            f"SELECT {chosen} FROM read_csv({path_literal(part.path)}, columns={{{types}}}, header=true,"
+            f" auto_detect=false, delim='{part.delimiter}', quote='\"', escape='\"', strict_mode=true,"
             f" compression='{'gzip' if part.zipped else 'none'}', max_line_size={LONGEST_ROW},"
             f" buffer_size={2 * LONGEST_ROW}, hive_partitioning=false)"
             f" WHERE CASE WHEN {' OR '.join(signs)} THEN error('not clean')"

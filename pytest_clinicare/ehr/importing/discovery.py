@@ -100,7 +100,8 @@ def find_sources(folders: Sequence[Path], say: Callable[[str], None]) -> list[Ta
             say(f"{location.table}: {len(files):,} parts in {location.path}")
         elif files[0] != location.path:
             say(
-                f"{location.table}: only 1 part, {redacted_path(files[0])}. If there are more, add them and import again."
+                f"{location.table}: only 1 part, {redacted_path(files[0])}."
+                " If there are more, add them and import again."
             )
         kind = ParquetSource if location.is_parquet else CsvSource
         sources.append(kind(location.path, TABLES[location.table], files))
@@ -257,7 +258,8 @@ def _check_unread(path: Path, chosen: Collection[str]) -> str | None:
     if missing := [name for name in tables if name not in chosen]:
         fix = _how_to_fix(path, TABLES[missing[0]].file)
         raise SetupError(
-            f"{redacted_path(path)} looks like the table {' or '.join(missing)}, but would not be read. {fix}, or move it away."
+            f"{redacted_path(path)} looks like the table {' or '.join(missing)}, but would not be read."
+            f" {fix}, or move it away."
         )
     name = tables[0] if tables else named
     return name and f"Not read: {redacted_path(path)}, though it looks like the table {name}."

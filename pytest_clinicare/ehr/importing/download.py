@@ -21,7 +21,7 @@ _SUMS = "SHA256SUMS.txt"
 
 
 def download_demo(base_url: str, folder: Path, say: Callable[[str], None]) -> int:
-    """Returns the number of files. Those already there and sound are not fetched again."""
+    """Download the files that are missing, and return how many the demo has."""
     if not re.match("https?://[^/]", base_url):
         raise SetupError(f"--base-url must begin with https:// or http://, and is {base_url!r}.")
     wanted: dict[str, tuple[str, str]] = {}

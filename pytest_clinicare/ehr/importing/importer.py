@@ -30,10 +30,10 @@ def import_folders(
     restricted: bool | None = None,
     say: Say = lambda text: None,
 ) -> dict[str, int]:
-    """Imports every MIMIC table under the folders. Returns the number of rows in each.
+    """Import every MIMIC table under the folders, and return the number of rows in each.
 
-    `progress` hears of each finished table, and `say` of all else. Unless `restricted` says otherwise, the store is
-    restricted if any table is not the open demo's.
+    `progress` is called for each finished table, and `say` with every other message. Unless `restricted` says
+    otherwise, the store is restricted if any table is not the open demo's.
     """
     found = find_sources(sources, say)
     tallies: dict[str, Tally] = {}

@@ -1,4 +1,4 @@
-"""A table in Parquet: one file, or a folder of parts."""
+"""Reads one table from a Parquet file, or from a folder of Parquet parts."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _YES_OR_NO = ("complete_dose_not_given", "will_remainder_of_dose_be_given")
 
 
 class ParquetSource(TableSource):
-    """Every cell goes through its text, so the checks and the refs are those of CSV."""
+    """A table in Parquet. Every cell is first turned into text, so the checks and the refs are those of CSV."""
 
     def __init__(self, path: Path, table: Table, files: Sequence[Path]) -> None:
         super().__init__(path, table, files)

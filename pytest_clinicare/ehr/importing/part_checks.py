@@ -30,8 +30,9 @@ _SAMPLE_ROWS = 100
 
 def unread_part_error(file: Path, read: Path, table: Table) -> SetupError:
     return SetupError(
-        f"{redacted_path(file)} looks like a further part of {read}, but would not be read, so {table.name} would lose rows."
-        f" Name all parts alike, such as {table.file}_1.csv and {table.file}_2.csv, or move it away if it is no part."
+        f"{redacted_path(file)} looks like a further part of {read}, but would not be read, so {table.name} would"
+        f" lose rows. Name all parts alike, such as {table.file}_1.csv and {table.file}_2.csv, or move it away if it is"
+        " no part."
     )
 
 
@@ -57,9 +58,9 @@ def check_overlap(connection: duckdb.DuckDBPyConnection, source: TableSource) ->
             for (found,) in _fetch(connection, query, batch=pa.Table.from_batches([batch]), repeated=repeated):
                 if (other := seen.setdefault(found, file)) != file:
                     raise SetupError(
-                        f"{redacted_path(other)} and {redacted_path(file)} have rows in common, so {table.name} would hold them twice."
-                        " Keep the parts of one export only. If the rows are rightly there twice, join the parts into"
-                        " one file."
+                        f"{redacted_path(other)} and {redacted_path(file)} have rows in common, so {table.name} would"
+                        " hold them twice. Keep the parts of one export only. If the rows are rightly there twice, join"
+                        " the parts into one file."
                     )
 
 

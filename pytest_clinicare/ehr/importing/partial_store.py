@@ -1,4 +1,4 @@
-"""An import in progress: a private folder beside the store, which keeps each finished table until all are done."""
+"""Keeps the finished tables of an import in a private folder beside the store, so that the import can resume."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from ..writer import Tally, create_empty, finish, in_order, replacing, tally
 from .cells import quote
 from .sorting import by_patient
 
-# To be raised whenever the same file would import differently, so that no partial outlives the change.
+# To be raised whenever the same file would import differently, so that no partial store outlives the change.
 _VERSION = 3
 _WRITING = {"memory_limit": "500MB", "threads": "1", "max_vacuum_tasks": "0"}
 # DuckDB writes a group of rows again each time that it grows, and a usual group of notes is over a gigabyte.
@@ -32,7 +32,7 @@ def partial_folder(store: Path) -> Path:
 
 
 class PartialStore:
-    """The journal lists a table only while the database holds all of it, on disk."""
+    """A store that is being imported. Its journal lists a table only while all of that table is on disk."""
 
     def __init__(self, store: Path) -> None:
         self._store, self._folder = store, partial_folder(store)
@@ -74,7 +74,7 @@ class PartialStore:
         self._record()
 
     def kept(self, table: Table, checksum: str) -> Tally | None:
-        """What an earlier import made of the same file, if the partial still holds just that."""
+        """Return the tally of a table that an earlier import made from the same file, if the table is intact."""
         if table.name in self.finished:
             source, held = self.finished[table.name]
             with suppress(duckdb.CatalogException):
@@ -113,7 +113,7 @@ class PartialStore:
         finish(self.connection, "imported", tallies, restricted=restricted)
         file = self._file
         if self._resumed and not restricted:
-            # The free blocks of a resumed partial may still hold rows of another, restricted, source.
+            # The free blocks of a resumed store may still hold rows of another, restricted, source.
             file = self._folder / "copy.duckdb"
             file.unlink(missing_ok=True)
             file.with_suffix(".duckdb.wal").unlink(missing_ok=True)
@@ -141,7 +141,7 @@ class PartialStore:
 
 @contextmanager
 def open_partial_store(store: Path) -> Iterator[PartialStore]:
-    """Takes up an earlier partial of this store, if there is one. A partial with no finished table is removed."""
+    """Open the partial store, resuming an earlier one. Remove it afterwards if it has no finished table."""
     folder = partial_folder(store)
     with replacing(store):
         keep_from_git(folder)

@@ -18,7 +18,7 @@ _BLOCK_BYTES = 128 * 2**10
 
 
 def by_patient(batches: Iterable[pa.RecordBatch], spill: Path) -> Iterator[pa.Table]:
-    """Yields pieces of whole patients. Each has later patients than the one before, and no order within it."""
+    """Yield pieces of whole patients. Each has later patients than the one before, and no order within it."""
     pieces = _pieces(batches)
     head = list(islice(pieces, 2))
     if len(head) < 2:
@@ -46,7 +46,7 @@ def _pieces(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 
 def _spill(pieces: Iterable[pa.Table], schema: pa.Schema, spill: Path) -> list[int]:
-    """Writes each piece in order of patient, as small blocks. Returns the first patient of each block."""
+    """Write each piece in order of patient, as small blocks, and return the first patient of each block."""
     starts = []
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with pa.OSFile(str(spill), "wb") as file, pa.ipc.new_file(file, schema, options=options) as writer:
@@ -59,7 +59,7 @@ def _spill(pieces: Iterable[pa.Table], schema: pa.Schema, spill: Path) -> list[i
 
 
 def _merge(spill: Path, starts: list[int]) -> Iterator[pa.Table]:
-    """Blocks are read in order of their first patient, so a patient before the next block's first is whole."""
+    """Yield whole patients. Blocks are read in order of first patient, so any before the next block's is whole."""
     order = sorted(range(len(starts)), key=starts.__getitem__)
     with pa.OSFile(str(spill)) as file:
         reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))

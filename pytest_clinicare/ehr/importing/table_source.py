@@ -1,4 +1,4 @@
-"""One table's source, CSV or Parquet, as typed rows. No message here quotes the data: it may be restricted."""
+"""Defines `TableSource`, which reads a table's files as typed rows. No message quotes the data."""
 
 from __future__ import annotations
 
@@ -22,10 +22,12 @@ _READING = {"memory_limit": "400MB", "threads": "1", "temp_directory": "", "enab
 
 
 class ReadAgain(Exception):
-    """The source has learned how its files must be read. Drop the rows that it gave, and ask for them again."""
+    """A signal that a table's files must be read in another way. Drop the rows so far, and ask for them again."""
 
 
 class TableSource(ABC):
+    """The CSV or Parquet files of one table."""
+
     def __init__(self, path: Path, table: Table, files: Sequence[Path]) -> None:
         self.path, self.table, self._files = path, table, files
         self.notes: list[str] = []
@@ -41,7 +43,7 @@ class TableSource(ABC):
 
     @abstractmethod
     def locate(self, column: str, value: str) -> str:
-        """The file and the line of the first such cell."""
+        """Return the file and the line of the first cell with this value."""
 
     @abstractmethod
     def _unreadable(self) -> Exception:
@@ -59,7 +61,7 @@ class TableSource(ABC):
             yield file, part
 
     def checksum(self) -> str:
-        """For one file, its SHA-256."""
+        """Return the SHA-256 of the file, or a hash of the names and checksums of the parts."""
         sums = []
         for path in self._files:
             with path.open("rb") as file:
@@ -70,7 +72,7 @@ class TableSource(ABC):
         return hashlib.sha256(repr((names, sums)).encode()).hexdigest()
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        """The rows, with refs. One that does not parse stops the import: none is ever dropped."""
+        """Yield the rows, with refs. One that does not parse stops the import: none is ever dropped."""
         columns = ", ".join(
             f'{cells.typed(_name(column), column, sql_type, self._order)} AS "{column}"'
             for column, sql_type in self.table.columns.items()
@@ -106,7 +108,7 @@ class TableSource(ABC):
         return SetupError(f"{self.locate(column, value)}: {fault}.")
 
     def _day_order(self) -> DayOrder | None:
-        """A number over 12 can only be a day. None if the file has no such date, or has them both ways."""
+        """Return the order that a number over 12 shows, or None if the files show neither order or both."""
         times = [_name(column) for column, kind in self.table.columns.items() if kind in ("TIMESTAMP", "DATE")]
         first, second = (f"max(regexp_extract(cell, '{cells.YEAR_LAST}', {n})::INTEGER) > 12" for n in (1, 2))
         with connect() as connection:
@@ -133,7 +135,7 @@ def _name(column: str) -> str:
 
 
 def path_literal(path: Path) -> str:
-    """The brackets stop DuckDB from taking part of a folder's name as a pattern."""
+    """Return a path as a SQL string, with the characters escaped that DuckDB would take as a pattern."""
     return quote(re.sub(r"[\[*?]", r"[\g<0>]", str(path.absolute())))
 
 

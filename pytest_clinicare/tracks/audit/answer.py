@@ -1,4 +1,4 @@
-"""An agent's answer."""
+"""Defines the audit track's `Answer`, and reads one from what an agent returned."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class _Lenient(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _as_json(cls, data: Any, info: ValidationInfo) -> Any:
-        """Dates, enums and broken Unicode become plain JSON, and a null field takes its default."""
+        """Turn dates, enums and broken Unicode into plain JSON, and give a null field its default."""
         if isinstance(data, Mapping):
             fields = data if info.context is _ALREADY_PLAIN else plain(data)
             return {key: value for key, value in fields.items() if value is not None or key == "value"}
@@ -59,12 +59,12 @@ class Answer(_Lenient):
 
     verdict: Verdict
     confidence: float | None = None
-    """From 0 to 1."""
+    """The agent's confidence in its verdict, from 0 to 1."""
     findings: list[Finding] = []
     citations: list[str] = []
     """Spans of policy, such as `hyperkalemia.md L12-L18`."""
     rationale: str = ""
-    """Kept in the trace, and not graded."""
+    """The agent's reasoning, which is kept in the trace and not graded."""
 
     _listed = field_validator("citations", mode="before")(_as_list)
 
@@ -79,7 +79,7 @@ class Answer(_Lenient):
 
 
 def read_answer(data: Any, form: Iterable[Field] = ()) -> Answer:
-    """From the data of an Answer, a dict of the same shape (or its JSON), or a Markdown report."""
+    """Return the answer in a dict, its JSON or a Markdown report, or raise `NoAnswer`."""
     if not isinstance(data, str | dict):
         raise NoAnswer(f"The agent returned {clip(repr(data), 100)}: not an Answer, a dict or a Markdown report.")
     try:
@@ -114,7 +114,7 @@ def _read_text(text: str, form: Iterable[Field]) -> Any:
 
 
 def _fenced_answer(text: str) -> dict[str, Any] | None:
-    """The answer's object in a code fence, as a model that follows the prompt to the letter gives it."""
+    """Return the answer's object from a code fence, where a model that follows the prompt literally puts it."""
     for data in fenced_json(text):
         if isinstance(data, dict) and ("verdict" in data or "findings" in data):
             return data

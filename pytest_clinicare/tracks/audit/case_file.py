@@ -1,4 +1,4 @@
-"""A file of cases: one JSON object a line, or one array of them."""
+"""Reads and writes files of audit cases in JSON: one object a line, or one array of them."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class CaseLine(BaseModel, frozen=True, coerce_numbers_to_str=True):
 
 
 def case_id(slug: str, params: Mapping[str, str]) -> str:
-    """As in the published benchmark, so that the same case has the same id there."""
+    """Return the id that the published benchmark gives the same case."""
     return f"{slug}-{hashlib.sha256('|'.join(params.values()).encode()).hexdigest()[:6]}"
 
 

@@ -1,4 +1,4 @@
-"""The audit cases of several files as one set, and the lists of ids that narrow it."""
+"""Merges the audit cases of several files, and narrows them by lists of ids."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .scenario import Scenario
 
 
 class CaseSet:
-    """A case that several files hold is kept once. The order of the files does not matter."""
+    """The cases of several files, each kept once, whatever the order of the files."""
 
     def __init__(self, paths: Sequence[Path], scenarios: Mapping[str, Scenario], *, hide_ids: bool) -> None:
         self.name = " or ".join(map(str, paths))

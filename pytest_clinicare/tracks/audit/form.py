@@ -1,4 +1,4 @@
-"""The fields of an abstraction form, and whether a reported value is the chart's."""
+"""Defines `Field`, a finding that a task asks for, and compares a reported value with the chart's."""
 
 from __future__ import annotations
 
@@ -28,10 +28,10 @@ class Field(BaseModel, frozen=True, extra="forbid"):
     """What to report, on which clock, and from which sources."""
     unit: str | None = None
     tolerance: float = 0
-    """In the unit; for a time, in minutes."""
+    """How far off a value may be, in its unit. For a time, it is in minutes."""
     options: tuple[str, ...] = ()
     key: Field | None = None
-    """For a list: what tells its entries apart."""
+    """The field that tells a list's entries apart, if the finding is a list."""
 
     @model_validator(mode="after")
     def _check_options(self) -> Field:
@@ -40,7 +40,7 @@ class Field(BaseModel, frozen=True, extra="forbid"):
         return self
 
     def is_absent(self, value: Any) -> bool:
-        """Whether a value says that the thing is not there. An option of a choice never does, unless it is "none"."""
+        """Return whether a value says that the thing is not there. Of a choice's options, only "none" does."""
         if value is None or value is False or value in ([], {}) or (self.type == "boolean" and value == 0):
             return True
         if not isinstance(value, str):
@@ -50,12 +50,12 @@ class Field(BaseModel, frozen=True, extra="forbid"):
         )
 
     def is_unanswered(self, value: Any) -> bool:
-        """A value such as "unknown" claims nothing, so it is like leaving the finding out."""
+        """Return whether a value claims nothing, as "unknown" does. That is like leaving the finding out."""
         text = words(value) if isinstance(value, str) else "-"
         return bool(_UNANSWERED.fullmatch(text)) and text not in map(words, self.options)
 
     def distance(self, reported: Any, expected: Any) -> float | None:
-        """How far a reported value is from the chart's, or None if it is beyond the tolerance."""
+        """Return how far a reported value is from the chart's, or None if it is beyond the tolerance."""
         if self.is_absent(reported) or self.is_absent(expected):
             return 0 if self.is_absent(reported) and self.is_absent(expected) else None
         if type(reported) is type(expected) and reported == expected:
@@ -75,7 +75,7 @@ class Field(BaseModel, frozen=True, extra="forbid"):
         return min((gap for gap in gaps if gap <= self.tolerance + 1e-6), default=None)
 
     def occurs_in(self, cell: Any, expected: Any) -> bool:
-        """Whether a cell of a result, or anything printed in it, is the value."""
+        """Return whether a cell of a result, or anything printed in it, is the expected value."""
         pattern = ISO_TIME if self.type in ("time", "date") else re.compile(r"-?\d+(?:\.\d+)?")
         text = cell if pattern is ISO_TIME or not isinstance(cell, str) else ISO_TIME.sub(" ", cell)
         pieces = pattern.findall(text) if isinstance(text, str) else [cell]
@@ -83,14 +83,14 @@ class Field(BaseModel, frozen=True, extra="forbid"):
 
 
 def words(text: str) -> str:
-    """Text without case, punctuation or line breaks."""
+    """Return the text in lower case, without punctuation or line breaks."""
     if text.isascii():
         return " ".join(text.encode().translate(_ASCII_WORDS).decode().split())
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _numbers(value: Any) -> Iterator[float]:
-    """The number that a value starts with, as in `6.8 mEq/L`, `1,200` or `6,8`."""
+    """Yield the number that a value starts with, as in `6.8 mEq/L`, `1,200` or `6,8`."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         yield float(value)
     elif isinstance(value, str) and (match := _NUMBER.match(value.lstrip(" ~=\u2248"))) and match[0].strip("+-"):

@@ -1,4 +1,4 @@
-"""Labelled cases as CSV: the published cohort's full750.csv, its list dev148.csv, or a team's own in that form."""
+"""Reads labelled cases and lists of ids from CSV, in the form of the published full750.csv and dev148.csv."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ def _rows(path: Path, needed: tuple[str, ...]) -> Iterator[tuple[Place, dict[str
 
 
 def _masked(cell: str) -> str:
-    """A cell that slipped from another column may be a patient's id, and this may be printed in CI."""
+    """Return a cell with its long numbers masked. One from the wrong column may be a patient's id, printed in CI."""
     return re.sub(r"\d{3,}", "#", cell[:60])
 
 

@@ -39,7 +39,7 @@ _REMARK = re.compile(r"\s+(?:\(|[-\u2013\u2014]{1,2}\s+(?=[A-Za-z]))|(?<=[a-z])[
 
 
 def read_findings(report: str, form: Iterable[Field]) -> list[dict[str, Any]]:
-    """Items or table rows under a heading "Findings". Those that name no field of the form are prose."""
+    """Return the findings in the items or table rows under "Findings". Skip those that name no field of the form."""
     fields = {words(field.name): field for field in form}
     findings = []
     for item in _items(report):
@@ -57,7 +57,7 @@ def read_findings(report: str, form: Iterable[Field]) -> list[dict[str, Any]]:
 
 
 def _items(report: str) -> Iterator[str]:
-    """Each as one line. An item runs on through the lines that are indented under it."""
+    """Yield each item of the findings as one line, joined with the lines that are indented under it."""
     depth: int | None = None
     item, margin = "", 0
     for line in read_lines([line[:_LONGEST_LINE] for line in report.replace("\\_", "_").splitlines()]):
@@ -84,13 +84,13 @@ def _from_row(row: str) -> str:
 
 
 def _split(text: str) -> tuple[str, str]:
-    """The value's text, and the evidence after it."""
+    """Split an item's text into its value and the evidence after it."""
     starts = [found.start() for pattern in (_TAG, POINTER) if (found := pattern.search(text))]
     return (text[: min(starts)], text[min(starts) :]) if starts and _json(text) is None else (text, "")
 
 
 def _evidence(text: str, *, absent: bool) -> list[dict[str, str]]:
-    """Each pointer with the quotes that follow it, or that precede it if the evidence opens with one."""
+    """Return each pointer with the quotes that follow it, or that precede it if the evidence opens with a quote."""
     pointers, around = POINTER.findall(text), POINTER.split(_TAG.sub(" ", text))
     quotes_first = _quotes(around[0], absent=True)
     evidence = []
@@ -101,7 +101,7 @@ def _evidence(text: str, *, absent: bool) -> list[dict[str, str]]:
 
 
 def _quotes(text: str, *, absent: bool) -> list[str]:
-    """Words that a remark puts in marks, as in `(searched for "refused")`, are not quoted from the chart."""
+    """Return the quotes from the chart, leaving out quoted words in a remark such as `(searched for "refused")`."""
     quoted = _SINGLY_QUOTED.match(text) or _QUOTED.search(text)
     if not quoted:
         return []
@@ -120,7 +120,7 @@ def _json(text: str) -> Any:
 
 
 def _value(text: str, field: Field) -> Any:
-    """Without its markup, and without a remark after it, as in "null (none was charted)"."""
+    """Return a value without its markup, and without a remark after it, as in "null (none was charted)"."""
     if (data := _json(text)) is not None:
         return data
     bare = re.sub(r"[*`\"]", "", text).strip(" _\t([{,;:.\u2013\u2014").rstrip("- ")

@@ -1,4 +1,4 @@
-"""The command `clinicare cases mine`."""
+"""Implements the command `clinicare cases mine`."""
 
 from __future__ import annotations
 

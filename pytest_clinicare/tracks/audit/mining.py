@@ -20,7 +20,7 @@ from .scenario import Mining, Scenario
 from .searches import CannotLabel
 from .verdicts import Verdict
 
-# As in the synthetic cohort.
+# The verdicts have the same shares as in the synthetic cohort.
 _MIX: dict[Verdict, int] = {"yes": 12, "no": 12, "lack_of_data": 4, "medically_ambiguous": 2}
 # A verdict that tables never give would otherwise keep the search going through the whole store.
 _TRIES_PER_CASE, _LEAST_TRIES = 10, 300
@@ -31,11 +31,11 @@ class MiningResult:
     eligible: int = 0
     cases: list[CaseLine] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
-    """How many, for each reason. On a restricted store, no reason holds anything from a chart."""
+    """How many cases were left out, by reason. On a restricted store, no reason holds anything from a chart."""
 
 
 def mine(scenario: Scenario, store: Store, limit: int, seed: int = 0) -> MiningResult:
-    """Labels eligible cases, in an order that the seed sets, until each verdict has its share of `limit`."""
+    """Label eligible cases, in an order that the seed sets, until each verdict has its share of `limit`."""
     if (mining := scenario.mining) is None:
         return MiningResult()
     scenario.module("rule")  # A rule that does not import is a fault of the set-up, and not of each case.
@@ -62,7 +62,7 @@ def mine(scenario: Scenario, store: Store, limit: int, seed: int = 0) -> MiningR
 
 
 def _candidates(scenario: Scenario, mining: Mining, store: Store, most: int, seed: int) -> list[Row]:
-    """The database shuffles and cuts the list, so that its length costs no memory here."""
+    """Return up to `most` eligible rows. The database shuffles and cuts the list, so its length costs no memory."""
     columns = ", ".join(f'"{name}"' for name in dict.fromkeys(["subject_id", *scenario.params]))
     eligible = mining.sql.strip().rstrip(";")
     sql = (

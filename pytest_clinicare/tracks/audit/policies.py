@@ -27,7 +27,7 @@ class Policy:
         return [(number, line.heading_level, line.text.strip()) for number, line in lines if line.heading_level]
 
     def section(self, title: str) -> tuple[int, int]:
-        """The first and last line, from 1, of the section with this heading."""
+        """Return the first and last line, counted from 1, of the section with this heading."""
         headings = self._headings
         for start, depth, heading in headings:
             if heading == title:
@@ -37,11 +37,13 @@ class Policy:
 
 
 def document_name(name: str) -> str:
-    """One spelling for `Hyperkalemia`, `policies/hyperkalemia.md` and the like."""
+    """Return the file name that `Hyperkalemia`, `policies/hyperkalemia.md` and the like all stand for."""
     return name.strip().lower().rpartition("/")[2].removesuffix(".md") + ".md"
 
 
 class Corpus:
+    """The policy documents that an agent can read, by file name."""
+
     def __init__(self, paths: Iterable[Path] = ()) -> None:
         self.documents: dict[str, Policy] = {}
         sources: dict[str, Path] = {}

@@ -1,4 +1,4 @@
-"""The cases that files ask about a real store."""
+"""Loads the audit cases in a user's files, and checks them against a real store."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _LABELS = ("planted", "rule-labelled", "model-labelled", label_file.LABEL)
 
 
 class RealCases:
-    """A mined case's evidence is found again by its rule, in the store at hand. One labelled in a CSV file has none."""
+    """Cases on a real store. A mined case's rule finds its gold evidence again, and a case from CSV has none."""
 
     def __init__(
         self,
@@ -75,7 +75,7 @@ class RealCases:
         return owners
 
     def _with_patients(self, lines: dict[Place, CaseLine]) -> dict[Place, CaseLine]:
-        """Refuses a patient, admission, stay or note that the store lacks, and finds a patient who is not named."""
+        """Return the cases with each patient filled in. Refuse a patient, admission, stay or note not in the store."""
         owners = {
             name: self._owners(name, tables, {case.params[name] for case in lines.values() if name in case.params})
             for name, tables in _OWNED.items()
@@ -121,7 +121,7 @@ class RealCases:
         )
 
     def prepare(self, slugs: Sequence[str], progress: Progress) -> None:
-        """A real store is ready as it is."""
+        """Do nothing, since a real store is ready as it is."""
 
     def load(self, case: CaseInfo) -> AuditCase:
         line, scenario = self._lines[case.id], self._scenarios[case.scenario]
@@ -131,7 +131,7 @@ class RealCases:
         return AuditCase(case.id, scenario, self._store, line.subject_id, line.params, ruling)
 
     def _rule(self, case: CaseInfo, line: CaseLine, scenario: Scenario) -> Ruling | None:
-        """None if the label came from real notes, which a rule does not read. It then stands with no evidence."""
+        """Return the rule's ruling, or None if the label came from real notes, which a rule does not read."""
         advice = "The data or the rule has changed since it was mined: mine the cases again."
         try:
             ruling = label(scenario, self._store.chart(line.subject_id), line.params)

@@ -1,4 +1,4 @@
-"""The four verdicts, and how people and models write them."""
+"""Defines the four verdicts, and reads one from a phrase or a report."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _PUNCTUATION = " \t*_`:.)-\u2013\u2014"
 
 
 def read_verdict(text: str) -> Verdict | None:
-    """The one verdict that a phrase gives. A hedge between two is none."""
+    """Return the one verdict that a phrase gives, or None if it gives none or hedges between two."""
     phrase = re.sub(r"[_*`]+", " ", text.lower()).strip()
     # A remark in brackets explains the verdict before it, unless it is all that names one.
     return _one_verdict(re.sub(r"\((?!\s*or\b).*?\)", " ", phrase)) or _one_verdict(phrase)
@@ -56,13 +56,13 @@ def _one_verdict(phrase: str) -> Verdict | None:
 
 
 def has_verdict_line(report: str) -> bool:
-    """Whether an answer line names a verdict, or hedges between several."""
+    """Return whether an answer line names a verdict, or hedges between several."""
     markers = (_MARKER.match(line) for line in report.splitlines())
     return any(marker and _LEADING.match(marker[2].lower().strip(_PUNCTUATION)) for marker in markers)
 
 
 def report_verdict(report: str) -> Verdict | None:
-    """The verdict on a Markdown report's first answer line, a heading for choice. A later line never rescues it."""
+    """Return the verdict on a report's first answer heading, or else its first answer line. Ignore later ones."""
     lines = [line for line in report.splitlines() if line.strip()]
     markers = []
     for line, following in pairwise([*lines, ""]):

@@ -1,4 +1,4 @@
-"""An agent's answer to a question: a value, a row, a list of rows, or an abstention."""
+"""Reads an agent's answer to a query question: a value, a row, a list of rows, or an abstention."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def _name(text: str) -> str:
 
 
 def _json(text: str) -> Any:
-    """Raises ValueError unless the text is JSON, alone or in a code fence."""
+    """Return the JSON in a text, alone or in a code fence, or raise `ValueError`."""
     try:
         return plain(json.loads(text.strip().strip("`").removeprefix("json")))
     except RecursionError:
@@ -80,7 +80,7 @@ def _json(text: str) -> Any:
 
 
 def _unwrapped(fields: dict[str, Any]) -> dict[str, Any]:
-    """A model may give the prompt's whole object as its tool's `answer`."""
+    """Return the fields with the inner object merged in, if a model gave the prompt's whole object as `answer`."""
     answer = fields.get("answer")
     with contextlib.suppress(ValueError):
         inner = _json(answer) if isinstance(answer, str) else answer
@@ -90,7 +90,7 @@ def _unwrapped(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _leading_json(text: str) -> str | None:
-    """The list or object that the text opens with, if no words follow it on its line."""
+    """Return the list or object that the text opens with, if no words follow it on its line."""
     if fence := _FENCE.match(text):
         with contextlib.suppress(ValueError, RecursionError):
             end = json.JSONDecoder().raw_decode(text, fence.end())[1]
@@ -189,12 +189,12 @@ def _typed(row: list[Any], form: Form) -> list[Value]:
 
 
 def show(cells: list[list[Any]]) -> str:
-    """On one line."""
+    """Return the rows as one line of text."""
     return "; ".join(", ".join("null" if cell is None else str(cell) for cell in row) for row in cells) or UNANSWERABLE
 
 
 def _shapes(form: Form) -> list[dict[str, Any]]:
-    """The JSON schemas of an answer to this form."""
+    """Return the JSON schemas of an answer to this form."""
     row: list[dict[str, Any]] = [{"type": "string"}, {"type": "number"}]
     if len(form.columns) > 1:
         cells = {column.name: {"anyOf": [*row, {"type": "null"}]} for column in form.columns}

@@ -1,4 +1,4 @@
-"""Grades an answer to a question: a pure function of the gold, the calls and the answer."""
+"""Grades an answer to a query question, as a pure function of the gold, the calls and the answer."""
 
 from __future__ import annotations
 
@@ -14,11 +14,13 @@ from .question import Form, Mistake, Question, Rows
 from .values import Value
 
 VERSION = 1
-"""Goes up when the same trace could get another grade."""
+"""Raise it when the same trace could get another grade. tests/pinned_grades checks that."""
 UNCLASSIFIED = "unclassified"
 
 
 class QueryGold(Question, frozen=True):
+    """A question with its expected rows, and the rules by which an answer is compared with them."""
+
     loose: bool = False
     """Whether numbers are compared by EHR-Complex's rules."""
     ties: bool = False
@@ -31,7 +33,7 @@ class AnswerCheck:
     defects: list[Defect]
     miss: str | None
     mistakes: list[Mistake]
-    """Those that give what the agent gave."""
+    """The likely mistakes whose results equal the agent's answer."""
     sources: list[str]
     """The calls that show the answer."""
 
@@ -40,7 +42,7 @@ def check_answer(gold: QueryGold, calls: list[Call], given: QueryAnswer) -> Answ
     correct = matches(given.values, gold.rows, gold)
     mistakes = [] if correct else [each for each in gold.mistakes if matches(given.values, each.rows, gold)]
     kinds = {mistake.kind for mistake in mistakes}
-    # A result that two kinds of mistake would give tells of neither.
+    # If two kinds of mistake give this result, it cannot be classified.
     miss = None if correct else kinds.pop() if len(kinds) == 1 else UNCLASSIFIED
     defects = [
         Defect(id="out_of_scope", detail=f"{call.id} ({call.tool}) asked for another patient")
@@ -83,7 +85,7 @@ def matches(given: list[list[Value]], expected: Rows, gold: QueryGold) -> bool:
 
 
 def _sorted_by(rows: list[list[Value]], form: Form) -> list[int]:
-    """The columns that the gold could be sorted by: amounts that run one way."""
+    """Return the columns that the gold could be sorted by: the amounts that only rise or only fall."""
     amounts = [n for n, column in enumerate(form.columns) if column.type in ("count", "number")]
     columns = {n: [float(row[n] or 0) for row in rows] for n in amounts}
     # Rows that are level on every amount may come in any order, unless they could be in order of time.
@@ -93,7 +95,7 @@ def _sorted_by(rows: list[list[Value]], form: Form) -> list[int]:
 
 
 def _has_perfect_matching(options: list[list[int]]) -> bool:
-    """Whether each row can have a partner of its own. Under a tolerance, taking the first that fits may fail."""
+    """Return whether each row can have its own partner. Under a tolerance, taking the first that fits may fail."""
     partner: dict[int, int] = {}
     taken: dict[int, int] = {}
     for start in range(len(options)):

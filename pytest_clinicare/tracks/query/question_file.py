@@ -1,4 +1,4 @@
-"""A user's own questions, in the form of EHR-Complex's questions_expected.jsonl."""
+"""Reads a user's own questions, in the form of EHR-Complex's questions_expected.jsonl."""
 
 from __future__ import annotations
 
@@ -97,7 +97,7 @@ def _value(cell: Any) -> Any:
 
 
 def _column(name: str, cells: list[Any], loose: bool) -> Column:
-    """The file does not say what a column is, so its name and its gold do."""
+    """Infer a column's type from its name and its expected values, since the file does not state it."""
     key, texts = name.lower(), [str(cell).strip() for cell in cells if cell is not None]
 
     def all_are(pattern: str) -> bool:

@@ -1,4 +1,4 @@
-"""Whether the logged calls show an answer. It asks where a value came from, and not whether the query was right."""
+"""Finds the logged calls whose results show a query answer, without judging whether their queries were right."""
 
 from __future__ import annotations
 
@@ -16,16 +16,16 @@ from .question import Column, Form
 from .values import NUMBER, Value
 
 _SMALL_RESULT = 50
-"""Rows. A larger result holds almost any small count by chance."""
+"""The most rows in a result that can show a count. A larger one holds almost any small count by chance."""
 
 
 def calls_that_read_data(calls: list[Call]) -> list[str]:
-    """The calls that could show that something is not in the data."""
+    """Return the ids of the calls that could show that something is not in the data."""
     return [call.id for call in calls if call.result_json and (call.tables or call.tool == "describe_tables")]
 
 
 def supporting_calls(rows: list[list[Value]], form: Form, calls: list[Call]) -> list[list[str | None]]:
-    """For each cell of the answer, the latest call that shows it."""
+    """Return, for each cell of the answer, the id of the latest call that shows it."""
     grounded: list[tuple[Call, list[Any]]] = []
     for call in (call for call in calls if call.result_json):
         if call.tables:
@@ -57,7 +57,7 @@ def _shown(call: Call, but: set[int]) -> Iterator[Any]:
 
 
 def _constant_columns(query: object) -> set[int]:
-    """The places of the columns that the query typed in, as in `SELECT 42 FROM patients`."""
+    """Return the positions of the columns that are constants in the query, as in `SELECT 42 FROM patients`."""
     import sqlglot
     from sqlglot import exp
 
@@ -72,13 +72,13 @@ def _constant_columns(query: object) -> set[int]:
 
 
 def _numbers(text: str) -> set[Decimal]:
-    """Commas are read both ways, since `[98,101,112]` is three numbers."""
+    """Return the numbers in a text. Commas are read both ways, since `[98,101,112]` is three numbers."""
     bare = ISO_TIME.sub(" ", text)
     return {abs(Decimal(number.replace(",", ""))) for number in NUMBER.findall(f"{bare} {bare.replace(',', ' ')}")}
 
 
 def _calculated_cells(call: Call, earlier: list[tuple[Call, list[Any]]]) -> list[Any]:
-    """A call that reads no table is a calculator. What it gives counts if it was fed something seen, and is no echo."""
+    """Return the output of a call that reads no table, if it calculates with a value that an earlier call showed."""
     code = str(call.args.get("query") or call.args.get("code"))
     numbers, times = _numbers(code), set(ISO_TIME.findall(code))
     seen = (str(cell) for _, cells in earlier for cell in cells)
@@ -101,7 +101,7 @@ def _shows(call: Call, cells: list[Any], value: Value, column: Column) -> bool:
 
 
 def _is_in(cell: Any, value: Value, column: Column) -> bool:
-    """A cell may hold more than the value, as a printed line does."""
+    """Return whether a cell holds the value. It may hold more, as a printed line does."""
     if column.type == "text":
         return bool(re.search(rf"(?<![^\W_]){re.escape(str(value))}(?![^\W_])", " ".join(str(cell).casefold().split())))
     pieces = [cell]
@@ -121,7 +121,7 @@ def _is_in(cell: Any, value: Value, column: Column) -> bool:
 
 
 def _rounds_to(shown: Value, value: Value, column: Column) -> bool:
-    """To the digits asked for, or to those given. A sign may be turned, since a fall is often reported as its size."""
+    """Compare to the digits asked for, or else those given. Ignore the sign: a fall is often reported as its size."""
     if column.type != "number" or not isinstance(shown, Decimal) or not isinstance(value, Decimal):
         return False
     decimals = column.decimals if column.decimals is not None else max(0, -int(value.as_tuple().exponent))

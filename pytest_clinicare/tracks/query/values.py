@@ -1,4 +1,4 @@
-"""Reads a cell as its column's type, and says whether it is the gold's."""
+"""Reads a cell of a query answer as its column's type, and compares it with the gold's cell."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _WIDE = Context(prec=500)
 
 
 def read(cell: Any, column: Column) -> Value:
-    """Raises ValueError if it is not of the column's type."""
+    """Return a cell as its column's type, or raise `ValueError`."""
     if isinstance(cell, dict | list) or (isinstance(cell, bool) and column.type != "text"):
         raise ValueError
     text = " ".join(str(cell).replace("\u2212", "-").split())
@@ -55,7 +55,7 @@ def rounded(number: Decimal, decimals: int, rounding: str = ROUND_HALF_UP) -> De
 
 
 def is_same(given: Value, gold: Value, column: Column, *, loose: bool = False) -> bool:
-    """A number may have more digits than were asked for, if it rounds to the gold."""
+    """Return whether a value is the gold's. A number may have extra digits, if it rounds to the gold."""
     if column.type != "number" or not isinstance(given, Decimal) or not isinstance(gold, Decimal):
         return given == gold
     if loose:
@@ -66,7 +66,7 @@ def is_same(given: Value, gold: Value, column: Column, *, loose: bool = False) -
 
 
 def _is_near(given: Decimal, gold: Decimal) -> bool:
-    """EHR-Complex's rules for a continuous value. They take a pH of 7.47 for 7.40."""
+    """Compare two numbers by EHR-Complex's rules for a continuous value, which take a pH of 7.47 for 7.40."""
     gap, size = abs(given - gold), max(abs(given), abs(gold))
     if given == gold or not given or not gold:
         return given == gold
