@@ -1,7 +1,5 @@
 """A stored trace keeps its grade for as long as its grader keeps its version."""
 
-import shutil
-
 import pytest
 
 from pytest_clinicare.tracks.query import support
@@ -40,9 +38,12 @@ def test_the_traces_reach_every_defect_and_score(name):
 
 
 def test_the_command_changes_a_grade_only_with_a_new_version(monkeypatch, tmp_path):
-    monkeypatch.setattr(pins, "DATA", shutil.copytree(pins.DATA, tmp_path / "data"))
-    monkeypatch.setattr(support, "calls_that_read_data", lambda calls: [])
-    traces, before = pins.read_traces("query"), pins.read_pins("query")
+    traces = {"abstains": pins.read_traces("query")["another patient"]}
+    monkeypatch.setattr(pins, "DATA", tmp_path)
+    (tmp_path / "query.grades.json").write_text('{"grader_version": 0, "grades": {}}')
+    pins.pin("query", traces)
+    before = pins.read_pins("query")
+    monkeypatch.setattr(support, "calls_that_read_data", lambda calls: ["call:1"])
     with pytest.raises(SystemExit, match="raise the grader's version and pin again with python -m"):
         pins.pin("query", traces)
     assert pins.read_pins("query") == before

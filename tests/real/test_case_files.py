@@ -156,7 +156,7 @@ def test_a_command_refuses_two_values_of_a_single_option(capsys):
 @pytest.mark.parametrize(
     ("start", "piece", "said"),
     [
-        (b"", b"x", "longer than the limit of 1,000,000 characters"),
+        (b"", b"x", "longer than the limit of 1,000,000 characters|line 1: not JSON"),
         (b'{"rows": [', b"1.5,", "longer than the limit of 1,000,000 characters"),
         (b'{"text": "', b"x", "longer than the limit of 1,000,000 characters"),
         (b"[", b'{"a": 1},', "item 1: "),

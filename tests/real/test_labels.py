@@ -23,9 +23,9 @@ def rows():
 
 @pytest.fixture
 def load(tmp_path):
-    def go(content, slug=HYPERKALEMIA, **settings):
+    def go(content, slug=HYPERKALEMIA, only=()):
         (path := tmp_path / "full750.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Suite(Settings(data=store_of(slug), cases=(path,), **settings), current())
+        return Suite(Settings(data=store_of(slug), cases=(path, *only)), current())
 
     return go
 
