@@ -6,8 +6,8 @@ from typing import Any
 from pytest_clinicare import Toolbox
 
 from .conversation import EMPTY_REPLY, ToolCall, Turn, present
-from .loop import ModelAgent
-from .options import Options
+from .model_agent import ModelAgent
+from .options import ModelOptions
 from .stop_reasons import read_stop
 from .streams import add_messages_event
 from .usage import Tokens, anthropic_tokens
@@ -15,13 +15,13 @@ from .usage import Tokens, anthropic_tokens
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
-class _Options(Options, frozen=True):
+class _AnthropicOptions(ModelOptions, frozen=True):
     cache: bool = True
 
 
 class AnthropicAgent(ModelAgent):
     def __init__(self, model: str, /, **given: Any) -> None:
-        options = _Options.read(given)
+        options = _AnthropicOptions.read(given)
         self.cache = options.cache
         super().__init__("anthropic", model, options)
 

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 
 from pytest_clinicare import SetupError
 
-from .options import Options
+from .options import ModelOptions
 
 _GOOGLE_TOKEN = "GOOGLE_OAUTH_ACCESS_TOKEN"
 _NO_RETRIES = {"max_retries": 0}
@@ -36,7 +36,7 @@ class Connection:
         return f"{url.scheme}://{url.netloc.decode()}"
 
 
-def connect(name: str, options: Options) -> Connection:
+def connect(name: str, options: ModelOptions) -> Connection:
     what = f"{name}:MODEL" + (f" with cloud={options.cloud}" if options.cloud else "")
     sdk = _import(name, what, name)
     make, variables = _CLIENTS[name, options.cloud]

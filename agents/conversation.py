@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from .stop_reasons import Stop
+from .stop_reasons import StopKind
 from .usage import Tokens
 
 EMPTY_REPLY = "(no reply)"
@@ -24,7 +24,7 @@ class Turn:
     text: str
     """Without the thinking that the API keeps apart. Thinking between tags is still in it."""
     calls: list[ToolCall]
-    stop: Stop
+    stop: StopKind
     reason: object
     """The server's own word for why the reply ended."""
     message: Any

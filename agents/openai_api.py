@@ -8,8 +8,8 @@ from typing import Any, Literal
 from pytest_clinicare import Toolbox
 
 from .conversation import EMPTY_REPLY, Conversation, ToolCall, Turn, present
-from .loop import ModelAgent
-from .options import Options
+from .model_agent import ModelAgent
+from .options import ModelOptions
 from .stop_reasons import is_known, read_stop
 from .streams import add_chat_event, add_responses_event
 from .usage import Tokens, openai_tokens
@@ -17,13 +17,13 @@ from .usage import Tokens, openai_tokens
 _REASONING = re.compile("reason|think|thought")
 
 
-class _Options(Options, frozen=True):
+class _OpenAIOptions(ModelOptions, frozen=True):
     api: Literal["chat", "responses"] | None = None
 
 
 class OpenAIAgent(ModelAgent):
     def __init__(self, model: str, /, **given: Any) -> None:
-        options = _Options.read(given)
+        options = _OpenAIOptions.read(given)
         # The SDK's address for Vertex is that of the Responses API.
         self._api = options.api or ("responses" if options.cloud == "vertex" else "chat")
         super().__init__("openai", model, options)

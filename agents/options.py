@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 from pytest_clinicare import SetupError
 
 
-class Options(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True):
+class ModelOptions(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True):
     system: str | None = None
     effort: str | None = None
     max_turns: int = Field(100, ge=1)

@@ -3,10 +3,10 @@
 import re
 from typing import Literal
 
-Stop = Literal["end", "pause", "length", "context", "refusal", "discard", "broken"]
+StopKind = Literal["end", "pause", "length", "context", "refusal", "discard", "broken"]
 
 _NORMAL = re.compile(r"stop(_sequence)?|end(_turn)?|eos(_token)?|completed?|tool_(calls?|use)|function_call")
-_OTHERS: dict[Stop, str] = {
+_OTHERS: dict[StopKind, str] = {
     "broken": r"error|cancel|abort|timeout|context.deadline|rate.?limit",
     "pause": r"^(pause_turn|steered)$",
     "discard": r"schema_enforcement|malformed",
@@ -16,7 +16,7 @@ _OTHERS: dict[Stop, str] = {
 }
 
 
-def read_stop(reason: object) -> Stop:
+def read_stop(reason: object) -> StopKind:
     text = str(reason).lower()
     if _NORMAL.fullmatch(text):
         return "end"

@@ -22,9 +22,9 @@ class CommandAgent:
             raise SetupError(f"A cmd: agent takes no options. Write {', '.join(options)} into the command itself.")
         self._words = read_command(command, base)
         require_extra("A cmd: agent")
-        from .command_session import Session
+        from .command_session import CommandSession
 
-        self._session = Session
+        self._session = CommandSession
         self._confined: tuple[Method, FileRules] | None = None
 
     def confine(self, projects: Sequence[Path], run_folder: Path, gold: Iterable[Path]) -> Method | None:

@@ -20,7 +20,7 @@ from ..sandbox.toolbox import Reply, Toolbox
 from ..sandbox.usage import Usage
 from . import URL_VARIABLE, launch
 from .http_listener import published
-from .process_tree import KEPT_BYTES, Tree
+from .process_tree import KEPT_BYTES, ProcessTree
 from .server import make_server
 from .usage_file import read_text, read_usage
 
@@ -41,7 +41,7 @@ _WHY_DENIED = {
 }
 
 
-class Session:
+class CommandSession:
     """The work is done in a thread of its own, since the agent's thread is interrupted anywhere when a case ends."""
 
     def __init__(
@@ -115,7 +115,9 @@ class Session:
             report = read_text(folder / launch.REPORT, KEPT_BYTES) or ""
             return report if report.strip() else tree.stdout.text()
 
-    def _start(self, variables: dict[str, str], folder: Path, private: Path, confinement: Confinement | None) -> Tree:
+    def _start(
+        self, variables: dict[str, str], folder: Path, private: Path, confinement: Confinement | None
+    ) -> ProcessTree:
         prompt = private / "prompt.md"
         prompt.write_bytes(self._prompt.encode())
         words = launch.expand(self._words, variables)
@@ -123,7 +125,7 @@ class Session:
         if confinement and not confinement.can_create_in(folder.parent):
             env["TMPDIR"] = tempfile.mkdtemp(dir=private)
         try:
-            return Tree(words, folder, env, prompt, URL_VARIABLE, confinement)
+            return ProcessTree(words, folder, env, prompt, URL_VARIABLE, confinement)
         except BlockingIOError:
             raise  # The machine is short of processes, which may pass.
         except OSError as error:
@@ -131,7 +133,7 @@ class Session:
                 f"Cannot start {words[0]}: {error.strerror}. If it is a script, check its #! line."
             ) from None
 
-    def _watch(self, tree: Tree, usage_file: Path) -> int | None:
+    def _watch(self, tree: ProcessTree, usage_file: Path) -> int | None:
         """The exit code, or None if the command has to be ended."""
         max_tokens = self._sandbox._recorder.meter.max_tokens
         leave_by, next_look = math.inf, time.monotonic() + 1
@@ -157,7 +159,9 @@ class Session:
                 self._sandbox.add_usage(**usage.model_dump())
         return unreadable
 
-    def _check(self, code: int | None, tree: Tree, unreadable: str | None, confinement: Confinement | None) -> None:
+    def _check(
+        self, code: int | None, tree: ProcessTree, unreadable: str | None, confinement: Confinement | None
+    ) -> None:
         if self._fault:
             raise self._fault
         ending = f"was ended by signal {-code}" if code and code < 0 else f"exited with {code}"

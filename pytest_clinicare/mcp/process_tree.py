@@ -21,7 +21,7 @@ KEPT_BYTES = 5_000_000
 _KILL_SECONDS = 5
 
 
-class Tail(threading.Thread):
+class OutputTail(threading.Thread):
     """Drains a pipe, and keeps its end."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
@@ -40,7 +40,7 @@ class Tail(threading.Thread):
         return self._kept[-size:].decode("utf-8-sig", errors="replace")
 
 
-class Tree:
+class ProcessTree:
     def __init__(
         self,
         words: Sequence[str],
@@ -59,7 +59,7 @@ class Tree:
             self._root = Process(words, folder, env, source, confinement)
         with contextlib.suppress(psutil.Error):
             self._known.add(psutil.Process(self._root.pid))
-        self.stdout, self.stderr = Tail(self._root.stdout), Tail(self._root.stderr)
+        self.stdout, self.stderr = OutputTail(self._root.stdout), OutputTail(self._root.stderr)
         self._guard = _guard(self._root.pid)
 
     def wait(self, seconds: float) -> int | None:

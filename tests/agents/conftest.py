@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pytest_clinicare.agents import provider
+from pytest_clinicare.agents import case_requests
 from pytest_clinicare.engine.agent_loader import load_agent
 from pytest_clinicare.registry import current
 
@@ -42,5 +42,5 @@ def play(model, server):
 def waits(monkeypatch):
     """The pauses between tries, which take no time."""
     waits = []
-    monkeypatch.setattr(provider, "time", SimpleNamespace(sleep=waits.append))
+    monkeypatch.setattr(case_requests, "time", SimpleNamespace(sleep=waits.append))
     return waits

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pytest_clinicare import Sandbox
-from pytest_clinicare.agents.failures import Failure, Kind
+from pytest_clinicare.agents.request_errors import ErrorKind, RequestError
 from pytest_clinicare.engine.case_run import CaseRun
 
 from ..helpers import HYPERKALEMIA, attempt, suite
@@ -39,40 +39,42 @@ def first_case(model, server):
 @pytest.mark.parametrize(
     ("status", "message", "kind"),
     [
-        (400, "The input token count (9) exceeds the maximum number allowed (8).", Kind.OVERFLOW),
-        (422, "`inputs` tokens + `max_new_tokens` must be <= 4096", Kind.OVERFLOW),
-        (400, "Please reduce the length of the messages.", Kind.OVERFLOW),
-        (400, "Too many total text bytes", Kind.OVERFLOW),
-        (500, "The conversation does not fit: 9000 tokens", Kind.OVERFLOW),
-        (500, "context deadline exceeded", Kind.TRANSIENT),
-        (504, "The request took too long", Kind.TRANSIENT),
-        (400, "Invalid 'messages[2].tool_calls[0].id': string too long", Kind.REJECTED),
-        (400, "temperature exceeds 2", Kind.REJECTED),
-        (400, "Daily token limit exceeded", Kind.REJECTED),
-        (429, "Too many tokens, please wait", Kind.RATE_LIMIT),
-        (429, "You exceeded your quota. Check your plan and billing details.", Kind.RATE_LIMIT),
-        (429, "TPM: Limit 30,000, Used 29,000, Requested 2,000", Kind.RATE_LIMIT),
-        (400, "ThrottlingException", Kind.RATE_LIMIT),
-        (429, "Request too large: Limit 30,000, Requested 45,000", Kind.OVER_CAP),
-        (413, "Too large for your tier", Kind.OVER_CAP),
-        (400, "Input data may contain inappropriate content.", Kind.CONTENT),
-        (403, "Blocked by a guardrail", Kind.CONTENT),
-        (451, "No.", Kind.CONTENT),
-        (503, "The content filter is unavailable", Kind.TRANSIENT),
-        (403, "No identity-based policy allows this action", Kind.REJECTED),
-        (400, "Unknown parameter: content_filter", Kind.REJECTED),
-        (400, "Insufficient balance", Kind.SETUP),
-        (500, "Max retries exceeded with url: /token", Kind.TRANSIENT),
-        (503, "Too many tokens, please wait before trying again.", Kind.RATE_LIMIT),
-        (403, "Token quota is exceeded. Try again in 2 seconds.", Kind.RATE_LIMIT),
-        (400, "Request blocked: severity exceeds the configured threshold", Kind.REJECTED),
-        (400, "Content filter blocked this text: eGFR 42 mL/min", Kind.CONTENT),
-        (500, "error parsing tool call: the pump's rate limit is 5 mL/min", Kind.GARBLED),
+        (400, "The input token count (9) exceeds the maximum number allowed (8).", ErrorKind.OVERFLOW),
+        (422, "`inputs` tokens + `max_new_tokens` must be <= 4096", ErrorKind.OVERFLOW),
+        (400, "Please reduce the length of the messages.", ErrorKind.OVERFLOW),
+        (400, "Too many total text bytes", ErrorKind.OVERFLOW),
+        (500, "The conversation does not fit: 9000 tokens", ErrorKind.OVERFLOW),
+        (500, "context deadline exceeded", ErrorKind.TRANSIENT),
+        (504, "The request took too long", ErrorKind.TRANSIENT),
+        (400, "Invalid 'messages[2].tool_calls[0].id': string too long", ErrorKind.REJECTED),
+        (400, "temperature exceeds 2", ErrorKind.REJECTED),
+        (400, "Daily token limit exceeded", ErrorKind.REJECTED),
+        (429, "Too many tokens, please wait", ErrorKind.RATE_LIMIT),
+        (429, "You exceeded your quota. Check your plan and billing details.", ErrorKind.RATE_LIMIT),
+        (429, "TPM: Limit 30,000, Used 29,000, Requested 2,000", ErrorKind.RATE_LIMIT),
+        (400, "ThrottlingException", ErrorKind.RATE_LIMIT),
+        (429, "Request too large: Limit 30,000, Requested 45,000", ErrorKind.OVER_CAP),
+        (413, "Too large for your tier", ErrorKind.OVER_CAP),
+        (400, "Input data may contain inappropriate content.", ErrorKind.CONTENT),
+        (403, "Blocked by a guardrail", ErrorKind.CONTENT),
+        (451, "No.", ErrorKind.CONTENT),
+        (503, "The content filter is unavailable", ErrorKind.TRANSIENT),
+        (403, "No identity-based policy allows this action", ErrorKind.REJECTED),
+        (400, "Unknown parameter: content_filter", ErrorKind.REJECTED),
+        (400, "Insufficient balance", ErrorKind.SETUP),
+        (500, "Max retries exceeded with url: /token", ErrorKind.TRANSIENT),
+        (503, "Too many tokens, please wait before trying again.", ErrorKind.RATE_LIMIT),
+        (403, "Token quota is exceeded. Try again in 2 seconds.", ErrorKind.RATE_LIMIT),
+        (400, "Request blocked: severity exceeds the configured threshold", ErrorKind.REJECTED),
+        (400, "Content filter blocked this text: eGFR 42 mL/min", ErrorKind.CONTENT),
+        (500, "error parsing tool call: the pump's rate limit is 5 mL/min", ErrorKind.GARBLED),
     ],
 )
 def test_the_kind_of_an_error(status, message, kind):
     error = {"message": message, "type": "invalid_request_error", "status": "INVALID_ARGUMENT"}
-    assert Failure("", status, {"error": error | {"input": "The rate limit of the pump was flagged."}}).kind is kind
+    assert (
+        RequestError("", status, {"error": error | {"input": "The rate limit of the pump was flagged."}}).kind is kind
+    )
 
 
 def test_a_rate_limit_is_waited_out_past_the_retries(play, waits):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_clinicare import Toolbox
-from pytest_clinicare.agents import clock, loop
+from pytest_clinicare.agents import model_agent, provider_delay
 
 from .helpers import LOOK
 from .scripted import HANG, Broken, Fail, Say
@@ -15,7 +15,7 @@ from .scripted import HANG, Broken, Fail, Say
 @pytest.fixture
 def now(monkeypatch):
     now = SimpleNamespace(seconds=1.0)
-    monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    monkeypatch.setattr(provider_delay, "time", SimpleNamespace(monotonic=lambda: now.seconds))
     return now
 
 
@@ -39,9 +39,9 @@ def now(monkeypatch):
     ],
 )
 def test_who_used_the_time(now, requests, at_fault):
-    case = clock.Clock(900)
+    case = provider_delay.ProviderDelay(900)
     for request in requests:
-        case.timings.append(timing := clock.Timing())
+        case.timings.append(timing := provider_delay.RequestTiming())
         for seconds in request.get("waits", []):
             now.seconds += seconds
             timing.add_output(4)
@@ -62,7 +62,7 @@ def time_runs_out(monkeypatch, server, now):
                 assert not futures[0].done(), futures[0].result()
             return SimpleNamespace(done=False)
 
-        monkeypatch.setattr(loop, "wait", wait)
+        monkeypatch.setattr(model_agent, "wait", wait)
 
     return when
 
@@ -79,8 +79,8 @@ def time_runs_out(monkeypatch, server, now):
 def test_a_request_under_way_when_time_runs_out(
     play, server, now, time_runs_out, monkeypatch, turn, pieces, silence, status
 ):
-    timings, init = [], clock.Timing.__init__
-    monkeypatch.setattr(clock.Timing, "__init__", lambda self: (init(self), timings.append(self))[0])
+    timings, init = [], provider_delay.RequestTiming.__init__
+    monkeypatch.setattr(provider_delay.RequestTiming, "__init__", lambda self: (init(self), timings.append(self))[0])
 
     def under_way():
         if ready := len(server.requests) == 2 and len(timings[1].waits) >= pieces:

@@ -111,10 +111,10 @@ def test_the_command_does_not_outlive_a_harness_that_is_killed(tmp_path, method_
     harness = """
 import os, sys, time
 from pathlib import Path
-from pytest_clinicare.engine.mcp.process import Tree
+from pytest_clinicare.mcp.process_tree import ProcessTree
 from pytest_clinicare.sandbox.confined import ROOT, Access, Confinement
 confinement = Confinement(sys.argv[1], {ROOT: Access.WRITE}) if sys.argv[1] else None
-tree = Tree([sys.executable, '-S', '-c', 'import time; time.sleep(600)'], Path(), os.environ | {'MARK': os.getcwd()}, Path(os.devnull), 'MARK', confinement)
+tree = ProcessTree([sys.executable, '-S', '-c', 'import time; time.sleep(600)'], Path(), os.environ | {'MARK': os.getcwd()}, Path(os.devnull), 'MARK', confinement)
 print(tree.survey()[0].pid, flush=True)
 input()
 os._exit(1)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 
-class Kind(enum.Enum):
+class ErrorKind(enum.Enum):
     SETUP = "would fail every case"
     RATE_LIMIT = "passes with time"
     OVER_CAP = "is a rate limit that this request alone exceeds"
@@ -67,7 +67,7 @@ _ADVICE = {
 }
 
 
-class Failure(Exception):
+class RequestError(Exception):
     """A request that brought no usable reply."""
 
     def __init__(self, message: str, status: int = 0, body: Any = None, headers: Mapping[str, str] | None = None):
@@ -80,30 +80,30 @@ class Failure(Exception):
         self.should_retry = {"true": True, "false": False}.get((headers or {}).get("x-should-retry", ""))
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ErrorKind:
         status, words = self.status, self._words
         # A server that says when to come back expects the refusal to pass, whatever else it says.
         passes = status == 429 or (self._temporary and status in (403, 413)) or bool(_WAIT.search(words))
         if status in (401, 402) or (_UNPAID.search(words) and not (passes and self._temporary)):
-            return Kind.SETUP
+            return ErrorKind.SETUP
         # These errors may quote the model or the chart, whose words say nothing of the cause.
         if not passes and _GARBLED.search(words):
-            return Kind.GARBLED
+            return ErrorKind.GARBLED
         if passes or _RATE.search(words):
             limit, requested = (int(n.replace(",", "")) for n in (_CAP.findall(words) or [("0", "0")])[0])
             never = requested > limit or (status == 413 and (self.retry_after or 0) < 1)
-            return Kind.OVER_CAP if never else Kind.RATE_LIMIT
+            return ErrorKind.OVER_CAP if never else ErrorKind.RATE_LIMIT
         refused = 300 <= status < 500 and status not in (408, 409, 425, 499)
         if _ALLOWANCE.search(words) and not _FULL_CONTEXT.search(words):
-            return Kind.OVER_CAP if status == 413 else Kind.REJECTED if refused else Kind.TRANSIENT
+            return ErrorKind.OVER_CAP if status == 413 else ErrorKind.REJECTED if refused else ErrorKind.TRANSIENT
         if status == 413 or _FULL_CONTEXT.search(words):
-            return Kind.OVERFLOW
+            return ErrorKind.OVERFLOW
         if not _NOT_THE_CASE.search(words):
             if status == 451 or _CONTENT.search(words):
-                return Kind.CONTENT
+                return ErrorKind.CONTENT
             if _TOO_LONG.search(words) and _SIZE.search(words) and (refused or _TOKEN_COUNT.search(words)):
-                return Kind.OVERFLOW
-        return Kind.REJECTED if (refused or status == 501) and not self.should_retry else Kind.TRANSIENT
+                return ErrorKind.OVERFLOW
+        return ErrorKind.REJECTED if (refused or status == 501) and not self.should_retry else ErrorKind.TRANSIENT
 
     @property
     def names_streaming(self) -> bool:

@@ -9,10 +9,10 @@ from concurrent.futures import Future, wait
 
 from pytest_clinicare import InfraError, LimitError, Sandbox, SetupError, Task, Toolbox
 
+from .case_requests import MARGIN, CaseRequests, ContentRefused
 from .connection import connect
 from .conversation import Conversation
-from .options import Options
-from .provider import MARGIN, Declined, Requests
+from .options import ModelOptions
 from .thinking import without_thinking
 
 _CUT_SHORT = {
@@ -27,7 +27,7 @@ class ModelAgent(abc.ABC):
     needs_prices = True
     """It reports tokens, and no cost of its own."""
 
-    def __init__(self, sdk: str, model: str, options: Options) -> None:
+    def __init__(self, sdk: str, model: str, options: ModelOptions) -> None:
         if not model.strip():
             raise SetupError(f"Name the model, as in {sdk}:MODEL.")
         self.model, self.options = model.strip(), options
@@ -42,7 +42,7 @@ class ModelAgent(abc.ABC):
 
     def __call__(self, task: Task, sandbox: Sandbox) -> object:
         toolbox = Toolbox(sandbox)
-        requests = Requests(self._connection, self.options, sandbox, lambda: self.begin(toolbox))
+        requests = CaseRequests(self._connection, self.options, sandbox, lambda: self.begin(toolbox))
         try:
             # This thread only watches the time, so that it can say who used it up, whatever the loop is blocked on.
             outcome = _in_thread(lambda: self._attempt(task, sandbox, toolbox, requests))
@@ -59,10 +59,10 @@ class ModelAgent(abc.ABC):
                 self._silent = 0
             requests.cancel()
 
-    def _attempt(self, task: Task, sandbox: Sandbox, toolbox: Toolbox, requests: Requests) -> object:
+    def _attempt(self, task: Task, sandbox: Sandbox, toolbox: Toolbox, requests: CaseRequests) -> object:
         try:
             return self._converse(task, sandbox, toolbox, requests)
-        except Declined as refusal:
+        except ContentRefused as refusal:
             self._silent, self._declined = 0, self._declined + 1
             if self._declined == _DECLINED_CASES and not self._connection.has_answered and not requests.accepts():
                 advice = "Check the account and the system prompt."
@@ -70,7 +70,7 @@ class ModelAgent(abc.ABC):
             sandbox.log("note", str(refusal))
             return "The provider declined the case."
 
-    def _converse(self, task: Task, sandbox: Sandbox, toolbox: Toolbox, requests: Requests) -> object:
+    def _converse(self, task: Task, sandbox: Sandbox, toolbox: Toolbox, requests: CaseRequests) -> object:
         conversation = self.begin(toolbox)
         requests.tool_characters = len(json.dumps([vars(tool) for tool in toolbox.tools]) + (self.options.system or ""))
 

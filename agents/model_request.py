@@ -10,21 +10,21 @@ from typing import Any
 
 from pytest_clinicare import SetupError
 
-from .clock import Timing
 from .connection import Connection
 from .conversation import Conversation, Turn
-from .failures import Failure
+from .provider_delay import RequestTiming
+from .request_errors import RequestError
 from .usage import CHARACTERS_PER_TOKEN, Tokens
 
 _KEY_HEADERS = ("authorization", "api-key", "x-api-key", "x-amz-security-token")
 _SHORTEST_KEY = 12
 
 
-class Cancelled(BaseException):
+class RequestCancelled(BaseException):
     """The case is over, so its request is dropped."""
 
 
-class Exchange:
+class ModelRequest:
     """One request. What it received stays here, so that a reply that broke off can still be counted."""
 
     def __init__(self, connection: Connection, conversation: Conversation, cancelled: threading.Event) -> None:
@@ -33,11 +33,11 @@ class Exchange:
         self._whole = False
         self._last_chunk = b""
         self._keys: list[str] = []
-        self.timing = Timing()
+        self.timing = RequestTiming()
         self.streamed = False
 
     def send(self, timeout: float, stream: bool) -> Turn:
-        """Returns a reply that ended for a known reason, or raises `Failure`."""
+        """Returns a reply that ended for a known reason, or raises `RequestError`."""
         sdk = self._connection.sdk
         try:
             with contextlib.ExitStack() as stack:
@@ -53,7 +53,7 @@ class Exchange:
         except sdk.APIError as error:
             self._note_keys(error.request)
             raise self._sdk_failure(error) from None
-        except (Failure, SetupError):
+        except (RequestError, SetupError):
             raise
         except Exception as error:
             raise self._failure(f"gave no whole reply in the API's form: {error!r}") from None
@@ -91,7 +91,7 @@ class Exchange:
     def _watch(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
             if self._cancelled.is_set():
-                raise Cancelled
+                raise RequestCancelled
             if not self.timing.waits and (not chunk.strip() or chunk.lstrip().startswith((b":", b"event: ping"))):
                 self.timing.keep_alives += 1
             self._last_chunk = chunk
@@ -116,7 +116,7 @@ class Exchange:
             raise self._failure(f"broke off its reply: {turn.reason or 'no reason given'}", 200 if said else 0, said)
         return turn
 
-    def _sdk_failure(self, error: Any) -> Failure:
+    def _sdk_failure(self, error: Any) -> RequestError:
         if (response := getattr(error, "response", None)) is None:
             if error.body:
                 self._keep_last_usage()
@@ -141,10 +141,10 @@ class Exchange:
         values = (request.headers.get(name, "").removeprefix("Bearer ") for name in _KEY_HEADERS)
         self._keys = [value for value in values if len(value) >= _SHORTEST_KEY]
 
-    def _failure(self, what: str, *details: Any) -> Failure:
+    def _failure(self, what: str, *details: Any) -> RequestError:
         for key in self._keys:
             what = what.replace(key, "[key]")
-        return Failure(f"{self._connection.endpoint} {' '.join(what.split())[:600]}", *details)
+        return RequestError(f"{self._connection.endpoint} {' '.join(what.split())[:600]}", *details)
 
 
 def _is_whole(arguments: object) -> bool:

@@ -10,7 +10,7 @@ _KEEP_ALIVE_GAP = 0.2
 _NORMAL_WAIT, _LONGEST_NORMAL_WAIT = 5.0, 30.0
 
 
-class Timing:
+class RequestTiming:
     """When one request's output arrived."""
 
     def __init__(self) -> None:
@@ -49,12 +49,12 @@ class Timing:
         return (self._ended or time.monotonic()) - self._last
 
 
-class Clock:
+class ProviderDelay:
     """Adds up the seconds of one case that were lost to the provider."""
 
     def __init__(self, allowed: float) -> None:
         self._allowed = allowed
-        self.timings: list[Timing] = []
+        self.timings: list[RequestTiming] = []
         self.backoff = 0.0
 
     @property

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from pytest_clinicare import InfraError, LimitError, Sandbox, SetupError
 
-from .clock import Clock
 from .connection import Connection
 from .conversation import Conversation, Turn
-from .exchange import Cancelled, Exchange
-from .failures import Failure, Kind
-from .options import Options
+from .model_request import ModelRequest, RequestCancelled
+from .options import ModelOptions
+from .provider_delay import ProviderDelay
+from .request_errors import ErrorKind, RequestError
 from .truncation import PromptCounts
 from .usage import CHARACTERS_PER_TOKEN, Tokens
 
@@ -27,7 +27,7 @@ _SHORTENS_PROMPTS = {"context_management", "truncation", "transforms"}
 """Fields of a request by which the user lets the server drop part of it."""
 
 
-class Declined(Exception):
+class ContentRefused(Exception):
     """The provider will not have its model work on this case."""
 
 
@@ -35,7 +35,7 @@ class GarbledOutput(Exception):
     """The server could not read what its model wrote."""
 
 
-class Requests:
+class CaseRequests:
     """One case's requests.
 
     Where an error or a token count leaves the cause open, a probe settles it: a new conversation with the same tools
@@ -43,16 +43,16 @@ class Requests:
     """
 
     def __init__(
-        self, connection: Connection, options: Options, sandbox: Sandbox, begin: Callable[[], Conversation]
+        self, connection: Connection, options: ModelOptions, sandbox: Sandbox, begin: Callable[[], Conversation]
     ) -> None:
         self._connection, self._options, self._sandbox, self._begin = connection, options, sandbox, begin
         self._is_long = (options.max_output_tokens or 0) > _LONG_REPLY
         self._cancelled = threading.Event()
-        self._uncounted: list[Exchange] = []
+        self._uncounted: list[ModelRequest] = []
         self._lock = threading.Lock()
         self._estimates: list[Tokens] = []
         self._last_failure = ""
-        self.clock = Clock(sandbox.seconds_left)
+        self.clock = ProviderDelay(sandbox.seconds_left)
         self.counts = PromptCounts()
         self.answered = False
         self.tool_characters = 0
@@ -64,14 +64,14 @@ class Requests:
         """Returns the next reply, or raises the error that gives the case its status."""
         try:
             turn, tokens = self._send(conversation)
-        except Failure as failure:
+        except RequestError as failure:
             error = self._explain(failure)
-            if failure.kind is not Kind.REJECTED or not isinstance(error, Declined):
+            if failure.kind is not ErrorKind.REJECTED or not isinstance(error, ContentRefused):
                 raise error from None
             # The probe may have been accepted only because the fault had passed.
             try:
                 turn, tokens = self._send(conversation)
-            except Failure:
+            except RequestError:
                 raise error from None
         if turn.stop == "context" and not (self.answered or turn.text or turn.calls):
             raise self._overflow(f"Its stop reason is {turn.reason}.", others_fit=False)
@@ -86,7 +86,7 @@ class Requests:
 
     def accepts(self, characters: int = 0) -> bool:
         """Whether the server answers a probe of this length."""
-        return not isinstance(self._probe(characters), Failure)
+        return not isinstance(self._probe(characters), RequestError)
 
     def cancel(self) -> None:
         """Drops the request under way, and counts what it has used."""
@@ -100,20 +100,20 @@ class Requests:
         return InfraError(f"{why} {self._last_failure}".strip())
 
     def _send(self, conversation: Conversation, *, probe: bool = False) -> tuple[Turn, Tokens | None]:
-        """Retries what may pass. Raises `Failure` if the request is refused, and `InfraError` if retries run out."""
+        """Retries what may pass. Raises `RequestError` if the request is refused, and `InfraError` if retries run out."""
         connection = self._connection
         stream, remember, tries, faults = connection.stream, True, 0, 0
         while True:
             if self._cancelled.is_set():
-                raise Cancelled
-            exchange = Exchange(connection, conversation, self._cancelled)
+                raise RequestCancelled
+            exchange = ModelRequest(connection, conversation, self._cancelled)
             exchange.timing.wasted = probe
             self.clock.timings.append(exchange.timing)
             self._uncounted.append(exchange)
             tries += 1
             try:
                 turn = exchange.send(min(_LONGEST_SILENCE, self._sandbox.seconds_left + MARGIN), stream)
-            except Failure as failure:
+            except RequestError as failure:
                 exchange.timing.wasted, self._last_failure = True, str(failure)
                 self._count()
                 if stream and not probe and not exchange.streamed and self._may_refuse_streams(failure):
@@ -121,9 +121,9 @@ class Requests:
                     # A long request is worth another try at streaming, if the refusal may have had another cause.
                     stream, remember = False, failure.names_streaming or not self._is_long
                     continue
-                if failure.kind not in (Kind.TRANSIENT, Kind.RATE_LIMIT, Kind.OVER_CAP):
+                if failure.kind not in (ErrorKind.TRANSIENT, ErrorKind.RATE_LIMIT, ErrorKind.OVER_CAP):
                     raise
-                faults += failure.kind is not Kind.RATE_LIMIT
+                faults += failure.kind is not ErrorKind.RATE_LIMIT
                 self._wait(failure, tries, give_up=faults > self._options.retries)
             else:
                 if not probe:
@@ -132,16 +132,16 @@ class Requests:
                 self._count()
                 return turn, exchange.tokens
 
-    def _may_refuse_streams(self, failure: Failure) -> bool:
+    def _may_refuse_streams(self, failure: RequestError) -> bool:
         if self._connection.has_streamed or self._options.stream or failure.should_retry is False:
             return False
-        if failure.kind is Kind.TRANSIENT:
+        if failure.kind is ErrorKind.TRANSIENT:
             return failure.names_streaming and not self._connection.has_answered
-        return failure.kind is Kind.REJECTED and (
+        return failure.kind is ErrorKind.REJECTED and (
             failure.names_streaming or self._is_long or not self._connection.has_answered
         )
 
-    def _learn(self, exchange: Exchange, stream: bool) -> None:
+    def _learn(self, exchange: ModelRequest, stream: bool) -> None:
         connection = self._connection
         connection.has_answered, connection.stream = True, stream
         connection.has_streamed |= exchange.streamed
@@ -149,10 +149,10 @@ class Requests:
         if exchange.streamed and exchange.tokens is None and not (connection.reports_usage or self._is_long):
             connection.stream = bool(self._options.stream)
 
-    def _wait(self, failure: Failure, tries: int, *, give_up: bool) -> None:
+    def _wait(self, failure: RequestError, tries: int, *, give_up: bool) -> None:
         left = self._sandbox.seconds_left - 2 * MARGIN
         doubled = 2.0 ** min(tries - 1, 5)
-        asked = 0 if failure.kind is Kind.OVER_CAP else failure.retry_after
+        asked = 0 if failure.kind is ErrorKind.OVER_CAP else failure.retry_after
         if asked is None:
             wait = min(min(doubled, 30) * random.uniform(0.5, 1), max(left / 2, MARGIN))
         else:
@@ -181,19 +181,19 @@ class Requests:
                 self._sandbox.log("note", f"A stream ended without its usage, which is estimated: {estimate}")
                 self._sandbox.add_usage(**estimate)
 
-    def _explain(self, failure: Failure) -> Exception:
+    def _explain(self, failure: RequestError) -> Exception:
         kind, setup = failure.kind, SetupError(f"{failure}\n{failure.advice}")
-        if kind is Kind.SETUP or (failure.status == 404 and not self._connection.has_answered):
+        if kind is ErrorKind.SETUP or (failure.status == 404 and not self._connection.has_answered):
             return setup
-        if kind is Kind.CONTENT:
-            return Declined(str(failure))
-        if kind is Kind.GARBLED:
+        if kind is ErrorKind.CONTENT:
+            return ContentRefused(str(failure))
+        if kind is ErrorKind.GARBLED:
             return GarbledOutput(str(failure))
-        if kind is Kind.OVERFLOW:
+        if kind is ErrorKind.OVERFLOW:
             return self._overflow(str(failure), others_fit=self._connection.has_answered)
         if self.accepts(self.characters + self._own_characters):
             # A first request differs from the probe only in its content. A later one may have a malformed history.
-            return InfraError(str(failure)) if self.answered else Declined(str(failure))
+            return InfraError(str(failure)) if self.answered else ContentRefused(str(failure))
         if self._connection.has_answered and self.accepts():
             evidence = f"{failure} It refuses filler of this length too, and accepts a short request."
             return self._overflow(evidence, others_fit=True)
@@ -218,7 +218,7 @@ class Requests:
             raise self._overflow(f"{evidence} characters, and {longer.prompt:,} of far more.", others_fit=False)
         self._connection.reads_whole = size * 3 // 2
 
-    def _probe(self, characters: int) -> Tokens | Failure | None:
+    def _probe(self, characters: int) -> Tokens | RequestError | None:
         # Random, so that no cache holds it, and about as dense in tokens as a chart's rows are.
         rows = (f"row {random.randrange(100)} plain, " for _ in range(characters // 14 + 1))
         conversation = self._begin()
@@ -226,5 +226,5 @@ class Requests:
         self._sandbox.log("note", f"Probing the server with {characters:,} characters of filler.")
         try:
             return self._send(conversation, probe=True)[1]
-        except Failure as failure:
+        except RequestError as failure:
             return failure
