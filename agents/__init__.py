@@ -1,4 +1,4 @@
-"""Registers the bundled agents. Each is imported only when it is chosen."""
+"""Registers the bundled agents by name. Each is imported only when it is chosen."""
 
 from pytest_clinicare import hookimpl
 

@@ -1,16 +1,16 @@
-"""`anthropic:MODEL`: the Messages API."""
+"""Implements the agent `anthropic:MODEL`, on the Messages API."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from pytest_clinicare import Toolbox
+from pytest_clinicare import Image, Toolbox
 
-from .conversation import EMPTY_REPLY, ToolCall, Turn, present
+from .conversation import EMPTY_REPLY, Conversation, ToolCall, ToolResult, Turn, present
 from .model_agent import ModelAgent
 from .options import ModelOptions
 from .stop_reasons import read_stop
 from .streams import add_messages_event
-from .usage import Tokens, anthropic_tokens
+from .usage import anthropic_tokens
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
@@ -25,11 +25,14 @@ class AnthropicAgent(ModelAgent):
         self.cache = options.cache
         super().__init__("anthropic", model, options)
 
-    def begin(self, toolbox: Toolbox) -> "_Messages":
+    def begin(self, toolbox: Toolbox) -> Conversation:
         return _Messages(self, toolbox)
 
 
-class _Messages:
+class _Messages(Conversation):
+    add_event = staticmethod(add_messages_event)
+    tokens = staticmethod(anthropic_tokens)
+
     def __init__(self, agent: AnthropicAgent, toolbox: Toolbox) -> None:
         self._agent = agent
         self._tools = [dict(vars(tool)) for tool in toolbox.tools]
@@ -37,7 +40,7 @@ class _Messages:
             # The last tool takes the answer and differs by scenario. Those before it are the same in every case.
             for tool in self._tools[-2:-1]:
                 tool |= _CACHED
-        self.history: list[dict[str, Any]] = []
+        self.history = []
 
     def request(self, timeout: float, stream: bool) -> Any:
         options, messages = self._agent.options, list(self.history)
@@ -55,12 +58,6 @@ class _Messages:
             **present({"system": options.system, "output_config": options.effort and {"effort": options.effort}}),
         )
 
-    def add_event(self, reply: dict[str, Any], event: dict[str, Any]) -> int:
-        return add_messages_event(reply, event)
-
-    def tokens(self, reply: dict[str, Any]) -> Tokens | None:
-        return anthropic_tokens(reply.get("usage"))
-
     def read(self, reply: dict[str, Any]) -> Turn:
         blocks, reason = reply["content"] or [], reply.get("stop_reason")
         calls, kept = [], []
@@ -77,12 +74,27 @@ class _Messages:
             kept.append({"type": "text", "text": EMPTY_REPLY})
         return Turn(text, calls, stop, reason, blocks, [{"role": "assistant", "content": kept}] if kept else [])
 
-    def answer(self, replies: Sequence[tuple[ToolCall, str, bool]]) -> None:
-        results = [
-            {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed}
-            for call, text, failed in replies
+    def add_results(self, results: Sequence[ToolResult]) -> None:
+        blocks = [
+            {
+                "type": "tool_result",
+                "tool_use_id": result.call.id,
+                "content": [self.text_part(result.text), *result.images] if result.images else result.text,
+                "is_error": result.failed,
+            }
+            for result in results
         ]
-        self.history.append({"role": "user", "content": results})
+        self.history.append({"role": "user", "content": blocks})
 
-    def say(self, text: str) -> None:
-        self.history.append({"role": "user", "content": [{"type": "text", "text": text}]})
+    def image_part(self, image: Image) -> dict[str, Any]:
+        return {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}}
+
+    def add_user_message(self, text: str, images: Sequence[Image] = ()) -> None:
+        # Only a block can be marked for the cache.
+        self.history.append({"role": "user", "content": [self.text_part(text), *map(self.image_part, images)]})
+
+    def history_changed(self) -> None:
+        """Remove the thinking blocks, whose signatures may cover the messages before them."""
+        for message in self.history:
+            kept = [block for block in message["content"] if block["type"] not in ("thinking", "redacted_thinking")]
+            message["content"] = kept or [self.text_part(EMPTY_REPLY)]

@@ -1,25 +1,25 @@
-"""Agents with no model in them. They mark the ends of the scale, and show that the grader tells them apart."""
+"""Defines the scripted agents, which use no model and show that the grader tells good work from bad."""
 
 from pytest_clinicare import Answer, QueryTask, Sandbox, Task, apply_rule
 
 
 def reference(task: Task | QueryTask, sandbox: Sandbox) -> object:
-    """Runs the scenario's rule. It proves that a case can be solved from the chart, and is not a score to beat."""
+    """Run the scenario's rule. This proves that a case can be solved from the chart, and is not a score to beat."""
     return apply_rule(task, sandbox)
 
 
 def always_yes(task: Task | QueryTask, sandbox: Sandbox) -> object:
-    """Looks at nothing."""
+    """Answer Yes without calling a tool."""
     return Answer(verdict="yes")
 
 
 def shortcut(task: Task | QueryTask, sandbox: Sandbox) -> object:
-    """Trusts codes, orders and key words, as a careless auditor would."""
+    """Trust codes, orders and key words, as a careless auditor would."""
     return apply_rule(task, sandbox, "shortcut")
 
 
 def never_abstain(task: Task | QueryTask, sandbox: Sandbox) -> object:
-    """Investigates soundly, then says No, or 0, wherever it should have abstained."""
+    """Investigate soundly, then answer No, or 0, wherever the right answer is to abstain."""
     answer = apply_rule(task, sandbox)
     if isinstance(answer, Answer):
         return answer if answer.verdict in ("yes", "no") else answer.model_copy(update={"verdict": "no"})

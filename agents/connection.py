@@ -1,9 +1,10 @@
-"""Makes an SDK's client, for the vendor's own API, a compatible server or a cloud."""
+"""Creates an SDK's client, for the vendor's own API, a compatible server or a cloud."""
 
 import importlib
 import os
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl
@@ -13,13 +14,16 @@ from pytest_clinicare import SetupError
 from .options import ModelOptions
 
 _GOOGLE_TOKEN = "GOOGLE_OAUTH_ACCESS_TOKEN"
+# The SDKs' own retries know nothing of a case's deadline.
 _NO_RETRIES = {"max_retries": 0}
-"""The SDKs' own retries know nothing of a case's deadline."""
 
 
 @dataclass
 class Connection:
-    """A client, and what this process has learned of the server behind it."""
+    """A client, and what this process has learned of the server behind it.
+
+    Cases on several threads share it. Each flag changes only once, so the order of their replies does not matter.
+    """
 
     sdk: ModuleType
     client: Any
@@ -29,6 +33,10 @@ class Connection:
     reports_usage: bool = False
     reads_whole: int = 0
     """The server is known not to truncate a request of this many characters."""
+    truncates_at: int | None = None
+    """The prompt tokens of a probe that the server truncated."""
+    probe_lock: threading.Lock = field(default_factory=threading.Lock)
+    """Held during a probe whose result serves every case, so that only one case pays for it."""
 
     @property
     def endpoint(self) -> str:
@@ -59,7 +67,7 @@ def _import(module: str, what: str, package: str) -> ModuleType:
 
 
 def _base_url(variable: str, keyword: str = "base_url") -> dict[str, Any]:
-    """Splits off the URL's query, since the SDKs would append each path to it."""
+    """Split off the URL's query, since the SDKs would append each path to it."""
     url, _, query = os.environ.get(variable, "").strip().partition("?")
     return {keyword: url, "default_query": dict(parse_qsl(query, keep_blank_values=True))} if url else {}
 

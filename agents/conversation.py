@@ -1,8 +1,12 @@
-"""What the tool loop needs from a model's API."""
+"""Defines `Conversation`, the interface between the tool loop and each model API."""
 
+import abc
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
+
+from pytest_clinicare import Image
 
 from .stop_reasons import StopKind
 from .usage import Tokens
@@ -16,45 +20,81 @@ class ToolCall:
     id: str
     name: str
     arguments: object
-    """As the model wrote them, which may be anything."""
+    """The arguments as the model wrote them, which may be anything."""
+
+    @property
+    def has_object_arguments(self) -> bool:
+        """Whether the arguments are one whole JSON object."""
+        try:
+            return isinstance(json.loads(self.arguments) if isinstance(self.arguments, str) else self.arguments, dict)
+        except (ValueError, RecursionError):
+            return False
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call: ToolCall
+    text: str
+    failed: bool
+    images: list[dict[str, Any]]
+    """The parts that `Conversation.image_part` made. The history must hold these very objects, not copies."""
 
 
 @dataclass(frozen=True)
 class Turn:
+    """One reply of the model."""
+
     text: str
-    """Without the thinking that the API keeps apart. Thinking between tags is still in it."""
+    """The text, without the thinking that the API keeps apart. Thinking between tags is still in it."""
     calls: list[ToolCall]
     stop: StopKind
     reason: object
     """The server's own word for why the reply ended."""
     message: Any
-    """In the API's own form, for the trace."""
+    """The reply in the API's own form, for the trace."""
     history: list[dict[str, Any]]
-    """What the history gains if the reply is kept."""
+    """The messages to add to the history if the reply is kept."""
 
 
-class Conversation(Protocol):
+class Conversation(abc.ABC):
     """One case's history, in one API's form."""
 
     history: list[dict[str, Any]]
 
+    @abc.abstractmethod
     def request(self, timeout: float, stream: bool) -> Any:
-        """Returns the SDK's context manager that sends the history once, and leaves the response unread."""
+        """Return the SDK's context manager that sends the history once, and leaves the response unread."""
 
-    def add_event(self, reply: dict[str, Any], event: dict[str, Any]) -> int:
-        """Merges a stream's event into `reply`, and returns how many characters of output it held."""
+    @staticmethod
+    @abc.abstractmethod
+    def add_event(reply: dict[str, Any], event: dict[str, Any]) -> int:
+        """Merge a stream's event into `reply`, and return how many characters of output it held."""
 
-    def tokens(self, reply: dict[str, Any]) -> Tokens | None:
-        """Returns the usage that a whole or partial reply reports."""
+    @staticmethod
+    @abc.abstractmethod
+    def tokens(usage: Any) -> Tokens | None:
+        """Return the tokens in the `usage` field of a whole or partial reply."""
 
+    @abc.abstractmethod
     def read(self, reply: dict[str, Any]) -> Turn: ...
 
-    def answer(self, replies: Sequence[tuple[ToolCall, str, bool]]) -> None:
-        """Adds each call's result, and whether it failed."""
+    @abc.abstractmethod
+    def add_results(self, results: Sequence[ToolResult]) -> None: ...
 
-    def say(self, text: str) -> None: ...
+    @abc.abstractmethod
+    def image_part(self, image: Image) -> dict[str, Any]: ...
+
+    def text_part(self, text: str) -> dict[str, Any]:
+        return {"type": "text", "text": text}
+
+    def add_user_message(self, text: str, images: Sequence[Image] = ()) -> None:
+        content = [self.text_part(text), *map(self.image_part, images)] if images else text
+        self.history.append({"role": "user", "content": content})
+
+    def history_changed(self) -> None:  # noqa: B027
+        """Remove whatever the API refuses after an earlier message has been edited."""
 
 
 def present(fields: dict[str, Any]) -> dict[str, Any]:
-    """Drops null and empty fields, which servers refuse though they themselves sent them."""
+    """Drop null and empty fields, which servers refuse though they themselves sent them."""
     return {name: value for name, value in fields.items() if value not in (None, "", [])}

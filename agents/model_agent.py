@@ -1,31 +1,58 @@
-"""The tool loop that every model agent shares."""
+"""Defines `ModelAgent`, which gives a model the task and runs its tool calls until it answers."""
 
 import abc
 import contextvars
 import json
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
 from pytest_clinicare import InfraError, LimitError, Sandbox, SetupError, Task, Toolbox
 
-from .case_requests import MARGIN, CaseRequests, ContentRefused
+from .case_requests import CaseRequests, ContentRefused
 from .connection import connect
 from .conversation import Conversation
+from .images import ImageWindow
 from .options import ModelOptions
 from .thinking import without_thinking
+from .truncation import PromptCounts
 
 _CUT_SHORT = {
     "length": "The model's reply was cut off at its limit of tokens (the option max_output_tokens).",
     "context": "The conversation outgrew the model's context.",
 }
-_SILENT_CASES = 3
-_DECLINED_CASES = 5
+_MOST_UNANSWERED = 3
+_MOST_REFUSED = 5
+_WAKE_SECONDS = 0.25
+
+
+class _FailureStreak:
+    """Counts the cases in a row that got no reply. Cases that overlap count once, since one brief outage fails all."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._length = 0
+        self.version = 0
+        """A number that changes whenever the streak grows or is reset."""
+
+    def reset(self) -> None:
+        with self._lock:
+            self._length, self.version = 0, self.version + 1
+
+    def add(self, version_at_start: int) -> int:
+        """Count a failed case, unless the streak has changed since the case began. Return the streak's length."""
+        with self._lock:
+            if version_at_start == self.version:
+                self._length, self.version = self._length + 1, self.version + 1
+            return self._length
 
 
 class ModelAgent(abc.ABC):
+    """The base class of the model agents. Several cases may call one instance at once."""
+
     needs_prices = True
-    """It reports tokens, and no cost of its own."""
+    """The agent reports tokens, and no cost of its own."""
 
     def __init__(self, sdk: str, model: str, options: ModelOptions) -> None:
         if not model.strip():
@@ -35,7 +62,9 @@ class ModelAgent(abc.ABC):
         self.client = self._connection.client
         self.endpoint = self._connection.endpoint
         """Where the chart's text is sent."""
-        self._silent = self._declined = 0
+        self._unanswered = _FailureStreak()
+        self._refused_cases = 0
+        self._refuses_everything = False
 
     @abc.abstractmethod
     def begin(self, toolbox: Toolbox) -> Conversation: ...
@@ -43,28 +72,32 @@ class ModelAgent(abc.ABC):
     def __call__(self, task: Task, sandbox: Sandbox) -> object:
         toolbox = Toolbox(sandbox)
         requests = CaseRequests(self._connection, self.options, sandbox, lambda: self.begin(toolbox))
+        version = self._unanswered.version
+        # Giving up a little early leaves time, even on a busy machine, to say whether the provider was at fault.
+        seconds = sandbox.seconds_left - min(max(sandbox.seconds_left / 200, 0.5), 5)
         try:
-            # This thread only watches the time, so that it can say who used it up, whatever the loop is blocked on.
+            # This thread only watches the time, since the other may be blocked on the server.
             outcome = _in_thread(lambda: self._attempt(task, sandbox, toolbox, requests))
-            if not wait([outcome], min(sandbox.seconds_left - MARGIN, threading.TIMEOUT_MAX)).done:
+            if not _finishes_within(outcome, seconds):
                 raise requests.out_of_time()
             return outcome.result()
         except InfraError as error:
-            self._silent += 1
-            if self._silent >= _SILENT_CASES and not requests.answered:
-                raise SetupError(f"The provider has failed {self._silent} cases in a row. {error}") from None
+            if not requests.answered and (failed := self._unanswered.add(version)) >= _MOST_UNANSWERED:
+                raise SetupError(f"The provider has failed {failed} cases in a row. {error}") from None
             raise
         finally:
-            if requests.answered:
-                self._silent = 0
             requests.cancel()
 
     def _attempt(self, task: Task, sandbox: Sandbox, toolbox: Toolbox, requests: CaseRequests) -> object:
         try:
             return self._converse(task, sandbox, toolbox, requests)
         except ContentRefused as refusal:
-            self._silent, self._declined = 0, self._declined + 1
-            if self._declined == _DECLINED_CASES and not self._connection.has_answered and not requests.accepts():
+            self._unanswered.reset()
+            with requests.probe_lock():
+                self._refused_cases += 1
+                if self._refused_cases >= _MOST_REFUSED and not self._connection.has_answered:
+                    self._refuses_everything = self._refuses_everything or not requests.accepts()
+            if self._refuses_everything:
                 advice = "Check the account and the system prompt."
                 raise SetupError(f"The provider refuses even a harmless request. {refusal}\n{advice}") from None
             sandbox.log("note", str(refusal))
@@ -72,11 +105,12 @@ class ModelAgent(abc.ABC):
 
     def _converse(self, task: Task, sandbox: Sandbox, toolbox: Toolbox, requests: CaseRequests) -> object:
         conversation = self.begin(toolbox)
+        images = ImageWindow(conversation, self.options.max_images)
         requests.tool_characters = len(json.dumps([vars(tool) for tool in toolbox.tools]) + (self.options.system or ""))
 
         def say(text: str) -> None:
             sandbox.log("user", text)
-            conversation.say(text)
+            conversation.add_user_message(text)
             requests.characters += len(text)
 
         if self.options.system:
@@ -85,6 +119,7 @@ class ModelAgent(abc.ABC):
         reminded = False
         for _ in range(self.options.max_turns):
             turn = requests.ask(conversation)
+            self._unanswered.reset()
             if turn.stop in _CUT_SHORT:
                 raise LimitError(_CUT_SHORT[turn.stop])
             if turn.stop == "refusal":
@@ -93,13 +128,21 @@ class ModelAgent(abc.ABC):
                 continue
             conversation.history += turn.history
             if turn.calls:
-                replies = [(call, *toolbox.run(call.name, call.arguments)) for call in turn.calls]
+                replies = [(call, toolbox.run(call.name, call.arguments)) for call in turn.calls]
                 if toolbox.answer is not None:
                     return toolbox.answer
                 # The trace has the results themselves, among its calls.
-                sandbox.log("tool", [{"id": call.id, "error": text if bad else None} for call, text, bad in replies])
-                conversation.answer(replies)
-                requests.characters += sum(len(text) for _, text, _ in replies)
+                sandbox.log("tool", [{"id": call.id, "error": r.text if r.failed else None} for call, r in replies])
+                new = [image for _, reply in replies for image in reply.images]
+                if removed := images.make_room(new):
+                    sandbox.log("note", f"The {removed} oldest image(s) were removed from the conversation.")
+                    requests.counts = PromptCounts()  # The next count falls, and that is no sign of truncation.
+                results = [images.result(call, reply.text, reply.failed, reply.images) for call, reply in replies]
+                if hidden := len(new) - sum(len(result.images) for result in results):
+                    sandbox.log("note", f"{hidden} new image(s) did not fit in the request, and were not shown.")
+                conversation.add_results(results)
+                requests.characters += sum(len(result.text) for result in results)
+                requests.images = len(images)
             elif turn.stop != "pause":
                 text = without_thinking(turn.text, toolbox.is_answer)
                 if toolbox.is_answer(text):
@@ -116,8 +159,16 @@ class ModelAgent(abc.ABC):
         raise LimitError(f"The model needed more than {self.options.max_turns} turns (the option max_turns).")
 
 
+def _finishes_within(outcome: Future[object], seconds: float) -> bool:
+    """Wait in short steps, since the interrupt that cancels a case does not wake a thread that is blocked."""
+    deadline = time.monotonic() + seconds
+    while not outcome.done() and (left := deadline - time.monotonic()) > 0:
+        wait([outcome], min(left, _WAKE_SECONDS))
+    return outcome.done()
+
+
 def _in_thread(function: Callable[[], object]) -> Future[object]:
-    """Runs the function on a daemon thread. A pool's thread that is blocked on a server would delay the exit."""
+    """Run the function on a daemon thread. A pool's thread that is blocked on a server would delay the exit."""
     outcome: Future[object] = Future()
 
     def run() -> None:

@@ -1,8 +1,9 @@
-"""Sends one request, and reads its reply whether the server streams it or not."""
+"""Sends one request to a model, and reads its reply whether the server streams it or not."""
 
 import contextlib
 import itertools
 import json
+import re
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,10 +19,11 @@ from .usage import CHARACTERS_PER_TOKEN, Tokens
 
 _KEY_HEADERS = ("authorization", "api-key", "x-api-key", "x-amz-security-token")
 _SHORTEST_KEY = 12
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{64,}=*")
 
 
 class RequestCancelled(BaseException):
-    """The case is over, so its request is dropped."""
+    """Raised to drop a request whose case is over."""
 
 
 class ModelRequest:
@@ -37,7 +39,7 @@ class ModelRequest:
         self.streamed = False
 
     def send(self, timeout: float, stream: bool) -> Turn:
-        """Returns a reply that ended for a known reason, or raises `RequestError`."""
+        """Return a reply that ended for a known reason, or raise `RequestError`."""
         sdk = self._connection.sdk
         try:
             with contextlib.ExitStack() as stack:
@@ -63,7 +65,7 @@ class ModelRequest:
     @property
     def tokens(self) -> Tokens | None:
         """The usage that the server reported. A stream that broke off has written more than it reported."""
-        tokens = self._conversation.tokens(self._reply)
+        tokens = self._conversation.tokens(self._reply.get("usage"))
         if tokens is None or self._whole or not self.streamed:
             return tokens
         written = self.timing.characters // CHARACTERS_PER_TOKEN
@@ -79,7 +81,7 @@ class ModelRequest:
             self.timing.add_output(0)
             return
         self.streamed = True
-        response.iter_bytes = lambda: body  # The SDK decodes the events, through our watch on the bytes.
+        response.iter_bytes = lambda: body  # The SDK decodes the events, and `_watch` still sees the bytes.
         for event in self._connection.sdk.Stream(cast_to=object, response=response, client=self._connection.client):
             if characters := self._conversation.add_event(self._reply, event):
                 self.timing.add_output(characters)
@@ -108,7 +110,7 @@ class ModelRequest:
             raise self._failure(f"gave no reply in the API's form: {body}", 200, body)
         turn = self._conversation.read(self._reply)
         # Some servers give no reason for a reply of tool calls. If the body and each call are whole, so is the reply.
-        if not turn.reason and not self.streamed and turn.calls and all(_is_whole(c.arguments) for c in turn.calls):
+        if not turn.reason and not self.streamed and turn.calls and all(c.has_object_arguments for c in turn.calls):
             turn = replace(turn, stop="end")
         self._whole = bool(turn.reason)
         if turn.stop == "broken":
@@ -137,18 +139,12 @@ class ModelRequest:
                     self._reply["usage"] = event["usage"]
 
     def _note_keys(self, request: Any) -> None:
-        """An SDK may read a key from a file, which the run's own scrubbing knows nothing of."""
+        """Remember the keys that were sent. The run's own scrubbing misses one that an SDK read from a file."""
         values = (request.headers.get(name, "").removeprefix("Bearer ") for name in _KEY_HEADERS)
         self._keys = [value for value in values if len(value) >= _SHORTEST_KEY]
 
     def _failure(self, what: str, *details: Any) -> RequestError:
         for key in self._keys:
             what = what.replace(key, "[key]")
+        what = _BASE64.sub("[base64]", what)  # An error may quote the request, images included.
         return RequestError(f"{self._connection.endpoint} {' '.join(what.split())[:600]}", *details)
-
-
-def _is_whole(arguments: object) -> bool:
-    try:
-        return isinstance(json.loads(arguments) if isinstance(arguments, str) else arguments, dict)
-    except (ValueError, RecursionError):
-        return False

@@ -1,18 +1,18 @@
-"""`openai:MODEL`: Chat Completions, which most servers speak, or the Responses API."""
+"""Implements the agent `openai:MODEL`, on Chat Completions, which most servers offer, or on the Responses API."""
 
 import json
 import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from pytest_clinicare import Toolbox
+from pytest_clinicare import Image, Toolbox
 
-from .conversation import EMPTY_REPLY, Conversation, ToolCall, Turn, present
+from .conversation import EMPTY_REPLY, Conversation, ToolCall, ToolResult, Turn, present
 from .model_agent import ModelAgent
 from .options import ModelOptions
 from .stop_reasons import is_known, read_stop
 from .streams import add_chat_event, add_responses_event
-from .usage import Tokens, openai_tokens
+from .usage import openai_tokens
 
 _REASONING = re.compile("reason|think|thought")
 
@@ -33,12 +33,15 @@ class OpenAIAgent(ModelAgent):
         return _Chat(self, tools) if self._api == "chat" else _Responses(self, tools)
 
 
-class _Chat:
+class _Chat(Conversation):
+    add_event = staticmethod(add_chat_event)
+    tokens = staticmethod(openai_tokens)
+
     def __init__(self, agent: OpenAIAgent, tools: list[dict[str, Any]]) -> None:
         self._agent = agent
         self._tools = [{"type": "function", "function": tool} for tool in tools]
         system = agent.options.system
-        self.history: list[dict[str, Any]] = [{"role": "system", "content": system}] if system else []
+        self.history = [{"role": "system", "content": system}] if system else []
 
     def request(self, timeout: float, stream: bool) -> Any:
         options = self._agent.options
@@ -52,19 +55,14 @@ class _Chat:
             **present({"max_completion_tokens": options.max_output_tokens, "reasoning_effort": options.effort}),
         )
 
-    def add_event(self, reply: dict[str, Any], event: dict[str, Any]) -> int:
-        return add_chat_event(reply, event)
-
-    def tokens(self, reply: dict[str, Any]) -> Tokens | None:
-        return openai_tokens(reply.get("usage"))
-
     def read(self, reply: dict[str, Any]) -> Turn:
         choice = reply["choices"][0]
         message, calls, echoed = choice.get("message") or {}, [], []
         for number, call in enumerate(message.get("tool_calls") or []):
             function = call["function"]
-            calls.append(ToolCall(call.get("id") or f"call_{len(self.history)}_{number}", *_asked(function)))
-            own = {"id": calls[-1].id, "type": "function", "function": function | _sendable(calls[-1]), "index": None}
+            call_id = call.get("id") or f"call_{len(self.history)}_{number}"
+            calls.append(ToolCall(call_id, *_name_and_arguments(function)))
+            own = {"id": call_id, "type": "function", "function": function | _sendable(calls[-1]), "index": None}
             echoed.append(present(call | own))
         content = message.get("content") or ""
         text = content if isinstance(content, str) else "".join(map(_text, content))
@@ -79,20 +77,32 @@ class _Chat:
         sent |= {name: value for name, value in message.items() if _REASONING.search(name) and value is not None}
         return Turn(text, calls, stop, reason, message, [sent])
 
-    def answer(self, replies: Sequence[tuple[ToolCall, str, bool]]) -> None:
-        self.history += [{"role": "tool", "tool_call_id": call.id, "content": _marked(*r)} for call, *r in replies]
+    def add_results(self, results: Sequence[ToolResult]) -> None:
+        """Add a tool message for each result. Those take only text, so a user message after them has the images."""
+        parts = []
+        for result in results:
+            call = result.call
+            self.history.append({"role": "tool", "tool_call_id": call.id, "content": _result_text(result)})
+            for number, image in enumerate(result.images, 1):
+                label = f"Image {number} of {len(result.images)} from the tool call {call.id} ({call.name}):"
+                parts += [self.text_part(label), image]
+        if parts:
+            self.history.append({"role": "user", "content": parts})
 
-    def say(self, text: str) -> None:
-        self.history.append({"role": "user", "content": text})
+    def image_part(self, image: Image) -> dict[str, Any]:
+        return {"type": "image_url", "image_url": {"url": image.data_url}}
 
 
-class _Responses:
-    """Nothing is stored with the provider, so each request carries the whole history, reasoning included."""
+class _Responses(Conversation):
+    """A conversation on the Responses API. The provider stores nothing, so each request has the whole history."""
+
+    add_event = staticmethod(add_responses_event)
+    tokens = staticmethod(openai_tokens)
 
     def __init__(self, agent: OpenAIAgent, tools: list[dict[str, Any]]) -> None:
         self._agent = agent
         self._tools = [{"type": "function", "strict": False, **tool} for tool in tools]
-        self.history: list[dict[str, Any]] = []
+        self.history = []
 
     def request(self, timeout: float, stream: bool) -> Any:
         options = self._agent.options
@@ -113,12 +123,6 @@ class _Responses:
             **present(optional),
         )
 
-    def add_event(self, reply: dict[str, Any], event: dict[str, Any]) -> int:
-        return add_responses_event(reply, event)
-
-    def tokens(self, reply: dict[str, Any]) -> Tokens | None:
-        return openai_tokens(reply.get("usage"))
-
     def read(self, reply: dict[str, Any]) -> Turn:
         output, reason = reply.get("output") or [], reply.get("status")
         if cause := (reply.get("incomplete_details") or {}).get("reason"):
@@ -129,7 +133,7 @@ class _Responses:
         calls, kept = [], []
         for item in output:
             if item["type"] == "function_call":
-                calls.append(ToolCall(item["call_id"], *_asked(item)))
+                calls.append(ToolCall(item["call_id"], *_name_and_arguments(item)))
                 kept.append(present(item | _sendable(calls[-1])))
             elif item["type"] == "message":
                 parts = item.get("content") or []
@@ -141,41 +145,41 @@ class _Responses:
         messages = [item for item in kept if item["type"] == "message"]
         text = "\n".join(_text(p) for item in messages if item.get("phase") != "commentary" for p in item["content"])
         # llama.cpp calls a reply complete though it was cut off.
-        cap, tokens = self._agent.options.max_output_tokens, self.tokens(reply)
+        cap, tokens = self._agent.options.max_output_tokens, self.tokens(reply.get("usage"))
         if (stop == "end" or reason == "incomplete") and cap and tokens and tokens.output_tokens >= cap:
             stop = "length"
         # The API refuses reasoning that nothing follows.
         history = kept if calls or messages else [{"role": "assistant", "content": EMPTY_REPLY}]
         return Turn(text, calls, stop, reason, output, history)
 
-    def answer(self, replies: Sequence[tuple[ToolCall, str, bool]]) -> None:
-        self.history += [
-            {"type": "function_call_output", "call_id": call.id, "output": _marked(*reply)} for call, *reply in replies
-        ]
+    def add_results(self, results: Sequence[ToolResult]) -> None:
+        for result in results:
+            text = _result_text(result)
+            output = [self.text_part(text), *result.images] if result.images else text
+            self.history.append({"type": "function_call_output", "call_id": result.call.id, "output": output})
 
-    def say(self, text: str) -> None:
-        self.history.append({"role": "user", "content": text})
+    def image_part(self, image: Image) -> dict[str, Any]:
+        return {"type": "input_image", "image_url": image.data_url, "detail": "auto"}
+
+    def text_part(self, text: str) -> dict[str, Any]:
+        return {"type": "input_text", "text": text}
 
 
-def _asked(function: dict[str, Any]) -> tuple[str, object]:
+def _name_and_arguments(function: dict[str, Any]) -> tuple[str, object]:
     return function.get("name") or "unnamed", function.get("arguments")
 
 
 def _sendable(call: ToolCall) -> dict[str, str]:
-    """Servers parse the arguments in the history, and fail the whole request on any that are not an object."""
-    text = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
-    try:
-        is_object = isinstance(json.loads(text), dict)
-    except (ValueError, RecursionError):
-        is_object = False
-    return {"name": call.name, "arguments": text if is_object else "{}"}
+    """Return the call for the history. Servers fail a whole request on arguments that are not an object."""
+    arguments = call.arguments if call.has_object_arguments else {}
+    return {"name": call.name, "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments)}
 
 
-def _marked(text: object, failed: object) -> str:
-    return f"Error: {text}" if failed else str(text)
+def _result_text(result: ToolResult) -> str:
+    return f"Error: {result.text}" if result.failed else result.text
 
 
 def _text(part: dict[str, Any]) -> str:
-    """Returns the text of a part of a message, unless the part is thinking."""
+    """Return the text of a part of a message, unless the part is thinking."""
     is_text = part.get("type", "text") in ("text", "output_text") and not part.get("thought")
     return (part.get("text") or "") if is_text else ""

@@ -1,4 +1,4 @@
-"""The options of a model agent."""
+"""Defines and validates the options that every model agent takes."""
 
 from typing import Any, Literal, Self
 
@@ -12,6 +12,8 @@ class ModelOptions(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str
     effort: str | None = None
     max_turns: int = Field(100, ge=1)
     max_output_tokens: int | None = Field(None, ge=1)
+    max_images: int = Field(20, ge=0)
+    """The most images in one request. Above 20, Anthropic refuses any that is over 2,000 pixels wide or high."""
     retries: int = Field(6, ge=0)
     stream: bool | None = None
     """By default replies are streamed, unless the server turns out not to support that."""

@@ -1,4 +1,4 @@
-"""Tells the time that a model worked from the time spent waiting on its provider."""
+"""Measures how much of a case's time was spent waiting on the provider, and not on the model's own work."""
 
 import statistics
 import time
@@ -11,7 +11,7 @@ _NORMAL_WAIT, _LONGEST_NORMAL_WAIT = 5.0, 30.0
 
 
 class RequestTiming:
-    """When one request's output arrived."""
+    """The times at which one request's output arrived."""
 
     def __init__(self) -> None:
         self._last = self._last_event = self._started = time.monotonic()
@@ -19,11 +19,11 @@ class RequestTiming:
         self.waits: list[float] = []
         """Seconds before each piece of output."""
         self.keep_alives = 0
-        """Sent before any output, as by a server that holds the request in a queue."""
+        """How many keep-alives came before any output, as from a server that holds the request in a queue."""
         self.characters = 0
         self.output_tokens = 0
         self.wasted = False
-        """Set if the reply was not one of the case's turns."""
+        """Whether the reply was not one of the case's turns."""
 
     def add_output(self, characters: int) -> None:
         self.waits.append((now := time.monotonic()) - self._last)
@@ -50,7 +50,7 @@ class RequestTiming:
 
 
 class ProviderDelay:
-    """Adds up the seconds of one case that were lost to the provider."""
+    """The seconds of one case that were lost to the provider."""
 
     def __init__(self, allowed: float) -> None:
         self._allowed = allowed
@@ -59,7 +59,7 @@ class ProviderDelay:
 
     @property
     def lost(self) -> float:
-        """Backoff, wasted requests, queues, and any silence far beyond what is usual for this server."""
+        """The seconds of backoff, wasted requests, queues, and any silence far beyond what is usual for this server."""
         turns = [timing for timing in self.timings if not timing.wasted]
         lost = self.backoff + sum(timing.seconds for timing in self.timings if timing.wasted)
         usual_start = self._usual([timing.waits[0] for timing in turns if timing.waits])

@@ -57,6 +57,8 @@ _NOT_THE_CASE = _any_of(
     r"(unknown|unsupported|unrecognized) (request )?(parameter|field|argument)",
     r"unavailable|timed? ?out|deadline|suspended|deactivated",
 )
+_IMAGE = r"(\bimage|\bvision\b|multi-?modal)"
+_NO_IMAGES = _any_of(rf"(not |n't |un)support[^.]{{0,60}}{_IMAGE}", rf"{_IMAGE}[^.]{{0,60}}(not |n't |un)support")
 _GARBLED = _any_of("tool use failed", r"(failed to parse|error parsing) (input|tool call)", "model produced output")
 _STATUS_OF_TYPE = {"authentication": 401, "permission": 403, "too large": 413, r"invalid request|validation": 400}
 _ADVICE = {
@@ -71,7 +73,7 @@ class RequestError(Exception):
     """A request that brought no usable reply."""
 
     def __init__(self, message: str, status: int = 0, body: Any = None, headers: Mapping[str, str] | None = None):
-        """`status` is 0 if the server reported no error, and 200 for an error within a reply or a stream."""
+        """Give `status` as 0 if the server reported no error, and as 200 for an error within a reply or a stream."""
         super().__init__(message)
         self._words = ". ".join(_words(body)).replace("_", " ")
         self.status = _status_within(body, self._words) if status == 200 else status
@@ -93,6 +95,8 @@ class RequestError(Exception):
             limit, requested = (int(n.replace(",", "")) for n in (_CAP.findall(words) or [("0", "0")])[0])
             never = requested > limit or (status == 413 and (self.retry_after or 0) < 1)
             return ErrorKind.OVER_CAP if never else ErrorKind.RATE_LIMIT
+        if _NO_IMAGES.search(words):  # llama.cpp says this with a 500.
+            return ErrorKind.REJECTED
         refused = 300 <= status < 500 and status not in (408, 409, 425, 499)
         if _ALLOWANCE.search(words) and not _FULL_CONTEXT.search(words):
             return ErrorKind.OVER_CAP if status == 413 else ErrorKind.REJECTED if refused else ErrorKind.TRANSIENT
@@ -110,13 +114,20 @@ class RequestError(Exception):
         return bool(re.search(r"(\b|response)stream", self._words, re.IGNORECASE))
 
     @property
+    def points_to_images(self) -> bool:
+        """Whether the error names images, or refuses the request's size in bytes and not in tokens."""
+        if _FULL_CONTEXT.search(self._words) or _TOKEN_COUNT.search(self._words):
+            return False
+        return self.status == 413 or bool(re.search(_IMAGE, self._words, re.IGNORECASE))
+
+    @property
     def advice(self) -> str:
         status = 402 if _UNPAID.search(self._words) else self.status
         return _ADVICE.get(status, "Check the model's name and options.")
 
 
 def _words(body: Any) -> list[str]:
-    """Collects an error's codes and messages. Its other fields may quote the request, and so the chart."""
+    """Collect an error's codes and messages. Its other fields may quote the request, and so the chart."""
     if isinstance(body, str):
         return [body[:1000]]
     if isinstance(body, list):

@@ -1,4 +1,4 @@
-"""Reads a server's reason for ending a reply. A reason that is not known here means that the reply broke off."""
+"""Sorts the reasons that servers give for ending a reply. An unknown reason means that the reply broke off."""
 
 import re
 from typing import Literal

@@ -85,7 +85,7 @@ def _content_parts(content: Any) -> list[Any]:
 
 
 def _continued(items: list[dict[str, Any]], delta: dict[str, Any]) -> dict[str, Any]:
-    """Finds the item that a delta adds to, or starts one. Some servers give every tool call the same index, or none."""
+    """Find the item that a delta adds to, or starts one. Some servers give every tool call the same index, or none."""
     held = next((item for item in reversed(items) if item.get("index") == delta.get("index")), None)
     if held is None or _starts_another(held, delta):
         items.append(held := {})

@@ -23,7 +23,7 @@ _LEADING_BLOCK = re.compile(
 
 
 def without_thinking(text: str, is_answer: Callable[[str], bool]) -> str:
-    """Drops what tags mark as thinking, and a leading block with any other tag if an answer follows it."""
+    """Drop what tags mark as thinking, and a leading block with any other tag if an answer follows it."""
     kept, position, depth = "", 0, 0
     # A tag in a code span is one that the model is talking about.
     tags = [tag for tag in _TAG.finditer(text) if text[tag.start() - 1 : tag.start()] + text[tag.end() :][:1] != "``"]
@@ -49,6 +49,6 @@ def without_thinking(text: str, is_answer: Callable[[str], bool]) -> str:
 
 
 def _opens_thinking(tag: str, before: str) -> bool:
-    """Whether a tag that is never closed begins thinking, and is not a word in a sentence or a [Reasoning] label."""
+    """Return whether an unclosed tag begins thinking, and is not a word in a sentence or a [Reasoning] label."""
     is_label = tag.startswith("[") and tag != "[THINK]"
     return not is_label and not before.rpartition("\n")[2].strip()

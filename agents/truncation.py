@@ -9,6 +9,8 @@ _NOTICEABLE_GROWTH = 200
 
 
 class PromptCounts:
+    """The size of each request of a case, and the prompt tokens that the server reported for it."""
+
     def __init__(self) -> None:
         self._sizes: list[int] = []
         self._counts: list[int] = []
@@ -37,7 +39,7 @@ class PromptCounts:
 
     @property
     def never_grew(self) -> bool:
-        """Weak evidence, since a mock's counts are constant too."""
+        """Whether every count was the same and too low. That is weak evidence, since a mock's are constant too."""
         return (
             len(self._counts) > 2 and len(set(self._counts)) == 1 and self.peak >= _SMALLEST_CONTEXT and self._too_low
         )

@@ -7,7 +7,7 @@ CHARACTERS_PER_TOKEN = 4
 
 
 class Tokens(NamedTuple):
-    """The keywords of `Sandbox.add_usage`."""
+    """The tokens of one request, under the names that `Sandbox.add_usage` takes."""
 
     input_tokens: int = 0
     output_tokens: int = 0
@@ -40,7 +40,11 @@ def _anthropic_sum(parts: list[dict[str, Any]]) -> Tokens:
 
 
 def openai_tokens(usage: Any) -> Tokens | None:
-    """OpenAI counts cached tokens within the input, and reasoning within the output. The total shows who does not."""
+    """Return the tokens in OpenAI's form of usage.
+
+    OpenAI counts cached tokens within the input, and reasoning within the output. Other servers may count them apart,
+    which their total shows.
+    """
     if not usage or not isinstance(usage, dict):
         return None
     read, written = _count(usage, "prompt_tokens", "input_tokens"), _count(usage, "completion_tokens", "output_tokens")
@@ -64,7 +68,7 @@ def _detail(usage: dict[str, Any], groups: tuple[str, ...], *names: str) -> int:
 
 
 def _count(usage: dict[str, Any], *paths: str) -> int:
-    """Returns the first count above zero among the dotted paths."""
+    """Return the first count above zero among the dotted paths."""
     for path in paths:
         value: Any = usage
         for name in path.split("."):

@@ -1,4 +1,4 @@
-"""An async agent that keeps its client from case to case, and takes an option.
+"""An example of an async agent, which keeps its client from case to case, and takes an option.
 
 pytest --clinicare-agent=examples/async_class.py:Auditor --clinicare-agent-option=model=MODEL
 """
@@ -43,9 +43,13 @@ class Auditor:
             results = []
             for block in reply.content:
                 if block.type == "tool_use":
-                    text, failed = toolbox.run(block.name, block.input)
+                    result = toolbox.run(block.name, block.input)
+                    content: Any = [{"type": "text", "text": result.text}]
+                    for image in result.images:
+                        source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
+                        content.append({"type": "image", "source": source})
                     results.append(
-                        {"type": "tool_result", "tool_use_id": block.id, "content": text, "is_error": failed}
+                        {"type": "tool_result", "tool_use_id": block.id, "content": content, "is_error": result.failed}
                     )
             if toolbox.answer is not None:
                 return toolbox.answer

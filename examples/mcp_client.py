@@ -1,4 +1,4 @@
-"""An agent as a command: an MCP client that lets an OpenAI-compatible model work the case.
+"""An example of a `cmd:` agent: an MCP client that lets an OpenAI-compatible model work the case.
 
 Set OPENAI_API_KEY, and OPENAI_BASE_URL for any server but OpenAI's. Then:
 
@@ -32,16 +32,17 @@ def report_usage(usage: openai.types.CompletionUsage) -> None:
         print(json.dumps(line), file=file)
 
 
-async def run_tool(case: Client, function: Any) -> tuple[str, bool]:
-    """Returns the text for the model, and whether the answer is now in."""
+async def run_tool(case: Client, function: Any) -> tuple[str, list[str], bool]:
+    """Return the text for the model, each image as a data URL, and whether the answer has been submitted."""
     try:
         arguments = json.loads(function.arguments or "{}")
     except ValueError:
         arguments = None
     if not isinstance(arguments, dict):
-        return "The arguments must be one JSON object.", False
+        return "The arguments must be one JSON object.", [], False
     result: Any = await case.call_tool(function.name, arguments)
-    return result.content[0].text, function.name == "submit_answer" and not result.is_error
+    urls = [f"data:{part.mime_type};base64,{part.data}" for part in result.content if part.type == "image"]
+    return result.content[0].text, urls, function.name == "submit_answer" and not result.is_error
 
 
 async def main(model: str, prompt: str) -> int | str:
@@ -72,12 +73,18 @@ async def main(model: str, prompt: str) -> int | str:
             if not message.tool_calls:  # Text may hold the model's thinking, so it is not graded.
                 messages[-1]["content"] = message.content or "(no reply)"
                 messages.append({"role": "user", "content": "Call submit_answer."})
+            images: Any = []
             for call in message.tool_calls or []:
                 assert call.type == "function"
-                text, submitted = await run_tool(case, call.function)
+                text, urls, submitted = await run_tool(case, call.function)
                 if submitted:
                     return 0
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
+                for url in urls:
+                    images.append({"type": "text", "text": f"From the call {call.id}:"})
+                    images.append({"type": "image_url", "image_url": {"url": url}})
+            if images:  # A tool message takes only text.
+                messages.append({"role": "user", "content": images})
     return f"No answer after {MAX_TURNS} turns."
 
 

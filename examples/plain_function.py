@@ -1,4 +1,4 @@
-"""The whole loop in one function, on any OpenAI-compatible server.
+"""An example agent whose whole tool loop is one function, for any OpenAI-compatible server.
 
 pytest --clinicare-agent=examples/plain_function.py
 """
@@ -37,10 +37,16 @@ def agent(task: Task, sandbox: Sandbox) -> object:
             if stop not in ("stop", "tool_calls"):
                 raise (LimitError if stop == "length" else InfraError)(f"The reply broke off: {stop}")
             messages.append(message)
+            images: Any = []
             for call in message.tool_calls or []:
                 assert call.type == "function"
                 result = toolbox.run(call.function.name, call.function.arguments)
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": result.text})
+                for image in result.images:
+                    images.append({"type": "text", "text": f"From the call {call.id}:"})
+                    images.append({"type": "image_url", "image_url": {"url": image.data_url}})
+            if images:  # A tool message takes only text.
+                messages.append({"role": "user", "content": images})
             if toolbox.answer is not None:
                 return toolbox.answer
             if not message.tool_calls:  # Text may hold the model's thinking, so it is not graded.

@@ -1,4 +1,4 @@
-"""A pydantic-ai agent: the sandbox's tools become its tools, and `Answer` its output type.
+"""An example agent built on pydantic-ai: the sandbox's tools become its tools, and `Answer` its output type.
 
 pytest --clinicare-agent=examples/pydantic_ai_agent.py
 """
@@ -6,7 +6,7 @@ pytest --clinicare-agent=examples/pydantic_ai_agent.py
 import os
 from typing import Any
 
-from pydantic_ai import Agent, ModelAPIError, RunUsage, Tool, UsageLimits
+from pydantic_ai import Agent, BinaryContent, ModelAPIError, RunUsage, Tool, ToolReturn, UsageLimits
 
 from pytest_clinicare import Answer, InfraError, LimitError, Sandbox, Task, Toolbox
 
@@ -15,7 +15,12 @@ async def agent(task: Task, sandbox: Sandbox) -> Answer:
     toolbox = Toolbox(sandbox)
 
     def wrap(name: str, description: str, schema: dict[str, Any]) -> Tool[None]:
-        return Tool.from_schema(lambda **args: toolbox.run(name, args).text, name, description, schema)
+        def run(**args: Any) -> ToolReturn:
+            reply = toolbox.run(name, args)
+            images = [BinaryContent(image.data, media_type=image.media_type) for image in reply.images]
+            return ToolReturn(reply.text, content=images or None)
+
+        return Tool.from_schema(run, name, description, schema)
 
     tools = [wrap(tool.name, tool.description, tool.input_schema) for tool in sandbox.tools]
     usage = RunUsage()

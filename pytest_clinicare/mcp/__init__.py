@@ -1,4 +1,4 @@
-"""A case served over MCP, and the commands that are run against it. The SDK is imported only when it is needed."""
+"""Serves a case over MCP, and runs `cmd:` agents against it. The SDK is imported only when it is needed."""
 
 from __future__ import annotations
 

@@ -65,7 +65,7 @@ def _member(message: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def _headers(request: dict[str, Any], agreed: str | None) -> dict[str, str]:
-    """Over HTTP, the protocol wants some of the message repeated as headers."""
+    """Return the HTTP headers, in which the protocol wants some of the message repeated."""
     params = _member(request, "params")
     headers = {
         "Content-Type": "application/json",

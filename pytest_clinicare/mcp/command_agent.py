@@ -1,4 +1,4 @@
-"""The agent `cmd:COMMAND`."""
+"""Implements the agent `cmd:COMMAND`, which runs a program on each case."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .launch import read_command
 
 
 class CommandAgent:
-    """Starts a command for each case, with the prompt on standard input and the sandbox served over MCP."""
+    """An agent that starts a command for each case, with the prompt on standard input and the tools on MCP."""
 
     def __init__(self, command: str, base: Path, **options: Any) -> None:
         if options:
@@ -28,7 +28,7 @@ class CommandAgent:
         self._confined: tuple[Method, FileRules] | None = None
 
     def confine(self, projects: Sequence[Path], run_folder: Path, gold: Iterable[Path]) -> Method | None:
-        """Keep the command from the gold from now on. Return the method, or None if this system offers none."""
+        """Hide the gold from later commands. Return the method, or None if this system offers none."""
         if method := find_method():
             self._confined = method, FileRules(self._words, projects, run_folder, gold)
         return method

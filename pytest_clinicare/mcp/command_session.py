@@ -1,8 +1,9 @@
-"""One command on one case, from its start to its answer."""
+"""Runs a `cmd:` agent's command on one case, and returns its answer."""
 
 from __future__ import annotations
 
 import contextlib
+import errno
 import math
 import queue
 import re
@@ -18,14 +19,14 @@ from ..sandbox.recorder import Stopped
 from ..sandbox.sandbox import Sandbox
 from ..sandbox.toolbox import Reply, Toolbox
 from ..sandbox.usage import Usage
-from . import URL_VARIABLE, launch
+from . import launch, open_files
 from .http_listener import published
+from .output_files import read_text, read_usage
 from .process_tree import KEPT_BYTES, ProcessTree
 from .server import make_server
-from .usage_file import read_text, read_usage
 
 _TRY_AGAIN = 75
-"""EX_TEMPFAIL."""
+"""The exit code EX_TEMPFAIL, by which a command says that its provider is down."""
 _LINGER_SECONDS = 30.0
 """How long a command may go on after it has submitted, to finish its turn and report its usage."""
 _PATIENCE_SECONDS = 1.0
@@ -42,7 +43,7 @@ _WHY_DENIED = {
 
 
 class CommandSession:
-    """The work is done in a thread of its own, since the agent's thread is interrupted anywhere when a case ends."""
+    """One command on one case. It has a thread of its own, since the agent's may be interrupted at any line."""
 
     def __init__(
         self, words: list[str], prompt: str, sandbox: Sandbox, make_confinement: Callable[[], Confinement | None]
@@ -90,6 +91,7 @@ class CommandSession:
             self._toolbox.tools, self._call, prompt=self._prompt, instructions=self._toolbox.instructions
         )
         with contextlib.ExitStack() as stack:
+            stack.enter_context(open_files.reserve())
             folder, private = (
                 Path(
                     stack.enter_context(tempfile.TemporaryDirectory(prefix="clinicare-", ignore_cleanup_errors=True))
@@ -113,6 +115,8 @@ class CommandSession:
             if self._toolbox.answer is not None:
                 return self._toolbox.answer
             report = read_text(folder / launch.REPORT, KEPT_BYTES) or ""
+            if "\0" in report:
+                raise ChildProcessError(f"The command's {launch.REPORT} is not UTF-8 text. Write it as UTF-8.")
             return report if report.strip() else tree.stdout.text()
 
     def _start(
@@ -125,19 +129,21 @@ class CommandSession:
         if confinement and not confinement.can_create_in(folder.parent):
             env["TMPDIR"] = tempfile.mkdtemp(dir=private)
         try:
-            return ProcessTree(words, folder, env, prompt, URL_VARIABLE, confinement)
+            return ProcessTree(words, folder, env, prompt, confinement)
         except BlockingIOError:
             raise  # The machine is short of processes, which may pass.
         except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE):
+                raise SetupError(f"Cannot start {words[0]}: {error.strerror}. {open_files.ADVICE}") from None
             raise SetupError(
                 f"Cannot start {words[0]}: {error.strerror}. If it is a script, check its #! line."
             ) from None
 
     def _watch(self, tree: ProcessTree, usage_file: Path) -> int | None:
-        """The exit code, or None if the command has to be ended."""
+        """Return the exit code, or None if the command has to be ended."""
         max_tokens = self._sandbox._recorder.meter.max_tokens
         leave_by, next_look = math.inf, time.monotonic() + 1
-        while (code := tree.wait(0.05)) is None and not (self._over or self._fault):
+        while (code := tree.wait(0.1)) is None and not (self._over or self._fault):
             now = time.monotonic()
             if self._toolbox.answer is not None:
                 # An answer that came in time must not be lost to a command that is slow to exit.
@@ -146,7 +152,7 @@ class CommandSession:
                 break
             if now >= next_look:
                 next_look = now + 1
-                tree.survey()
+                tree.members(max_age=0.25)
                 if max_tokens and sum(usage.tokens for usage in read_usage(usage_file)[0]) > max_tokens:
                     break
         return code
@@ -180,6 +186,6 @@ class CommandSession:
         # Left out in silence, it would let a run pass a limit on tokens or cost. One that we ended may be half written.
         if unreadable and code == 0:
             raise ChildProcessError(
-                f"Cannot read {unreadable} in {launch.USAGE_VARIABLE}. Write one JSON object on each line,"
+                f"Cannot read {unreadable} in {launch.USAGE_VARIABLE}. Write UTF-8, with one JSON object on each line,"
                 f" with numbers for any of: {', '.join(Usage.model_fields)}."
             )

@@ -32,7 +32,7 @@ _SCENARIO_FILES = ("scenario.toml", "catalog.toml", "cases.jsonl", "chart.py", "
 
 class FileRules:
     def __init__(self, words: Sequence[str], projects: Sequence[Path], run_folder: Path, named: Iterable[Path]) -> None:
-        """`named` lists the files and folders that this run is known to take its gold from, or to write it to."""
+        """Find the gold. `named` lists the paths that this run is known to read it from, or to write it to."""
         temp, home = Path(tempfile.gettempdir()), Path.home()
         self._run_folder = run_folder
         nearby = [*(project.parent for project in projects), run_folder.parent, temp, home]

@@ -1,4 +1,4 @@
-"""Finds the files that hold the gold although no option of this run names them: earlier runs, reports and the like."""
+"""Finds files with the right answers (the gold) that no option of this run names, such as earlier run folders."""
 
 # Unlike the methods of Path, the tests in os.path do not raise for a path that the user may not reach.
 # ruff: noqa: PTH112, PTH114

@@ -1,4 +1,4 @@
-"""One HTTP listener for each process, on loopback. Each case has a secret path on it, for as long as it runs."""
+"""Serves each running case's MCP server at a secret path of one HTTP listener on loopback."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def _port() -> int:
 
 @contextmanager
 def published(server: Server[Any]) -> Iterator[str]:
-    """Gives the server's URL, which is dead afterwards."""
+    """Serve the server for the length of the block, and yield its URL."""
     with _starting:
         port = _port()
     path = f"/{secrets.token_hex(24)}/mcp"

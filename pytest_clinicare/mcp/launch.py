@@ -1,4 +1,4 @@
-"""What a command is started with: its words, its environment and its configuration files."""
+"""Builds the arguments, environment and MCP configuration files with which a `cmd:` agent's command starts."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _WITHHELD = ("CLINICARE_", "PYTEST_", "OLDPWD")
 
 
 def read_command(command: str, base: Path) -> list[str]:
-    """Splits it as a shell would, and makes its paths absolute, since it starts in an empty folder."""
+    """Split the command as a shell would, and make its paths absolute, since it starts in an empty folder."""
     try:
         words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
     except ValueError as error:
@@ -35,7 +35,7 @@ def read_command(command: str, base: Path) -> list[str]:
     found = _program(program, base)
     if arguments and _SCRIPT.fullmatch(arguments[0]) and not _file(arguments[0], base):
         raise SetupError(f"There is no file {base / arguments[0]}, which the command {command!r} names.")
-    return [found, *(_anchored(word, base) for word in arguments)]
+    return [found, *(_with_absolute_path(word, base) for word in arguments)]
 
 
 def _file(word: str, base: Path) -> str | None:
@@ -59,7 +59,7 @@ def _program(word: str, base: Path) -> str:
     return path
 
 
-def _anchored(word: str, base: Path) -> str:
+def _with_absolute_path(word: str, base: Path) -> str:
     flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
     # The report is an output, even if the user has a file of that name.
     path = None if Path(value) == Path(REPORT) else _file(value, base)
@@ -67,7 +67,7 @@ def _anchored(word: str, base: Path) -> str:
 
 
 def write_configs(url: str, private: Path) -> dict[str, str]:
-    """Returns the variables that a command is given."""
+    """Write the MCP configuration files, and return the variables that a command is given."""
     servers = {
         "CLINICARE_MCP_CONFIG": {"type": "http", "url": url},
         "CLINICARE_MCP_STDIO_CONFIG": {

@@ -1,11 +1,9 @@
-"""A command and all that it starts: the end of its output, and a way to end them all."""
+"""Starts a command, keeps the end of its output, and finds and ends every process that it started."""
 
 from __future__ import annotations
 
 import contextlib
-import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -15,14 +13,16 @@ from typing import IO
 import psutil
 
 from ..sandbox.confined import Confinement, Process
+from . import URL_VARIABLE
+from .process_table import TABLE, ProcessInfo
 
 KEPT_BYTES = 5_000_000
-"""Well over the limit on an answer, so that one which was cut short is refused, and not graded."""
+"""The output to keep. It is well over the limit on an answer, so one that was cut short is refused, not graded."""
 _KILL_SECONDS = 5
 
 
 class OutputTail(threading.Thread):
-    """Drains a pipe, and keeps its end."""
+    """A thread that drains a pipe, and keeps the last bytes."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
         super().__init__(name="clinicare-output", daemon=True)
@@ -41,53 +41,57 @@ class OutputTail(threading.Thread):
 
 
 class ProcessTree:
+    """A command and its descendants. Call `end` afterwards."""
+
     def __init__(
-        self,
-        words: Sequence[str],
-        folder: Path,
-        env: Mapping[str, str],
-        stdin: Path,
-        mark: str,
-        confinement: Confinement | None,
+        self, words: Sequence[str], folder: Path, env: Mapping[str, str], stdin: Path, confinement: Confinement | None
     ) -> None:
-        """`mark` names a variable whose value only this command has. It finds the children that left their parent."""
-        self._mark = mark, env[mark]
-        self._older = set(psutil.process_iter())
-        self._known: set[psutil.Process] = set()
+        """Start the command. The case's URL in `env` identifies the descendants that have left their parent."""
+        self._url = env[URL_VARIABLE]
+        self._members: dict[int, psutil.Process] = {}
+        self._code: int | None = None
+        self._exited = threading.Event()
         # A file, unlike a pipe, cannot block us if it is never read.
-        with stdin.open("rb") as source:
+        with contextlib.ExitStack() as stack, stdin.open("rb") as source:
+            self._unread = stack.enter_context(TABLE.subscribe())
             self._root = Process(words, folder, env, source, confinement)
+            self._unsubscribe = stack.pop_all().close
         with contextlib.suppress(psutil.Error):
-            self._known.add(psutil.Process(self._root.pid))
+            self._members[self._root.pid] = psutil.Process(self._root.pid)
         self.stdout, self.stderr = OutputTail(self._root.stdout), OutputTail(self._root.stderr)
         self._guard = _guard(self._root.pid)
+        # Popen's own wait with a timeout polls over a hundred times a second.
+        threading.Thread(target=self._await_exit, name="clinicare-exit", daemon=True).start()
+
+    def _await_exit(self) -> None:
+        self._code = self._root.wait(None)
+        self._exited.set()
 
     def wait(self, seconds: float) -> int | None:
-        """The exit code, or None if the command is still running."""
-        return self._root.wait(seconds)
+        """Return the exit code, or None if the command is still running."""
+        self._exited.wait(seconds)
+        return self._code
 
-    def survey(self) -> list[psutil.Process]:
-        """The living members. Each is remembered, since it may later lose every sign of where it came from."""
-        newer = [process for process in psutil.process_iter() if process not in self._older]
-        while found := [process for process in newer if process not in self._known and self._belongs(process)]:
-            self._known.update(found)
-        self._known = set(filter(_alive, self._known))
-        return list(self._known)
+    def members(self, max_age: float = 0) -> list[psutil.Process]:
+        """Return the processes of the tree, from a scan at most `max_age` seconds old. An empty list is up to date."""
+        # Those that have ended are dropped before the scan, so that the scan finds whatever they started.
+        parents, self._members = set(self._members), {pid: p for pid, p in self._members.items() if _alive(p)}
+        TABLE.scan(max_age if self._members else 0)
+        new = {self._unread.popleft() for _ in range(len(self._unread))}
+        namespace = self._root.namespace
+        while found := {info for info in new if info.parent in parents or self._is_marked(info, namespace)}:
+            new -= found
+            parents |= {info.process.pid for info in found}
+            self._members |= {info.process.pid: info.process for info in found if _alive(info.process)}
+        return list(self._members.values())
 
-    def _belongs(self, process: psutil.Process) -> bool:
-        name, value = self._mark
-        try:
-            if sys.platform != "win32" and os.getsid(process.pid) == self._root.pid:
-                return True
-            if self._root.shares_namespace(process.pid):
-                return True
-            return process.parent() in self._known or process.environ().get(name) == value
-        except (psutil.Error, OSError):
-            return False
+    def _is_marked(self, info: ProcessInfo, namespace: int | None) -> bool:
+        in_namespace = namespace is not None and info.namespace == namespace
+        return in_namespace or info.session == self._root.pid or info.url == self._url
 
     def end(self, patience: float) -> None:
-        """Asks every member to stop, and kills those that are left after `patience` seconds."""
-        members, started = self.survey(), time.monotonic()
+        """Send every member SIGTERM, and kill those that are left after `patience` seconds."""
+        members, started = self.members(), time.monotonic()
         for process in members:
             with contextlib.suppress(psutil.Error):
                 process.terminate()
@@ -96,7 +100,8 @@ class ProcessTree:
                 with contextlib.suppress(psutil.Error):
                     process.kill()
             time.sleep(0.02)
-            members = self.survey()
+            members = self.members(max_age=0.1)
+        self._unsubscribe()
         self.wait(_KILL_SECONDS)
         self._root.close()
         if self._guard:
@@ -107,7 +112,7 @@ class ProcessTree:
 
 
 def _guard(group: int) -> subprocess.Popen[bytes] | None:
-    """Kills the command's group if we are killed, which closes the pipe. A line on the pipe dismisses it."""
+    """Start a shell that kills the group if its pipe closes, as when we are killed. A line on the pipe ends it."""
     words = ["/bin/sh", "-c", f"read line || kill -s KILL -- -{group}"]
     try:
         return subprocess.Popen(

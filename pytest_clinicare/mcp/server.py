@@ -1,4 +1,4 @@
-"""One case as an MCP server: its tools, and its task as both a tool and a prompt."""
+"""Builds the MCP server that offers one case's tools and task."""
 
 from __future__ import annotations
 
@@ -34,8 +34,9 @@ _INSTRUCTION_CHARS = 2048
 def make_server(
     tools: Sequence[Tool], run: Callable[[str, object], Reply], *, prompt: str, instructions: str
 ) -> Server[Any]:
-    """`run` gets one call at a time, in a thread. The sandbox checks the arguments, so that bad calls are logged.
+    """Return a server that passes one call at a time to `run`, in a thread.
 
+    The sandbox checks the arguments, so that bad calls are logged.
     `prompt` is the whole task. The server's instructions point to it, and then give `instructions` if they fit.
     """
     pointed = f"{_POINTER}\n\n{instructions}"
@@ -78,7 +79,7 @@ def make_server(
 
 
 def _annotated(tool: Tool) -> types.Tool:
-    """Clients assume that a tool with no annotations is destructive, and a headless one then cancels it."""
+    """Return the tool with annotations. Without them a client takes it for destructive, and may cancel the call."""
     # Only the first answer is kept, so a second submission changes nothing.
     hints = types.ToolAnnotations(
         title=tool.name.replace("_", " ").capitalize(),
@@ -95,7 +96,7 @@ def _text(text: str) -> types.TextContent:
 
 
 def serve_stdio(server: Server[Any]) -> None:
-    """Returns when the client closes standard input."""
+    """Serve on standard input and output, until the client closes the input."""
 
     async def serve() -> None:
         async with stdio_server() as (incoming, outgoing):

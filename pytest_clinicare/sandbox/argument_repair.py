@@ -1,4 +1,4 @@
-"""Undoes what models and MCP clients do to arguments on the way: a list sent as text, or "null" for no value."""
+"""Repairs tool arguments that models and MCP clients often garble: a list sent as text, or "null" for no value."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ NULLS = ("null", "none", "undefined")
 
 
 def with_lists(value: Any, schema: Schema) -> Any:
-    """The value, with a list in place of its text wherever the schema takes a list."""
+    """Return the value, with a list in place of its text wherever the schema takes a list."""
     options = {option.get("type"): option for option in schema.get("anyOf", [schema])}
     if "array" in options and isinstance(value, str):
         value = None if value == "null" and len(options) == 1 else _as_list(value)
@@ -26,7 +26,7 @@ def with_lists(value: Any, schema: Schema) -> Any:
 
 
 def without_nulls(args: dict[str, Any], schema: Schema) -> dict[str, Any]:
-    """A tool's arguments, less the optional ones that spell out "no value" and the blank items of lists."""
+    """Return a tool's arguments, less the optional ones that spell out "no value" and the blank items of lists."""
     optional = schema["properties"].keys() - schema["required"]
     return {
         name: [item for item in value if item is not None and str(item).strip()] if isinstance(value, list) else value
@@ -36,7 +36,7 @@ def without_nulls(args: dict[str, Any], schema: Schema) -> dict[str, Any]:
 
 
 def _as_list(text: str) -> Any:
-    """The list that the text spells in JSON or Python, or else the text."""
+    """Return the list that the text spells in JSON or Python, or else the text."""
     if text.lstrip().startswith(("[", "(")):
         for read in (json.loads, ast.literal_eval):
             try:

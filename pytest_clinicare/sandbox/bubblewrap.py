@@ -1,4 +1,4 @@
-"""Confinement by bubblewrap, which mounts something empty over each hidden path.
+"""Confines a process with bubblewrap, which mounts something empty over each hidden path.
 
 The process gets its own user and mount namespaces. The first keeps it out of /proc/PID/root and the like of every
 process outside. It gets no PID namespace: commands that run side by side would all have the same id there, and would
@@ -17,7 +17,7 @@ from pathlib import Path
 from .file_access import Access, Rules
 
 Spawn = Callable[[list[str], list[int]], subprocess.Popen[bytes]]
-"""Starts a process, given the words to put before its own and the file descriptors that it inherits."""
+"""A function that starts a process, given the words to put before its own and the descriptors that it inherits."""
 
 
 def start(rules: Rules, spawn: Spawn) -> subprocess.Popen[bytes]:

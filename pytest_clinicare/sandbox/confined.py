@@ -38,7 +38,7 @@ echo confined
 class Confinement:
     method: Method
     rules: Rules
-    """They must let this Python and this folder be read. A path that does not exist yet is not covered."""
+    """The rules, which must let this Python and this folder be read. A path that does not exist yet is not covered."""
 
     def can_create_in(self, folder: Path) -> bool:
         """Return whether the method lets the process add a file to a folder that its rules let it write."""
@@ -125,16 +125,13 @@ class Process:
         # bwrap reports a signal as a shell does.
         return 128 - code if self._method == "bubblewrap" and 128 < code < 128 + signal.NSIG else code
 
-    def shares_namespace(self, pid: int) -> bool:
-        """Return whether a process is inside this command's bubblewrap, which only its descendants are."""
-        if self._namespace is None:
-            return False
-        with contextlib.suppress(OSError):
-            return os.path.samestat(os.fstat(self._namespace), Path(f"/proc/{pid}/ns/mnt").stat())
-        return False
+    @property
+    def namespace(self) -> int | None:
+        """The inode of the command's mount namespace under bubblewrap, which only its descendants share."""
+        return None if self._namespace is None else os.fstat(self._namespace).st_ino
 
     def close(self) -> None:
-        """Release what `shares_namespace` needs."""
+        """Release the namespace."""
         if self._namespace is not None:
             os.close(self._namespace)
             self._namespace = None

@@ -1,4 +1,4 @@
-"""The script that a confined process begins as. It gives up its privileges, then becomes the command.
+"""Runs as a script at the start of a confined process: it drops privileges, then executes the command.
 
 It runs as `python -I -S FILE SOCKET`, once for every process, so it imports little. On the socket it sends its process
 id and receives the command. Then the socket closes, or carries the errno with which the command failed to start.

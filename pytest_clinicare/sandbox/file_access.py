@@ -1,4 +1,4 @@
-"""What a confined process may do with each file and folder."""
+"""Defines the rules that say which files and folders a confined process may read or write."""
 
 from __future__ import annotations
 

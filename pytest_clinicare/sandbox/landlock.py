@@ -1,4 +1,4 @@
-"""Confinement by Landlock, which is part of Linux and needs no privilege.
+"""Confines a process with Landlock, which is part of Linux and needs no privilege.
 
 Landlock can only grant, and a grant on a folder covers all below it. So a folder that has a hidden or read-only path
 somewhere below gets no grant of its own, and each of its other entries gets one. Nothing can then be created, renamed
@@ -28,7 +28,7 @@ _RIGHTS = {Access.HIDDEN: 0, Access.READ: _EXECUTE | _READ_FILE | _READ_DIR, Acc
 
 @contextlib.contextmanager
 def ruleset(rules: Rules) -> Iterator[int]:
-    """Give the file descriptor of a ruleset, with which a process can restrict itself."""
+    """Yield the file descriptor of a ruleset, with which a process can restrict itself."""
     libc = ctypes.CDLL(None, use_errno=True)
 
     def call(*arguments: int | bytes) -> int:

@@ -28,7 +28,7 @@ class _TextReply(NamedTuple):
 class Reply(_TextReply):
     """A tool's reply for a model: `text`, `failed` and `images`. It unpacks as `text, failed`."""
 
-    images: Sequence[Image]
+    images: Sequence[Image] = ()
 
     def __new__(cls, text: str, failed: bool = False, images: Sequence[Image] = ()) -> Self:
         reply = super().__new__(cls, text, failed)
@@ -37,7 +37,7 @@ class Reply(_TextReply):
 
 
 class Toolbox:
-    """For a loop that drives a model: offer it `tools`, pass each call to `run`, and stop when there is an `answer`."""
+    """A case's tools for a model. Offer it `tools`, pass each call to `run`, and stop when there is an `answer`."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
@@ -47,23 +47,24 @@ class Toolbox:
 
     @property
     def tools(self) -> list[Tool]:
-        """The sandbox's, and `submit_answer`."""
+        """The sandbox's tools, and `submit_answer`."""
         about = "Submits your final answer, and ends the case. Call it once, when your investigation is complete."
         return [*self._sandbox.tools, Tool(SUBMIT, about, from_json(encode(self._format.schema)))]
 
     @property
     def instructions(self) -> str:
-        """Tells the model how to end. It goes after the task's prompt."""
+        """The text that tells the model how to answer. It goes after the task's prompt."""
         return f"Give the answer by calling {SUBMIT}. {self._format.instructions}".strip()
 
     def is_answer(self, report: str) -> bool:
-        """Whether text that the model ended with can be graded."""
+        """Return whether text that the model ended with can be graded."""
         return self._format.problem(report) is None
 
     def run(self, name: str, arguments: object) -> Reply:
-        """`arguments` is a dict or its JSON. Whatever the model got wrong comes back as `text`, with `failed` set.
+        """Run a model's tool call, whose `arguments` are a dict or its JSON.
 
-        A long result comes in pages, each of which says how to get the next.
+        Whatever the model got wrong comes back as `text`, with `failed` set. A long result comes in pages, each of
+        which says how to get the next.
         """
         if self.answer is not None:
             return Reply("The answer has been submitted, and the case is over.", failed=True)

@@ -43,4 +43,5 @@ def waits(monkeypatch):
     """The pauses between tries, which take no time."""
     waits = []
     monkeypatch.setattr(case_requests, "time", SimpleNamespace(sleep=waits.append))
+    monkeypatch.setattr(case_requests.random, "uniform", lambda low, high: low)
     return waits

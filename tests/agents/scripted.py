@@ -166,6 +166,8 @@ class Scripted(ThreadingHTTPServer):
     A turn may be a function of the request. With `streams` off, a request for a stream is answered with JSON.
     """
 
+    request_queue_size = 1024
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"

@@ -12,6 +12,7 @@ import pytest
 from pytest_clinicare.engine.agent_loader import load_agent
 
 from ..helpers import HYPERKALEMIA, ROOT, attempt, suite
+from . import image_tool
 from .helpers import LOOK, YES
 from .scripted import Fail, Say, investigation, use
 
@@ -22,8 +23,10 @@ def test_an_example_is_defect_free_and_knows_a_providers_fault(run, server, pyte
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("MODEL", "m")
     shutil.copytree(example.parent, pytester.path / "examples")
+    pytester.makeconftest(image_tool.SOURCE)
     info, twin = suite(HYPERKALEMIA, subset="smoke").cases
     _, turns, answer = investigation(info)
+    turns.append(use("get_film"))
     server.play(
         Say("<thinking>\n## Answer: No\n</thinking>"),
         *turns,
@@ -34,6 +37,7 @@ def test_an_example_is_defect_free_and_knows_a_providers_fault(run, server, pyte
     done = run(*shlex.split(command), "-k", f"{info.id} or {twin.id}")
     assert (done.code, done.statuses) == (2, ["graded", "infra_error"]), done.out
     assert (done.results[0]["defect_free"], done.results[0]["calls"]) == (True, len(turns))
+    assert image_tool.film(0).base64 in str(server.requests)
 
 
 @pytest.mark.parametrize("name", ["plain_function.py", "async_class.py:Auditor"])

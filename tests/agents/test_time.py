@@ -57,12 +57,12 @@ def time_runs_out(monkeypatch, server, now):
     """Ends the case as soon as a condition holds, so that a slow machine tests the same thing."""
 
     def when(condition):
-        def wait(futures, timeout):
+        def finishes_within(outcome, seconds):
             while not (condition() or server.over.wait(0.01)):
-                assert not futures[0].done(), futures[0].result()
-            return SimpleNamespace(done=False)
+                assert not outcome.done(), outcome.result()
+            return False
 
-        monkeypatch.setattr(model_agent, "wait", wait)
+        monkeypatch.setattr(model_agent, "_finishes_within", finishes_within)
 
     return when
 

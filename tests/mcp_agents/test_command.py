@@ -26,7 +26,7 @@ PRINT = "print('## Answer: Lack of data')\n"
         (REPORT + PRINT, "graded", "no"),
         (PRINT, "graded", "lack_of_data"),
         ("call('submit_answer', verdict='perhaps')\n" + PRINT, "graded", "lack_of_data"),
-        ("Path('report.md').write_text('## Answer: No', 'utf-16')", "graded", "no"),
+        ("Path('report.md').write_text('## Answer: No', 'utf-8-sig')", "graded", "no"),
         ("Path('report.md').mkdir()\n" + PRINT, "graded", "lack_of_data"),
         ("os.mkfifo('report.md')\n" + PRINT, "graded", "lack_of_data"),
         (
@@ -46,6 +46,16 @@ PRINT = "print('## Answer: Lack of data')\n"
 def test_how_a_case_ends(script, info, body, status, verdict):
     result = attempt(script(body), info)
     assert (result.status, result.verdict) == (status, verdict), result.explanation
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+@pytest.mark.parametrize(
+    ("file", "text"), [("'report.md'", "## Answer: No"), ("os.environ['CLINICARE_USAGE_FILE']", '{"cost": 1}')]
+)
+def test_a_file_in_utf_16_is_refused_with_the_cause(script, info, file, text, encoding):
+    result = attempt(script(f"Path({file}).write_text({text!r}, {encoding!r})\n{PRINT}"), info)
+    assert result.status == "agent_error"
+    assert "is not UTF-8" in result.result().error
 
 
 def test_a_crash_shows_the_end_of_stderr(script, info):
@@ -137,7 +147,7 @@ def test_bad_calls_are_logged_and_the_case_goes_on(script, info):
 
 def test_a_broken_tool_is_not_the_agents_fault(script, info, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Recorder, "_execute", lambda *_: 1 / 0)
+        patch.setattr(Recorder, "_run", lambda *_: 1 / 0)
         result = attempt(script("call('describe_tables')\n" + SUBMIT + "hang()"), info)
     assert result.status == "infra_error"
     assert "ZeroDivisionError" in result.result().error

@@ -114,8 +114,8 @@ from pathlib import Path
 from pytest_clinicare.mcp.process_tree import ProcessTree
 from pytest_clinicare.sandbox.confined import ROOT, Access, Confinement
 confinement = Confinement(sys.argv[1], {ROOT: Access.WRITE}) if sys.argv[1] else None
-tree = ProcessTree([sys.executable, '-S', '-c', 'import time; time.sleep(600)'], Path(), os.environ | {'MARK': os.getcwd()}, Path(os.devnull), 'MARK', confinement)
-print(tree.survey()[0].pid, flush=True)
+tree = ProcessTree([sys.executable, '-S', '-c', 'import time; time.sleep(600)'], Path(), os.environ | {'CLINICARE_MCP_URL': os.getcwd()}, Path(os.devnull), confinement)
+print(tree.members()[0].pid, flush=True)
 input()
 os._exit(1)
 """

@@ -1,4 +1,4 @@
-"""The file in which a command reports its tokens and cost."""
+"""Reads the files that a `cmd:` agent's command writes: its report, and its tokens and cost."""
 
 from __future__ import annotations
 
@@ -32,9 +32,11 @@ def read_text(path: Path, size: int) -> str | None:
 
 
 def read_usage(path: Path) -> tuple[list[Usage], str | None]:
-    """One object, or one on each line. Returns those that can be read, and names the first that cannot."""
+    """Read one object, or one on each line. Return those that can be read, and name the first that cannot."""
     if (text := read_text(path, _MAX_BYTES)) is None:
         return [], "the link, pipe or folder" if os.path.lexists(path) else None
+    if "\0" in text:
+        return [], "text that is not UTF-8"
     if whole := _usage(text):
         return [whole], None
     lines = [(line, _usage(line)) for line in text.splitlines() if line.strip()]
