@@ -24,7 +24,8 @@ _CUT_SHORT = {
 }
 _MOST_UNANSWERED = 3
 _MOST_REFUSED = 5
-_WAKE_SECONDS = 0.25
+_WAKE_SECONDS = 2.0
+"""How often a waiting case looks for an interrupt. Hundreds of threads that wake often slow the whole process."""
 
 
 class _FailureStreak:
@@ -160,7 +161,7 @@ class ModelAgent(abc.ABC):
 
 
 def _finishes_within(outcome: Future[object], seconds: float) -> bool:
-    """Wait in short steps, since the interrupt that cancels a case does not wake a thread that is blocked."""
+    """Wait in steps, since the interrupt that cancels a case does not wake a thread that is blocked."""
     deadline = time.monotonic() + seconds
     while not outcome.done() and (left := deadline - time.monotonic()) > 0:
         wait([outcome], min(left, _WAKE_SECONDS))

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pytest_clinicare.agents import case_requests
+from pytest_clinicare.agents import case_requests, model_agent
 from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.sandbox.recorder import Stopped
 
@@ -88,6 +88,7 @@ def test_retries_are_spread_out_and_never_early(play, waits, monkeypatch):
 
 def test_a_cancelled_case_drops_its_request(model, server, monkeypatch):
     run, dropped = CaseRun(suite(HYPERKALEMIA), suite(HYPERKALEMIA).cases[0]), threading.Event()
+    monkeypatch.setattr(model_agent, "_WAKE_SECONDS", 0.05)
     cancel = case_requests.CaseRequests.cancel
     monkeypatch.setattr(case_requests.CaseRequests, "cancel", lambda self: (cancel(self), dropped.set()))
     server.play(lambda _: run.cancel() or HANG)

@@ -24,6 +24,7 @@ from .conftest import PYTHON, messages, require
 
 CLINICARE = str(Path(sys.executable).with_name("clinicare"))
 SMOKE = (f"--clinicare-scenario={HYPERKALEMIA}", "--clinicare-subset=smoke")
+GENERATION = "pytest_clinicare/tracks/query/generation"
 READER = """
 import json, sys
 from pathlib import Path
@@ -175,12 +176,13 @@ def test_bytecode_that_is_kept_elsewhere_is_hidden(tmp_path, monkeypatch):
 
 def test_the_clone_that_pip_installed_from_is_hidden(tmp_path, monkeypatch):
     clone = tmp_path / "far/my clone"
-    names = ("cases/a/cases.jsonl", "build/lib/a.py", "pytest_clinicare/tracks/query/rule.py", "examples/client.py")
+    names = ("cases/a/cases.jsonl", "build/lib/a.py", f"{GENERATION}/a.py", "examples/client.py")
     paths = [write(clone / name) for name in names]
     write(clone / "pyproject.toml")
     origin = write(tmp_path / "installed/direct_url.json", json.dumps({"url": clone.as_uri()}))
     monkeypatch.setattr(importlib.metadata, "distribution", lambda _: importlib.metadata.Distribution.at(origin.parent))
-    assert [access(tmp_path / "a/project", path) for path in paths] == [Access.HIDDEN] * 3 + [Access.WRITE]
+    found = [access(tmp_path / "a/project", path, named=[ROOT / GENERATION]) for path in paths]
+    assert found == [Access.HIDDEN] * 3 + [Access.WRITE]
 
 
 def test_an_output_that_is_a_device_is_not_hidden(tmp_path):

@@ -57,5 +57,7 @@ def test_serve_sends_the_images_of_an_installed_plugin_and_keeps_them(info, tmp_
 
     text, *images = asyncio.run(work())
     assert [(each.mime_type, each.data) for each in images] == [("image/png", film.base64) for film in FILMS]
-    kept = [next(tmp_path.glob(f"*/attachments/{name}")).read_bytes() for name in json.loads(text.text)["images"]]
+    kept = [
+        next(tmp_path.glob(f"*/traces/attachments/{name}")).read_bytes() for name in json.loads(text.text)["images"]
+    ]
     assert kept == [film.data for film in FILMS]
