@@ -49,6 +49,11 @@ def encodable(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub(_escape, text)
 
 
+def format_number(value: float) -> str:
+    """Return a number with four significant digits, or whole if it is larger than that."""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
 def clip(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import pytest_clinicare.tracks.audit.track  # noqa: F401 (pytester unloads a module that a test is first to import)
 from pytest_clinicare.ehr.importing.importer import import_folders
 from pytest_clinicare.tracks.audit.catalog import catalog
 

@@ -86,6 +86,8 @@ def test_a_case_worked_by_hand_is_graded_as_usual(cli, tmp_path):
     assert "Nothing was submitted" in out
     assert "Expected" not in out
     path.write_text(answers[0].model_dump_json(), "utf-16")
+    assert "Save it as UTF-8" in cli("submit", info.id, path)[1]
+    path.write_text(answers[0].model_dump_json(), "utf-8-sig")
     code, out = cli("submit", info.id, path)
     assert code == 0
     assert "right verdict, and no defect" in out

@@ -16,7 +16,9 @@ from .helpers import ROOT
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["agents.md", "gates.md", "own-grading.md", "query.md", "tracks.md", "writing-scenarios.md"])
+@pytest.mark.parametrize(
+    "page", ["agents.md", "gates.md", "own-grading.md", "query.md", "tracks.md", "writing-scenarios.md"]
+)
 def test_the_example(pytester, page):
     text = (ROOT / "docs" / page).read_text()
     for name, body in re.findall(r'^```\w+ title="(.+)"\n((?s:.*?))^```', text, re.MULTILINE):

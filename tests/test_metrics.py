@@ -2,8 +2,10 @@
 
 import pytest
 
+from pytest_clinicare.runs import scores
 from pytest_clinicare.runs.metrics import measure, rate
 from pytest_clinicare.runs.results import Result
+from pytest_clinicare.tracks.audit.metrics import METRICS
 
 
 def result(number, expected, verdict, *, clean=True, confidence=None, status="graded", repeat=1):
@@ -35,8 +37,12 @@ def test_wilson_intervals(hits, n, low, high):
     assert (metric.low, metric.high) == pytest.approx((low, high), abs=5e-5)
 
 
+def measure_all(results):
+    return measure(results) | {metric.name: scores.measure(metric, results) for metric in METRICS[:3]}
+
+
 def test_an_ungraded_case_counts_against_the_agent_in_every_metric():
-    metrics = measure(
+    metrics = measure_all(
         [
             result(0, "yes", "yes", confidence=0.9),
             result(1, "no", "no", clean=False, confidence=0.95),

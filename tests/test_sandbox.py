@@ -79,7 +79,7 @@ def test_all_thirty_tools_answer_and_are_logged(recorder):
 def test_every_tool_on_real_patients(demo_store):
     with Store(demo_store) as store:
         for subject_id in store.query("SELECT subject_id FROM patients")["subject_id"].to_pylist()[::12]:
-            results = call_everything(recorder_for(store.chart(subject_id)).sandbox)
+            results = call_everything(Sandbox(recorder_for(store.chart(subject_id))))
             labs = len(store.query(f"SELECT ref FROM labevents WHERE subject_id = {subject_id}"))
             assert results["get_lab_timeline"]["total"] == labs
             assert not next(row for row in results["describe_tables"]["rows"] if row["table"] == "discharge_notes")[
@@ -192,9 +192,9 @@ class TestConfinement:
 
     def test_nothing_is_left_of_the_case_before(self, call, case):
         call("run_sql", query="FROM labevents")
-        other = recorder_for(
-            next(c for c in map(audit_case, suite(HYPERKALEMIA).cases) if c.id != case.id).chart()
-        ).sandbox
+        other = Sandbox(
+            recorder_for(next(c for c in map(audit_case, suite(HYPERKALEMIA).cases) if c.id != case.id).chart())
+        )
         with pytest.raises(ToolError):
             other.call("run_sql", query="FROM query_table('lab' || 'events')")
         assert other.call("run_sql", query="SELECT DISTINCT subject_id FROM labevents")["rows"] != [

@@ -85,9 +85,9 @@ class AgentTask:
         finally:
             self._ended.set()
 
-    def is_held_up(self) -> bool:
-        """Return whether another case holds the loop at this moment."""
-        return self._thread.running_now() not in (None, self._owner)
+    def other_holder(self) -> object:
+        """Return a token of the other case that holds the loop at this moment, or None."""
+        return None if (holder := self._thread.running_now()) is self._owner else holder
 
     def stop(self) -> None:
         """Cancel the agent. Interrupt it if it holds the loop, and leave the loop to it if that fails too."""

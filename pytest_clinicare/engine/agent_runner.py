@@ -16,6 +16,7 @@ from .agent_loop import AgentTask
 from .threads import interrupt
 
 _WAKE_SECONDS = 0.25
+_SAMPLES, _STUCK_SAMPLES = 50, 3
 
 
 class Job:
@@ -31,8 +32,14 @@ class Job:
         self.error: BaseException | None = None
         self.task: AgentTask | None = None
         """Set if the agent is async."""
-        self.seconds_lost = 0.0
-        """About how long other cases held the event loop while this one was on it."""
+        self.loop_holders: list[object] = []
+        """Samples, at even intervals, of which other case held the event loop. None stands for no other."""
+
+    @property
+    def was_starved(self) -> bool:
+        """Whether other cases held the event loop for much of this one's time, or one held it at the end."""
+        held, last = [each for each in self.loop_holders if each is not None], self.loop_holders[-_STUCK_SAMPLES:]
+        return 3 * len(held) > len(self.loop_holders) or (bool(held) and last == [held[-1]] * _STUCK_SAMPLES)
 
     def finish(self, value: Any, error: BaseException | None) -> None:
         self.value, self.error, self.done = value, error, True
@@ -75,12 +82,14 @@ def run(job: Job, timeout: float) -> bool:
         thread = _idle.get_nowait()
     except queue.Empty:
         thread = _AgentThread()
-    deadline, step = time.monotonic() + timeout, min(_WAKE_SECONDS, timeout / 20)
+    deadline, step = time.monotonic() + timeout, timeout / _SAMPLES
+    if threading.current_thread() is threading.main_thread():
+        # Ctrl-C may land on another thread, and then Python acts on it only when this one wakes.
+        step = min(step, _WAKE_SECONDS)
     thread.jobs.put(job)
     try:
-        # Ctrl-C may land on another thread, and then Python acts on it only when this one wakes.
-        while (left := deadline - time.monotonic()) > 0 and not job.wake.wait(min(left, step)):
-            job.seconds_lost += step if job.task and job.task.is_held_up() else 0
+        while (left := deadline - time.monotonic()) > 0 and not job.wake.wait(min(left, step, threading.TIMEOUT_MAX)):
+            job.loop_holders.append(job.task and job.task.other_holder())
     finally:
         if finished := job.done:
             _idle.put(thread)

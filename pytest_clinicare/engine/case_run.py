@@ -26,8 +26,6 @@ from .case import Case
 from .grading import WITHHELD, Ending, result_fields, run_grader, stored_transcript, with_answer, withhold
 from .suite import Suite
 
-_MOST_LOST_SHARE = 0.1
-
 
 class AgentOutput(Protocol):
     """Collects what an agent prints and logs, where that must be kept from the terminal."""
@@ -125,7 +123,7 @@ class CaseRun:
             )
         if recorder.meter.over_limit:
             return Ending("limit", f"The agent needed more than {settings.max_tokens} tokens (--clinicare-max-tokens).")
-        if not finished and job.seconds_lost > _MOST_LOST_SHARE * settings.timeout:
+        if not finished and job.was_starved:
             advice = "Make the agent's blocking calls async, or lower --clinicare-concurrency."
             return Ending("infra_error", f"The case timed out while other cases blocked the event loop. {advice}")
         if not finished:

@@ -16,6 +16,7 @@ import pytest
 from .._errors import SetupError
 from ..engine.case_run import CaseRun
 from .result_sender import CASE_RUN
+from .run_config import RunConfig
 from .thread_output import OutputRouter, ThreadOutput
 
 _OWN_FIXTURES = ("clinicare_case", "clinicare_sandbox")
@@ -35,8 +36,8 @@ class CaseRunner(Protocol):
 
     def open_case(self, item: pytest.Function, output: ThreadOutput | None) -> CaseRun: ...
 
-    def deliver(self, item: pytest.Item, run: CaseRun, agent: object) -> None:
-        """Send the controller the case's result, without waiting for the test's report."""
+    def deliver(self, item: pytest.Item, run: CaseRun, agent: object) -> int | None:
+        """Send the case's result ahead of the test's report. Return how many cases may now be in flight, if known."""
 
 
 class _RunningTest(threading.Thread):
@@ -72,8 +73,10 @@ class _RunningTest(threading.Thread):
 class ConcurrentTests:
     """Keeps N cases in flight. pytest still sets up, calls and reports one test at a time, on the main thread."""
 
-    def __init__(self, config: pytest.Config, worker: CaseRunner, limit: int, *, restricted: bool) -> None:
-        self._worker, self._limit = worker, limit
+    def __init__(self, config: pytest.Config, worker: CaseRunner, run: RunConfig, *, restricted: bool) -> None:
+        self._worker, self._lookahead = worker, _LOOKAHEAD * run.concurrency
+        self._limit = 1 if run.budget else run.concurrency
+        """With a budget, the first case runs alone, to show what a case costs."""
         self._router = OutputRouter(config) if restricted or config.getoption("capture") != "no" else None
         self._outputs: dict[str, ThreadOutput] = {}
         self._started: dict[str, _RunningTest] = {}
@@ -135,7 +138,7 @@ class ConcurrentTests:
         if len(self._positions) != len(tests):
             self._positions = {item.nodeid: number for number, item in enumerate(tests)}
         self._next = max(self._next, self._positions.get(current.nodeid, len(tests)) + 1)
-        while len(self._in_flight) < self._limit and len(self._started) < _LOOKAHEAD * self._limit:
+        while len(self._in_flight) < self._limit and len(self._started) < self._lookahead:
             if self._next >= len(tests) or session.shouldstop or session.shouldfail or self._interrupted:
                 return
             if not isinstance(item := tests[self._next], pytest.Function) or not _shares_fixtures(item, current):
@@ -154,7 +157,7 @@ class ConcurrentTests:
                 test, seconds = self._ended.get(timeout=seconds), 0
                 self._in_flight.discard(test)
                 self._interrupted = self._interrupted or isinstance(test.error, KeyboardInterrupt)
-                self._worker.deliver(test.item, test.case_run, test.agent)
+                self._limit = self._worker.deliver(test.item, test.case_run, test.agent) or self._limit
                 try:
                     test.case_run.close()
                 except Exception as error:

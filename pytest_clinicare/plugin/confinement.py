@@ -10,6 +10,7 @@ import pytest
 from .. import cache
 from ..engine.suite import Suite
 from ..mcp.command_agent import CommandAgent
+from ..tracks.lookup import all_tracks
 from . import options
 
 
@@ -26,7 +27,7 @@ def confine(config: pytest.Config, agent: object, suite: Suite, run_folder: Path
     inputs = [path for name in ("cases", "data", "baseline") for path in options.paths(config, name)]
     # A baseline may be given as one of its run folder's files.
     inputs += [path.parent for path in inputs if path.name in ("summary.json", "results.jsonl")]
-    inputs += suite.track.gold_paths()
+    inputs += [path for track in all_tracks(suite.registry).values() for path in track.gold_paths()]
     projects = [config.rootpath, config.invocation_params.dir, options.base(config, "agent")]
     return agent.confine(projects, run_folder, [*inputs, *outputs]) or "none"
 

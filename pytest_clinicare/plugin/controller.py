@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shlex
 from collections import Counter
 from collections.abc import Generator, Iterator
@@ -21,7 +22,7 @@ from .live_progress import LiveProgress
 from .messages import Manifest, Message
 from .result_writer import ResultWriter
 from .session_state import MESSAGE
-from .worker_channel import stop_workers
+from .worker_channel import count_workers, stop_workers
 
 
 class Controller:
@@ -34,6 +35,7 @@ class Controller:
         self._failed_cases = 0
         """Failed reports that the results account for."""
         self._stopped: str | None = None
+        self._stopped_for_budget = False
         self._summary: Summary | None = None
         self._missed: set[str] = set()
         self._folded: FoldedFailures | None = None
@@ -69,9 +71,10 @@ class Controller:
             writer.not_attempts.add(nodeid)
             self._progress.total -= 1
 
-    def take_result(self, nodeid: str, text: str) -> None:
-        """Take a result that a worker sent ahead of its test's report."""
+    def take_result(self, nodeid: str, text: str) -> int:
+        """Take a result that was sent ahead of its test's report. Return how many cases its worker may run at once."""
         self._take(nodeid, Message.model_validate_json(text))
+        return max(1, math.ceil(min(self._budget.cases_left / count_workers(self._config), self._run.concurrency)))
 
     def _begin(self, manifest: Manifest) -> None:
         self._writer = writer = ResultWriter(manifest, self._run)
@@ -103,7 +106,7 @@ class Controller:
         unwritable = f"Cannot write to {self._run.path}." if writer.write_error else None
         why = fatal or unwritable or self._budget.reason_to_stop
         if why and not self._stopped and any(map(writer.awaits, writer.manifest.cases)):
-            self._stopped = why
+            self._stopped, self._stopped_for_budget = why, not (fatal or unwritable)
             stop_workers(self._config, f"clinicare: {why}")
 
     def finish(self, session: pytest.Session) -> None:
@@ -197,7 +200,8 @@ class Controller:
             for reason, count in Counter(str(r.error).partition("\n")[0] for r in lost).most_common(3):
                 yield f"  {count} x {clip(one_line(reason), 300)}", None
         if self._stopped and not summary.complete:
-            yield f"STOPPED: {self._stopped}", "fail"
+            # Cases that were in flight have added to the cost since.
+            yield f"STOPPED: {self._budget.reason_to_stop if self._stopped_for_budget else self._stopped}", "fail"
         if error := self._writer.write_error:
             yield f"INCOMPLETE: the run was not saved: {error}", "fail"
 

@@ -25,7 +25,7 @@ class Listener:
         self._early_results: list[list[str]] = []
         self._lock = threading.RLock()
 
-    def answer(self, kind: str, content: Any) -> str | None:
+    def answer(self, kind: str, content: Any) -> str | int | None:
         """Answer a worker's request, on any thread: take a result, or return the text of a stored trace."""
         if kind == "trace":
             from . import run_config
@@ -34,9 +34,8 @@ class Listener:
             return path.read_text(encoding="utf-8") if path.parent.name == "traces" and path.is_file() else None
         with self._lock:
             if self._controller:
-                self._controller.take_result(*content)
-            else:
-                self._early_results.append(content)
+                return self._controller.take_result(*content)
+            self._early_results.append(content)
         return None
 
     @pytest.hookimpl(tryfirst=True)

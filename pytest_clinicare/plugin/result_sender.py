@@ -45,10 +45,13 @@ class ResultSender:
         """Return whether the test is an attempt at a case that has no result yet."""
         return item.nodeid in self._manifest.cases and item.nodeid not in self.finished
 
-    def send_now(self, item: pytest.Item, run: CaseRun, agent: object) -> None:
+    def send_now(self, item: pytest.Item, run: CaseRun, agent: object) -> int | None:
+        """Send the case's result, if it has one. Return how many cases the budget now lets this process run at once."""
         message = Message()
-        if self._add_result(message, item, run, agent):
-            self._link.ask("result", [item.nodeid, message.dump()])
+        if not self._add_result(message, item, run, agent):
+            return None
+        allowed: int | None = self._link.ask("result", [item.nodeid, message.dump()])
+        return allowed
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(

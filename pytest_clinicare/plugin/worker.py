@@ -150,7 +150,7 @@ class Worker:
                 sender.finished = resume.reusable(run, manifest, self._files, sender.unsent_files)
         config.pluginmanager.register(sender)
         if run.concurrency > 1:
-            self._concurrent = ConcurrentTests(config, self, run.concurrency, restricted=suite.restricted)
+            self._concurrent = ConcurrentTests(config, self, run, restricted=suite.restricted)
             config.pluginmanager.register(self._concurrent)
 
         # What is alive now stays so, and a case makes thousands of rows with no cycles among them. Left as it was,
@@ -211,9 +211,9 @@ class Worker:
     def needs_agent(self, item: pytest.Item) -> bool:
         return self._sender is not None and self._sender.awaits(item)
 
-    def deliver(self, item: pytest.Item, run: CaseRun, agent: object) -> None:
+    def deliver(self, item: pytest.Item, run: CaseRun, agent: object) -> int | None:
         assert self._sender
-        self._sender.send_now(item, run, agent)
+        return self._sender.send_now(item, run, agent)
 
     def _check_endpoint(self, agent: object) -> None:
         check_endpoint(agent, options.read(self._config, "allow_host"), options.flag("allow_host"))

@@ -35,6 +35,10 @@ def announce_tests(config: pytest.Config, node: Any, indices: Sequence[int]) -> 
     _send(config.stash[_CHANNELS][node], "tests", list(indices))
 
 
+def count_workers(config: pytest.Config) -> int:
+    return len(config.stash.get(_CHANNELS, {})) or 1
+
+
 def stop_workers(config: pytest.Config, why: str) -> None:
     """Stop the run after the cases that are under way. Left to xdist, each worker would first run its whole queue."""
     for name in ("session", "dsession"):

@@ -9,7 +9,7 @@ from tabulate import tabulate
 from .._text import clip, printable
 from ..runs.leaderboard import LEVEL, Ranking
 from ..runs.reader import StoredRun
-from .wording import number_format
+from .wording import format_score
 
 _TITLES = {"accuracy": "Accuracy", "defect_free_accuracy": "Defect-free"}
 
@@ -23,7 +23,7 @@ def leaderboard(runs: Sequence[StoredRun], rankings: dict[str, Ranking]) -> str:
         [
             runs[n].path,
             agent(runs[n]),
-            *(cell for r in rankings.values() for cell in (format(r.scores[n], number_format(r.metric)), r.rank(n))),
+            *(cell for r in rankings.values() for cell in (format_score(r.metric, r.scores[n]), r.rank(n))),
         ]
         for n in order
     ]

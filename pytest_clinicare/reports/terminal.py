@@ -94,7 +94,7 @@ def _headline_metrics(summary: Summary) -> str:
     rows = []
     for metric in (each for each in wording.scores(summary) if each.headline):
         found = summary.metrics[metric.name]
-        value = "-" if found.value is None else format(found.value, wording.number_format(metric))
+        value = wording.format_score(metric, found.value)
         meaning = one_line(metric.meaning) + ("" if metric.more_is_better else " (lower is better)")
         rows.append((metric.name, value, _interval(found), found.n or found.covered or 0, meaning.strip()))
     return _table(["", "Value", "95% interval", "Cases", ""], rows, text_last=True) if rows else ""
@@ -126,7 +126,7 @@ def _scores(summary: Summary) -> str:
     k = f"{tries:g}" if tries.is_integer() else "k"
     others = [metric for metric in wording.scores(summary) if not metric.headline]
     lines = [
-        {m.name: f"{m.name.replace('_', ' ')} {{:{wording.number_format(m)}}}" for m in others},
+        {m.name: f"{m.name.replace('_', ' ')} {wording.format_score(m, values.get(m.name))}" for m in others},
         {"macro_f1": "macro-F1 {:.3f}", "twin_accuracy": "both twins right {:.1%}", "ece": "calibration error {:.3f}"},
         {"pass_at_k": f"right in any try (pass@{k}) {{:.1%}}", "pass_hat_k": f"in every try (pass^{k}) {{:.1%}}"},
     ]

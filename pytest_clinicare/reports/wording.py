@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from .._text import format_number
 from ..runs.decision import faults
 from ..runs.metrics import Measurement
 from ..runs.outcomes import Change, Comparison
@@ -79,8 +80,8 @@ def percent(value: float | None) -> str:
     return "-" if value is None else f"{value:.1%}"
 
 
-def number_format(metric: Metric) -> str:
-    return ",.6g" if metric.kind == "number" else ".1%"
+def format_score(metric: Metric, value: float | None) -> str:
+    return format_number(value) if metric.kind == "number" and value is not None else percent(value)
 
 
 def applies(summary: Summary, metric: str) -> bool:
@@ -98,7 +99,7 @@ def attempt_scores(summary: Summary, result: Result) -> str:
     shown = []
     for name, value in result.scores.items():
         if value is not None and (metric := summary.definitions.get(name)):
-            text = ("yes" if value else "no") if metric.kind == "rate" else format(value, number_format(metric))
+            text = ("yes" if value else "no") if metric.kind == "rate" else format_score(metric, value)
             shown.append(f"{name} {text}")
     return ", ".join(shown)
 
@@ -107,14 +108,15 @@ def figures(summary: Summary) -> list[Figure]:
     found = []
     seconds = Measurement(value=summary.seconds and summary.seconds / summary.attempts)
     shares = {name: (*words, ".1%") for name, words in _SHARES.items() if applies(summary, name)}
-    added = {m.name: (spaced(m.name), m.meaning, number_format(m)) for m in scores(summary)}
+    added = {m.name: (spaced(m.name), m.meaning, "") for m in scores(summary)}
     for name, (title, meaning, spec) in (shares | added | _AMOUNTS).items():
         metric = seconds if name == "seconds_per_case" else summary.metrics.get(name)
         if metric is None or metric.value is None:
             found.append(Figure(name, title, meaning, None))
         else:
             interval = "" if metric.low is None else f"{percent(metric.low)} to {percent(metric.high)}"
-            found.append(Figure(name, title, meaning, format(metric.value, spec), interval, metric.n))
+            text = format(metric.value, spec) if spec else format_score(summary.definitions[name], metric.value)
+            found.append(Figure(name, title, meaning, text, interval, metric.n))
     return found
 
 

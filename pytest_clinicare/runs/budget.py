@@ -1,24 +1,35 @@
-"""Stops a run that has spent what it may."""
+"""Tracks a run's cost against --clinicare-budget, and says when to stop."""
 
 from __future__ import annotations
+
+import math
 
 from ..sandbox.usage import Usage
 from .results import Result
 
 
 class Budget:
-    """For the whole run: what it spent before a resume counts, on lost cases too."""
+    """The budget of a whole run. What it spent before a resume counts, on lost cases too."""
 
     def __init__(self, limit: float | None, earlier: Usage | None = None) -> None:
         self._limit = limit
         self._spent = earlier or Usage()
         self._unmetered: str | None = None
+        self._costs: list[float] = []
 
     def add(self, result: Result) -> None:
         if result.usage:
             self._spent += result.usage
+            self._costs += [] if result.usage.cost is None else [result.usage.cost]
         elif result.status == "graded":
             self._unmetered = result.case
+
+    @property
+    def cases_left(self) -> float:
+        """About how many more cases the budget pays for. It is 1 until a case has shown what one costs."""
+        if self._limit is None or (self._costs and not any(self._costs)):
+            return math.inf
+        return (self._limit - (self._spent.cost or 0)) * len(self._costs) / sum(self._costs) if self._costs else 1
 
     @property
     def reason_to_stop(self) -> str | None:

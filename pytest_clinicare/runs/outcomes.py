@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from .._text import format_number
+
 
 class GateOutcome(BaseModel, frozen=True):
     gate: str
@@ -52,11 +54,11 @@ class Change(BaseModel, frozen=True):
     fixed: list[str]
 
     def format(self, value: float) -> str:
-        return f"{value:.1%}" if self.is_share else f"{value:,.4g}"
+        return f"{value:.1%}" if self.is_share else format_number(value)
 
     def format_difference(self, value: float) -> str:
         """Return a difference with its sign: in points for a share."""
-        return f"{100 * value:+.1f}" if self.is_share else f"{value:+,.3g}"
+        return f"{100 * value:+.1f}" if self.is_share else "+" * (value >= 0) + format_number(value)
 
 
 class Comparison(BaseModel, frozen=True):

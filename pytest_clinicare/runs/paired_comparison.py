@@ -63,7 +63,7 @@ def change(
     unit = span if metric.more_is_better else -span
     gains = statistics.clusters((pair.cluster, (pair.after - pair.before) / unit) for pair in pairs)
     before, after = (Fraction(sum(getattr(pair, side) for pair in pairs), len(pairs)) for side in ("before", "after"))
-    low, high = sorted(end * float(unit) for end in statistics.difference_interval(gains))
+    low, high = sorted(end * float(unit) for end in statistics.difference_interval(gains, 1 if is_share else math.inf))
     totals = [total for total, _ in gains]
     p = statistics.sign_flip(totals if metric in _COUNTED else _in_steps(totals))
     drop = statistics.detectable(gains, level)

@@ -1,4 +1,4 @@
-"""Every interval and test. The unit is a cluster: a pair of twins with all their repeats, which are not independent.
+"""Computes confidence intervals and significance tests. Their unit is a cluster: twins with all their repeats.
 
 They are few and short, and scipy would double the size of an install.
 """
@@ -97,7 +97,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def difference_interval(differences: Sequence[Cluster]) -> tuple[float, float]:
+def difference_interval(differences: Sequence[Cluster], bound: float = 1.0) -> tuple[float, float]:
     """Return the 95% interval of the mean difference for a case.
 
     Half a cluster is added on each side, as Agresti and Min do, so that few changes never give an interval of nothing.
@@ -106,7 +106,7 @@ def difference_interval(differences: Sequence[Cluster]) -> tuple[float, float]:
     mean = float(sum(total for total, _ in differences)) / cases
     spread = math.fsum((float(total) - mean * size) ** 2 for total, size in differences)
     margin = Z_95 * math.sqrt(spread + (cases / len(differences)) ** 2) / cases
-    return max(-1.0, mean - margin), min(1.0, mean + margin)
+    return max(-bound, mean - margin), min(bound, mean + margin)
 
 
 def detectable(differences: Sequence[Cluster], level: float) -> float:

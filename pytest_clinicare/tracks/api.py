@@ -145,9 +145,10 @@ class Track(abc.ABC):
     def _data_hash(self) -> str:
         return self.store.digest if self.store else short_hash(self.name, self.settings.seed, self.settings.options)
 
-    def gold_paths(self) -> Iterable[Path]:
-        """Return the files and folders that a `cmd:` agent must not read. By default, that is the track's module."""
-        source = Path(inspect.getfile(type(self)))
+    @classmethod
+    def gold_paths(cls) -> Iterable[Path]:
+        """Return the files and folders that a `cmd:` agent of any track must not read: by default, this module."""
+        source = Path(inspect.getfile(cls))
         return [source, *source.parent.glob(f"__pycache__/{source.stem}.*")]
 
     # Running a case

@@ -22,11 +22,11 @@ def apply_rule(task: Task | QueryTask, sandbox: Sandbox, module: Literal["rule",
     A question of the query track is compiled to SQL, and its shortcut is one of its likely mistakes.
     """
     if isinstance(task, QueryTask):
-        from .query.generation.reference_solver import answer_from_spec as work
+        from .query.generation.reference_solver import answer_from_spec
 
-        return work(task, sandbox, careless=module == "shortcut")
+        return answer_from_spec(task, sandbox, careless=module == "shortcut")
     scenario = catalog().scenarios[task.scenario]
-    has_policies = "read_policy" in sandbox._recorder.toolset.specs
+    has_policies = any(tool.name == "read_policy" for tool in sandbox.tools)
     citations = read_policy(scenario, sandbox) if has_policies else []
     verdict, entries = run_rule(scenario, sandbox, task.params, module, tables_only=task.tables_only)
     return as_answer(scenario, verdict, entries, citations)

@@ -57,9 +57,9 @@ def _checked(track: object) -> type[Track]:
         raise SetupError(f"{title} needs a `name` of small letters, digits and dashes.")
     if lacking := sorted(track.__abstractmethods__):
         raise SetupError(f"{title} must implement {', '.join(lacking)}.")
-    for name in ("read_answer", "grade", "grade_unanswered", "view"):
+    for name in ("read_answer", "grade", "grade_unanswered", "view", "gold_paths"):
         if not isinstance(inspect.getattr_static(track, name), classmethod | staticmethod):
-            raise SetupError(f"{title}: make {name} a @classmethod, since it also runs on a stored run.")
+            raise SetupError(f"{title}: make {name} a @classmethod, since it is called with no instance.")
     if not all(isinstance(each, Option) and METRIC_NAME.fullmatch(each.name) for each in track.options):
         raise SetupError(f"{title}: each of its options must be an Option, named in small letters and underscores.")
     if not all(isinstance(each, Metric) for each in track.metrics):

@@ -85,7 +85,7 @@ def test_a_run_hides_all_that_holds_gold(run, pytester, tmp_path, cache, home, m
     write(scenario / "scenario.toml", (scenario / "scenario.toml").read_text().replace("post-ct-aki", "mine"))
     only = f"from pytest_clinicare.sandbox import confined\nconfined.METHODS = ({method!r},)"
     pytester.makeconftest(f"{only}\ndef clinicare_scenarios():\n    return [{str(scenario)!r}]")
-    ours = ["cases/post_ct_aki", "pytest_clinicare/synth", "pytest_clinicare/tracks/query/generator.py", "tests/query"]
+    ours = ["cases/post_ct_aki", "pytest_clinicare/synth", GENERATION, "tests/query"]
     gold = [cache, far, *reports, *copies, project / "run1", project / ".pytest_cache", *(ROOT / each for each in ours)]
     gold += [log, write(home / ".cache/clinicare/cohorts/any/gold")]
     own = [str(write(path)) for path in (project / "out/prompt.md", home / ".agent/key", far / "notes.txt")]

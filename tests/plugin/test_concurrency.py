@@ -119,7 +119,7 @@ def test_a_budget_stops_new_cases_and_keeps_those_in_flight(toy, pytester, mode)
     )
     stopped = go(N, *mode, "--clinicare-size=40", "--clinicare-budget=5")
     paid = started(pytester)
-    assert (stopped.code, 5 <= len(paid) <= 4 + (6 if mode else 3)) == (2, True), stopped.out
+    assert (stopped.code, 5 <= len(paid) <= (8 if mode else 5)) == (2, True), stopped.out
     assert [line["case"] for line in stopped.results if line["status"] == "graded"] == sorted(paid)
     done = go(N, *mode, "--clinicare-size=40", "--clinicare-budget=50", resume=stopped)
     assert (done.code, done.outcomes, len(started(pytester))) == (0, {"passed": 40}, 40), done.out

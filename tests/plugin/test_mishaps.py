@@ -127,7 +127,7 @@ def test_a_run_that_cannot_be_saved(run, agent, pytester, mode):
         """
         from pytest_clinicare.runs.folder import RunFolder
 
-        def full(self, result, trace):
+        def full(self, *result):
             raise OSError(28, "No space left on device")
 
         RunFolder.add = full

@@ -52,7 +52,7 @@ def test_the_scorecard_junit_and_summary_agree(run, mode):
         ]
     )
     summary = done.summary
-    assert (summary["format"], summary["cases"], summary["complete"], summary["agent_version"]) == (2, 30, True, "v7")
+    assert (summary["format"], summary["cases"], summary["complete"], summary["agent_version"]) == (3, 30, True, "v7")
     assert all(summary["hashes"].values())
     for name, metric in summary["metrics"].items():
         assert json.loads(done.properties[f"clinicare.{name}"]) == metric["value"]
@@ -70,7 +70,7 @@ def test_a_run_keeps_each_trace_with_its_gold(run):
     for line in done.results:
         trace = json.loads((done.folder / "traces" / f"{line['case']}.1.json").read_text())
         assert (trace["format"], trace["gold"]["verdict"], trace["answer"]["verdict"]) == (
-            1,
+            2,
             line["expected"],
             line["verdict"],
         )

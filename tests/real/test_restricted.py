@@ -406,7 +406,7 @@ def test_the_agents_and_the_judge_check_their_endpoint(run, secret, server, monk
     """The scripted server stands in for a remote one: only the list of local names is changed."""
     server.play(use("submit_answer", verdict="yes"))
     (path := secret.store.parent / "conftest_remote.py").write_text(
-        "from pytest_clinicare.engine import restricted\nrestricted._is_local = lambda host: False\n"
+        "from pytest_clinicare.privacy import endpoints\nendpoints._is_local = lambda host: False\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(path.parent), prepend=":")
     args = ("--clinicare-agent=openai:m", "-p", path.stem, "--clinicare-subset=smoke")

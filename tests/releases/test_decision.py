@@ -76,7 +76,7 @@ def test_the_share_of_ungraded_cases_is_a_setting():
 )
 def test_a_bad_gate_is_refused(text, said):
     with pytest.raises(SetupError, match=said):
-        Gate.read(text)
+        Gate.read(text).check_metric({})
 
 
 @pytest.mark.parametrize("text", ["a-b:accuracy.low>=0.7", "cost<1500", "tokens<=20000000", "ece<=0.00001"])

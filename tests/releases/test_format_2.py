@@ -32,6 +32,11 @@ def test_a_run_opens_whole(pytester, name):
 
 
 def test_an_unfinished_run_resumes_and_meets_its_baseline(run):
-    args = ("--clinicare-agent=myagent", "--clinicare-run=unfinished", "--clinicare-resume", "--clinicare-baseline=baseline.json")
+    args = (
+        "--clinicare-agent=myagent",
+        "--clinicare-run=unfinished",
+        "--clinicare-resume",
+        "--clinicare-baseline=baseline.json",
+    )
     done = run(*args, select=(f"--clinicare-scenario={HYPERKALEMIA}", "--clinicare-subset=smoke"))
     assert (done.code, "reused 1 of 2" in done.out) == (0, True), done.out

@@ -25,7 +25,7 @@ def flat(text):
 def test_a_careless_case_is_reviewed(stored, ids):
     review = case(stored, ids[0], 1).view
     found = {finding.label: finding for finding in review.findings}
-    assert (review.expected, review.given) == ("Yes", "No")
+    assert review.given == "No"
     assert (found["ecg"].status, found["ecg"].expected, found["ecg"].given) == ("wrong", "none", "changes")
     assert found["anchor_potassium"].status == "right"
     assert found["calcium_time"].status == "unsupported"
@@ -196,5 +196,5 @@ def test_a_track_with_no_reviewer_still_shows_its_calls(cli, copy, ids):
     runs.as_another_track(copy)
     text = flat(cli("show", copy, ids[0]))
     assert "Expected -3.5" in text
-    assert "cannot review the track 'other'" in text
+    assert "track 'other' is not loaded" in text
     assert "call:1 read_policy(" in text

@@ -10,7 +10,8 @@ def plain_calls(recorder):
     """The least arguments that each tool runs with. A tool is left out if the chart has nothing to ask it about."""
 
     def first(table, key):
-        return {key: next((row[key] for row in recorder.toolset.chart.rows(table)), None)}
+        rows = recorder.toolset.chart.rows(table) if hasattr(recorder.toolset, "chart") else []
+        return {key: next((row[key] for row in rows), None)}
 
     needed = {
         "get_admission_details": first("admissions", "hadm_id"),

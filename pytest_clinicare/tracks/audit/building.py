@@ -17,13 +17,10 @@ from ...ehr.store import Store
 from ...ehr.writer import write_synthetic
 from ...synth.clinical_catalog import load_catalog
 from ...synth.garbage_collection import gc_paused
-from ...synth.keyed_random import IdGenerator as Ids
-from ...synth.keyed_random import KeyedRandom as Dice
+from ...synth.keyed_random import IdGenerator, KeyedRandom
 from ...synth.patient import Patient
 from ...synth.patient_draft import Passage
-from ...synth.render import RenderedChart as Rendered
-from ...synth.render import dictionary_tables as dictionaries
-from ...synth.render import render
+from ...synth.render import RenderedChart, dictionary_tables, render
 from .gold import Ruling
 from .labelling import label
 from .scenario import Scenario
@@ -45,12 +42,12 @@ def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCas
     """Writes the store, which holds no gold, and returns the cases by id."""
     catalog = load_catalog(scenario.folder / "catalog.toml")
     slots = lineup(scenario, seed)
-    rows: dict[str, list[Row]] = defaultdict(list, dictionaries(catalog))
+    rows: dict[str, list[Row]] = defaultdict(list, dictionary_tables(catalog))
     drafted = []
     for slot in slots:
         with _blaming(slot, seed):
-            ids = Ids(Dice(f"{seed}/{slot.info.id}"), slot.number - 1, len(slots))
-            patient = Patient(catalog, Dice(f"{seed}/{scenario.slug}/{slot.twins.write.__name__}"), ids)
+            ids = IdGenerator(KeyedRandom(f"{seed}/{slot.info.id}"), slot.number - 1, len(slots))
+            patient = Patient(catalog, KeyedRandom(f"{seed}/{scenario.slug}/{slot.twins.write.__name__}"), ids)
             plan = slot.twins.write(patient, str(slot.info.variant))
             chart = render(patient)
             drafted.append((slot, plan, chart.subject_id, _params(scenario, plan, chart), chart.passages))
@@ -90,7 +87,7 @@ def _blaming(slot: Slot, seed: int) -> Iterator[None]:
         raise SetupError(f"{where}: {type(error).__name__}: {error} ({places})") from error
 
 
-def _params(scenario: Scenario, plan: Plan, chart: Rendered) -> dict[str, str]:
+def _params(scenario: Scenario, plan: Plan, chart: RenderedChart) -> dict[str, str]:
     known = {"subject_id": chart.subject_id}
     if plan.stay:
         summaries = [note for note in chart.rows.get("discharge_notes", ()) if note["hadm_id"] == plan.stay.hadm_id]

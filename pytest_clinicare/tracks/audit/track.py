@@ -114,8 +114,9 @@ class AuditTrack(Track):
             "policies": self._catalog.corpus.digest if self.settings.policies else None,
         }
 
-    def gold_paths(self) -> Iterable[Path]:
-        return [scenario.folder for scenario in self._catalog.scenarios.values()]
+    @classmethod
+    def gold_paths(cls) -> Iterable[Path]:
+        return [scenario.folder for scenario in catalog().scenarios.values()]
 
     def load(self, case: CaseInfo) -> AuditCase:
         """Return the case with its chart and its gold."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._errors import SetupError, unknown
-from ...synth.keyed_random import KeyedRandom as Dice
+from ...synth.keyed_random import KeyedRandom
 from ...synth.patient import Patient
 from ...synth.stay import Stay
 from ..declarations import CaseInfo
@@ -64,8 +64,8 @@ def lineup(scenario: Scenario, seed: int) -> list[Slot]:
     pairs = {pair.write.__name__: pair for pair in vars(scenario.module("chart")).values() if isinstance(pair, Twins)}
     if not pairs:
         raise SetupError(f"{scenario.folder / 'chart.py'} has no function marked with @twins.")
-    dice = Dice(f"{seed}/{scenario.slug}")
-    order = dice.shuffled("cases", [(name, variant) for name, pair in pairs.items() for variant in pair.variants])
+    rng = KeyedRandom(f"{seed}/{scenario.slug}")
+    order = rng.shuffled("cases", [(name, variant) for name, pair in pairs.items() for variant in pair.variants])
     twin_numbers = {name: number for number, name in enumerate(dict.fromkeys(name for name, _ in order), 1)}
     slots = []
     for number, (name, variant) in enumerate(order, 1):

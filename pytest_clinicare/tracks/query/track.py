@@ -97,7 +97,8 @@ class QueryTrack(Track):
     def hashes(self, cases: Sequence[CaseInfo]) -> dict[str, str | None]:
         return super().hashes(cases) | {"data": self.source.store.digest}
 
-    def gold_paths(self) -> Iterable[Path]:
+    @classmethod
+    def gold_paths(cls) -> Iterable[Path]:
         return [Path(__file__).with_name("generation")]
 
     def open(self, case: CaseInfo, resource: None) -> contextlib.AbstractContextManager[Environment]:
