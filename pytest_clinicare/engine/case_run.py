@@ -56,12 +56,11 @@ class CaseRun:
     ) -> None:
         """`check_agent` raises if an agent may not see the case."""
         self._suite, self._earlier, self._check_agent, self._output = suite, earlier, check_agent, output
-        info = suite.identify(info)
         with contextlib.ExitStack() as stack:
-            self.environment = environment = stack.enter_context(suite.open(info))
+            self.environment = environment = stack.enter_context(suite.open(suite.track.identify(info)))
             self.recorder = suite.recorder(environment)
             self.close = stack.pop_all().close
-        self.info = info.model_copy(update={"checked": environment.checked})
+        self.info = suite.identify(info).model_copy(update={"checked": environment.checked})
         self.sandbox = Sandbox(self.recorder)
         self.attempt: Attempt | None = None
         self.trace: str | None = None

@@ -49,8 +49,12 @@ class OutputRouter:
         self._patch = pytest.MonkeyPatch()
         config.add_cleanup(self._patch.undo)
         if logging_plugin := config.pluginmanager.get_plugin("logging-plugin"):
-            handler = logging_plugin.report_handler
-            self._patch.setattr(handler, "filters", [*handler.filters, lambda record: not _keep(handler, record)])
+            # pytest's handler comes and goes with each test, and would put a record under whichever test is current.
+            theirs = logging_plugin.report_handler
+            self._patch.setattr(theirs, "filters", [*theirs.filters, lambda record: _CURRENT.get() is None])
+            logging.root.addHandler(ours := _ContextHandler(logging_plugin.log_level or 0))
+            ours.setFormatter(theirs.formatter)
+            config.add_cleanup(lambda: logging.root.removeHandler(ours))
 
     def route_streams(self) -> None:
         """Patch the standard output and error that are in place now, unless they already are."""
@@ -63,8 +67,7 @@ def _routed(write: Callable[[str], int]) -> Callable[[str], int]:
     return lambda text: output.write(text) if isinstance(text, str) and (output := _CURRENT.get()) else write(text)
 
 
-def _keep(handler: logging.Handler, record: logging.LogRecord) -> bool:
-    """Write the record to the output of its context, and return whether there is one."""
-    if output := _CURRENT.get():
-        output.write(f"{handler.format(record)}\n")
-    return output is not None
+class _ContextHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if output := _CURRENT.get():
+            output.write(f"{self.format(record)}\n")

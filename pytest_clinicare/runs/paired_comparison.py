@@ -24,7 +24,7 @@ SCENARIOS_LEVEL = 0.02
 ADDED_METRICS_LEVEL = 0.02
 """Shared among the headline metrics of the track and the user."""
 LARGE_DROP = Fraction(5, 100)
-"""An overall drop of this size in a rate or share never passes. If it is not significant, the baseline is undecided."""
+"""An overall drop of this share of a metric's range fails, or is undecided if it is not significant."""
 _STEPS = 32
 
 
@@ -59,7 +59,8 @@ def change(
         return None
     is_share = metric.kind != "number"
     # The statistics take gains between -1 and 1.
-    span = Fraction(1) if is_share else max(abs(pair.after - pair.before) for pair in pairs) or Fraction(1)
+    values = [value for pair in pairs for value in (pair.before, pair.after)]
+    span = Fraction(1) if is_share else (max(values) - min(values)) or Fraction(1)
     unit = span if metric.more_is_better else -span
     gains = statistics.clusters((pair.cluster, (pair.after - pair.before) / unit) for pair in pairs)
     before, after = (Fraction(sum(getattr(pair, side) for pair in pairs), len(pairs)) for side in ("before", "after"))
@@ -68,7 +69,7 @@ def change(
     p = statistics.sign_flip(totals if metric in _COUNTED else _in_steps(totals))
     drop = statistics.detectable(gains, level)
     room = before if metric.more_is_better else 1 - before
-    undecided = is_share and scenario is None and p > level and (before - after) / unit >= LARGE_DROP
+    undecided = scenario is None and p > level and (before - after) / unit >= LARGE_DROP
     return Change(
         metric=metric.name,
         scenario=scenario,

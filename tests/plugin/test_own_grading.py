@@ -88,7 +88,7 @@ def test_a_hooks_scores_reach_everything(toy, mode, monkeypatch, pytester):
     assert main(["--plugin", "toy.py", "regrade", str(done.folder), "--out", "kept"]) == 0
     assert main(["--plugin", "conftest.py", "regrade", str(done.folder), "--out", "again"]) == 0
     assert [read_run(pytester.path / name).summary.metrics["lookups"].value for name in ("kept", "again")] == [1, 2]
-    assert [main(["merge", name, "--baseline", str(done.folder)]) for name in ("kept", "again")] == [0, 1]
+    assert [main(["merge", name, "--baseline", str(done.folder)]) for name in ("kept", "again")] == [0, 2]
 
 
 def test_a_hook_that_crashes_fails_the_run_and_keeps_the_grades(toy):

@@ -119,8 +119,13 @@ def shared(done):
 
 @pytest.mark.parametrize(
     "how",
-    [("-s", "--log-cli-level=INFO", "--log-file=log"), ("-n", "2"), ("--capture=tee-sys",)],
-    ids=["no capture", "xdist", "tee"],
+    [
+        ("-s", "--log-cli-level=INFO", "--log-file=log"),
+        ("-n", "2"),
+        ("--capture=tee-sys",),
+        ("--clinicare-concurrency=3", "--log-cli-level=INFO"),
+    ],
+    ids=["no capture", "xdist", "tee", "concurrent"],
 )
 def test_a_loud_agent_shares_nothing(run, pytester, secret, how, capsys):
     pytester.makepyfile(loud=LOUD)

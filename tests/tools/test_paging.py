@@ -10,6 +10,7 @@ from pytest_clinicare import Sandbox, Toolbox
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.sandbox import limits
 from pytest_clinicare.sandbox.paging import Found, Position, page
+from pytest_clinicare.sandbox.recorder import Recorder
 from pytest_clinicare.sandbox.trace import encode
 from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.evidence import Seen, cells
@@ -33,6 +34,12 @@ def text_of(pages, piece):
     return text
 
 
+def again(recorder, call):
+    if hasattr(recorder.toolset, "chart"):
+        return recorder.toolset.rerun(call, recorder.calls, recorder.toolset.chart)
+    return Recorder(recorder.toolset).call(call.tool, call.args) | {"call": call.id}
+
+
 def check_every_tool(recorder):
     """Returns the tools whose result took several pages."""
     paged = set()
@@ -44,7 +51,7 @@ def check_every_tool(recorder):
         assert rows_of(pages)[:4_999] == whole["rows"][: len(rows_of(pages))]
         assert len(pages) == 60 or (len(rows_of(pages)), pages[-1]["truncated"]) == (whole["total"], False)
         for shown, logged in zip(pages, recorder.calls[-len(pages) :], strict=True):
-            assert logged.result == shown == recorder.toolset.rerun(logged, recorder.calls, recorder.toolset.chart)
+            assert logged.result == shown == again(recorder, logged)
             assert all(ref in json.dumps(shown) for ref in logged.refs[-3:])
         paged |= {tool} if len(pages) > 1 else set()
     return paged
