@@ -1,4 +1,4 @@
-"""The errors that cross the package's boundary."""
+"""Defines the public exceptions, and the message for an unknown name."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class NoAnswer(Exception):
 
 
 def unknown(kind: str, value: object, choices: Iterable[str]) -> str:
-    """The message for a name that is not among the valid ones."""
+    """Return the message for a name that is not among the valid ones."""
     names = list(choices)
     close = difflib.get_close_matches(str(value), names, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""

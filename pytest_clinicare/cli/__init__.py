@@ -1,4 +1,4 @@
-"""The `clinicare` command."""
+"""The entry point of the `clinicare` command: loads plug-ins, parses the arguments, and reports errors."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`clinicare judge`."""
+"""The command `clinicare judge`, which has a model score a stored run."""
 
 from __future__ import annotations
 

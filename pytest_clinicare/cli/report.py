@@ -1,4 +1,4 @@
-"""`clinicare report` and `clinicare show`: what a stored run says, and why it failed."""
+"""The commands `clinicare report` and `clinicare show`, which print or write a stored run and one of its cases."""
 
 from __future__ import annotations
 
@@ -74,6 +74,6 @@ def show(args: argparse.Namespace) -> None:
 
 
 def _print(text: str) -> None:
-    """An agent may have written what the terminal's encoding lacks."""
+    """Print the text, escaping the characters that the terminal's encoding lacks."""
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)

@@ -1,1 +1,1 @@
-"""Finds scenarios and agents, prepares cases, and runs one within its limits. None of it needs pytest."""
+"""Selects cases, runs one attempt within its limits, and regrades or replays a run. None of it needs pytest."""

@@ -32,7 +32,7 @@ class AgentFiles:
     """Finds an agent's modules, its command's scripts, and the prompts and settings that it reads from the project."""
 
     def __init__(self, base: Path, root: Path, opened: OpenedFiles, *, restricted: bool) -> None:
-        """Paths are recorded from `base`. The project is what lies under `base` or `root`."""
+        """Record paths relative to `base`. The project is what lies under `base` or `root`."""
         self._base, self._root = base.absolute(), root.absolute()
         self._opened = opened
         self._restricted = restricted

@@ -1,4 +1,4 @@
-"""Turns the value of --clinicare-agent into something to call."""
+"""Loads the agent that --clinicare-agent names, and parses its options."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def read_options(given: Iterable[str], base: Path) -> dict[str, Any]:
 
 
 def load_agent(spec: str, registered: Mapping[str, Any], base: Path, options: Mapping[str, Any] | None = None) -> Agent:
-    """Modules and files are looked for from `base`. A class is instantiated, with the options as its arguments."""
+    """Return the agent, looking for modules and files from `base`. A class is called with the options."""
     kind, colon, rest = spec.partition(":")
     arguments: tuple[Any, ...] = ()
     if spec.startswith("cmd:"):
@@ -145,7 +145,7 @@ def _guarded(what: str, action: Callable[[], Any]) -> Any:
 
 
 def describe_error(error: BaseException) -> str:
-    """An error with the last frames of the user's own code, and none of ours."""
+    """Return the error's text with the last frames of the user's own code, and none of ours."""
     # In a clone, the bundled agents are outside the package's folder.
     bundled = sys.modules.get("pytest_clinicare.agents")
     ours = (str(Path(__file__).parents[1]), *(f"{folder}{os.sep}" for folder in getattr(bundled, "__path__", ())))

@@ -34,7 +34,7 @@ class Attempt:
         reserved: frozenset[str],
         require: str,
     ) -> None:
-        """`reserved` has the names that a user's score cannot take."""
+        """Wrap a result. `reserved` has the names that a user's score cannot take."""
         self.case: str = result.case
         self.scenario: str = result.scenario
         self.status: Status = result.status

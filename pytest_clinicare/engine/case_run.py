@@ -54,7 +54,7 @@ class CaseRun:
         check_agent: Callable[[Agent], None] | None = None,
         output: AgentOutput | None = None,
     ) -> None:
-        """`check_agent` raises if an agent may not see the case."""
+        """Open the case. `check_agent` raises if an agent may not see it."""
         self._suite, self._earlier, self._check_agent, self._output = suite, earlier, check_agent, output
         with contextlib.ExitStack() as stack:
             self.environment = environment = stack.enter_context(suite.open(suite.track.identify(info)))

@@ -1,4 +1,4 @@
-"""Has a model judge a stored investigation against its scenario's rubric. The judge is an agent, with one tool."""
+"""Asks a model whether each statement of a rubric holds for one stored attempt, and caches its rulings."""
 
 from __future__ import annotations
 

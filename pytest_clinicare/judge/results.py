@@ -1,4 +1,4 @@
-"""judge.json: a model judge's figures. They stand apart from summary.json, and no gate reads them."""
+"""Defines judge.json, and computes its figures from a model judge's rulings. No gate reads them."""
 
 from __future__ import annotations
 

@@ -27,7 +27,7 @@ _CANCEL_SECONDS = 15
 
 
 class CaseRunner(Protocol):
-    """What this module needs from the worker."""
+    """The methods of the worker that `ConcurrentTests` calls."""
 
     def upcoming_tests(self) -> Sequence[pytest.Item]: ...
 

@@ -1,4 +1,4 @@
-"""Keeps a `cmd:` agent from the files that hold the gold."""
+"""Lists the files that hold this run's gold, and has a `cmd:` agent confined so that it cannot read them."""
 
 from __future__ import annotations
 

@@ -45,7 +45,7 @@ def exit_despite_blocked_threads(config: pytest.Config) -> None:
 
 
 class ExitGuard:
-    """In a serial run no other process is left to say that the run is incomplete, so this says it on the way out."""
+    """Replaces `os._exit` in a serial run, so that an early exit says that the run is incomplete and gives code 2."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config

@@ -19,7 +19,7 @@ class FoldedFailures:
     """Changes the lists that the terminal reporter prints. JUnit, plugins and the final count see every report."""
 
     def __init__(self, reporter: pytest.TerminalReporter, kind_of: Callable[[Any], str | None]) -> None:
-        """`kind_of` says whether a report is of a missed case, another failure of a case, or no case at all."""
+        """Choose the reports to show. `kind_of` returns "missed", "other", or None for a test that is no case."""
         self._stats = reporter.stats
         self._whole = dict(reporter.stats)
         self._kind_of = kind_of
@@ -39,7 +39,7 @@ class FoldedFailures:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_terminal_summary(self) -> Generator[None, object, object]:
-        """Runs after the reporter has printed the failures, and before it prints a line for each."""
+        """Choose the failures that get a summary line. This runs after the reporter has printed them in full."""
         self.show_all()
         try:
             return (yield)

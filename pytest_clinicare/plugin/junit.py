@@ -30,7 +30,7 @@ def write_placeholder(config: pytest.Config) -> None:
 
 
 def add_no_run(config: pytest.Config) -> None:
-    """A run that was refused, or found no case, must be red to a server that reads the XML alone."""
+    """Add a failed test to the JUnit file of a run in which no case ran, for a server that reads only the XML."""
     for writer in _writers(config):
         _add_gate(writer, GateOutcome(gate="complete", passed=False, detail="No case ran."))
 
@@ -40,7 +40,7 @@ def _writers(config: pytest.Config) -> list[Any]:
 
 
 def _add_gate(writer: Any, gate: GateOutcome) -> None:
-    """Told to the writer alone, so that a gate is no test to the terminal or to other plugins."""
+    """Report a gate to the JUnit writer alone, so that the terminal and other plugins do not count it as a test."""
     nodeid, location = f"clinicare.gates::{gate.gate.replace('::', ':')}", ("clinicare", None, gate.gate)
     outcome: Literal["passed", "failed"] = "passed" if gate.passed else "failed"
     failure = None if gate.passed else gate.detail

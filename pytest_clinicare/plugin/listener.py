@@ -17,7 +17,7 @@ _REHEARSALS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_te
 
 
 class Listener:
-    """Under xdist, the controller collects nothing, and may first hear of cases from a worker's report."""
+    """Passes workers' messages to a `Controller`, which it makes on the first one. It is registered in every run."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config

@@ -19,7 +19,7 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 class LiveProgress:
-    """On a terminal, the line takes the place of pytest's dots for the cases."""
+    """A timer that prints the progress line. On a terminal, the line replaces pytest's dots for the cases."""
 
     def __init__(self, config: pytest.Config, cases: Collection[str], line: Callable[[], str]) -> None:
         """Start to show `line()`. `cases` has the node ids of the cases' tests."""

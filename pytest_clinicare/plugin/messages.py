@@ -13,7 +13,7 @@ FIXTURE_AGENT = "clinicare_agent fixture"
 
 
 class Manifest(BaseModel):
-    """Sent with a worker's first report, before any agent runs, so that a case that never reports is missed."""
+    """The planned cases. A worker sends it before any agent runs, so that a case that never reports is noticed."""
 
     header: Header
     cases: dict[str, tuple[CaseInfo, int]]

@@ -1,4 +1,4 @@
-"""On restricted data, keeps what agents and tests print, log, warn or raise from pytest and from its plugins."""
+"""On restricted data, keeps a test's output, logs, warnings and errors from reaching pytest and its plugins."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def prepare(early_config: pytest.Config, *, about_cases: bool) -> None:
 
 
 class RestrictedOutput:
-    """Starts with the first test of a case, and then covers every test, since they may share what they have seen."""
+    """A plugin that hides the output of every test from the first case on, since tests may share what they saw."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.output = PrivateOutput()

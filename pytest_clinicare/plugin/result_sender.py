@@ -31,7 +31,7 @@ class ResultSender:
         test_files: set[Path],
         named_agent: object,
     ) -> None:
-        """`named_agent` is the one that --clinicare-agent gave, or None."""
+        """Start with nothing sent. `named_agent` is the one that --clinicare-agent gave, or None."""
         self._config, self._manifest, self._link = config, manifest, link
         self._files, self._test_files, self._named_agent = files, test_files, named_agent
         self.unsent_files = files.new(test_files)

@@ -10,7 +10,7 @@ from .worker_channel import announce_tests
 
 
 class RoundRobinScheduling(LoadScheduling):  # type: ignore[misc]
-    """xdist's own scheduler keeps only two slow tests in a worker's queue."""
+    """Deals the tests out in turn. xdist's own scheduler keeps only two slow tests in a worker's queue."""
 
     collection: list[str] | None
 

@@ -1,4 +1,4 @@
-"""Which collected tests are attempts at cases, and which of those are this shard's."""
+"""Finds the collected tests that are attempts at cases, numbers their repeats, and keeps this shard's."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def plan(items: list[pytest.Item]) -> PlannedAttempts:
 
 
 def keep_shard(config: pytest.Config, items: list[pytest.Item], whole: PlannedAttempts, index: int, of: int) -> None:
-    """The user's other tests run in every shard."""
+    """Deselect the cases of other shards. The user's other tests run in every shard."""
     own = shards.share([case for case, _ in whole.values()], index, of)
     others = {nodeid for nodeid, (case, _) in whole.items() if case.id not in own}
     config.hook.pytest_deselected(items=[item for item in items if item.nodeid in others])

@@ -43,7 +43,7 @@ class _BundledSuite(pytest.Module):
 
 class Worker:
     def __init__(self, config: pytest.Config, answer_here: Answerer) -> None:
-        """`answer_here` reaches the controller of a serial run."""
+        """Load the suite and the agent, or refuse them. `answer_here` reaches the controller of a serial run."""
         self._config, self._answer_here = config, answer_here
         self._spec: str | None = options.read(config, "agent")
         self._whole: selection.PlannedAttempts | None = None

@@ -1,4 +1,4 @@
-"""A channel between the controller and each xdist worker, for what cannot wait for a test's report."""
+"""Connects the controller with each xdist worker, to stop the run and to pass early results and stored traces."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""A run's summary, for people and for CI servers."""
+"""Writes a run's results for people and CI servers: terminal, JUnit, Markdown, HTML and CSV."""

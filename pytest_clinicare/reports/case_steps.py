@@ -137,7 +137,7 @@ def _steps(trace: dict[str, Any], marks: list[Mark]) -> Iterator[CallStep | Mess
 
 
 def _said(role: str, content: Any) -> str:
-    """The built-in model agents log their own bookkeeping around the words."""
+    """Return the words of a logged message, without the fields that the bundled model agents add around them."""
     if isinstance(content, dict) and content.keys() == {"text", "stop", "message"}:
         return _text(content["text"])
     is_replies = isinstance(content, list) and all(isinstance(r, dict) and r.keys() == {"id", "error"} for r in content)
@@ -201,7 +201,7 @@ def _marked(
 
 
 def _likeliest(rows: dict[int, list[str]], quoted: list[Mark]) -> Iterator[tuple[int, Mark, list[Span]]]:
-    """Notes copy each other, so a passage goes to the rows with the most of it, then with the most of its note's."""
+    """Yield the rows that best match each quote. Notes copy each other, so a tie goes to the row with more quotes."""
     hits = {mark: {i: spans for i, cells in rows.items() if (spans := _spans(mark, cells))} for mark in quoted}
     of_note = Counter[tuple[str, int]]()
     for mark, own in hits.items():
@@ -221,7 +221,7 @@ def _spans(mark: Mark, cells: list[str]) -> list[Span]:
 
 
 def _locate(quote: str | None, text: str) -> Iterator[tuple[int, int]]:
-    """In any letter case, punctuation or wrapping. A snippet may hold only one end of the quote."""
+    """Yield where the quote is in the text, in any letter case, punctuation or wrapping, or else one of its ends."""
     for fragment in _ELLIPSIS.split(quote) if quote else ():
         for pattern in _patterns(fragment):
             if match := pattern.search(text):

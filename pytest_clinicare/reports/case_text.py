@@ -24,7 +24,7 @@ def case_text(run: StoredRun, result: Result) -> str:
 
 
 def _hang(head: str, text: str, indent: int | None = None) -> str:
-    """On lines of its own that are all indented, so that an agent's words cannot pass for a heading."""
+    """Wrap the text with every line indented, so that an agent's words cannot pass for a heading."""
     return textwrap.fill(
         " ".join(printable(text).split()) or "-",
         _WIDTH,

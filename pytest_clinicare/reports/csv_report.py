@@ -1,4 +1,4 @@
-"""A row of CSV for each case and repeat. It reads no trace, so it can be shared."""
+"""Writes the CSV report, with a row for each attempt. It reads no trace, so it can be shared."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Writes a report whole or not at all, and never over a run's own files."""
+"""Saves a report to a file, whole or not at all, and never over a run's own files."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _SUFFIXES = (".html", ".htm", ".md", ".csv")
 
 
 def check_target(path: Path) -> None:
-    """Any run's files, not only those of the run at hand: a baseline is as costly to lose."""
+    """Refuse a path that is a folder, or could be a file of any run."""
     real = Path(os.path.realpath(path))
     if real.is_dir():
         raise SetupError(f"{path} is a folder. Name a file for the report.")

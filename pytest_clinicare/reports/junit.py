@@ -1,4 +1,4 @@
-"""The scorecard as JUnit properties. Values are unrounded, and `null` where nothing was measured."""
+"""Turns a summary into JUnit properties and gate test cases. Values are unrounded, and `null` if not measured."""
 
 from __future__ import annotations
 
@@ -44,12 +44,12 @@ def suite_properties(summary: Summary) -> Iterator[tuple[str, str]]:
 
 
 def gate_cases(summary: Summary) -> list[GateOutcome]:
-    """With no gate too, an incomplete run must be red to a server that reads the XML alone."""
+    """Return the gates to report as test cases. An incomplete run has a failed one even if no gate was given."""
     return summary.gates or [fault for fault in faults(summary) if fault.gate == "complete"]
 
 
 def gates_file(summary: Summary, missed: int) -> bytes:
-    """For a merged run, whose cases are in its shards' own files."""
+    """Return the JUnit file of a merged run. Its cases are in the shards' own files."""
     gates = summary.gates or [
         *faults(summary),
         GateOutcome(gate="cases", passed=not missed, detail=f"{missed} cases were missed, and no gate was given."),

@@ -1,4 +1,4 @@
-"""A short account for a pull request. It reads no trace and quotes no chart, so it can be shared."""
+"""Writes the Markdown report for a pull request. It reads no trace and quotes no chart, so it can be shared."""
 
 from __future__ import annotations
 

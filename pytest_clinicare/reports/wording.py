@@ -146,7 +146,7 @@ def agent(summary: Summary) -> str:
 
 
 def scope(summary: Summary, results: list[Result]) -> str:
-    """Such as `30 audit cases, each 3 times, on synthetic patients (seed 0)`."""
+    """Return words such as `30 audit cases, each 3 times, on synthetic patients (seed 0)`."""
     cases, repeats = len({r.case for r in results}), max((r.repeat for r in results), default=1)
     sources = "".join(f"{source} " for source in summary.label_sources if source != "planted")
     times = f", each {'' if cases * repeats == len(results) else 'up to '}{repeats} times," if repeats > 1 else ""
@@ -156,7 +156,7 @@ def scope(summary: Summary, results: list[Result]) -> str:
 
 
 def alarms(summary: Summary) -> list[str]:
-    """What must be read before any figure. A gated run lists its other faults with its gates."""
+    """Return the warnings that a report shows before any figure. A gated run lists its other faults as gates."""
     others = [] if summary.gates else [fault.detail for fault in faults(summary) if fault.gate != "complete"]
     incomplete = [] if summary.complete else [f"This run is incomplete: {_shortfall(summary)}"]
     unconfined = [UNCONFINED] if summary.confinement == "none" else []

@@ -1,1 +1,1 @@
-"""A run: its results, their metrics, and the folder that keeps them."""
+"""Stores and reads runs, computes their metrics and statistics, and applies gates and baselines."""

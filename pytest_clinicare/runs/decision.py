@@ -1,4 +1,4 @@
-"""Decides whether a run passes. The terminal, JUnit and the exit code all read the summary that this gives."""
+"""Decides whether a run passes its gates and baselines, and gives its exit code."""
 
 from __future__ import annotations
 

@@ -69,7 +69,7 @@ def save_attachments(run: Path, files: Mapping[str, bytes], *, private: bool) ->
 
 class RunFolder:
     def __init__(self, path: Path, opening: Summary, kept: Iterable[Result] | None = None) -> None:
-        """`opening` says that the run is incomplete, until `finish` replaces it. A resumed run gives what it keeps."""
+        """Start the folder with `opening`, a summary that says that the run is incomplete, and any `kept` results."""
         self.path = path
         if kept is None and (path / "results.jsonl").exists():
             raise FileExistsError(f"{path} holds another run.")

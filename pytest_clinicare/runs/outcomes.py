@@ -1,4 +1,4 @@
-"""The outcomes of a run's gates and baselines, as summary.json keeps them."""
+"""Defines how summary.json stores the outcome of each gate and of each comparison with a baseline."""
 
 from __future__ import annotations
 

@@ -75,7 +75,7 @@ class Result(BaseModel, frozen=True):
 
 
 class ResumeState(BaseModel, frozen=True):
-    """resume.json: what a resume must know, and cannot learn from the results."""
+    """The content of resume.json: what a resume must know, and cannot learn from the results."""
 
     format: int = FORMAT
     agent_files: dict[str, str | None] = {}

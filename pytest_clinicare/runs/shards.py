@@ -1,4 +1,4 @@
-"""Splits a run over machines, and puts it together again."""
+"""Divides a run's cases into shards, and checks and merges the shards' results."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def read_shard(text: str) -> tuple[int, int]:
 
 
 def share(cases: Sequence[CaseInfo], index: int, of: int) -> set[str]:
-    """The ids of one shard's cases. Twins stay together, and each shard gets some of every scenario."""
+    """Return the ids of one shard's cases. Twins stay together, and each shard gets some of every scenario."""
     units = sorted({(case.scenario, case.twin or case.id) for case in cases})
     if len(units) < of:
         raise SetupError(f"{of} shards are too many, since twins stay together. These cases fill {len(units)}.")
@@ -33,7 +33,7 @@ def share(cases: Sequence[CaseInfo], index: int, of: int) -> set[str]:
 
 
 def merge(runs: Sequence[StoredRun]) -> tuple[Summary, list[tuple[StoredRun, Result]]]:
-    """The whole run, and each result with the shard that has its trace."""
+    """Return the summary of the whole run, and each result with the shard that has its trace."""
     _check(runs)
     placed = sorted(
         ((run, r) for run in runs for r in run.results), key=lambda p: (p[1].scenario, p[1].case, p[1].repeat)

@@ -36,7 +36,7 @@ class Shard(BaseModel, frozen=True):
 
 
 class Selection(BaseModel, frozen=True):
-    """How much of the suite a run was asked for."""
+    """The number of cases that a run was asked for, beside that of the whole suite."""
 
     suite_cases: int
     """The number of cases in the whole suite."""
@@ -47,7 +47,7 @@ class Selection(BaseModel, frozen=True):
 
 
 class Header(BaseModel, frozen=True):
-    """What was run."""
+    """The part of a summary that says what was run: the track, agent, settings and data."""
 
     track: str
     agent: str

@@ -25,7 +25,7 @@ class Evidence(BaseModel, frozen=True):
 
 
 class Mark(BaseModel, frozen=True):
-    """Put on each row that holds `ref`, or on the call with that id. With a quote, only on those words."""
+    """A label for each row that holds `ref`, or for the call with that id. With a quote, it is on those words."""
 
     kind: MarkKind
     ref: str

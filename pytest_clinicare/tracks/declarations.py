@@ -1,4 +1,4 @@
-"""What a track declares before any case runs: its options, its metrics and its cases."""
+"""Defines what a track declares before any case runs: `Option`, `Metric` and `CaseInfo`."""
 
 from __future__ import annotations
 

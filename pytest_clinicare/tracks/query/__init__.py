@@ -1,1 +1,1 @@
-"""Complex questions about the database, after EHR-Complex."""
+"""The query track: complex questions about the database, after the EHR-Complex benchmark."""
