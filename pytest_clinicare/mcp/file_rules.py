@@ -27,7 +27,6 @@ from . import gold_files
 _PACKAGE = Path(__file__).parents[1]
 _MAX_HIDDEN = 2_000
 """bwrap takes 9,000 arguments, and needs four to hide a folder."""
-_SCENARIO_FILES = ("scenario.toml", "catalog.toml", "cases.jsonl", "chart.py", "rule.py", "shortcut.py", "wording.py")
 
 
 class FileRules:
@@ -90,8 +89,8 @@ def _our_entries(folder: Path) -> Iterator[str]:
         yield from ("runs", "work")
     if (folder / "summary.json").exists():
         yield from ("summary.json", "results.jsonl", "judge.json", "traces")
-    if (folder / "scenario.toml").exists():
-        yield from (*_SCENARIO_FILES, "__pycache__")
+    if names := gold_files.tracks_files_in(folder):
+        yield from (*names, "__pycache__")
 
 
 def _package_rules() -> Iterator[tuple[Path, Access]]:

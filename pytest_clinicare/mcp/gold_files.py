@@ -13,6 +13,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..cache import SECTIONS
+from ..registry import current
+from ..tracks.lookup import all_tracks
 
 _MAX_ENTRIES = 20_000
 _HEAD_BYTES = 16_384
@@ -21,8 +23,6 @@ _SKIPPED = (".git", "node_modules", "site-packages", "__pycache__", ".mypy_cache
 _JSON = (
     (b'"track":', b'"agent":', b'"suite_version":'),  # A summary or a baseline.
     (b'"track":', b'"scenario":', b'"should_abstain":'),  # Results.
-    (b'"scenario":', b'"subject_id":', b'"params":', b'"verdict":'),  # Cases.
-    (b'"question":', b'"expected_result":'),
     (b"clinicare::test_audit",),  # The reports of pytest's plugins.
     (b'"$report_type"',),
     (b'"exitcode":', b'"environment":'),
@@ -32,7 +32,7 @@ _PYTEST_OUTPUT = ((b"test session starts", b"clinicare-"), (b"test_audit[",))
 _SIGNATURES: dict[str, tuple[tuple[bytes, ...], ...]] = {
     ".json": _JSON,
     ".jsonl": _JSON,
-    ".csv": ((b"scenario_id", b"expected_label"), (b"defect_free", b"should_abstain")),
+    ".csv": ((b"defect_free", b"should_abstain"),),
     ".xml": ((b'<property name="clinicare.',),),
     ".html": ((b"<title>clinicare: ",), (b">pytest-html</a>",)),
     **dict.fromkeys((".log", ".txt", ".out"), _PYTEST_OUTPUT),
@@ -48,16 +48,22 @@ def holds_gold(path: Path) -> bool:
             return _has_signature(path)
         if path.name in SECTIONS:
             return any(path.glob("*seed[0-9]*"))
-        is_scenario = (path / "scenario.toml").exists() and (path / "rule.py").exists()
-        return path.name in _OWN_FOLDERS or is_scenario or _has_signature(path / "summary.json")
+        return path.name in _OWN_FOLDERS or bool(tracks_files_in(path)) or _has_signature(path / "summary.json")
     except OSError:
         return False
+
+
+def tracks_files_in(folder: Path) -> list[str]:
+    """Return the names of the gold files that any track keeps in a folder of this kind."""
+    return [name for track in all_tracks(current()).values() for name in track.gold_files_in(folder)]
 
 
 def _has_signature(path: Path) -> bool:
     signatures = _SIGNATURES.get(path.suffix.lower())
     if not signatures or not path.is_file():
         return False
+    if path.suffix.lower() in (".json", ".jsonl", ".csv"):
+        signatures += tuple(tuple(words) for track in all_tracks(current()).values() for words in track.gold_signatures)
     with path.open("rb") as file:
         # Without its zero bytes, the ASCII in a UTF-16 file reads the same.
         head = file.read(_HEAD_BYTES).replace(b"\0", b"").lower()

@@ -22,7 +22,7 @@ _VALUES = {
     ),
     "agent_option": ("NAME=VALUE", "For the agent, such as effort=high or system=@prompt.txt. Repeatable."),
     "agent_version": ("TEXT", "Recorded with the run."),
-    "track": ("NAME", "audit (default), query for questions about the database, or one that a plug-in adds."),
+    "track": ("NAME", "The kind of case to run (default: audit)."),
     "scenario": ("GLOB", "Only these scenarios. Repeatable."),
     "subset": ("NAME", "smoke: one pair of twins from each scenario. dev: three."),
     "seed": ("N", "Another seed gives other synthetic patients (default: 0)."),

@@ -77,6 +77,8 @@ class Track(abc.ABC):
     """Whether it reads `--clinicare-data` and `--clinicare-cases`, which are otherwise refused."""
     answer_model: ClassVar[type[BaseModel] | None] = None
     gold_model: ClassVar[type[BaseModel] | None] = None
+    gold_signatures: ClassVar[Sequence[Sequence[bytes]]] = [(b'"id":', b'"scenario":', b'"expected":')]
+    """A JSON or CSV file that starts with all the words of one of these holds cases, and is hidden from commands."""
 
     def __init__(self, settings: Settings) -> None:
         """Refuse bad settings with a `SetupError`, and leave slow work to `prepare`."""
@@ -150,6 +152,11 @@ class Track(abc.ABC):
         """Return the files and folders that a `cmd:` agent of any track must not read: by default, this module."""
         source = Path(inspect.getfile(cls))
         return [source, *source.parent.glob(f"__pycache__/{source.stem}.*")]
+
+    @classmethod
+    def gold_files_in(cls, folder: Path) -> Sequence[str]:
+        """Return the names of the gold files, if this is a kind of folder that the track keeps them in."""
+        return ()
 
     # Running a case
 

@@ -28,6 +28,8 @@ from .real_cases import RealCases
 from .synthetic_cases import SyntheticCases, count_cases, scenario_digest
 from .verdicts import LABELS
 
+_SCENARIO_FILES = ("scenario.toml", "catalog.toml", "cases.jsonl", "chart.py", "rule.py", "shortcut.py", "wording.py")
+
 
 class AuditTrack(Track):
     """A question about one chart, answered with a verdict and the findings behind it."""
@@ -38,6 +40,10 @@ class AuditTrack(Track):
     labels = LABELS
     can_abstain = takes_data = True
     gold_model = Gold
+    gold_signatures = (
+        (b'"scenario":', b'"subject_id":', b'"params":', b'"verdict":'),
+        (b"scenario_id", b"expected_label"),
+    )
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -117,6 +123,10 @@ class AuditTrack(Track):
     @classmethod
     def gold_paths(cls) -> Iterable[Path]:
         return [scenario.folder for scenario in catalog().scenarios.values()]
+
+    @classmethod
+    def gold_files_in(cls, folder: Path) -> Sequence[str]:
+        return _SCENARIO_FILES if (folder / "scenario.toml").exists() and (folder / "rule.py").exists() else ()
 
     def load(self, case: CaseInfo) -> AuditCase:
         """Return the case with its chart and its gold."""

@@ -48,6 +48,7 @@ class QueryTrack(Track):
     )
     can_abstain = takes_data = True
     gold_model = QueryGold
+    gold_signatures = ((b'"question":', b'"expected_result":'),)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
