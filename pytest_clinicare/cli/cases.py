@@ -32,9 +32,9 @@ def list_cases(args: argparse.Namespace) -> None:
 
     suite = open_suite(args)
     cases = suite.cases
-    if args.jsonl or not all(case.expected for case in cases):
-        suite.track.prepare(cases, progress)
-        cases = list(map(suite.identify, cases))
+    if args.jsonl or suite.restricted or not all(case.expected for case in cases):
+        suite.prepare(cases, progress)
+        cases = list(map(suite.track.identify if args.jsonl else suite.identify, cases))
     if args.jsonl:
         print(*map(suite.track.export, cases), sep="\n")
     elif suite.track.labels:
@@ -50,5 +50,5 @@ def show_case(args: argparse.Namespace) -> None:
     """Show a case, its gold, and the one difference from its twin."""
     suite = open_suite(args)
     case = suite.find(args.case)
-    suite.track.prepare([case], progress)
+    suite.prepare([case], progress)
     print(printable(suite.track.describe(case, notes=args.notes)))

@@ -71,5 +71,5 @@ def build(args: argparse.Namespace) -> None:
     from ..cache import cache_folder
 
     suite = open_suite(args)
-    suite.track.prepare(suite.cases, progress)
+    suite.prepare(suite.cases, progress)
     print(f"{len(suite.cases)} cases are ready in {cache_folder()}.")

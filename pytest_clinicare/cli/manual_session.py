@@ -46,7 +46,7 @@ def open_session(args: argparse.Namespace) -> ManualSession:
 
     suite = open_suite(args)
     case = suite.find(args.case)
-    suite.track.prepare([case], progress)
+    suite.prepare([case], progress)
     session = ManualSession(suite, case, args.work)
     args.cleanup.callback(session.close)
     return session

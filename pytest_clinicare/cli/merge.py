@@ -63,9 +63,9 @@ def merge(args: argparse.Namespace) -> int:
     )
     results = [result for _, result in placed]
     criteria.check_metrics(summary.definitions)
-    summary = criteria.decide(summary, results)
+    summary = criteria.decide(summary, results, first_baseline=len(runs[0].summary.comparisons) + 1)
     if not deferred:
-        summary = with_earlier_gates(summary, runs[0].summary)
+        summary = with_earlier_gates(summary, runs[0].summary, new_allowance=args.max_ungraded is not None)
     if args.out:
         save_run(args.out, summary, ((run, result, run.trace_text(result)) for run, result in placed))
     missed = sum(not result.passes(str(summary.settings.get("require"))) for result in results)

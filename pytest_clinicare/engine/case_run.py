@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import time
 import traceback
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from ..runs.results import TRACE_FORMAT, Result
 from ..sandbox.attachments import Image
 from ..sandbox.recorder import Stopped
 from ..sandbox.sandbox import Sandbox
+from ..sandbox.tool import ToolSet
 from ..sandbox.trace import Call, with_member
 from ..tracks.answer_text import as_json
 from ..tracks.declarations import CaseInfo
@@ -57,10 +59,10 @@ class CaseRun:
         """Open the case. `check_agent` raises if an agent may not see it."""
         self._suite, self._earlier, self._check_agent, self._output = suite, earlier, check_agent, output
         with contextlib.ExitStack() as stack:
-            self.environment = environment = stack.enter_context(suite.open(suite.track.identify(info)))
+            self.environment = environment = stack.enter_context(suite.open(info))
             self.recorder = suite.recorder(environment)
-            self.close = stack.pop_all().close
-        self.info = suite.identify(info).model_copy(update={"checked": environment.checked})
+            self.info = suite.identify(info).model_copy(update={"checked": environment.checked})
+            self._stack = stack.pop_all()
         self.sandbox = Sandbox(self.recorder)
         self.attempt: Attempt | None = None
         self.trace: str | None = None
@@ -68,6 +70,12 @@ class CaseRun:
         self.fatal: str | None = None
         """Why every other case would fail as this one did."""
         self._started = self._cancelled = False
+
+    def close(self) -> None:
+        """Close the environment, and let go of its tools, which a failed test's traceback would keep in memory."""
+        self.environment = dataclasses.replace(self.environment, tools=(), read_state=None)
+        self.recorder.toolset, self.recorder.closed = ToolSet(), True
+        self._stack.close()
 
     def case(self) -> Case:
         """Return the case as a test sees it. It is not kept here, since the cycle would keep the chart in memory."""
@@ -190,7 +198,7 @@ class CaseRun:
 
     def _transcript(self, returned: Any, calls: list[Call], state: dict[str, Any]) -> Transcript:
         task, gold, model = self.environment.task, self.environment.gold, self._suite.track.gold_model
-        files, toolset = self.recorder.attachments.files, self.recorder.toolset
+        recorder, files = self.recorder, self.recorder.attachments.files
         return Transcript(
             case=self.info.id,
             question=getattr(task, "question", None) or task.prompt,
@@ -199,18 +207,18 @@ class CaseRun:
             calls=calls,
             state=state["state"] | {key: files[name] for key, name in state["state_files"].items()},
             attachment=files.__getitem__,
-            open_tools=lambda: toolset,
+            open_tools=lambda: recorder.toolset,
             record={},
         )
 
     def _recall(self, earlier: EarlierAttempt) -> Attempt:
         """Return the earlier attempt, so that the test's assertions run as they did before, and the agent does not."""
-        track, toolset = type(self._suite.track), self.recorder.toolset
+        track = type(self._suite.track)
 
         def transcript() -> Transcript:
             if (trace := earlier.read_trace()) is None:
                 raise SetupError(f"{earlier.result.trace_file} is missing, so the attempt's answer and calls are lost.")
-            return with_answer(track, stored_transcript(track, trace, lambda name: b"", lambda: toolset))[0]
+            return with_answer(track, stored_transcript(track, trace, lambda name: b"", ToolSet))[0]
 
         defects = [f"  {defect.id}: {defect.detail}" for defect in earlier.result.defects]
         details = "\n".join(["This case had already ended, and was not run again.", *defects])

@@ -16,6 +16,7 @@ from .attempt import Attempt
 from .grading import Ending, result_fields, run_grader, stored_transcript, with_answer, withhold
 from .replay import Replayer
 from .suite import declared_metrics
+from .user_errors import user_code
 
 
 class Regrader:
@@ -24,7 +25,9 @@ class Regrader:
         self._track = track = find_track(registry, run.summary.track)
         self._track_metrics = frozenset(metric.name for metric in track.metrics)
         stored = {metric.name: metric for metric in run.summary.metric_definitions}
-        self._metrics = stored | declared_metrics(registry, track.name, track.metrics)
+        # A user may have made one of the track's metrics a headline, with a hook that is not loaded now.
+        own = [m.model_copy(update={"headline": stored.get(m.name, m).headline or m.headline}) for m in track.metrics]
+        self._metrics = stored | declared_metrics(registry, track.name, own)
 
     @property
     def header(self) -> Header:
@@ -36,6 +39,10 @@ class Regrader:
         """Return the new result and its trace. How a case ended without an answer stands, and so do a user's scores."""
         if result.status == "infra_error":
             return result, self._run.trace_text(result)
+        with user_code(f"Grading {result.case} again failed", lambda: self._run.summary.salt is not None):
+            return self._regrade(result)
+
+    def _regrade(self, result: Result) -> tuple[Result, str]:
         run, track, trace = self._run, self._track, self._run.require_trace(result)
         with contextlib.ExitStack() as stack:
 

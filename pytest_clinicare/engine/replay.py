@@ -54,7 +54,7 @@ class Replayer:
         """Open the result's case, with no call made."""
         if result.case not in self._infos:
             raise SetupError(f"{result.case} is not among the cases at hand. Give the run's own data, cases and salt.")
-        self._suite.track.prepare([self._infos[result.case]], lambda text: None)
+        self._suite.prepare([self._infos[result.case]], lambda text: None)
         with self._suite.open(self._infos[result.case]) as environment:
             yield self._suite.recorder(environment)
 

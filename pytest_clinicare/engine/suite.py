@@ -17,6 +17,7 @@ from pydantic import BaseModel
 
 from .._errors import NoAnswer, SetupError, unknown
 from .._text import printable
+from ..cache import Progress
 from ..privacy.secrets import scrub
 from ..registry import Registry
 from ..runs.metrics import BUILT_IN
@@ -31,8 +32,8 @@ from ..tracks.api import Environment, Track, short_hash
 from ..tracks.declarations import CaseInfo, Metric
 from ..tracks.lookup import find_track
 from ..tracks.settings import SUBSETS, Settings, matching_scenarios
-from .agent_loader import describe_error
 from .grading import HIDDEN
+from .user_errors import user_code
 
 _RECORDED = ("subset", "require", "timeout", "max_calls", "max_tokens", "prices", "repeats")
 _CASE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,149}")
@@ -49,7 +50,7 @@ class Suite:
         options = {option.name: option.read(settings.options.get(option.name)) for option in kind.options}
         self.settings = settings = dataclasses.replace(settings, options=options)
         self.registry = registry
-        with registry.in_use(), _as_setup_error(f"The {kind.name} track failed to list its cases"):
+        with registry.in_use(), self._track_code("failed to list its cases"):
             self.track = kind(settings)
             self.cases = self._select()
         self.restricted = self.track.salt is not None
@@ -61,6 +62,18 @@ class Suite:
         self.close = self._stack.close
         self.worker_error: SetupError | None = None
         """Why the track's worker resource did not start, which no case can do without."""
+
+    def _track_code(self, what: str) -> contextlib.AbstractContextManager[None]:
+        return user_code(f"The {self.settings.track} track {what}", self._has_restricted_store)
+
+    def _has_restricted_store(self) -> bool:
+        """Return whether the data is restricted, even if the track could not be made."""
+        from ..ehr.store import Store
+
+        if self.settings.data is None:
+            return False
+        with Store(self.settings.data) as store:
+            return store.restricted
 
     def _select(self) -> list[CaseInfo]:
         settings, cases = self.settings, list(self.track.cases())
@@ -82,9 +95,14 @@ class Suite:
         slugs = sorted({case.scenario for case in self.cases})
         raise SetupError(f"There is no case {case_id}. {unknown('scenario', case_id.rpartition('-')[0], slugs)}")
 
+    def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
+        with self._track_code("failed to prepare its cases"):
+            self.track.prepare(cases, progress)
+
     def identify(self, case: CaseInfo) -> CaseInfo:
         """Return the case with its content, by which runs pair their cases, and with nothing that is restricted."""
-        case = self.track.identify(case)
+        with self._track_code(f"failed to identify {case.id}"):
+            case = self.track.identify(case)
         is_hidden = self.restricted and case.expected not in self.track.labels
         return case.model_copy(update={"expected": HIDDEN}) if is_hidden else case
 
@@ -93,15 +111,20 @@ class Suite:
         if self.worker_error:
             raise self.worker_error
         try:
-            with _as_setup_error(f"The worker of the {self.track.name} track did not start"):
+            with self._track_code("has a worker that did not start"):
                 return self._stack.enter_context(self.track.worker())
         except SetupError as error:
             self.worker_error = error
             raise
 
-    def open(self, case: CaseInfo) -> contextlib.AbstractContextManager[Environment]:
+    @contextlib.contextmanager
+    def open(self, case: CaseInfo) -> Iterator[Environment]:
         """Open a case. The first call starts the track's worker resource."""
-        return self.track.open(case, self._resource)
+        resource = self._resource
+        with contextlib.ExitStack() as stack:
+            with self._track_code(f"failed to open {case.id}"):
+                environment = stack.enter_context(self.track.open(self.track.identify(case), resource))
+            yield environment
 
     def recorder(self, environment: Environment) -> Recorder:
         """Return a new recorder with the environment's tools and the user's."""
@@ -189,16 +212,6 @@ def _answer_format(track: type[Track], gold: Any) -> AnswerFormat:
 @functools.cache
 def _schema(model: type[BaseModel]) -> dict[str, Any]:
     return model.model_json_schema()
-
-
-@contextlib.contextmanager
-def _as_setup_error(what: str) -> Iterator[None]:
-    try:
-        yield
-    except SetupError:
-        raise
-    except Exception as error:
-        raise SetupError(f"{what}: {describe_error(error)}") from error
 
 
 def _recorded(option: object) -> object:

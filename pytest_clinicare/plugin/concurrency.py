@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import contextvars
 import inspect
 import queue
 import threading
@@ -15,6 +16,7 @@ import pytest
 
 from .._errors import SetupError
 from ..engine.case_run import CaseRun
+from .assertions import CaseFailed
 from .result_sender import CASE_RUN
 from .run_config import RunConfig
 from .thread_output import OutputRouter, ThreadOutput
@@ -36,7 +38,7 @@ class CaseRunner(Protocol):
 
     def open_case(self, item: pytest.Function, output: ThreadOutput | None) -> CaseRun: ...
 
-    def deliver(self, item: pytest.Item, run: CaseRun, agent: object) -> int | None:
+    def deliver(self, item: pytest.Item, run: CaseRun, agent: object, *, failed: bool) -> int | None:
         """Send the case's result ahead of the test's report. Return how many cases may now be in flight, if known."""
 
 
@@ -46,6 +48,7 @@ class _RunningTest(threading.Thread):
     def __init__(self, item: pytest.Function, run: CaseRun, output: ThreadOutput, shared: dict[str, Any]) -> None:
         super().__init__(name="clinicare-test", daemon=True)
         self.item, self.case_run, self.output = item, run, output
+        self._variables = contextvars.copy_context()
         self.agent = shared.get("clinicare_agent")
         direct = {name: value for name, value in item.callspec.params.items() if _is_parameter(item, name)}
         values = shared | direct | {"clinicare_case": run.case(), "clinicare_sandbox": run.sandbox}
@@ -55,11 +58,21 @@ class _RunningTest(threading.Thread):
         self.was_reached = False
         """Whether pytest has come to this test's call phase."""
 
+    @property
+    def failed_by_itself(self) -> bool:
+        """Whether it failed for another reason than a missed case. That must count even if it is never reported."""
+        is_failure = isinstance(self.error, Exception | pytest.fail.Exception | SystemExit)
+        is_excused = isinstance(self.error, CaseFailed | pytest.xfail.Exception | pytest.exit.Exception)
+        return is_failure and not is_excused and not self.item.get_closest_marker("xfail")
+
     def begin(self, ended: queue.SimpleQueue[_RunningTest]) -> None:
         self._ended = ended
         self.start()
 
     def run(self) -> None:
+        self._variables.run(self._call)
+
+    def _call(self) -> None:
         started = time.perf_counter()
         self.output.start()
         try:
@@ -129,9 +142,13 @@ class ConcurrentTests:
         return True
 
     def _start(self, test: _RunningTest) -> None:
+        try:
+            test.begin(self._ended)
+        except RuntimeError:  # The system has no thread to spare.
+            test.case_run.close()
+            raise
         self._started[test.item.nodeid] = test
         self._in_flight.add(test)
-        test.begin(self._ended)
 
     def _start_later_tests(self, current: pytest.Function) -> None:
         tests, session = self._worker.upcoming_tests(), current.session
@@ -157,11 +174,12 @@ class ConcurrentTests:
                 test, seconds = self._ended.get(timeout=seconds), 0
                 self._in_flight.discard(test)
                 self._interrupted = self._interrupted or isinstance(test.error, KeyboardInterrupt)
-                self._limit = self._worker.deliver(test.item, test.case_run, test.agent) or self._limit
                 try:
                     test.case_run.close()
                 except Exception as error:
                     test.error = error
+                allowed = self._worker.deliver(test.item, test.case_run, test.agent, failed=test.failed_by_itself)
+                self._limit = allowed or self._limit
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -220,16 +238,18 @@ def refuse_unsuitable(items: Iterator[pytest.Item]) -> None:
         if inspect.iscoroutinefunction(item.function):
             raise SetupError(f"--clinicare-concurrency cannot run the async test {name}. The agent alone may be async.")
         for fixture in (each for each in item.fixturenames if _is_per_test(item, each)):
+            what = "a setup or teardown function" if fixture.startswith("_xunit") else f"the fixture {fixture}"
             raise SetupError(
-                f"--clinicare-concurrency runs several tests at once, and {name} uses the fixture {fixture}, which"
-                ' pytest makes for one test at a time. Give it scope="session", or use -n in place of this option.'
+                f"--clinicare-concurrency runs several tests at once, and {name} uses {what}, which pytest runs for one"
+                ' test at a time. Use a fixture with scope="session", or -n in place of this option.'
             )
 
 
 def _is_parameter(item: pytest.Function, name: str) -> bool:
     """Return whether `parametrize` gives the argument its value directly."""
     definitions = item._fixtureinfo.name2fixturedefs.get(name)
-    return bool(definitions and definitions[-1].func.__module__ == "_pytest.python")
+    is_given = hasattr(item, "callspec") and name in item.callspec.params
+    return bool(is_given and definitions and definitions[-1].func.__module__ == "_pytest.python")
 
 
 def _is_per_test(item: pytest.Function, name: str) -> bool:
@@ -241,6 +261,8 @@ def _is_per_test(item: pytest.Function, name: str) -> bool:
         return False
     if name in _OWN_FIXTURES:
         return definition.func.__module__ != __package__
+    if definition.func.__module__.startswith("_pytest."):
+        return True  # pytest makes fixtures of setup_method and its like.
     # Installed plugins add fixtures to every test, for features that this one does not ask for.
     is_installed = "site-packages" in Path(inspect.getfile(inspect.unwrap(definition.func))).parts
     asked = {*item._fixtureinfo.argnames, *(each for mark in item.iter_markers("usefixtures") for each in mark.args)}

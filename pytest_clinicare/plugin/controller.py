@@ -22,7 +22,7 @@ from .live_progress import LiveProgress
 from .messages import Manifest, Message
 from .result_writer import ResultWriter
 from .session_state import MESSAGE
-from .worker_channel import count_workers, stop_workers
+from .worker_channel import cancel_workers, count_workers, stop_workers
 
 
 class Controller:
@@ -34,6 +34,11 @@ class Controller:
         self._writer: ResultWriter | None = None
         self._failed_cases = 0
         """Failed reports that the results account for."""
+        self._failures = 0
+        self._seen_failing: set[str] = set()
+        """The tests whose own failure pytest has reported, and so counted."""
+        self._unreported: set[str] = set()
+        """The planned tests with no outcome yet. With concurrency, one may have a result all the same."""
         self._stopped: str | None = None
         self._stopped_for_budget = False
         self._summary: Summary | None = None
@@ -56,6 +61,11 @@ class Controller:
         if (writer := self._writer) is None:
             return
         self._take(nodeid, message)
+        if report.when != "setup" or not report.passed:
+            self._unreported.discard(nodeid)
+        self._failures += report.failed
+        if self._run.concurrency > 1 and report.failed and self._failures == self._config.getoption("maxfail"):
+            cancel_workers(self._config, f"stopping after {self._failures} failures")
         result = writer.results.get(nodeid)
         is_untested = writer.awaits(nodeid) or (result is not None and result.status == "infra_error")
         self._failed_cases += report.failed and (message.missed or is_untested)
@@ -63,6 +73,7 @@ class Controller:
             self._missed.add(nodeid)
         if report.failed and result and not (message.missed or is_untested):
             writer.add_failed_test(nodeid)
+            self._seen_failing.add(nodeid)
         if writer.awaits(nodeid) and not report.passed:
             writer.add_untested(nodeid, _why_not_attempted(report))
             self._progress.add(writer.results[nodeid])
@@ -73,10 +84,21 @@ class Controller:
 
     def take_result(self, nodeid: str, text: str) -> int:
         """Take a result that was sent ahead of its test's report. Return how many cases its worker may run at once."""
-        self._take(nodeid, Message.model_validate_json(text))
+        message = Message.model_validate_json(text)
+        if self._writer and message.failed and not (message.result and message.result.status == "infra_error"):
+            self._writer.add_failed_test(nodeid)
+        self._take(nodeid, message)
         return max(1, math.ceil(min(self._budget.cases_left / count_workers(self._config), self._run.concurrency)))
 
+    def saved_results(self) -> dict[str, str]:
+        """Return the JSON of each result so far, by node id."""
+        results = self._writer.results if self._writer else {}
+        return {
+            nodeid: r.model_dump_json(ensure_ascii=True) for nodeid, r in results.items() if r.status != "infra_error"
+        }
+
     def _begin(self, manifest: Manifest) -> None:
+        self._unreported = set(manifest.cases)
         self._writer = writer = ResultWriter(manifest, self._run)
         lost_usage = self._run.earlier.lost_usage if self._run.earlier else None
         self._progress = Progress(len(manifest.cases), writer.results.values(), lost_usage)
@@ -123,9 +145,9 @@ class Controller:
         if not writer.results:
             return
         # An interrupt after the last case loses nothing, and still must not leave a passing run behind.
-        stopped = session.exitstatus not in (0, 1) and not cut_short
+        stopped = (session.exitstatus not in (0, 1) or bool(self._unreported)) and not cut_short
         others = max(0, max(session.testsfailed, session.exitstatus == 1) - self._failed_cases)
-        others += len(writer.earlier_failures)
+        others += len(writer.failed_tests - self._seen_failing)
         summary = self._decide(writer, others, finished=not (stopped or cut_short))
         writer.close(summary)
         self._summary = summary = self._decide(writer, others, finished=False) if writer.write_error else summary
@@ -176,8 +198,8 @@ class Controller:
             yield f"These took the place of the values in the ini file or PYTEST_ADDOPTS: {', '.join(flags)}"
         if self._run.earlier:
             yield f"Resumed: reused {writer.reused} of {summary.attempts} results from the earlier run."
-        if failed := writer.earlier_failures:
-            yield f"{len(failed)} tests failed before the resume, and still count, such as {min(failed)}"
+        if failed := writer.failed_tests - self._seen_failing:
+            yield f"{len(failed)} tests failed earlier, and still count, such as {min(failed)}"
         if hidden:
             yield f"{hidden} more failures are not shown. -v shows each in full, and -rf a line for each."
         if writer.write_error:

@@ -25,14 +25,16 @@ class Listener:
         self._early_results: list[list[str]] = []
         self._lock = threading.RLock()
 
-    def answer(self, kind: str, content: Any) -> str | int | None:
-        """Answer a worker's request, on any thread: take a result, or return the text of a stored trace."""
+    def answer(self, kind: str, content: Any) -> object:
+        """Answer a worker's request, on any thread: take a result, or return the saved results or a trace."""
         if kind == "trace":
             from . import run_config
 
             path = run_config.of(self._config).path / content
             return path.read_text(encoding="utf-8") if path.parent.name == "traces" and path.is_file() else None
         with self._lock:
+            if kind == "results":
+                return self._controller and self._controller.saved_results()
             if self._controller:
                 return self._controller.take_result(*content)
             self._early_results.append(content)

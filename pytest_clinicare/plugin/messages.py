@@ -32,6 +32,8 @@ class Message(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     """The hashes of the agent's files that this worker has not sent before."""
     missed: bool = False
     """Whether the test failed only because the agent missed the case."""
+    failed: bool = False
+    """Whether a test that ran ahead of its turn failed for a reason of its own."""
     fatal: str | None = None
     """Why the run should stop."""
 

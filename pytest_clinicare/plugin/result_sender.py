@@ -45,9 +45,9 @@ class ResultSender:
         """Return whether the test is an attempt at a case that has no result yet."""
         return item.nodeid in self._manifest.cases and item.nodeid not in self.finished
 
-    def send_now(self, item: pytest.Item, run: CaseRun, agent: object) -> int | None:
+    def send_now(self, item: pytest.Item, run: CaseRun, agent: object, *, failed: bool) -> int | None:
         """Send the case's result, if it has one. Return how many cases the budget now lets this process run at once."""
-        message = Message()
+        message = Message(failed=failed)
         if not self._add_result(message, item, run, agent):
             return None
         allowed: int | None = self._link.ask("result", [item.nodeid, message.dump()])
@@ -91,6 +91,7 @@ class ResultSender:
         files = run.recorder.attachments.files
         message.attachments = {name: files[name] for name in files.keys() - self._sent_attachments}
         self._sent_attachments.update(files)
+        files.clear()
         if run.fatal:
             item.session.shouldstop = f"clinicare: {run.fatal}"
         if self._named_agent is None or agent is not self._named_agent:

@@ -25,8 +25,6 @@ class ResultWriter:
         self.write_error: Exception | None = None
         self._state = (run.earlier and run.earlier.finished and run.earlier.state) or ResumeState()
         self._saved_state: ResumeState | None = None
-        self.earlier_failures = set(self._state.failed_tests)
-        """The tests that failed for reasons of their own before the resume, and have not failed again."""
         self._run = run
         self._folder: RunFolder | None = None
         self._held = contextlib.ExitStack()
@@ -41,6 +39,11 @@ class ResultWriter:
         self.reused = len(self.results)
         """The number of results that were taken from the run that is being resumed."""
 
+    @property
+    def failed_tests(self) -> set[str]:
+        """The tests that ran a case and failed for a reason of their own, before a resume too."""
+        return set(self._state.failed_tests)
+
     def add_agent_files(self, files: dict[str, str | None]) -> None:
         """Keep the first hash of each file, so that an edit in mid-run also stops a resume."""
         written = {name: None for name, found in files.items() if found is None}
@@ -48,7 +51,6 @@ class ResultWriter:
         self._state = self._state.model_copy(update={"agent_files": known})
 
     def add_failed_test(self, nodeid: str) -> None:
-        self.earlier_failures.discard(nodeid)
         self._state = self._state.model_copy(update={"failed_tests": sorted({*self._state.failed_tests, nodeid})})
         self._write(lambda folder: None)
 

@@ -140,7 +140,7 @@ class Worker:
             run.criteria.check_metrics(suite.metrics, may_be_recorded=may_be_recorded)
             if run.concurrency > 1:
                 refuse_unsuitable(item for item in session.items if item.nodeid in planned)
-            suite.track.prepare([case for case, _ in (self._whole or planned).values()], self._progress)
+            suite.prepare([case for case, _ in (self._whole or planned).values()], self._progress)
             manifest = make_manifest(
                 config, suite, planned, self._whole, self._spec or FIXTURE_AGENT, self._confinement
             )
@@ -150,6 +150,9 @@ class Worker:
                 sender.finished = resume.reusable(run, manifest, self._files, sender.unsent_files)
         config.pluginmanager.register(sender)
         if run.concurrency > 1:
+            # A worker that replaces a dead one is given tests whose results had been sent ahead of their turn.
+            saved = self._link.ask("results", None) or {}
+            sender.finished |= {nodeid: Result.model_validate_json(line) for nodeid, line in saved.items()}
             self._concurrent = ConcurrentTests(config, self, run, restricted=suite.restricted)
             config.pluginmanager.register(self._concurrent)
 
@@ -211,9 +214,9 @@ class Worker:
     def needs_agent(self, item: pytest.Item) -> bool:
         return self._sender is not None and self._sender.awaits(item)
 
-    def deliver(self, item: pytest.Item, run: CaseRun, agent: object) -> int | None:
+    def deliver(self, item: pytest.Item, run: CaseRun, agent: object, *, failed: bool) -> int | None:
         assert self._sender
-        return self._sender.send_now(item, run, agent)
+        return self._sender.send_now(item, run, agent, failed=failed)
 
     def _check_endpoint(self, agent: object) -> None:
         check_endpoint(agent, options.read(self._config, "allow_host"), options.flag("allow_host"))

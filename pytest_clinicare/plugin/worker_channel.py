@@ -48,6 +48,12 @@ def stop_workers(config: pytest.Config, why: str) -> None:
         _send(channel, "stop", why)
 
 
+def cancel_workers(config: pytest.Config, why: str) -> None:
+    """Make each worker stop as it does for its own --maxfail, which gives up the cases that it began early."""
+    for channel in list(config.stash.get(_CHANNELS, {}).values()):
+        _send(channel, "cancel", why)
+
+
 def _send(channel: Any, kind: str, content: object) -> None:
     with contextlib.suppress(OSError):  # The other end has gone.
         channel.send((kind, content))
@@ -71,6 +77,8 @@ class ControllerLink:
         kind, content = message
         if kind == "tests":
             self.tests.extend(self._session.items[index] for index in content)
+        if kind == "cancel":
+            self._session.shouldfail = content
         if kind in ("stop", "closed"):
             self._session.shouldstop = content or "the controller is gone"
         if kind in ("reply", "closed"):

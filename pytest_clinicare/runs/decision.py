@@ -91,7 +91,7 @@ class Criteria(BaseModel, frozen=True):
             )
         return matched
 
-    def decide(self, summary: Summary, results: Sequence[Result]) -> Summary:
+    def decide(self, summary: Summary, results: Sequence[Result], first_baseline: int = 1) -> Summary:
         """Return the summary with the outcome of every gate and baseline."""
         if not self.gated:
             return summary
@@ -102,7 +102,7 @@ class Criteria(BaseModel, frozen=True):
         for gate, from_ini in self.gates:
             applied = gate.apply(results, summary, self.max_ungraded)
             outcomes += [_in_context(outcome, summary, from_ini) for outcome in applied]
-        for number, (baseline, from_ini) in enumerate(self.baselines, 1):
+        for number, (baseline, from_ini) in enumerate(self.baselines, first_baseline):
             matched = self._matched(baseline, summary, [(result.case, result.content) for result in results])
             agent = " ".join(filter(None, [baseline.header.agent, baseline.header.agent_version]))
             name = f"baseline{number if number > 1 else ''}"
@@ -184,13 +184,13 @@ def _in_context(outcome: GateOutcome, summary: Summary, from_ini: bool) -> GateO
     return outcome.model_copy(update={"passed": False, "undecided": True, "detail": f"{outcome.detail} {why}"})
 
 
-def with_earlier_gates(summary: Summary, earlier: Summary) -> Summary:
-    """Add the outcomes that a whole run already had, unless a gate of the same name was applied again."""
+def with_earlier_gates(summary: Summary, earlier: Summary, *, new_allowance: bool) -> Summary:
+    """Add the outcomes that a whole run already had. A failure is decided again only under a new `max_ungraded`."""
     decided_again = {gate.gate for gate in summary.gates} | ({"graded"} if summary.gates else set())
-    kept = [gate for gate in earlier.gates if gate.gate not in decided_again]
-    compared = summary if summary.baseline else earlier
-    baselines = {"baseline": compared.baseline, "other_baselines": compared.other_baselines}
-    return summary.model_copy(update={"gates": [*kept, *summary.gates], **baselines})
+    kept = [g for g in earlier.gates if g.gate not in decided_again or (g.state == "fail" and not new_allowance)]
+    gates = [*kept, *(gate for gate in summary.gates if all(gate.gate != each.gate for each in kept))]
+    first, *others = [*earlier.comparisons, *summary.comparisons] or [None]  # type: ignore[list-item]
+    return summary.model_copy(update={"gates": gates, "baseline": first, "other_baselines": others})
 
 
 def faults(summary: Summary) -> Iterator[GateOutcome]:

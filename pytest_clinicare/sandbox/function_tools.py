@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextvars
+import copy
 import functools
 import inspect
 import re
 import typing
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from pydantic import PydanticUserError
@@ -15,7 +19,7 @@ from .._errors import SetupError
 from .._text import plain
 from .arguments import Args
 from .attachments import Image
-from .paging import Found
+from .paging import Found, Position
 from .tool import PAGING, Scope, ToolSpec
 from .toolbox import SUBMIT
 from .trace import IMAGES
@@ -44,8 +48,6 @@ def function_tool(function: Callable[..., Any]) -> ToolSpec[Scope]:
             f"{function!r} cannot be a tool. Give a function whose name has letters, digits and underscores, and"
             f" is none of: {', '.join(_RESERVED)}."
         )
-    if inspect.iscoroutinefunction(function):
-        raise SetupError(f"The tool {name} is async. Make it a plain function, which may call asyncio.run.")
     if not (description := inspect.getdoc(function)):
         raise SetupError(f"The tool {name} needs a docstring, which tells the model what it does.")
     parameters = inspect.signature(function).parameters
@@ -64,11 +66,36 @@ def function_tool(function: Callable[..., Any]) -> ToolSpec[Scope]:
 def _run(function: Callable[..., Any], supplied: list[str], scope: Scope, args: Args) -> Found:
     offered = {"task": scope.toolset.task, "sandbox": _NestedSandbox(scope)}
     own = {name: value for name, value in args.items() if name not in PAGING}
-    returned = function(**own, **{name: offered[name] for name in supplied})
+    earlier = scope.toolset.last_results.get(function.__name__)
+    if earlier and earlier[0] == own and any(Position.of(args)):
+        # Running it again for a later page would repeat what it does, such as placing an order.
+        return earlier[1]
+    returned = _call(functools.partial(function, **copy.deepcopy(own), **{name: offered[name] for name in supplied}))
     parts = returned if isinstance(returned, list | tuple) else [] if returned is None else [returned]
     images = [scope.attachments.add_to_reply(part) for part in parts if isinstance(part, Image)]
     rows = [_row(plain(part)) for part in parts if not isinstance(part, Image)]
+    scope.toolset.last_results[function.__name__] = own, Found(rows)
     return Found(rows, extra={IMAGES: images} if images else {})
+
+
+def _call(function: Callable[[], Any]) -> Any:
+    """Call a sync or async function where no event loop is running, so that it may start one of its own."""
+
+    def call() -> Any:
+        return asyncio.run(value) if inspect.iscoroutine(value := function()) else value
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pool = None
+    else:
+        pool = ThreadPoolExecutor(1)
+    if pool is None:
+        return call()
+    try:
+        return pool.submit(contextvars.copy_context().run, call).result()
+    finally:
+        pool.shutdown(wait=False)
 
 
 def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:

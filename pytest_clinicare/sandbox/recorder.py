@@ -6,6 +6,7 @@ import copy
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 from .._errors import InfraError, ToolError
@@ -74,9 +75,14 @@ class Recorder:
         """Return the images that a call's result names."""
         return [Image(self.attachments.files[name]) for name in result.get(IMAGES, ())]
 
-    def call(self, name: str, args: Args, parent: Call | None = None, *, paged: bool = False) -> dict[str, Any]:
+    def call(self, name: str, args: Args, *, paged: bool = False) -> dict[str, Any]:
         """Run and log one call. With `paged`, a result that does not fit on a page is cut to its first page."""
-        with self._lock:
+        return self._call(name, args, None, self._lock, paged)
+
+    def _call(
+        self, name: str, args: Args, parent: Call | None, lock: AbstractContextManager[object], paged: bool
+    ) -> dict[str, Any]:
+        with lock:
             if self.closed:
                 raise Stopped("The case is over.")
             if self._max_calls is not None and len(self.calls) >= self._max_calls:
@@ -92,7 +98,11 @@ class Recorder:
                 started=round(started, 4),
             )
             self.calls.append(call)
-            scope = self.toolset.scope(lambda name, given: self.call(name, given, call), self.attachments)
+            # The calls that this one makes take turns among themselves, since they may come from other threads.
+            inner = threading.Lock()
+            scope = self.toolset.scope(
+                lambda tool, given: self._call(tool, given, call, inner, False), self.attachments
+            )
             try:
                 return self._run(call, scope, paged)
             except ToolError as error:

@@ -106,6 +106,8 @@ class ToolSet:
         self.specs: dict[str, ToolSpec[Any]] = {}
         self.task: Any = None
         """The task of the case, for a function tool that asks for it."""
+        self.last_results: dict[str, tuple[Args, Found]] = {}
+        """The latest result of each function tool, from which its further pages are served."""
         self.add(specs)
 
     def add(self, specs: Iterable[ToolSpec[Any]]) -> None:

@@ -134,7 +134,7 @@ class Track(abc.ABC):
 
     def identify(self, case: CaseInfo) -> CaseInfo:
         """Return the case with what is known only after `prepare`, and with its `content`."""
-        own = short_hash(case.model_dump(), plain(case.params))
+        own = short_hash(case.model_dump(), plain(case.params), self.settings.seed, self.settings.options)
         own = self.salt.hide(own) if self.salt else own
         return case if case.content else case.model_copy(update={"content": f"{self._data_hash[:8]}-{own}"})
 

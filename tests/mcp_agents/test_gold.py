@@ -153,7 +153,7 @@ def test_a_refused_file_is_explained(script, info, tmp_path, method):
 
 
 def test_our_code_cannot_be_changed(tmp_path):
-    for name in ("pytest_clinicare/tracks/audit/grader.py", "agents/loop.py", "policies/hyperkalemia.md"):
+    for name in ("pytest_clinicare/tracks/audit/grader.py", "agents/model_agent.py", "policies/hyperkalemia.md"):
         assert access(tmp_path, ROOT / name) is Access.READ
 
 
@@ -164,6 +164,7 @@ def test_our_code_cannot_be_changed(tmp_path):
 def test_a_script_among_hidden_files_stays_readable(tmp_path, monkeypatch, folder, gold):
     monkeypatch.setenv("CLINICARE_CACHE", str(tmp_path / "cache"))
     paths = [write(tmp_path / folder / name) for name in ("agent.py", "helper.py", gold)]
+    write(tmp_path / "mine/rule.py")
     found = [access(tmp_path, path, ["python", str(paths[0])], [tmp_path / folder]) for path in paths]
     assert found == [Access.WRITE, Access.WRITE, Access.HIDDEN]
 

@@ -168,10 +168,70 @@ def test_a_refused_key_stops_the_run(toy, pytester):
     assert done.summary["other_failures"] == 0
 
 
-def test_a_worker_that_dies_loses_one_case(toy):
-    body = "def agent(task, sandbox):\n    if task.id == 'n-00' and not Path('died').exists():\n        Path('died').touch()\n        os._exit(1)\n    return solve(task, sandbox)"
-    done = toy(body)(N, "-n", "2")
-    assert (done.code, done.statuses) == (2, ["infra_error", *["graded"] * 11]), done.out
+def test_a_worker_that_dies_loses_one_case_and_pays_for_none_twice(toy, pytester):
+    body = """
+def agent(task, sandbox):
+    note(task)
+    while task.id == "n-00" and "n-10" not in Path("run0/results.jsonl").read_text() if Path("run0/results.jsonl").exists() else task.id == "n-00":
+        time.sleep(0.01)
+    if task.id == "n-00":
+        os._exit(1)
+    return solve(task, sandbox)
+"""
+    done = toy(NOTED + body)("--clinicare-concurrency=2", "-n", "2")
+    assert (done.code, done.statuses, len(started(pytester))) == (2, ["infra_error", *["graded"] * 11], 12), done.out
+
+
+OWN_TEST = """
+import contextvars, os, threading, pytest
+from pytest_clinicare import *
+
+setting, harmed, third_ended = contextvars.ContextVar("setting"), set(), threading.Event()
+
+@pytest.fixture(scope="session", autouse=True)
+def configured():
+    setting.set("given")
+
+def test_own(clinicare_case, clinicare_agent, clinicare_sandbox):
+    assert setting.get() == "given"
+    def agent(task, sandbox):
+        harmed.add(task.id)
+        return clinicare_agent(task, sandbox)
+    run_agent(agent, clinicare_case, clinicare_sandbox)
+    if clinicare_case.id == "n-00" and "EXIT" in os.environ:
+        third_ended.wait(60)
+        pytest.exit("enough", returncode=0)
+    if clinicare_case.id == "n-02":
+        third_ended.set()
+    assert clinicare_case.id != "n-01" or "n-01" not in harmed
+"""
+
+
+def test_a_failure_that_was_never_reported_still_counts(toy, pytester, monkeypatch):
+    go, args = toy(), ("test_own.py", "--clinicare-concurrency=2", "--clinicare-size=3", "--clinicare-gate=accuracy>=0")
+    pytester.makepyfile(test_own=OWN_TEST)
+    monkeypatch.setenv("EXIT", "1")
+    stopped = go(*args)
+    monkeypatch.delenv("EXIT")
+    done = go(*args, resume=stopped)
+    assert (stopped.code, done.code, done.outcomes, done.summary["other_failures"]) == (2, 1, {"passed": 3}, 1), (
+        done.out
+    )
+
+
+def test_a_setup_method_is_refused(toy, pytester):
+    go = toy()
+    pytester.makepyfile(
+        test_own="class TestOwn:\n    def setup_method(self): pass\n    def test_own(self, clinicare_sandbox): pass"
+    )
+    done = go("test_own.py", N)
+    assert (done.code, "uses a setup or teardown function" in done.out) == (4, True), done.out
+
+
+def test_exitfirst_stops_every_worker(toy, pytester):
+    body = "def agent(task, sandbox):\n    note(task)\n    time.sleep(0.3)\n    return task.id != 'n-00' and solve(task, sandbox)"
+    done = toy(NOTED + body)(N, "-x", "-n", "2", "--clinicare-size=600")
+    assert (done.code, len(started(pytester)) < 250) == (1, True), done.out
 
 
 def test_each_case_has_its_own_time_and_is_not_blamed_for_a_blocked_loop(toy):

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from pytest_clinicare import Metric, SetupError
+from pytest_clinicare.cli import main
 from pytest_clinicare.runs.baseline import Baseline
 from pytest_clinicare.runs.decision import Criteria
 from pytest_clinicare.runs.leaderboard import rank
@@ -123,3 +124,22 @@ def test_compare_ranks_by_any_metric(tmp_path):
     assert (ranking.rank(1), ranking.contests[0].better, ranking.contests[0].wins) == (1, 1, 40)
     with pytest.raises(SetupError, match="Unknown metric"):
         rank(runs, ["nothing"])
+
+
+def test_merging_a_whole_run_never_erases_a_failure(tmp_path):
+    good, poor = (
+        str(store(tmp_path / name, results(marks * 40)).path) for name, marks in (("good", "1"), ("poor", "0"))
+    )
+    crashed = str(store(tmp_path / "crashed", results("1" * 39 + "e")).path)
+    for number, (run, first, second) in enumerate(
+        [
+            (poor, ["--baseline", good], ["--baseline", poor]),
+            (crashed, ["--gate=cases>=1", "--max-ungraded=0"], ["--gate=cases>=2"]),
+        ]
+    ):
+        assert (
+            main(["merge", run, *first, "--out", out := str(tmp_path / str(number))])
+            == main(["merge", out, *second])
+            == 1
+        )
+    assert main(["merge", out, "--gate=cases>=2", "--max-ungraded=5%"]) == 0

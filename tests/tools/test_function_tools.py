@@ -1,6 +1,8 @@
 """Tools that a user declares as typed Python functions."""
 
+import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from typing import Annotated, Literal
 
@@ -100,8 +102,33 @@ def test_a_reply_is_rows_text_or_images(value, rows, images):
     assert (failed, len(sandbox._recorder.attachments.files)) == (False, len(set(images)))
 
 
-def test_long_text_comes_in_pages():
-    assert "next" in json.loads(Toolbox(returning("x" * 100_000)).run("tool", {}).text)
+def test_a_further_page_does_not_run_the_tool_again():
+    orders = []
+
+    def order(drug: str) -> str:
+        """Places an order."""
+        orders.append(drug)
+        return "x" * 100_000
+
+    toolbox = Toolbox(sandbox_of(order))
+    following = json.loads(toolbox.run("order", {"drug": "a"}).text)["next"]
+    assert not toolbox.run("order", {"drug": "a"} | following).failed
+    toolbox.run("order", {"drug": "a"})
+    assert orders == ["a", "a"]
+
+
+def test_a_tool_may_be_async_and_call_others_from_threads():
+    async def both(sandbox) -> list:
+        """Works out two doses."""
+        with ThreadPoolExecutor() as pool:
+            return list(pool.map(lambda kg: sandbox.call("dose", drug="a", weight={"kg": kg})["rows"][0]["mg"], [1, 2]))
+
+    async def agent(sandbox):
+        return sandbox.call("both")["rows"]
+
+    sandbox = sandbox_of(dose, both)
+    assert sandbox.call("both")["rows"] == asyncio.run(agent(sandbox)) == [{"value": 2}, {"value": 4}]
+    assert [call.id for call in sandbox._recorder.calls] == [f"call:{n}" for n in range(1, 7)]
 
 
 def test_a_tools_crash_is_not_the_agents_fault():
@@ -131,7 +158,6 @@ def test_images_have_limits(monkeypatch):
         ("def f(offset: int): 'Doc.'", "paging uses"),
         ("def f(x: 'Missing'): 'Doc.'", "types that JSON can hold"),
         ("def f(x: memoryview): 'Doc.'", "types that JSON can hold"),
-        ("async def f(): 'Doc.'", "is async"),
         ("f = lambda: 1", "cannot be a tool"),
     ],
 )

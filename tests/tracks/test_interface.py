@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import json
 import time
+import traceback
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +13,8 @@ from pytest_clinicare import CaseInfo, Grade, Image, Metric, Option, Settings, S
 from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import Registry
 
-from ..helpers import attempt_in
+from ..helpers import HYPERKALEMIA, attempt_in, once
+from ..real.stores import restricted_copy
 from .toy import ToyTrack, solve
 
 PNG = b"\x89PNG\r\n\x1a\n"
@@ -143,6 +145,23 @@ def test_a_cases_content_changes_with_its_parameters_and_the_seed():
 def test_on_restricted_data_no_answer_is_shared():
     done = first(suite_of(salt=SimpleNamespace(hide=str)))
     assert (done.correct, done.expected, done.verdict) == (True, "(withheld)", "(withheld)")
+
+
+@pytest.mark.parametrize("method", ["cases", "prepare", "worker", "open", "identify"])
+@pytest.mark.parametrize("kind", [ValueError, SetupError])
+def test_on_restricted_data_a_tracks_errors_are_withheld(shared_tmp, method, kind):
+    def fail(*args):
+        raise kind("patient 10001")
+
+    def use():
+        suite = suite_of({"data": store}, takes_data=True, **{method: fail})
+        suite.prepare(suite.cases, print)
+        first(suite)
+
+    store = once(shared_tmp / "restricted-toy.duckdb", lambda path: restricted_copy(HYPERKALEMIA, path))
+    with pytest.raises(SetupError, match=f"{kind.__name__} at test_interface.py") as raised:
+        use()
+    assert "10001" not in "".join(traceback.format_exception(raised.value))
 
 
 def test_options_come_from_the_command_line_and_the_ini_file(toy, pytester, mode):
