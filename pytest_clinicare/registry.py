@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -48,8 +48,9 @@ class Registry:
         except pluggy.PluginValidationError as error:
             raise SetupError(f"A clinicare plug-in does not load: {error}") from error
 
-    def implements(self, hook: str) -> bool:
-        return bool(getattr(self._manager.hook, hook).get_hookimpls())
+    def functions(self, hook: str) -> list[Callable[..., Any]]:
+        """Return the implementations of a hook."""
+        return [each.function for each in getattr(self._manager.hook, hook).get_hookimpls()]
 
     def call(self, hook: str, **arguments: object) -> list[Any]:
         """Return what each implementation of the hook returned, but for None."""

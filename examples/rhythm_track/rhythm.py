@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager
 
 import PIL.Image
 import PIL.ImageDraw
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pytest_clinicare import (
     CaseInfo,
@@ -38,7 +38,7 @@ PROMPT = (
 
 
 class Reading(BaseModel):
-    beats_per_minute: float
+    beats_per_minute: float = Field(ge=0, le=1000)
 
 
 class RhythmTrack(Track):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..engine.replay import Replayer
     from ..runs.reader import StoredRun
     from ..runs.results import Result
+    from ..runs.summary import Summary
 
 
 def add_to(commands: Commands) -> None:
@@ -45,6 +46,14 @@ def _grade(result: Result) -> str:
     )
 
 
+def _has_every_attempt(summary: Summary) -> bool:
+    """Return whether the run is complete, or would be if its grader had not crashed on some attempts."""
+    is_whole = (
+        summary.attempts == summary.shard.own if summary.shard else bool(summary.selection and not summary.narrowed)
+    )
+    return summary.complete or (is_whole and "infra_error" in summary.statuses)
+
+
 def regrade(args: argparse.Namespace) -> int:
     """Grade a run again from its traces, with no agent, and list what changed. The run itself is left as it is."""
     from ..engine.regrade import Regrader
@@ -58,11 +67,13 @@ def regrade(args: argparse.Namespace) -> int:
     regrader = Regrader(run, current(), replayer)
     cases = [(run, result, trace if args.out else None) for result, trace in map(regrader.regrade, run.results)]
     results = [result for _, result, _ in cases]
-    summary = summarise(regrader.header, results, finished=run.summary.complete)
+    summary = summarise(regrader.header, results, finished=_has_every_attempt(run.summary))
     summary = summary.model_copy(update={name: getattr(run.summary, name) for name in ("lost_usage", "other_failures")})
     if args.out:
         save_run(args.out, summary, cases)
     print_summary(summary, args.out)
+    if rescored := sum(old.scores != new.scores for old, new in zip(run.results, results, strict=True)):
+        print(f"The scores of {rescored} attempts changed.")
     changed = [(old, new) for old, new in zip(run.results, results, strict=True) if _grade(old) != _grade(new)]
     for old, new in changed:
         print(printable(f"{old.case}, repeat {old.repeat}: was {_grade(old)}, and is {_grade(new)}"))

@@ -25,7 +25,16 @@ from . import agent_runner
 from .agent_loader import Agent, describe_error
 from .attempt import Attempt
 from .case import Case
-from .grading import WITHHELD, Ending, result_fields, run_grader, stored_transcript, with_answer, withhold
+from .grading import (
+    GRADER_FAILED,
+    WITHHELD,
+    Ending,
+    result_fields,
+    run_grader,
+    stored_transcript,
+    with_answer,
+    withhold,
+)
 from .suite import Suite
 
 
@@ -134,7 +143,11 @@ class CaseRun:
             advice = "Make the agent's blocking calls async, or lower --clinicare-concurrency."
             return Ending("infra_error", f"The case timed out while other cases blocked the event loop. {advice}")
         if not finished:
-            return Ending("limit", f"The agent did not answer within {settings.timeout:g} s (--clinicare-timeout).")
+            running = [call.tool for call in recorder.calls if not (call.result_json or call.error)]
+            tool = f" Its call to {running[0]} had not returned." if running else ""
+            return Ending(
+                "limit", f"The agent did not answer within {settings.timeout:g} s (--clinicare-timeout).{tool}"
+            )
         if job.error is None:
             return None
         if isinstance(job.error, KeyboardInterrupt):
@@ -151,18 +164,25 @@ class CaseRun:
     def conclude(self, answer: object, calls: list[Call], seconds: float, ending: Ending | None = None) -> Attempt:
         """Grade what the agent returned, and set `trace`."""
         suite, track, meter = self._suite, type(self._suite.track), self.recorder.meter
+        model = track.answer_model
+        instance = answer if model and isinstance(answer, model) else None
+        answer = instance.model_dump(mode="json", by_alias=True, round_trip=True) if instance else answer
         try:
             returned = None if ending else as_json(answer)
         except NoAnswer as error:
             returned, ending = None, Ending("no_answer", str(error))
         state: dict[str, Any] = {"state": {}, "state_files": {}}
-        transcript = self._transcript(returned, calls, state)
+        transcript, regradable = self._transcript(returned, calls, state), {}
         try:
             if self.environment.read_state:
                 transcript = self._transcript(returned, calls, state := self._read_state(self.environment.read_state))
+            regradable = {GRADER_FAILED: ending}
             transcript, ending = (transcript, ending) if ending else with_answer(track, transcript)
+            if instance and instance.model_dump() != (transcript.answer and transcript.answer.model_dump()):
+                raise ValueError("An instance of answer_model must stay the same when it is dumped and read again.")
             grade = run_grader(track, transcript, answered=ending is None)
             fields = result_fields(grade, ending, checked=self.info.checked)
+            regradable = {}
         except Exception:
             # A grader's crash must never read as the agent's low score.
             grade = Grade()
@@ -186,6 +206,7 @@ class CaseRun:
             "gold": transcript.gold,
             **state,
             **private,
+            **regradable,
             "messages": list(meter.messages),
         }
         self.trace = scrub(with_member(trace, "calls", b"[%s]" % b",".join(call.dump() for call in calls)).decode())

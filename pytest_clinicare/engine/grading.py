@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from .._errors import NoAnswer
+from .._errors import NoAnswer, unknown
 from .._text import clip, printable
 from ..privacy.secrets import scrub
 from ..runs.results import Result, Status
@@ -20,6 +20,8 @@ from .attempt import checked_score
 WITHHELD = "Withheld, since the data is restricted. It is in the trace."
 HIDDEN = "(withheld)"
 """Takes the place of an answer that is a value from restricted data."""
+GRADER_FAILED = "grader_failed"
+"""The member of a trace that keeps how the agent ended, if the grader then crashed. A regrade can finish the job."""
 TRACE_KEYS = ("format", "track", "case", "task", "gold", "returned", "state", "state_files", "calls", "messages")
 
 
@@ -63,7 +65,13 @@ def run_grader(track: type[Track], transcript: Transcript, *, answered: bool) ->
     grade = (track.grade if answered else track.grade_unanswered)(transcript)
     if not isinstance(grade, Grade):
         raise TypeError(f"A grader must return a Grade, not {type(grade).__name__}.")
-    if clash := grade.record.keys() & {*TRACE_KEYS, "defects", "error"}:
+    if grade.correct not in (True, False):
+        raise TypeError("A grade's `correct` must be True or False.")
+    known = {metric.name for metric in track.metrics if metric.kind == "defect"} if grade.defects else set()
+    if known and track.declares_all_defects and (stray := {defect.id for defect in grade.defects} - known):
+        # A gate on the declared spelling would otherwise always pass.
+        raise ValueError(unknown("defect", min(stray), sorted(known)))
+    if clash := grade.record.keys() & {*TRACE_KEYS, "defects", "error", GRADER_FAILED}:
         raise ValueError(f"A grade's record cannot have the key {min(clash)}, which the trace uses.")
     if grade.confidence is not None and not (math.isfinite(grade.confidence) and 0 <= grade.confidence <= 1):
         raise ValueError("A grade's confidence must be from 0 to 1.")

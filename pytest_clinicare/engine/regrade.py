@@ -13,7 +13,7 @@ from ..sandbox.tool import ToolSet
 from ..sandbox.trace import encode
 from ..tracks.lookup import find_track
 from .attempt import Attempt
-from .grading import Ending, result_fields, run_grader, stored_transcript, with_answer, withhold
+from .grading import GRADER_FAILED, Ending, result_fields, run_grader, stored_transcript, with_answer, withhold
 from .replay import Replayer
 from .suite import declared_metrics
 from .user_errors import user_code
@@ -27,7 +27,8 @@ class Regrader:
         stored = {metric.name: metric for metric in run.summary.metric_definitions}
         # A user may have made one of the track's metrics a headline, with a hook that is not loaded now.
         own = [m.model_copy(update={"headline": stored.get(m.name, m).headline or m.headline}) for m in track.metrics]
-        self._metrics = stored | declared_metrics(registry, track.name, own)
+        defects = [metric for metric in stored.values() if metric.kind == "defect"]
+        self._metrics = stored | declared_metrics(registry, track.name, [*defects, *own])
 
     @property
     def header(self) -> Header:
@@ -37,7 +38,7 @@ class Regrader:
 
     def regrade(self, result: Result) -> tuple[Result, str | None]:
         """Return the new result and its trace. How a case ended without an answer stands, and so do a user's scores."""
-        if result.status == "infra_error":
+        if result.status == "infra_error" and GRADER_FAILED not in (self._run.trace(result) or {}):
             return result, self._run.trace_text(result)
         with user_code(f"Grading {result.case} again failed", lambda: self._run.summary.salt is not None):
             return self._regrade(result)
@@ -55,7 +56,9 @@ class Regrader:
                 transcript, ending = with_answer(track, stored_transcript(track, trace, run.attachment, open_tools))
             except (KeyError, TypeError, ValueError) as error:
                 raise SetupError(f"{run.path / result.trace_file} is damaged ({type(error).__name__}).") from None
-            if transcript.returned is None:
+            if GRADER_FAILED in trace:
+                ending = Ending(*stored) if (stored := trace.pop(GRADER_FAILED)) else ending
+            elif transcript.returned is None:
                 ending = Ending(result.status, trace.get("error", result.error))
             grade = run_grader(track, transcript, answered=ending is None)
         fields = result_fields(grade, ending, checked=result.checked)

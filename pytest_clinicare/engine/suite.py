@@ -6,11 +6,13 @@ import contextlib
 import dataclasses
 import functools
 import hashlib
+import inspect
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -55,13 +57,19 @@ class Suite:
             self.cases = self._select()
         self.restricted = self.track.salt is not None
         self.track_metrics = frozenset(metric.name for metric in self.track.metrics)
-        self.metrics = declared_metrics(registry, kind.name, self.track.metrics)
-        self._user_tools = list(map(function_tool, registry.collect("clinicare_tools", track=kind.name)))
+        with user_code("A hook failed", self._has_restricted_store):
+            self.metrics = declared_metrics(registry, kind.name, self.track.metrics)
+            self._tool_functions = registry.collect("clinicare_tools", track=kind.name)
+        self._user_tools = list(map(function_tool, self._tool_functions))
         ToolSet(self._user_tools)  # Refuses two of one name.
         self._stack = contextlib.ExitStack()
-        self.close = self._stack.close
         self.worker_error: SetupError | None = None
         """Why the track's worker resource did not start, which no case can do without."""
+
+    def close(self) -> None:
+        """Close the track's worker resource. It starts again if another case is opened."""
+        vars(self).pop("_resource", None)
+        self._stack.close()
 
     def _track_code(self, what: str) -> contextlib.AbstractContextManager[None]:
         return user_code(f"The {self.settings.track} track {what}", self._has_restricted_store)
@@ -147,7 +155,7 @@ class Suite:
         """Return the header of a run of these cases, which the track must have prepared."""
         settings, track = self.settings, self.track
         agent = printable(scrub(agent))
-        tools = sorted((spec.name, spec.description, spec.arguments.schema()) for spec in self._user_tools)
+        code = _sources([type(track), *self._tool_functions, *self.registry.functions("clinicare_grade")])
         return Header(
             track=track.name,
             agent=agent,
@@ -161,7 +169,7 @@ class Suite:
                 "agent_spec": agent,
                 "agent_options": {name: _recorded(value) for name, value in sorted((options or {}).items())},
             },
-            hashes=track.hashes(cases) | ({"tools": short_hash(tools)} if tools else {}),
+            hashes=track.hashes(cases) | ({"plugin_code": short_hash(code)} if code else {}),
             labels=dict(track.labels),
             can_abstain=track.can_abstain,
             metric_definitions=list(self.metrics.values()),
@@ -176,10 +184,19 @@ def declared_metrics(registry: Registry, track: str, own: Sequence[Metric]) -> d
     for metric in registry.collect("clinicare_metrics", track=track):
         if not isinstance(metric, Metric):
             raise SetupError(f"clinicare_metrics must return Metric objects, not {metric!r}.")
+        if metric.kind == "defect" and metric.name not in metrics:
+            raise SetupError(f"Only a track's grader reports defects. Make {metric.name} a rate, and give it a score.")
         metrics[metric.name] = metrics.get(metric.name, metric).model_copy(update={"headline": metric.headline})
     if taken := metrics.keys() & BUILT_IN:
         raise SetupError(f"Every run has a metric called {min(taken)}. Give yours another name.")
     return metrics
+
+
+def _sources(objects: Iterable[Any]) -> list[str]:
+    """Return the text of each file that defines one of the user's classes or functions."""
+    own = [inspect.getmodule(each) for each in objects if not each.__module__.startswith("pytest_clinicare.")]
+    files = {Path(file) for module in own if (file := getattr(module, "__file__", None))}
+    return sorted(file.read_text("utf-8", "replace") for file in files if file.is_file())
 
 
 def _check_cases(track: Track, cases: Sequence[CaseInfo]) -> None:

@@ -35,6 +35,8 @@ class Controller:
         self._failed_cases = 0
         """Failed reports that the results account for."""
         self._failures = 0
+        self._skipped_a_miss = False
+        """Whether a test was skipped after its agent had missed the case, which must not hide the miss."""
         self._seen_failing: set[str] = set()
         """The tests whose own failure pytest has reported, and so counted."""
         self._unreported: set[str] = set()
@@ -71,6 +73,8 @@ class Controller:
         self._failed_cases += report.failed and (message.missed or is_untested)
         if message.missed:
             self._missed.add(nodeid)
+        if report.skipped and not hasattr(report, "wasxfail") and result:
+            self._skipped_a_miss |= not result.passes(writer.header.settings["require"])
         if report.failed and result and not (message.missed or is_untested):
             writer.add_failed_test(nodeid)
             self._seen_failing.add(nodeid)
@@ -155,7 +159,9 @@ class Controller:
         if reporter := self._config.pluginmanager.get_plugin("terminalreporter"):
             self._folded = FoldedFailures(reporter, self._kind_of)
             self._config.pluginmanager.register(self._folded)
-        code = decision.exit_code(summary, missed=session.exitstatus == pytest.ExitCode.TESTS_FAILED)
+        code = decision.exit_code(
+            summary, missed=self._skipped_a_miss or session.exitstatus == pytest.ExitCode.TESTS_FAILED
+        )
         # A run that -x cut short has failed, and would fail again. Any other incomplete run is worth another try.
         if cut_short and not writer.write_error:
             code = decision.FAILED

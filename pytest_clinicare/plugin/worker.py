@@ -136,7 +136,7 @@ class Worker:
         self._link = ControllerLink(session, self._answer_here)
         with options.as_usage_error():
             has_own_tests = any(not nodeid.startswith("clinicare::") for nodeid in planned)
-            may_be_recorded = has_own_tests or registry(config).implements("clinicare_grade")
+            may_be_recorded = has_own_tests or bool(registry(config).functions("clinicare_grade"))
             run.criteria.check_metrics(suite.metrics, may_be_recorded=may_be_recorded)
             if run.concurrency > 1:
                 refuse_unsuitable(item for item in session.items if item.nodeid in planned)
@@ -162,6 +162,12 @@ class Worker:
         gc.set_threshold(20_000)
         gc.freeze()
         config.add_cleanup(gc.unfreeze)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_teardown(self, nextitem: pytest.Item | None) -> None:
+        """Close the track's worker resource with the last test, so that an error in doing so fails the run."""
+        if nextitem is None:
+            self._suite.close()
 
     def _progress(self, text: str) -> None:
         reporter = self._config.pluginmanager.get_plugin("terminalreporter")

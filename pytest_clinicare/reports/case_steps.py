@@ -113,7 +113,10 @@ def _view(
     if not trace.get("gold") and track.gold_model:
         return None, None
     transcript, _ = with_answer(track, stored_transcript(track, trace, run.attachment, ToolSet))
-    return track.view(transcript, defects), None
+    try:
+        return track.view(transcript, defects), None
+    except Exception as error:
+        return None, f"The {track.name} track's view of this trace failed: {clip(repr(error), 200)}"
 
 
 def twin_of(run: StoredRun, result: Result) -> Result | None:

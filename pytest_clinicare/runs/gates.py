@@ -143,6 +143,7 @@ class Gate(BaseModel, frozen=True):
             f" ({round((metric.value or 0) * metric.n)} of {metric.n})" if metric.n and cases == len(results) else ""
         )
         subject = f"The {self.part} end of {self.metric}" if self.part else self.metric
+        cases = (metric.n or metric.covered or cases) if added else cases
         detail = f"{subject} is {shown}{count}."
         if added and (unknowns := missing + sum(not result.graded for result in covered)):
             detail += f" {unknowns} that were not graded or scored count against it."

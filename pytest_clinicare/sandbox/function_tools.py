@@ -9,13 +9,14 @@ import functools
 import inspect
 import re
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from pydantic import PydanticUserError
+from pydantic_core import to_jsonable_python
 
-from .._errors import SetupError
+from .._errors import SetupError, unknown
 from .._text import plain
 from .arguments import Args
 from .attachments import Image
@@ -37,6 +38,9 @@ class _NestedSandbox:
         self._scope = scope
 
     def call(self, name: str, /, **args: Any) -> dict[str, Any]:
+        if name not in self._scope.toolset.specs:
+            # Not a ToolError, which would blame the agent.
+            raise LookupError(unknown("tool", name, self._scope.toolset.specs))
         return self._scope.call(name, args)
 
 
@@ -71,9 +75,10 @@ def _run(function: Callable[..., Any], supplied: list[str], scope: Scope, args: 
         # Running it again for a later page would repeat what it does, such as placing an order.
         return earlier[1]
     returned = _call(functools.partial(function, **copy.deepcopy(own), **{name: offered[name] for name in supplied}))
-    parts = returned if isinstance(returned, list | tuple) else [] if returned is None else [returned]
+    is_many = isinstance(returned, list | tuple | Iterator | ValuesView | Set)
+    parts = list(returned) if is_many else [] if returned is None else [returned]
     images = [scope.attachments.add_to_reply(part) for part in parts if isinstance(part, Image)]
-    rows = [_row(plain(part)) for part in parts if not isinstance(part, Image)]
+    rows = [_row(part) for part in parts if not isinstance(part, Image)]
     scope.toolset.last_results[function.__name__] = own, Found(rows)
     return Found(rows, extra={IMAGES: images} if images else {})
 
@@ -113,5 +118,15 @@ def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> A
     return typing.get_type_hints(alone, namespace, include_extras=True)[parameter.name]
 
 
-def _row(value: Any) -> dict[str, Any]:
+def _row(returned: Any) -> dict[str, Any]:
+    """Return the value as a row. Raise for one that JSON cannot hold, since its repr would mislead the agent."""
+    if isinstance(returned, bytes):
+        raise TypeError("A tool cannot return bytes. Return text, or Image(data).")
+    value = plain(returned if isinstance(returned, str) else to_jsonable_python(returned, fallback=_from_array))
     return dict(value) if isinstance(value, Mapping) else {"text" if isinstance(value, str) else "value": value}
+
+
+def _from_array(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"A tool cannot return a {type(value).__name__}. Return JSON data, a model or an Image.")
+    return value.tolist()

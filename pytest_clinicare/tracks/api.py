@@ -70,6 +70,8 @@ class Track(abc.ABC):
     """Raise it when the same transcript could get another grade."""
     options: ClassVar[Sequence[Option]] = ()
     metrics: Sequence[Metric] = ()
+    declares_all_defects: ClassVar[bool] = True
+    """Whether a defect that is not among the class's `metrics` is a fault of the grader, if any defect is there."""
     labels: ClassVar[Mapping[str, str]] = {}
     """Each possible answer and how to print it, if an answer is a choice among a few."""
     can_abstain: ClassVar[bool] = False
@@ -134,7 +136,7 @@ class Track(abc.ABC):
 
     def identify(self, case: CaseInfo) -> CaseInfo:
         """Return the case with what is known only after `prepare`, and with its `content`."""
-        own = short_hash(case.model_dump(), plain(case.params), self.settings.seed, self.settings.options)
+        own = short_hash(case.model_dump(), _sorted_sets(dict(case.params)), self.settings.seed, self.settings.options)
         own = self.salt.hide(own) if self.salt else own
         return case if case.content else case.model_copy(update={"content": f"{self._data_hash[:8]}-{own}"})
 
@@ -176,12 +178,16 @@ class Track(abc.ABC):
         if cls.answer_model is None:
             return returned
         try:
-            if isinstance(returned, str):
-                return cls.answer_model.model_validate_json(next(fenced_blocks(returned), returned))
-            return cls.answer_model.model_validate(returned)
+            text = next(fenced_blocks(returned), returned) if isinstance(returned, str) else json.dumps(returned)
+            answer = cls.answer_model.model_validate_json(text)
         except ValidationError as error:
             faults = [f"{'.'.join(map(str, each['loc'])) or 'it'}: {each['msg']}" for each in error.errors()[:3]]
             raise NoAnswer(f"The answer is malformed. {'; '.join(faults)}") from None
+        try:
+            json.dumps(answer.model_dump(), allow_nan=False, default=str, skipkeys=True)
+        except ValueError:
+            raise NoAnswer("The answer has a number that is not finite.") from None
+        return answer
 
     @classmethod
     @abc.abstractmethod
@@ -217,6 +223,11 @@ class Track(abc.ABC):
     @classmethod  # noqa: B027
     def add_commands(cls, add: Callable[[str, Callable[[argparse.Namespace], Any]], argparse.ArgumentParser]) -> None:
         """Add commands under `clinicare cases`. `add(name, function)` returns the new command's parser."""
+
+
+def _sorted_sets(params: dict[str, Any]) -> Any:
+    """Return the parameters as JSON data, with each set among them in a fixed order."""
+    return plain({name: sorted(v, key=repr) if isinstance(v, set | frozenset) else v for name, v in params.items()})
 
 
 def short_hash(*parts: object) -> str:

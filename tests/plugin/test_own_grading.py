@@ -110,3 +110,12 @@ def test_a_tests_scores_and_its_assertions_survive_a_resume(toy, pytester, mode,
     assert [line["scores"] for line in done.results] == [
         {"looked": True, "in_test": 2 * n, "in_teardown": True} for n in range(12)
     ]
+
+
+def test_a_skip_after_the_attempt_does_not_hide_a_miss(toy, pytester):
+    go = toy("agent = lambda task, sandbox: {'value': 0}")
+    pytester.makepyfile(
+        test_own="import pytest\nfrom pytest_clinicare import run_agent\ndef test_own(clinicare_case, clinicare_agent, clinicare_sandbox):\n    run_agent(clinicare_agent, clinicare_case, clinicare_sandbox)\n    pytest.skip()"
+    )
+    done = go("test_own.py")
+    assert (done.code, done.outcomes) == (1, {"skipped": 12}), done.out

@@ -139,6 +139,12 @@ def test_a_tools_crash_is_not_the_agents_fault():
     assert sandbox._recorder.fault
 
 
+@pytest.mark.parametrize("value", [object(), {"a": object()}, PNG.data])
+def test_a_reply_that_json_cannot_hold_is_the_tools_fault(value):
+    with pytest.raises(InfraError, match="cannot return"):
+        returning(value).call("tool")
+
+
 def test_images_have_limits(monkeypatch):
     with pytest.raises(ValueError, match="PNG, JPEG"):
         Image(b"<svg/>")
@@ -200,4 +206,4 @@ def test_a_users_tool_on_the_audit_track_is_logged_and_never_run_again():
         ("list_admissions", "call:2"),
     ]
     assert done.calls[1].refs == done.calls[2].refs[:1]
-    assert "tools" in suite.header(suite.cases, "a", None).hashes
+    assert "plugin_code" in suite.header(suite.cases, "a", None).hashes

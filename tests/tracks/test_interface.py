@@ -5,13 +5,18 @@ import dataclasses
 import json
 import time
 import traceback
+from datetime import date
 from types import SimpleNamespace
 
 import pytest
+from pydantic import BaseModel
+from pydantic.alias_generators import to_camel
 
-from pytest_clinicare import CaseInfo, Grade, Image, Metric, Option, Settings, SetupError
+from pytest_clinicare import CaseInfo, Defect, Grade, Image, Metric, Option, Settings, SetupError
+from pytest_clinicare.cli import main
 from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import Registry
+from pytest_clinicare.runs.reader import read_run
 
 from ..helpers import HYPERKALEMIA, attempt_in, once
 from ..real.stores import restricted_copy
@@ -85,6 +90,8 @@ def test_the_answer_model_reads_the_answer(returned, status):
     [
         lambda t: 1 / 0,
         lambda t: True,
+        lambda t: Grade(correct="no"),
+        lambda t: Grade(defects=[Defect(id="gues")]),
         lambda t: Grade(scores={"x": float("nan")}),
         lambda t: Grade(scores={"looked": 3}),
         lambda t: Grade(record={"gold": 1}),
@@ -94,6 +101,35 @@ def test_the_answer_model_reads_the_answer(returned, status):
 def test_a_broken_grader_is_not_the_agents_miss(grade):
     done = first(suite_of(grade=staticmethod(grade)))
     assert (done.status, "grader of the toy track failed" in done.explanation) == ("infra_error", True)
+
+
+class Camel(BaseModel, alias_generator=to_camel, strict=True, extra="forbid"):
+    given_on: date
+    dose_mg: float
+
+
+def test_an_instance_of_the_answer_model_is_read_as_it_was_given():
+    suite = suite_of(answer_model=Camel, grade=staticmethod(lambda transcript: Grade()))
+    given = Camel(givenOn=date(2150, 1, 2), doseMg=5)
+    assert first(suite, lambda task, sandbox: given).answer == given
+    assert first(suite, lambda task, sandbox: '{"givenOn": "2150-01-02", "doseMg": NaN}').status == "no_answer"
+
+
+def test_a_regrade_recovers_from_a_broken_grader_and_a_resume_notices_the_fix(toy, pytester):
+    body = "def agent(task, sandbox):\n    return task.id != 'n-01' and solve(task, sandbox) or 1 / 0"
+    broken = toy(
+        body,
+        "def clinicare_grade(): pass\nimport toy\ntoy.ToyTrack.grade = toy.ToyTrack.grade_unanswered = classmethod(lambda cls, t: t.typo)",
+    )()
+    refused = toy(body, "def clinicare_grade(): pass")(resume=broken)
+    assert (set(broken.statuses), refused.code, "plugin_code" in refused.out) == ({"infra_error"}, 4, True), refused.out
+    assert main(["--plugin", "toy.py", "regrade", str(broken.folder), "--out", "again"]) == 0
+    assert read_run(pytester.path / "again").summary.statuses == {"graded": 11, "agent_error": 1}
+
+
+def test_a_worker_resource_that_fails_to_close_fails_the_run(toy, mode):
+    conftest = "import contextlib, toy\n@contextlib.contextmanager\ndef worker(self):\n    yield\n    1 / 0\ntoy.ToyTrack.worker = worker"
+    assert toy(conftest=conftest)("--clinicare-gate=accuracy>=1", *mode).code == 1
 
 
 def test_an_attempt_with_no_answer_is_never_correct():

@@ -37,6 +37,8 @@ class AuditTrack(Track):
     name = "audit"
     grader_version = grader.VERSION
     metrics: Sequence[Metric] = METRICS
+    declares_all_defects = False
+    """Each scenario adds shortcuts of its own."""
     labels = LABELS
     can_abstain = takes_data = True
     gold_model = Gold
