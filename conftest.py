@@ -1,1 +1,1 @@
-pytest_plugins = ["pytester", "tests.sessions", "tests.agents.fixtures", "tests.tracks.fixtures"]
+pytest_plugins = ["pytester", "tests.forking", "tests.sessions", "tests.agents.fixtures", "tests.tracks.fixtures"]

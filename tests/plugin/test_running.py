@@ -245,6 +245,7 @@ def test_case_properties_raise_no_warning_and_can_be_left_out(run, mode):
     assert strict.properties["clinicare.accuracy"] == "1.0"
 
 
+@pytest.mark.fresh_process
 def test_plain_pytest_is_left_alone(pytester, monkeypatch, mode):
     monkeypatch.setenv("CLINICARE_CACHE", str(pytester.path / "cache"))
     pytester.makepyfile(
