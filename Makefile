@@ -3,7 +3,7 @@ BIN := .venv/bin
 CLINICARE_TEST_MIMIC ?= ../shared/data/mimic-iv-demo
 PEER ?= ../shared/bench/inspect_peer.py
 
-.PHONY: demo test lint full bench live cases
+.PHONY: demo test pytest lint full bench live cases
 
 $(BIN)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -23,7 +23,10 @@ lint: $(BIN)/.installed
 .venv/sources: $(BIN)/.installed
 	$(BIN)/python -m pip download --quiet --disable-pip-version-check --no-deps --no-binary pytest --dest $@ pytest
 
-test: lint .venv/sources
+test: .venv/sources
+	$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+pytest: .venv/sources
 	$(BIN)/pytest -n auto --dist worksteal
 
 full: test

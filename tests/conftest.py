@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -13,6 +14,18 @@ from .helpers import ROOT, once
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+
+# The SDKs and the charts are millions of objects, which the default threshold has the collector scan again and again.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_xdist_auto_num_workers():
+    """Use one worker more than there are cores, since tests wait for timeouts and for each other's builds."""
+    return os.cpu_count() + 1
 
 
 @pytest.fixture(scope="session")

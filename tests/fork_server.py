@@ -31,12 +31,11 @@ NO_THREADS = {"OPENBLAS_NUM_THREADS": "1", "JE_ARROW_MALLOC_CONF": "background_t
 
 
 class ForkedProcess:
-    """The part of `subprocess.Popen` that pytester and execnet use, for `python [-u] -c CODE` or `python -mMODULE`."""
+    """The part of `subprocess.Popen` that pytester and execnet use, for `python [-u] {-c CODE | -mMODULE | FILE}`."""
 
     def __init__(self, args, env, stdin, stdout, stderr=2):
         self.args, self.returncode, self.stdin, self.stdout = args, None, None, None
-        first, *others = env[SERVERS].split(os.pathsep)
-        env = {**env, SERVERS: os.pathsep.join([*others, first])}
+        address, env = env[SERVERS].partition(os.pathsep)[0], {**env, SERVERS: rotated(env[SERVERS])}
         with contextlib.ExitStack() as theirs, socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as server:
             if stdin == subprocess.PIPE:
                 stdin, self.stdin = _pipe()
@@ -45,7 +44,7 @@ class ForkedProcess:
                 self.stdout, stdout = _pipe()
                 theirs.enter_context(stdout)
             streams = [each if isinstance(each, int) else each.fileno() for each in (stdin, stdout, stderr)]
-            server.connect(first)
+            server.connect(address)
             socket.send_fds(server, [json.dumps([args, env, os.getcwd()]).encode()], streams)
             self.pid = int(server.recv(32))
             self._status = server.detach()
@@ -69,17 +68,17 @@ def _pipe():
     return open(reading, "rb"), open(writing, "wb")
 
 
-def take_turn():
-    """Make the next process come from another server, and so have another hash seed."""
-    first, *others = os.environ[SERVERS].split(os.pathsep)
-    os.environ[SERVERS] = os.pathsep.join([*others, first])
+def rotated(servers):
+    """Move the first server to the end, so that the next process has another hash seed."""
+    first, *others = servers.split(os.pathsep)
+    return os.pathsep.join([*others, first])
 
 
 def _start_worker(args, stdin, stdout):
     if args[:3] != [sys.executable, "-u", "-c"]:
         return subprocess.Popen(args, stdin=stdin, stdout=stdout)
     process = ForkedProcess(args, os.environ, stdin, stdout)
-    take_turn()
+    os.environ[SERVERS] = rotated(os.environ[SERVERS])
     return process
 
 
@@ -89,16 +88,16 @@ def _import_package(name):
             _import_package(found.name)
 
 
-def preload():
+def preload(more):
     gc.disable()
-    for name in LIBRARIES:
+    for name in (*LIBRARIES, *more):
         importlib.import_module(name)
     for name in importlib.import_module("_pytest.config").default_plugins:
         importlib.import_module(f"_pytest.{name}")
     _import_package("pytest_clinicare")
     for name, module in list(sys.modules.items()):
         # pytest warns of a plugin's module that is imported before it can rewrite the asserts.
-        if name.startswith(("xdist", "pytest_clinicare", "__editable__")):
+        if name.startswith(("xdist", "anyio", "platformdirs", "pytest_clinicare", "__editable__")):
             module.__doc__ = f"{module.__doc__}\nPYTEST_DONT_REWRITE"
     # xdist starts its workers through this attribute.
     threads = importlib.import_module("execnet.gateway_base").ThreadExecModel
@@ -108,12 +107,12 @@ def preload():
     gc.enable()
 
 
-def serve(listener):
+def serve(listener, more):
     """Serve until standard input closes. Return only in a new process, with its request."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         if "pytest" not in sys.modules:
-            preload()
+            preload(more)
         with listener.accept()[0] as client:
             if os.fork():
                 _reap()
@@ -142,8 +141,8 @@ def _reap():
 
 def _open_stream(number, unbuffered):
     name = ("stdin", "stdout", "stderr")[number]
-    old, unbuffered = getattr(sys, name), unbuffered and number > 0
-    binary = open(number, "wb" if number else "rb", buffering=0 if unbuffered else -1, closefd=False)  # noqa: SIM115
+    old, buffering = getattr(sys, name), 0 if unbuffered and number else -1
+    binary = open(number, "wb" if number else "rb", buffering, closefd=False)  # noqa: SIM115
     getattr(binary, "raw", binary).name = f"<{name}>"
     by_line = not unbuffered and (number == 2 or binary.isatty())
     stream = io.TextIOWrapper(binary, old.encoding, old.errors, "\n", by_line, unbuffered)
@@ -166,15 +165,20 @@ def run(streams, args, env, folder):
     sys.orig_argv = args
     option, *rest = args[2:] if args[1] == "-u" else args[1:]
     paths = env["PYTHONPATH"].split(os.pathsep) if env.get("PYTHONPATH") else []
-    sys.path[:] = ["" if option == "-c" else folder, *dict.fromkeys([*map(os.path.abspath, paths), *sys.path])]
+    first = {"-c": "", "-m": folder}.get(option[:2], os.path.dirname(option))
+    sys.path[:] = [first, *dict.fromkeys([*map(os.path.abspath, paths), *sys.path])]
+    sys.modules["xdist.plugin"]._sys_path[:] = sys.path  # It is copied on import, for the workers.
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     if option == "-c":
         sys.argv = ["-c", *rest[1:]]
         exec(rest[0], vars(main))
-    else:
+    elif option.startswith("-m"):
         sys.argv = ["-m", *rest]
         runpy._run_module_as_main(option.removeprefix("-m"))
+    else:
+        sys.argv = [option, *rest]
+        runpy.run_path(option, run_name="__main__")
 
 
 if __name__ == "__main__":
-    run(*serve(socket.socket(fileno=int(sys.argv[1]))))
+    run(*serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:]))

@@ -78,6 +78,7 @@ def test_cases_that_never_report_stay_in_the_denominator(run, pytester):
     assert "The run ended before this case reported" in done.out
 
 
+@pytest.mark.fresh_process
 def test_exiting_the_only_process_is_not_green(run, agent):
     done = run(agent("_exit(0)"))
     assert (done.code, done.statuses, done.summary["complete"]) == (2, FINE, False)
@@ -86,6 +87,7 @@ def test_exiting_the_only_process_is_not_green(run, agent):
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc")
 @pytest.mark.parametrize("library", ["CDLL", "PyDLL"])
+@pytest.mark.fresh_process
 def test_native_code_that_exits_is_not_green(run, agent, pytester, library):
     (pytester.path / "run0.xml").write_text(
         "<testsuites><testsuite><testcase name='earlier'/></testsuite></testsuites>"
@@ -96,6 +98,7 @@ def test_native_code_that_exits_is_not_green(run, agent, pytester, library):
     assert done.xml.find(".//testcase[@name='complete']/failure") is not None
 
 
+@pytest.mark.fresh_process
 def test_an_exit_handler_cannot_make_a_failed_run_green(run, agent):
     assert run(agent("import atexit; atexit.register(lambda: os._exit(0))")).code == 1
 

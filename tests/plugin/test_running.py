@@ -24,6 +24,7 @@ def collected(run, *args):
     )
 
 
+@pytest.mark.fresh_process
 def test_xdist_and_serial_give_one_and_the_same_account(run):
     serial, parallel = (run("--clinicare-agent=shortcut", *mode, select=WHOLE) for mode in ((), ("-n", "2")))
     assert serial.code == parallel.code == 1
