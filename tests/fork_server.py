@@ -20,6 +20,7 @@ import subprocess
 import sys
 import tempfile
 import types
+from pathlib import Path
 
 SERVERS = "CLINICARE_TEST_FORK_SERVERS"
 """The variable that lists the servers' sockets. A process's first child comes from the first, and so on in turn."""
@@ -45,7 +46,7 @@ class ForkedProcess:
                 theirs.enter_context(stdout)
             streams = [each if isinstance(each, int) else each.fileno() for each in (stdin, stdout, stderr)]
             server.connect(address)
-            socket.send_fds(server, [json.dumps([args, env, os.getcwd()]).encode()], streams)
+            socket.send_fds(server, [json.dumps([args, env, str(Path.cwd())]).encode()], streams)
             self.pid = int(server.recv(32))
             self._status = server.detach()
 
@@ -65,7 +66,7 @@ class ForkedProcess:
 
 def _pipe():
     reading, writing = os.pipe()
-    return open(reading, "rb"), open(writing, "wb")
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
 
 
 def rotated(servers):
@@ -142,7 +143,7 @@ def _reap():
 def _open_stream(number, unbuffered):
     name = ("stdin", "stdout", "stderr")[number]
     old, buffering = getattr(sys, name), 0 if unbuffered and number else -1
-    binary = open(number, "wb" if number else "rb", buffering, closefd=False)  # noqa: SIM115
+    binary = os.fdopen(number, "wb" if number else "rb", buffering, closefd=False)
     getattr(binary, "raw", binary).name = f"<{name}>"
     by_line = not unbuffered and (number == 2 or binary.isatty())
     stream = io.TextIOWrapper(binary, old.encoding, old.errors, "\n", by_line, unbuffered)
@@ -165,7 +166,7 @@ def run(streams, args, env, folder):
     sys.orig_argv = args
     option, *rest = args[2:] if args[1] == "-u" else args[1:]
     paths = env["PYTHONPATH"].split(os.pathsep) if env.get("PYTHONPATH") else []
-    first = {"-c": "", "-m": folder}.get(option[:2], os.path.dirname(option))
+    first = {"-c": "", "-m": folder}.get(option[:2], str(Path(option).parent))
     sys.path[:] = [first, *dict.fromkeys([*map(os.path.abspath, paths), *sys.path])]
     sys.modules["xdist.plugin"]._sys_path[:] = sys.path  # It is copied on import, for the workers.
     main = sys.modules["__main__"] = types.ModuleType("__main__")

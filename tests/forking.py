@@ -74,7 +74,7 @@ def pytester(pytester, request, monkeypatch):
         names = SDK_SERVERS if uses_sdk else PLAIN_SERVERS
         servers = turns.get(names) or os.pathsep.join(f"{os.environ[FOLDER]}/{name}" for name in names)
         turns[names] = fork_server.rotated(servers)
-        path = os.pathsep.join(filter(None, [os.getcwd(), os.environ.get("PYTHONPATH")]))
+        path = os.pathsep.join(filter(None, [str(Path.cwd()), os.environ.get("PYTHONPATH")]))
         env = os.environ | {"PYTHONPATH": path, SERVERS: servers}
         command = [sys.executable, *args] if args[0] in SCRIPTS else args
         process = ForkedProcess(command, env, subprocess.PIPE, stdout, stderr)
