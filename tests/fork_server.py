@@ -103,8 +103,9 @@ def preload(more):
     # xdist starts its workers through this attribute.
     threads = importlib.import_module("execnet.gateway_base").ThreadExecModel
     threads.subprocess = types.SimpleNamespace(PIPE=subprocess.PIPE, Popen=_start_worker)
-    # A collection in a child would otherwise copy every page.
+    # A collection in a child would otherwise copy every page. The plugin's own `unfreeze` would thaw these too.
     gc.freeze()
+    gc.unfreeze = lambda: None
     gc.enable()
 
 
