@@ -12,7 +12,7 @@ from pytest_clinicare.tracks.query import question_file, values
 from pytest_clinicare.tracks.query.answer import read_answer
 from pytest_clinicare.tracks.query.grader import QueryGold, check_answer
 from pytest_clinicare.tracks.query.question import Column, Form, Mistake
-from pytest_clinicare.tracks.query.task import describe
+from pytest_clinicare.tracks.query.task import _describe_column
 
 
 def gold(columns, rows, *, many=False, ordered=False, **more):
@@ -281,5 +281,5 @@ def test_an_answer_is_found_among_other_words(answer):
 
 def test_the_prompt_says_how_to_answer_a_files_yes_or_no():
     question = from_file("Did the patient die?", True)
-    assert "true or false" in describe(question.form.columns[0])
+    assert "true or false" in _describe_column(question.form.columns[0])
     assert [graded(question, {"answer": each}).correct for each in (True, False)] == [True, False]

@@ -420,7 +420,7 @@ def test_the_agents_and_the_judge_check_their_endpoint(run, secret, server, monk
     allowed = run(*args, "--clinicare-allow-host=127.0.0.1", select=secret.options)
     assert allowed.statuses == ["graded"] * 2
 
-    monkeypatch.setattr("pytest_clinicare.privacy.restricted._is_local", lambda host: False)
+    monkeypatch.setattr("pytest_clinicare.privacy.endpoints._is_local", lambda host: False)
     assert main(["judge", str(allowed.folder), "--model", "openai:m"]) == 2
     assert ("--allow-host=127.0.0.1" in capsys.readouterr().err, len(server.requests)) == (True, 2)
 
