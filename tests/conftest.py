@@ -23,9 +23,11 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-def pytest_xdist_auto_num_workers():
-    """Use one worker more than there are cores, since tests wait for timeouts and for each other's builds."""
-    return os.cpu_count() + 1
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers(config):
+    """Add a worker, since tests wait for timeouts and for each other's builds. `make demo` does not wait."""
+    cores = yield
+    return cores if config.option.clinicare_agent else cores + 1
 
 
 @pytest.fixture(scope="session")
