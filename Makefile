@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CLINICARE_TEST_MIMIC ?= ../shared/data/mimic-iv-demo
-PEER ?= ../shared/bench/inspect_peer.py
+PEER ?= benchmarks/inspect_peer.py
 
 .PHONY: demo test pytest lint full bench live cases
 
@@ -37,6 +37,7 @@ bench: $(BIN)/.installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[bench]"
 	$(BIN)/python benchmarks/leaks.py
 	$(BIN)/python benchmarks/speed.py $(PEER)
+	$(BIN)/python benchmarks/concurrency.py $(PEER)
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/gate.py
 	$(BIN)/python benchmarks/report.py

@@ -1,9 +1,10 @@
-"""CPU time and memory of importing 5 and 50 million rows, and the cost of a case on the larger store. Needs Linux.
+"""Measures the CPU time and memory of importing 5 and 50 million rows, and the cost of a case on the larger store.
 
     python benchmarks/importing.py DEMO
 
 The sources are generated from the open demo in DEMO: its patients many times over, under new ids and out of order.
 A third source has generated notes, as much text as the cap. It all takes about 10 CPU minutes and 6 GB of disk.
+It needs Linux, and is skipped if DEMO does not exist.
 """
 
 import argparse
@@ -132,6 +133,10 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=3, help="of the cases; the median is reported (default: 3)")
     args = parser.parse_args()
     demo = args.demo.absolute()
+    if not demo.exists():
+        print(f"Skipped: this benchmark needs the MIMIC-IV demo, and {demo} does not exist.")
+        print("Get it with `clinicare data fetch-demo FOLDER`, then run `make bench CLINICARE_TEST_MIMIC=FOLDER`.")
+        return 0
     if not all((demo / module).is_dir() for module in ("hosp", "icu", "ed")):
         sys.exit(f"{demo} lacks hosp/, icu/ or ed/. Get them with: clinicare data fetch-demo FOLDER")
     sources = {

@@ -1,8 +1,8 @@
-"""CPU time and memory of building and running the suite, against a peer, in one run. Needs Linux or macOS.
+"""Measures the CPU time and memory of building and running the suite, beside a peer. Needs Linux or macOS.
 
-    python benchmarks/speed.py PEER.py
+    python benchmarks/speed.py [PEER.py]
 
-The peer is a script in which Inspect AI logs 750 samples of 10 trivial tool calls each.
+The peer is a script in which Inspect AI logs 750 samples of 10 trivial tool calls each: by default, inspect_peer.py.
 """
 
 import argparse
@@ -16,17 +16,17 @@ from typing import NamedTuple
 
 from tabulate import tabulate
 
-RUN_RATIO, BUILD_RATIO, MEGABYTES = 0.5, 2.0, 400
+RUN_RATIO, BUILD_RATIO, MEGABYTES = 0.25, 2.0, 400
 
 
 class Cost(NamedTuple):
     cpu_seconds: float
     megabytes: float
-    """Of the largest process."""
+    """The peak resident memory of the largest process."""
 
 
 def measure(command: list[str], folder: str, cache: str) -> Cost:
-    """`wait4` counts the process and every child that it waited for."""
+    """Run a command and return its cost. `wait4` counts the process and every child that it waited for."""
     with tempfile.TemporaryFile() as log:
         environment = os.environ | {"CLINICARE_CACHE": cache}
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
@@ -40,7 +40,7 @@ def measure(command: list[str], folder: str, cache: str) -> Cost:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", type=Path)
+    parser.add_argument("peer", type=Path, nargs="?", default=Path(__file__).with_name("inspect_peer.py"))
     parser.add_argument("--rounds", type=int, default=3, help="the median of so many is reported (default: 3)")
     args = parser.parse_args()
     if not args.peer.is_file():
@@ -61,7 +61,7 @@ def main() -> int:
         (name, cost.cpu_seconds, cost.cpu_seconds / peer.cpu_seconds, target, cost.megabytes)
         for name, cost, target in zip(commands, (peer, build, run), (None, BUILD_RATIO, RUN_RATIO), strict=True)
     ]
-    print(tabulate(rows, ["", "CPU s", "x peer", "Target", "Peak MB"], floatfmt=("", ".1f", ".2f", ".1f", ".0f")))
+    print(tabulate(rows, ["", "CPU s", "x peer", "Target", "Peak MB"], floatfmt=("", ".1f", ".2f", ".2f", ".0f")))
     fast = run.cpu_seconds <= RUN_RATIO * peer.cpu_seconds and build.cpu_seconds <= BUILD_RATIO * peer.cpu_seconds
     return 0 if fast and run.megabytes <= MEGABYTES else 1
 
