@@ -41,6 +41,7 @@ class AgentFiles:
         self._named_by_command: dict[Path, str | None] = {}
         self._reported: dict[Path, bool] = {}
         """Each file that has been returned, and whether as one that the agent writes."""
+        self._opened_before: set[Path] = set()
         self._modules_seen = (0, False)
 
     def add_agent(self, agent: object) -> None:
@@ -67,7 +68,9 @@ class AgentFiles:
         if self._modules_seen != (seen := (len(sys.modules), bool(tests))):
             self._modules_seen = seen
             self._sources.update(self._modules(tests))
-        read = {*filter(self._in_project, self._opened.read.copy() - self._reported.keys()), *self._named_by_command}
+        opened = self._opened.read.copy() - self._opened_before
+        self._opened_before |= opened
+        read = {*filter(self._in_project, opened), *self._named_by_command}
         written = {path for path, before in self._named_by_command.items() if _hash(path) != before}
         written |= self._opened.written.copy()
         files = {*self._sources, *self._reported, *(path for path in read if not _SECRET.search(path.name))}
