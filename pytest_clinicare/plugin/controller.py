@@ -57,7 +57,7 @@ class Controller:
     def take_report(self, report: pytest.TestReport) -> None:
         # Taken off the report, which pytest keeps until the run ends.
         text = vars(report).pop(MESSAGE, None)
-        message, nodeid = Message.model_validate_json(text) if text else Message(), report.nodeid
+        message, nodeid = Message.load(text) if text else Message(), report.nodeid
         if message.manifest and not self._writer:
             self._begin(message.manifest)
         if (writer := self._writer) is None:
@@ -88,7 +88,7 @@ class Controller:
 
     def take_result(self, nodeid: str, text: str) -> int:
         """Take a result that was sent ahead of its test's report. Return how many cases its worker may run at once."""
-        message = Message.model_validate_json(text)
+        message = Message.load(text)
         if self._writer and message.failed and not (message.result and message.result.status == "infra_error"):
             self._writer.add_failed_test(nodeid)
         self._take(nodeid, message)

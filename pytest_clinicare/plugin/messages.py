@@ -38,5 +38,15 @@ class Message(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
     """Why the run should stop."""
 
     def dump(self) -> str:
-        """Return the message as ASCII JSON, since xdist loses a report that holds a lone surrogate."""
-        return self.model_dump_json(ensure_ascii=True)
+        """Return a line of ASCII JSON, since xdist loses a report that holds a lone surrogate, and then the trace.
+
+        The trace is valid UTF-8 already, and is too long to be worth quoting as JSON.
+        """
+        return f"{self.model_dump_json(ensure_ascii=True, exclude={'trace'})}\n{self.trace or ''}"
+
+    @classmethod
+    def load(cls, text: str) -> Message:
+        line, _, trace = text.partition("\n")
+        message = cls.model_validate_json(line)
+        message.trace = trace or None
+        return message
