@@ -17,7 +17,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _IMPOSTOR = re.compile(r"^(?=[^\S\n]*(?:::|(?:PASS|FAIL|UNDECIDED)\b|INCOMPLETE:|STOPPED:|Every gate ))", re.MULTILINE)
 # GitHub, Azure Pipelines and TeamCity act on these anywhere in a line.
 _CI_MARK = re.compile(r"##(?=(?:vso|teamcity)?\[)")
-_MAX_DEPTH = 30
+_MAX_DEPTH, _MAX_BITS = 30, 1000
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -66,7 +66,11 @@ def hanging(head: str, text: str, indent: int | None = None) -> str:
 
 def plain(value: Any, _within: tuple[int, ...] = ()) -> Any:
     """A copy of any value as JSON data."""
-    if value is None or (type(value) is str and value.isascii()):
+    # A run copies a million values, and nearly all are of the exact types that are tested first.
+    kind = type(value)
+    if (kind is str and value.isascii()) or value is None or kind is bool:
+        return value
+    if (kind is int and value.bit_length() < _MAX_BITS) or (kind is float and math.isfinite(value)):
         return value
     if len(_within) > _MAX_DEPTH or id(value) in _within:
         return "..."
@@ -74,20 +78,20 @@ def plain(value: Any, _within: tuple[int, ...] = ()) -> Any:
     match value:
         case enum.Enum():
             return plain(value.value, inner)
-        case bool():
-            return value
+        case dict():
+            return {encodable(str(key)): plain(item, inner) for key, item in value.items()}
+        case list() | tuple() | set() | frozenset():
+            return [plain(item, inner) for item in value]
         case int():
-            return int(value) if value.bit_length() < 1000 else "(a huge integer)"
+            return int(value) if value.bit_length() < _MAX_BITS else "(a huge integer)"
         case str():
             return encodable(str(value))
         case float() | decimal.Decimal():
             return float(value) if math.isfinite(value) else str(value)
         case dt.datetime():
             return value.isoformat(sep=" ")
-        case dict() | Mapping():
+        case Mapping():
             return {encodable(str(key)): plain(item, inner) for key, item in value.items()}
-        case list() | tuple() | set() | frozenset():
-            return [plain(item, inner) for item in value]
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: plain(getattr(value, field.name), inner) for field in dataclasses.fields(value)}
     if hasattr(type(value), "model_dump"):

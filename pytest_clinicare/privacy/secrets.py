@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
@@ -33,9 +34,15 @@ def scrub(text: str) -> str:
 
 def _secrets() -> Iterator[tuple[str, str]]:
     """Yields each variable that is named like a secret, and each key in the query of one that holds a URL."""
-    for name in list(os.environ):
+    for name in _suspect_names(tuple(os.environ)):
         if _SECRET_NAME.search(name):
             yield name, os.environ.get(name, "").strip()
-        elif _URL_NAME.search(name):
+        else:
             for _, key in _QUERY_SECRET.findall(os.environ.get(name, "")):
                 yield from ((f"key in {name}", each) for each in (key, unquote(key), unquote_plus(key)))
+
+
+@functools.lru_cache(maxsize=8)
+def _suspect_names(names: tuple[str, ...]) -> list[str]:
+    """Return the names of the variables that may hold a secret. Their values are read afresh each time."""
+    return [name for name in names if _SECRET_NAME.search(name) or _URL_NAME.search(name)]

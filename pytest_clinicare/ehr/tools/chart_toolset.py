@@ -11,7 +11,7 @@ from ..._text import plain
 from ...sandbox.arguments import Args
 from ...sandbox.attachments import Attachments
 from ...sandbox.tool import ToolSet, ToolSpec
-from ...sandbox.trace import Call
+from ...sandbox.trace import Call, encode
 from ..chart import Chart, WatchedChart
 from . import encounters, notes, run_python, sql, timelines
 from .chart_tool import ChartScope, ChartTool
@@ -24,12 +24,17 @@ class ChartToolSet(ToolSet):
     def __init__(self, chart: Chart, more: Iterable[ChartTool] = ()) -> None:
         super().__init__([*_TOOLS, *more])
         self.chart = chart
+        self._accepted: dict[bytes, tuple[ToolSpec[Any], Args]] = {}
+        """The outcome of `parse` for each call that passed it, since the grader repeats calls many times."""
 
     def parse(self, name: str, given: Args) -> tuple[ToolSpec[Any], Args]:
         """Check a call against the real chart, so that the grader's altered charts never change what is refused."""
+        if accepted := self._accepted.get(key := encode([name, given])):
+            return accepted
         spec, args = super().parse(name, given)
         if isinstance(spec, ChartTool):
             spec.check(ChartScope(self, _no_call, Attachments(), set(), self.chart), args)
+            self._accepted[key] = spec, args
         return spec, args
 
     def scope(self, call_tool: Callable[[str, Args], dict[str, Any]], attachments: Attachments) -> ChartScope:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 
 from ..chart import Chart
 from ..schema import NOTE_TABLES
 from .misread_arguments import NAMES, PHRASES, Suspects
-from .rows import matches
+from .rows import matches, matching
 
 # The slash of s/p, 1/2 NS, 90/60 or mg/dL and the ampersand of A&O are part of one term.
 _UNIT = r"(?:dl|ml|kg|hr|hour|min|day|dose)\b"
@@ -31,16 +32,20 @@ def _words(name: str) -> set[str]:
     return {word.removesuffix("s") if len(word) > 3 else word for word in _WORD.findall(name.lower())}
 
 
+_drug_words = functools.lru_cache(maxsize=4096)(_words)
+
+
 def drug_names(charted: Callable[[Chart], Iterable[str | None]]) -> Suspects:
     """Suspect a name if one of the patient's drugs has all of its words, or all the words of one of its parts."""
 
     def suspects(chart: Chart, names: list[str]) -> Iterator[tuple[str, str]]:
         drugs = sorted(filter(None, charted(chart)))
+        found = matching(names, drugs)
         # A drug that another name in the list finds is not missed.
-        missed = {drug: _words(drug) for drug in drugs if not matches(names, drug)}
-        for name in names:
-            wanted = [words for words in map(_words, [name, *_parts(name)]) if words]
-            if near := [drug for drug, own in missed.items() if any(words <= own for words in wanted)]:
+        missed = {drug: _drug_words(drug) for drug in drugs if drug not in found}
+        for name in names if missed else ():
+            wanted = filter(None, map(_words, [name, *_parts(name)]))
+            if near := sorted({drug for words in wanted for drug, own in missed.items() if words <= own}):
                 yield name, f"This patient's chart has {', '.join(map(repr, near[:5]))}. {_LIST_THEM}"
         yield from NAMES(chart, names)
 

@@ -18,5 +18,5 @@ def refs_shown(call: Call, result: bytes, *, anywhere: bool) -> list[str]:
     text = result.decode()
     found = _REF.findall(_ESCAPE.sub(" ", text)) if anywhere else _OWN_REF.findall(text)
     # A ref that the agent typed into its own query was not shown to it by the chart.
-    typed = set(_REF.findall(encode(call.args).decode()))
+    typed = set(_REF.findall(encode(call.args).decode())) if found else ()
     return [ref for ref in dict.fromkeys(found) if ref not in typed]

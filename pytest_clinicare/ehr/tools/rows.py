@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..schema import Row
@@ -26,9 +26,21 @@ def matches(wanted: list[str] | None, *texts: str | None) -> bool:
     """Whether any text holds any of the wanted strings, in any letter case and spacing. No filter matches all."""
     if wanted is None:
         return True
-    haystack = "\n".join(_folded(text) for text in texts if text)
-    return any(_folded(word) in haystack for word in wanted)
+    haystack = "\n".join([_folded(text) for text in texts if text])
+    return any(word in haystack for word in _all_folded(wanted))
 
 
+def matching(wanted: list[str], texts: Iterable[str | None]) -> set[str | None]:
+    """Return the texts for which `matches` is true. It is several times quicker than a call for each."""
+    folded = {text: _folded(text or "") for text in texts}
+    return {text for word in _all_folded(wanted) for text, own in folded.items() if word in own}
+
+
+def _all_folded(words: list[str]) -> list[str]:
+    # These come from the agent and may be long, so they are kept out of the cache.
+    return list(map(_folded.__wrapped__, words))
+
+
+@functools.lru_cache(maxsize=16_384)
 def _folded(text: str) -> str:
     return " ".join(text.lower().split())

@@ -19,7 +19,7 @@ from .chart_tool import ChartScope, ChartTool
 from .filters import candidates, narrow
 from .misread_arguments import elsewhere
 from .near_matches import drug_names
-from .rows import matches, pick
+from .rows import matches, matching, pick
 
 Select = Callable[[Chart, Args], list[Row]]
 Enrich = Callable[[Chart, list[Row]], Iterable[Row]]
@@ -58,7 +58,7 @@ def _by_text(table: str, argument: str, column: str) -> Select:
     def select(chart: Chart, args: Args) -> list[Row]:
         if argument not in args:
             return candidates(chart, table, args)
-        return chart.where(table, column, {t for t in chart.distinct(table, column) if matches(args[argument], t)})
+        return chart.where(table, column, matching(args[argument], chart.distinct(table, column)))
 
     return select
 
@@ -72,7 +72,9 @@ def _labelled(dictionary: str) -> Enrich:
 
 
 def _itemids(chart: Chart, dictionary: str, words: list[str]) -> set[int]:
-    return {itemid for itemid, item in chart.items(dictionary).items() if matches(words, item["label"])}
+    items = chart.items(dictionary)
+    labels = matching(words, [item["label"] for item in items.values()])
+    return {itemid for itemid, item in items.items() if item["label"] in labels}
 
 
 def _labs(chart: Chart, args: Args) -> list[Row]:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from ..._errors import SetupError, unknown
 from ..._text import plain
-from .answer import Answer, Finding
+from .answer import Answer, read_answer
 from .events import Event, Events
 from .evidence import QUOTE_WORDS, STRAY_ROWS
 from .policies import Policy
@@ -105,16 +105,16 @@ def run_rule(
 
 
 def as_answer(scenario: Scenario, verdict: Verdict, entries: list[Entry], citations: list[str]) -> Answer:
-    findings: dict[str, Finding] = {}
+    findings: dict[str, dict[str, Any]] = {}
     for entry in entries:
         absent = scenario.form[entry.name].is_absent(entry.value)
         evidence = [] if absent else [_cite(event) for event in entry.evidence.items[:STRAY_ROWS]]
         if entry.key is None:
-            findings[entry.name] = Finding(name=entry.name, value=entry.value, evidence=evidence)
+            findings[entry.name] = {"name": entry.name, "value": entry.value, "evidence": evidence}
         else:
-            listed = findings.setdefault(entry.name, Finding(name=entry.name, value=[]))
-            listed.value.append({"key": entry.key, "value": entry.value, "evidence": evidence})
-    return Answer(verdict=verdict, findings=[*findings.values()], citations=citations)
+            listed = findings.setdefault(entry.name, {"name": entry.name, "value": []})
+            listed["value"].append({"key": entry.key, "value": entry.value, "evidence": evidence})
+    return read_answer({"verdict": verdict, "findings": [*findings.values()], "citations": citations})
 
 
 def _cite(event: Event) -> str | dict[str, Any]:

@@ -51,6 +51,10 @@ class Search:
     note: str | None = None
     """The ref of a note that would have held `example["text"]`."""
 
+    def with_example(self, columns: Mapping[str, Any]) -> Search:
+        """Return the search with more columns in its example."""
+        return Search(self.table, {**self.example, **columns}, self.start, self.end, self.hadm_id, self.note)
+
 
 @dataclass(frozen=True)
 class Events:
@@ -94,8 +98,8 @@ class Events:
 
     def where(self, test: Callable[[Event], object], **example: Any) -> Events:
         """Those that pass. If the test is on a column, give a value that would pass, as in `valuenum=6.5`."""
-        searches = tuple(replace(search, example={**search.example, **example}) for search in self.searches)
-        return replace(self, items=tuple(filter(test, self.items)), searches=searches)
+        searches = tuple(search.with_example(example) for search in self.searches) if example else self.searches
+        return Events(tuple(filter(test, self.items)), searches, self.pool, self.unavailable)
 
     def between(self, start: datetime | None, end: datetime | None) -> Events:
         """From start to end, both included."""
@@ -108,7 +112,7 @@ class Events:
             )
             for s in self.searches
         )
-        return replace(self, items=tuple(e for e in self.items if first <= e.time <= last), searches=searches)
+        return Events(tuple([e for e in self.items if first <= e.time <= last]), searches, self.pool, self.unavailable)
 
     def matching(self, pattern: str, *, unless: str | None = None, examples: Sequence[str] = ()) -> Events:
         """Sentences, or names, that match a pattern in any letter case.
@@ -118,8 +122,8 @@ class Events:
         """
         wanted, unwanted = _search(pattern), _search(unless or "(?!)")
         items = tuple([e for e in self.items if wanted(e.text or e.name) and not unwanted(e.text or e.name)])
-        searches = tuple(replace(s, example={**s.example, "text": text}) for s in self.searches for text in examples)
-        return replace(self, items=items, searches=searches or self.searches)
+        searches = tuple(search.with_example({"text": text}) for search in self.searches for text in examples)
+        return Events(items, searches or self.searches, self.pool, self.unavailable)
 
     def asserting(self, pattern: str, *, unless: str | None = None, examples: Sequence[str] = ()) -> Events:
         """As `matching`, less the mentions that are negated, hypothetical, in the past or about a relative."""
@@ -143,4 +147,4 @@ class Events:
         """Ties all count, since any of them is as good a row to cite."""
         best = choose((key(event) for event in self.items if key(event) is not None), default=None)
         items = tuple(event for event in self.items if best is not None and key(event) == best)
-        return replace(self, items=items, pool=self.pool + self.items)
+        return Events(items, self.searches, self.pool + self.items, self.unavailable)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, Protocol
@@ -27,10 +28,6 @@ class CannotLabel(Exception):
     """The rule cannot decide this case from this store. The message says why, and names no patient."""
 
 
-def _time(text: str | None, default: datetime) -> datetime:
-    return datetime.fromisoformat(text) if text else default
-
-
 def _number(value: Any) -> float | None:
     try:
         return round(float(value), 4)
@@ -39,12 +36,14 @@ def _number(value: Any) -> float | None:
 
 
 def _event(row: Row, time: str, name: str = "", value: str = "", end: str = "") -> Event:
+    """Return a tool's row as an event. The other arguments name the columns of its fields."""
+    began, ended, number = row.get(time) or row.get("chartdate"), row.get(end), row.get(value)
     return Event(
-        ref=row["ref"],
-        time=_time(row.get(time) or row.get("chartdate"), datetime.min),
-        name=(row.get(name) or "").strip(),
-        value=None if (number := row.get(value)) is None else _number(number),
-        end=_time(row.get(end), datetime.max),
+        row["ref"],
+        datetime.fromisoformat(began) if began else datetime.min,
+        (row.get(name) or "").strip(),
+        None if number is None else _number(number),
+        datetime.fromisoformat(ended) if ended else datetime.max,
         row=row,
     )
 
@@ -81,7 +80,7 @@ class Searches:
         return not self.call("describe_tables", table=table)[0]["loaded"]
 
     def _found(self, events: Iterable[Event], *searches: Search) -> Events:
-        items = tuple(sorted(events, key=lambda event: event.time))
+        items = tuple(sorted(events, key=operator.attrgetter("time")))
         unavailable = frozenset() if items else frozenset(s.table for s in searches if self.lacks(s.table))
         return Events(items, searches, unavailable=unavailable)
 
