@@ -1,15 +1,15 @@
-"""Between Arrow and rows."""
+"""Converts between Arrow tables and rows."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import pyarrow as pa
 
+from .records import Records, Slice
 from .schema import Row, Table
 
-T = TypeVar("T")
 _ARROW_TYPES = {
     "VARCHAR": pa.string(),
     "BIGINT": pa.int64(),
@@ -24,19 +24,30 @@ def arrow_schema(table: Table, *, with_ref: bool = True) -> pa.Schema:
     return pa.schema([("ref", pa.string()), *fields] if with_ref else fields)
 
 
-def as_records(table: pa.Table) -> pa.StructArray:
-    """The table with its times written out, ready to become rows."""
-    columns = []
-    for chunks in table.columns:
-        column = chunks.combine_chunks()
-        if pa.types.is_timestamp(column.type):
-            column = column.cast(pa.timestamp("s"), safe=False)
-        columns.append(column.cast(pa.string()) if pa.types.is_temporal(column.type) else column)
+def times_as_text(column: pa.Array) -> pa.Array:
+    """Return a column of times or dates as a row writes them, and any other column unchanged."""
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("s"), safe=False)
+    return column.cast(pa.string()) if pa.types.is_temporal(column.type) else column
+
+
+def as_structs(table: pa.Table) -> pa.StructArray:
+    """Return the table as one struct for each row, with its times as text."""
+    columns = [times_as_text(chunks.combine_chunks()) for chunks in table.columns]
     return pa.StructArray.from_arrays(columns, table.column_names)
 
 
+def patient_ranges(table: pa.Table) -> dict[int, tuple[int, int]]:
+    """Return each patient's first position and number of rows, in a table that is ordered by patient."""
+    ranges, start = {}, 0
+    for group in table["subject_id"].value_counts().to_pylist() if "subject_id" in table.column_names else ():
+        ranges[group["values"]] = start, group["counts"]
+        start += group["counts"]
+    return ranges
+
+
 def to_rows(table: pa.Table) -> list[Row]:
-    rows: list[Row] = as_records(table).to_pylist()
+    rows: list[Row] = as_structs(table).to_pylist()
     return rows
 
 
@@ -46,51 +57,37 @@ def from_rows(table: Table, rows: Sequence[Row]) -> pa.Table:
     return pa.Table.from_struct_array(pa.array(rows, pa.struct(written))).cast(schema)
 
 
-def grouped(keys: Iterable[Any], items: Iterable[T]) -> dict[Any, list[T]]:
-    groups: dict[Any, list[T]] = {}
-    for key, item in zip(keys, items, strict=True):
-        if key in groups:
-            groups[key].append(item)
+class ArrowRecords(Records):
+    """Rows that are kept in the result of `as_structs`."""
+
+    def __init__(self, structs: pa.StructArray) -> None:
+        super().__init__(len(structs))
+        self._structs = structs
+
+    def _column(self, name: str) -> list[Any]:
+        cells: list[Any] = self._structs.field(name).to_pylist()
+        return cells
+
+    def _make_rows(self, positions: Sequence[int]) -> list[Row]:
+        if positions[-1] - positions[0] + 1 == len(positions):
+            wanted = self._structs.slice(positions[0], len(positions))
         else:
-            groups[key] = [item]
-    return groups
+            wanted = self._structs.take(pa.array(positions, pa.int32()))
+        rows: list[Row] = wanted.to_pylist()
+        return rows
 
 
-class Records:
-    """Rows that become dicts only when asked for. That is most of what a lookup costs, and a case needs few."""
+class WholeTable:
+    """A table of a store, held in memory and sliced by patient."""
 
-    def __init__(self, records: pa.StructArray) -> None:
-        self._records = records
-        self._made: dict[int, Row] = {}
-        self._all: list[Row] | None = None
-        self._indexes: dict[str, dict[Any, list[int]]] = {}
-        self._lookups: dict[tuple[str, tuple[str, ...]], dict[Any, list[tuple[Any, ...]]]] = {}
+    def __init__(self, table: pa.Table) -> None:
+        self._table = table.combine_chunks()
+        self._structs = as_structs(self._table)
+        self._shared = None if "subject_id" in table.column_names else ArrowRecords(self._structs)
+        self._ranges = patient_ranges(table)
 
-    def all(self) -> list[Row]:
-        if self._all is None:
-            self._all = self._records.to_pylist()
-        return self._all
-
-    def index(self, column: str) -> dict[Any, list[int]]:
-        """The positions of each value of a column."""
-        if column not in self._indexes:
-            self._indexes[column] = grouped(self._records.field(column).to_pylist(), range(len(self._records)))
-        return self._indexes[column]
-
-    def lookup(self, key: str, columns: tuple[str, ...]) -> dict[Any, list[tuple[Any, ...]]]:
-        if (key, columns) not in self._lookups:
-            keys, *values = (self._records.field(name).to_pylist() for name in (key, *columns))
-            self._lookups[key, columns] = grouped(keys, zip(*values, strict=True))
-        return self._lookups[key, columns]
-
-    def where(self, column: str, values: Collection[Any]) -> list[Row]:
-        index = self.index(column) if values else {}
-        positions = sorted([position for value in set(values) for position in index.get(value, ())])
-        if self._all is not None:
-            return [self._all[position] for position in positions]
-        if new := [position for position in positions if position not in self._made]:
-            run = new[-1] - new[0] + 1 == len(new)
-            wanted = self._records.slice(new[0], len(new)) if run else self._records.take(pa.array(new, pa.int32()))
-            rows = wanted.to_pylist()
-            self._made.update(zip(new, rows, strict=True))
-        return [self._made[position] for position in positions]
+    def slice(self, subject_id: int) -> Slice:
+        if self._shared:
+            return Slice(lambda: self._table, self._shared)
+        start, count = self._ranges.get(subject_id, (0, 0))
+        return Slice(lambda: self._table.slice(start, count), ArrowRecords(self._structs.slice(start, count)))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-
-from .arrow import from_rows, grouped
+from .records import grouped
 from .schema import TABLES, Row, table_of
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Chart(ABC):
@@ -71,6 +72,8 @@ class AlteredChart(Chart):
         self.changed = empty | {*add, *map(table_of, drop)}
 
     def arrow(self, table: str) -> pa.Table:
+        from .arrow import from_rows
+
         if table not in self.changed:
             return self._base.arrow(table)
         if table not in self._arrows:

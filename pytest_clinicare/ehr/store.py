@@ -8,18 +8,21 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from types import TracebackType
-from typing import Any, NamedTuple, Self
-
-import duckdb
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any, Self
 
 from .._errors import SetupError
-from .arrow import Records, as_records
 from .chart import Chart
+from .records import Slice
 from .schema import TABLES, Row
+
+if TYPE_CHECKING:
+    import duckdb
+    import pyarrow as pa
+
+    from .arrow import WholeTable
 
 FORMAT = 1
 
@@ -27,28 +30,16 @@ FORMAT = 1
 _KEEP_IN_MEMORY = 150_000
 
 
-class Slice(NamedTuple):
-    arrow: Callable[[], pa.Table]
-    """For SQL."""
-    records: Records
-    """For the other tools."""
-
-
 class Store:
+    """An open store. Its methods import DuckDB and Arrow, which are slow to load and which most runs do not need."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         if not path.is_file():
             raise SetupError(f"There is no store at {path}. Make one with: clinicare data import FOLDER --out STORE")
-        try:
-            self._connection, meta = _open(path)
-        except (duckdb.Error, OSError, ValueError) as error:
-            raise SetupError(
-                f"{path} does not open as a store ({str(error).splitlines()[0]})."
-                " Make one with: clinicare data import FOLDER --out STORE"
-            ) from error
-        if meta["format"] > FORMAT:
-            self._connection.close()
-            raise SetupError(f"The store {path} has format {meta['format']}. Upgrade pytest-clinicare to open it.")
+        self._lock = threading.RLock()
+        self._connection: duckdb.DuckDBPyConnection | None = None
+        self.meta = meta = self._read_meta()
         self.digest: str = meta["digest"]
         """A hash of the contents: the same for any import of the same data."""
         self.counts: dict[str, int] = meta["rows"]
@@ -57,19 +48,29 @@ class Store:
         self.restricted: bool = meta["restricted"]
         """Whether its patients must be kept out of all that a run shares."""
         self.real: bool = meta["kind"] != "synthetic"
-        self._lock = threading.RLock()
-        if self.restricted:
-            # A large query spills rows to disk, and DuckDB would put them beside the store for anyone to read.
-            spill = tempfile.mkdtemp(prefix="clinicare-")
-            weakref.finalize(self, shutil.rmtree, spill, ignore_errors=True)
-            with contextlib.suppress(duckdb.NotImplementedException):  # Already set, and in use, by another opening.
-                self._connection.execute("SET temp_directory = ?", [spill])
         self._last: tuple[int, dict[str, Slice]] = 0, {}
-        self._whole: dict[str, _WholeTable] = {}
+        self._whole: dict[str, WholeTable] = {}
         self._dictionaries: dict[str, dict[Any, Row]] = {}
+
+    def _read_meta(self) -> dict[str, Any]:
+        self._connection, meta = _connect(self.path)
+        if meta["restricted"]:
+            self._spill_privately(self._connection)
+        return meta
+
+    def _spill_privately(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """Move the rows that a large query spills to disk, which DuckDB would put beside the store for all to read."""
+        import duckdb
+
+        spill = tempfile.mkdtemp(prefix="clinicare-")
+        weakref.finalize(self, shutil.rmtree, spill, ignore_errors=True)
+        with contextlib.suppress(duckdb.NotImplementedException):  # Already set, and in use, by another opening.
+            connection.execute("SET temp_directory = ?", [spill])
 
     @staticmethod
     def is_store(path: Path) -> bool:
+        import duckdb
+
         try:
             _open(path)[0].close()
         except (duckdb.Error, OSError, ValueError):
@@ -82,26 +83,31 @@ class Store:
     def query(self, sql: str) -> pa.Table:
         """Runs the project's own SQL over every patient. An agent's SQL never comes here."""
         with self._lock:
+            self._connection = self._connection or _connect(self.path)[0]
             return self._connection.sql(sql).to_arrow_table()
 
     def slice(self, table: str, subject_id: int) -> Slice:
         """One patient's rows of a table, or the whole of a dictionary."""
+        from .arrow import WholeTable
+
         if self.counts.get(table, 0) > _KEEP_IN_MEMORY and not TABLES[table].is_dictionary:
             return self._fetch(table, subject_id)
         with self._lock:
             if table not in self._whole:
-                self._whole[table] = _WholeTable(self.query(f"SELECT * FROM {table}"))
+                self._whole[table] = WholeTable(self.query(f"SELECT * FROM {table}"))
             return self._whole[table].slice(subject_id)
 
     def _fetch(self, table: str, subject_id: int) -> Slice:
         """The last patient's slices are kept, since a real case reads its chart for the gold, then for the agent."""
+        from .arrow import ArrowRecords, as_structs
+
         with self._lock:
             if self._last[0] != subject_id:
                 self._last = subject_id, {}
             if table not in self._last[1]:
                 # The rows are stored in order, and a scan keeps it.
                 own = self.query(f"SELECT * FROM {table} WHERE subject_id = {subject_id:d}")
-                self._last[1][table] = Slice(lambda: own, Records(as_records(own)))
+                self._last[1][table] = Slice(lambda: own, ArrowRecords(as_structs(own)))
             return self._last[1][table]
 
     def items(self, table: str) -> dict[int, Row]:
@@ -112,7 +118,8 @@ class Store:
 
     def close(self) -> None:
         with self._lock:
-            self._connection.close()
+            if self._connection:
+                self._connection.close()
             self._whole.clear()
 
     def __enter__(self) -> Self:
@@ -120,25 +127,6 @@ class Store:
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
         self.close()
-
-
-class _WholeTable:
-    def __init__(self, table: pa.Table) -> None:
-        self._table = table.combine_chunks()
-        self._records = as_records(self._table)
-        self._shared = None if "subject_id" in table.column_names else Records(self._records)
-        self._extents: dict[int, tuple[int, int]] = {}
-        start = 0
-        # Rows are in order of patient, and so are the counts.
-        for group in () if self._shared else table["subject_id"].value_counts().to_pylist():
-            self._extents[group["values"]] = start, group["counts"]
-            start += group["counts"]
-
-    def slice(self, subject_id: int) -> Slice:
-        if self._shared:
-            return Slice(lambda: self._table, self._shared)
-        start, count = self._extents.get(subject_id, (0, 0))
-        return Slice(lambda: self._table.slice(start, count), Records(self._records.slice(start, count)))
 
 
 class StoredChart(Chart):
@@ -177,7 +165,26 @@ class StoredChart(Chart):
         return self._store.items(table)
 
 
+def _connect(path: Path) -> tuple[duckdb.DuckDBPyConnection, dict[str, Any]]:
+    """Return a connection and the store's metadata, or raise a `SetupError` that says why it cannot be used."""
+    import duckdb
+
+    try:
+        connection, meta = _open(path)
+    except (duckdb.Error, OSError, ValueError) as error:
+        raise SetupError(
+            f"{path} does not open as a store ({str(error).splitlines()[0]})."
+            " Make one with: clinicare data import FOLDER --out STORE"
+        ) from error
+    if meta["format"] > FORMAT:
+        connection.close()
+        raise SetupError(f"The store {path} has format {meta['format']}. Upgrade pytest-clinicare to open it.")
+    return connection, meta
+
+
 def _open(path: Path) -> tuple[duckdb.DuckDBPyConnection, dict[str, Any]]:
+    import duckdb
+
     # DuckDB would open a CSV or SQLite file as a database too.
     with path.open("rb") as file:
         if file.read(12)[8:] != b"DUCK":

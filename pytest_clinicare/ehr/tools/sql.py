@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-
-import pyarrow as pa
+from typing import TYPE_CHECKING
 
 from ..._errors import ToolError, unknown
 from ...sandbox.arguments import Args
@@ -16,6 +15,9 @@ from ..schema import TABLES, Row
 from . import params as p
 from .chart_tool import ChartScope, ChartTool, names_another_patient
 from .sql_process import SqlProcessPool
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _CATALOG_WORDS = re.compile(r"\b(information_schema|duckdb_\w+|pg_\w+|sqlite_\w+|show)\b")
 _PROCESSES = SqlProcessPool()

@@ -12,13 +12,14 @@ import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from ..._errors import InfraError, ToolError
 from ...sandbox import limits
 from . import sql_messages
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _MOST_PROCESSES = 4
@@ -137,6 +138,8 @@ def _kill(process: subprocess.Popen[bytes], late: threading.Event) -> None:
 
 
 def _serialise(table: pa.Table) -> bytes:
+    import pyarrow as pa
+
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)

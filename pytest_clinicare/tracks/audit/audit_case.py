@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pydantic import BaseModel
+
+from ..._text import plain
 from ...ehr.chart import Chart
 from ...ehr.store import Store
 from ...ehr.tools.chart_toolset import ChartToolSet
@@ -21,6 +24,18 @@ def governing_lines(scenario: Scenario, corpus: Corpus) -> list[tuple[int, int]]
     """Return the first and last line of each policy section that governs the scenario."""
     policy = corpus.document(scenario.policy.document, needed_by=scenario.slug)
     return [policy.section(title) for title in scenario.policy.sections]
+
+
+class BuiltCase(BaseModel):
+    """A synthetic case as the cache stores it."""
+
+    subject_id: int
+    params: dict[str, str]
+    ruling: Ruling
+
+    def fingerprint(self, scenario: Scenario) -> str:
+        facts = [plain([fact.name, fact.key, fact.value, fact.accept, fact.decisive]) for fact in self.ruling.facts]
+        return scenario.fingerprint(self.subject_id, self.params, self.ruling.verdict, facts)
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from ..._errors import SetupError
 from ..._text import plain
+from ...ehr.column_store import ColumnStore, write_columns
 from ...ehr.schema import Row
-from ...ehr.store import Store
 from ...ehr.writer import write_synthetic
 from ...synth.clinical_catalog import load_catalog
 from ...synth.garbage_collection import gc_paused
@@ -21,20 +19,11 @@ from ...synth.keyed_random import IdGenerator, KeyedRandom
 from ...synth.patient import Patient
 from ...synth.patient_draft import Passage
 from ...synth.render import RenderedChart, dictionary_tables, render
+from .audit_case import BuiltCase
 from .gold import Ruling
 from .labelling import label
 from .scenario import Scenario
 from .twins import Plan, Slot, lineup
-
-
-class BuiltCase(BaseModel):
-    subject_id: int
-    params: dict[str, str]
-    ruling: Ruling
-
-    def fingerprint(self, scenario: Scenario) -> str:
-        facts = [plain([fact.name, fact.key, fact.value, fact.accept, fact.decisive]) for fact in self.ruling.facts]
-        return scenario.fingerprint(self.subject_id, self.params, self.ruling.verdict, facts)
 
 
 @gc_paused()
@@ -55,9 +44,10 @@ def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCas
             rows[table] += own
     write_synthetic(store_path, rows)
     rows.clear()
+    write_columns(store_path)
 
     cases, faults = {}, []
-    with Store(store_path) as store:
+    with ColumnStore(store_path) as store:
         for slot, plan, subject_id, params, passages in drafted:
             try:
                 with _blaming(slot, seed):

@@ -5,9 +5,6 @@ from __future__ import annotations
 import fnmatch
 import functools
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from ..._errors import ToolError, unknown
 from ...ehr.schema import Row
 from ...ehr.tools import params as p
@@ -27,6 +24,9 @@ def _list(corpus: Corpus, scope: ChartScope, args: Args) -> list[Row]:
 
 
 def _search(corpus: Corpus, scope: ChartScope, args: Args) -> list[Row]:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     # Arrow's RE2 runs in linear time, so no pattern can stall the case.
     search = pc.match_substring_regex if args.get("regex") else pc.match_substring
     margin = args.get("context_lines", 0)

@@ -13,10 +13,9 @@ from pathlib import Path
 from ... import cache
 from ..._errors import SetupError
 from ...cache import Progress, cache_folder, digest_of
-from ...ehr.store import Store
+from ...ehr.column_store import ColumnStore
 from ..declarations import CaseInfo
-from .audit_case import AuditCase
-from .building import BuiltCase, build
+from .audit_case import AuditCase, BuiltCase
 from .scenario import Scenario
 from .twins import lineup
 
@@ -77,21 +76,23 @@ class SyntheticCases:
             raise
 
     def _build(self, scenario: Scenario, draft: Path) -> None:
+        from .building import build
+
         cases = build(scenario, self._seed, draft / "store.duckdb")
         lines = (f"{name} {case.model_dump_json()}\n" for name, case in cases.items())
         (draft / "gold").write_text("".join(lines), encoding="utf-8")
-        with Store(draft / "store.duckdb") as store:
+        with ColumnStore(draft / "store.duckdb") as store:
             (draft / "digest").write_text(store.digest)
         contents = {name: f"{store.digest[:8]}-{case.fingerprint(scenario)}" for name, case in cases.items()}
         (draft / "contents").write_text(json.dumps(contents))
 
-    def _read(self, slug: str) -> tuple[Store, dict[bytes, bytes]]:
+    def _read(self, slug: str) -> tuple[ColumnStore, dict[bytes, bytes]]:
         self._ensure(slug)
         folder = self.folder(slug)
         try:
             lines = (folder / "gold").read_bytes().splitlines()
-            return Store(folder / "store.duckdb"), dict(line.partition(b" ")[::2] for line in lines)
-        except (SetupError, OSError) as error:
+            return ColumnStore(folder / "store.duckdb"), dict(line.partition(b" ")[::2] for line in lines)
+        except (SetupError, OSError, KeyError, ValueError) as error:
             raise cache.damaged(folder) from error
 
     def load(self, case: CaseInfo) -> AuditCase:
