@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 # For each table of the MIMIC-IV demo 2.2 and the ED demo 2.2, the sum of its rows' hashes. The one for chartevents is
 # of a copy that was rebuilt from the demo's open MEDS export.
@@ -58,8 +58,3 @@ def digest_of(hashes: Mapping[str, str]) -> str:
 def is_demo_table(name: str, hashes: str, checksum: str) -> bool:
     """By the sum of its rows' hashes, or the checksum of its file."""
     return hashes == _DEMO.get(name) or (name, checksum) == ("chartevents", _DEMO_CHARTEVENTS)
-
-
-def is_demo_digest(digest: str, tables: Collection[str]) -> bool:
-    """For a store from before stores said whether they are restricted."""
-    return digest == digest_of({name: _DEMO.get(name, "") for name in tables})
