@@ -37,7 +37,7 @@ def write_columns(path: Path) -> None:
         for name in (name for name, count in store.counts.items() if count):
             table = store.query(f"SELECT * FROM {name}")
             columns = {column: _encode(table[column]) for column in table.column_names}
-            (folder / name).write_bytes(marshal.dumps((patient_ranges(table), columns), _MARSHAL_VERSION))
+            (folder / name).write_bytes(_pack((patient_ranges(table), columns), level=0))
 
 
 def _encode(cells: pa.ChunkedArray) -> bytes:
@@ -48,7 +48,16 @@ def _encode(cells: pa.ChunkedArray) -> bytes:
     values = times_as_text(encoded.dictionary).to_pylist()
     bits, typecode = (8, "B") if len(values) <= 2**8 else (16, "H") if len(values) <= 2**16 else (32, "I")
     codes = encoded.indices.cast(f"uint{bits}").buffers()[1].to_pybytes()
-    return zlib.compress(marshal.dumps((values, typecode, codes), _MARSHAL_VERSION), level=1)
+    return _pack((values, typecode, codes), level=1)
+
+
+def _pack(data: Any, level: int) -> bytes:
+    """Return the data as bytes. At level 0, zlib does not compress, and only adds a checksum."""
+    return zlib.compress(marshal.dumps(data, _MARSHAL_VERSION), level)
+
+
+def _unpack(packed: bytes) -> Any:
+    return marshal.loads(zlib.decompress(packed))
 
 
 class ColumnStore(Store):
@@ -80,11 +89,12 @@ class _ColumnFile:
     """The file of one table. A column is decoded when it is first read."""
 
     def __init__(self, path: Path, count: int) -> None:
-        self._entry = path.parent.parent
+        self._ranges: dict[int, tuple[int, int]]
+        self._encoded: dict[str, bytes]
         try:
-            self._ranges, self._encoded = marshal.loads(path.read_bytes()) if count else ({}, {})
-        except (OSError, EOFError, TypeError, ValueError) as error:
-            raise damaged(self._entry) from error
+            self._ranges, self._encoded = _unpack(path.read_bytes()) if count else ({}, {})
+        except (OSError, zlib.error) as error:
+            raise damaged(path.parent.parent) from error
         self._decoded: dict[str, tuple[list[Any], array[int]]] = {}
         self._whole = _ColumnRecords(self, 0, count) if TABLES[path.name].is_dictionary else None
 
@@ -93,10 +103,7 @@ class _ColumnFile:
 
     def column(self, name: str) -> tuple[list[Any], array[int]]:
         if name not in self._decoded:
-            try:
-                values, typecode, codes = marshal.loads(zlib.decompress(self._encoded[name]))
-            except zlib.error as error:
-                raise damaged(self._entry) from error
+            values, typecode, codes = _unpack(self._encoded[name])
             self._decoded[name] = values, array(typecode, codes)
         return self._decoded[name]
 

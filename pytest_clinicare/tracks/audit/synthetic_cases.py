@@ -19,6 +19,23 @@ from .audit_case import AuditCase, BuiltCase
 from .scenario import Scenario
 from .twins import lineup
 
+_PACKAGE = Path(cache.__file__).parent
+_BUILD_CODE = ("_text.py", "ehr/**/*", "sandbox/**/*", "synth/**/*", "tracks/audit/**/*")
+NOT_BUILD_CODE = (
+    "ehr/importing/*",
+    *(f"sandbox/{name}.py" for name in ("bubblewrap", "confined", "confined_launcher", "landlock", "toolbox")),
+    *(f"tracks/audit/{name}.py" for name in ("case_text", "case_view", "claims", "grader", "grading", "probes")),
+    *(f"tracks/audit/{name}.py" for name in ("label_file", "mine_command", "mining", "real_cases", "track")),
+)
+"""Files that a build never imports, as a test checks. Any file that is not listed here counts, so a new one is safe."""
+
+
+@functools.cache
+def _code_digest() -> str:
+    """Return a hash of the package's code that could change a built scenario."""
+    files, skip = ({file for glob in globs for file in _PACKAGE.glob(glob)} for globs in (_BUILD_CODE, NOT_BUILD_CODE))
+    return digest_of(files - skip)
+
 
 def scenario_digest(scenario: Scenario) -> str:
     return digest_of(scenario.folder.rglob("*"))
@@ -54,11 +71,7 @@ class SyntheticCases:
         return [slot.info for scenario in self._scenarios.values() for slot in lineup(scenario, self._seed)]
 
     def _folder(self, slug: str) -> Path:
-        key = hashlib.sha256(
-            (
-                cache.code_digest("ehr", "sandbox", "synth", "tracks/audit") + scenario_digest(self._scenarios[slug])
-            ).encode()
-        ).hexdigest()[:12]
+        key = hashlib.sha256((_code_digest() + scenario_digest(self._scenarios[slug])).encode()).hexdigest()[:12]
         return self._cache / "cohorts" / f"{slug}-seed{self._seed}-{key}"
 
     def prepare(self, slugs: Sequence[str], progress: Progress) -> None:
