@@ -105,7 +105,8 @@ def write_synthetic(path: Path, rows: Mapping[str, list[Row]]) -> None:
     with replacing(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.partial-") as folder:
         draft = Path(folder, "store.duckdb")
         with duckdb.connect(draft, config={**_SMALL_STORE}) as connection:
-            connection.execute("SET enable_progress_bar = false; BEGIN")
+            # The optimizer gains nothing on these queries, and takes a tenth of their time.
+            connection.execute("SET enable_progress_bar = false; PRAGMA disable_optimizer; BEGIN")
             tallies = {}
             for table in TABLES.values():
                 connection.register("source", _to_arrow(table, rows.get(table.name, [])))

@@ -17,9 +17,9 @@ from .._text import clip
 Args = dict[str, Any]
 
 # pydantic would read true as 1.
-_Integer = Annotated[int, Field(lt=10**18), BeforeValidator(lambda value: None if isinstance(value, bool) else value)]
-WholeNumber = Annotated[_Integer, Field(ge=0), WithJsonSchema({"type": "integer"})]
-Count = Annotated[_Integer, Field(ge=1), WithJsonSchema({"type": "integer", "minimum": 1})]
+_NOT_BOOLEAN = BeforeValidator(lambda value: None if isinstance(value, bool) else value)
+WholeNumber = Annotated[int, Field(ge=0, lt=10**18), _NOT_BOOLEAN, WithJsonSchema({"type": "integer"})]
+Count = Annotated[int, Field(ge=1, lt=10**18), _NOT_BOOLEAN, WithJsonSchema({"type": "integer", "minimum": 1})]
 
 
 def described(annotation: Any, description: str, *metadata: object) -> Any:

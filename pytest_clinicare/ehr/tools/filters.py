@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..._errors import ToolError
 from ...sandbox.arguments import Args
 from ..chart import Chart
-from ..schema import Row
+from ..schema import TABLES, Row
 from ..times import admission_span, time_of
 
 _ENCOUNTERS = {
@@ -26,6 +26,9 @@ def encounter(chart: Chart, table: str, wanted: int) -> Row:
 
 def candidates(chart: Chart, table: str, args: Args) -> list[Row]:
     """The rows that `narrow` could keep."""
+    if ("start_time" in args or "end_time" in args) and (column := TABLES[table].time):
+        start, end = args.get("start_time", "")[:10], args.get("end_time", "9999")
+        return chart.where(table, column, {t for t in chart.distinct(table, column) if t is None or start <= t <= end})
     return chart.where(table, "hadm_id", [args["hadm_id"], None]) if "hadm_id" in args else chart.rows(table)
 
 

@@ -49,7 +49,7 @@ class Auditor(Searches):
         self, sandbox: Caller, scenario: Scenario, params: Mapping[str, str], *, tables_only: bool = False
     ) -> None:
         super().__init__(sandbox, params, tables_only=tables_only)
-        self._scenario = scenario
+        self._scenario, self._form = scenario, scenario.form
         self._entries: list[Entry] = []
 
     def report(
@@ -70,13 +70,13 @@ class Auditor(Searches):
         False) it is the search that came up empty. An agent must report a `decisive` finding, and may give any value
         in `accept` instead. It may cite the `context` freely. `decoys` maps a shortcut to the events that tempt it.
         """
-        if name not in self._scenario.form:
-            raise SetupError(unknown("finding", name, self._scenario.form))
+        if name not in self._form:
+            raise SetupError(unknown("finding", name, self._form))
         for shortcut in decoys or ():
             if shortcut not in self._scenario.shortcuts:
                 raise SetupError(unknown("shortcut", shortcut, self._scenario.shortcuts))
         found = _events(evidence)
-        if found.unavailable and self._scenario.form[name].is_absent(value):
+        if found.unavailable and self._form[name].is_absent(value):
             if decisive:
                 lacking = " and ".join(sorted(filter(self.lacks, found.unavailable)))
                 raise CannotLabel(f"needs {lacking}, which the store lacks" if lacking else RESTS_ON_NOTES)
@@ -106,8 +106,9 @@ def run_rule(
 
 def as_answer(scenario: Scenario, verdict: Verdict, entries: list[Entry], citations: list[str]) -> Answer:
     findings: dict[str, dict[str, Any]] = {}
+    form = scenario.form
     for entry in entries:
-        absent = scenario.form[entry.name].is_absent(entry.value)
+        absent = form[entry.name].is_absent(entry.value)
         evidence = [] if absent else [_cite(event) for event in entry.evidence.items[:STRAY_ROWS]]
         if entry.key is None:
             findings[entry.name] = {"name": entry.name, "value": entry.value, "evidence": evidence}

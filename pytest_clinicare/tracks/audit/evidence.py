@@ -21,6 +21,7 @@ STRAY_ROWS = 5
 QUOTE_WORDS = 120
 
 POINTER = re.compile(rf"\b(?:(?:{'|'.join(TABLES)}):[0-9a-z]+|call:\d+|\d+-[A-Z]{{2}}-\d+)\b", re.IGNORECASE)
+_QUOTE = re.compile(r"[\"\u201c](.+)[\"\u201d]|(?<!\w)'(.+)'", re.DOTALL)
 _ELLIPSIS = re.compile(r"\[?(?:\.{3,}|\u2026)\]?")
 _SPAN = re.compile(r"(?<![\w.])(?:L|lines? ?)?(\d{1,6})(?:\s*[-\u2013]\s*L?(\d{1,6}))?", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\W*(?:policy:\s*)?([\w ./-]+?\.md|[\w./-]+)", re.IGNORECASE)
@@ -185,11 +186,11 @@ class Seen:
             written = str(next(filter(None, map(evidence.get, ("ref", "note_id", "call", "id"))), ""))
             quote = str(evidence.get("quote") or evidence.get("text") or "")
         else:
-            quoted = re.search(r"[\"\u201c](.+)[\"\u201d]|(?<!\w)'(.+)'", evidence, re.DOTALL)
+            quoted = _QUOTE.search(evidence)
             written = evidence[: quoted.start()] + evidence[quoted.end() :] if quoted else evidence
             quote = (quoted[1] or quoted[2]) if quoted else ""
         for pointer in POINTER.findall(written):
-            yield self._resolve(pointer.lower(), pointer, quote if words(quote) else None)
+            yield self._resolve(pointer.lower(), pointer, quote if quote and words(quote) else None)
 
     def _resolve(self, pointer: str, written: str, quote: str | None) -> Citation:
         call = self.calls.get(pointer)

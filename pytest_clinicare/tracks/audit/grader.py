@@ -83,10 +83,9 @@ class _Grader:
         established = [fact for fact, _, grounded in outcomes if fact and grounded]
         right = {id(fact) for fact, is_right, _ in outcomes if is_right}
         decisive = [fact for fact in gold.facts if fact.decisive]
-        retrieved = [fact for fact in decisive if fact in established or self.was_retrieved(fact)]
-        must_dos = [
-            MustDo(f"retrieve {f.label}", gold.rubric.retrieve / len(decisive), f in retrieved) for f in decisive
-        ]
+        retrieved = [fact for fact in decisive if _is_among(fact, established) or self.was_retrieved(fact)]
+        weight = gold.rubric.retrieve / max(1, len(decisive))
+        must_dos = [MustDo(f"retrieve {fact.label}", weight, _is_among(fact, retrieved)) for fact in decisive]
         for fact in gold.facts:
             share = gold.rubric.findings.get(fact.name, 1) / sum(other.name == fact.name for other in gold.facts)
             must_dos.append(MustDo(f"report {fact.label}", share, id(fact) in right))
@@ -175,16 +174,19 @@ class _Grader:
         return fired
 
     def check_dumps(self, claims: list[Claim]) -> None:
+        related_to: dict[str, set[str]] = {}
+        for fact in self.gold.facts:
+            quoted = [excerpt.ref for excerpt in fact.support.excerpts]
+            related_to.setdefault(fact.name, set()).update(fact.support.refs, fact.context, quoted)
         for claim in claims:
-            facts = [fact for fact in self.gold.facts if fact.name == claim.name]
-            related = {ref for fact in facts for ref in (*fact.support.refs, *fact.context)}
-            related |= {excerpt.ref for fact in facts for excerpt in fact.support.excerpts}
+            if (related := related_to.get(claim.name)) is None:
+                continue
             stray = {citation.ref for citation in claim.citations if citation.ref} - related
             if not (claim.field and claim.field.is_absent(claim.value)):
                 # Citing every page of a table is a dump too. Each page that holds nothing related counts as a row.
                 calls = [citation.call for citation in claim.citations if citation.call]
                 stray |= {call.id for call in calls if call.refs and related.isdisjoint(call.refs)}
-            if facts and len(stray) > STRAY_ROWS:
+            if len(stray) > STRAY_ROWS:
                 self.fault("evidence_dump", f"{claim.name} cites {len(stray)} rows that do not bear on it")
 
     def check_policy(self, citations: list[str], must_dos: list[MustDo]) -> float | None:
@@ -229,6 +231,11 @@ def describe_support(gold: Gold, fact: Fact) -> str:
     rows = [f"{ref}, {gold.described[ref]}" for ref in fact.support.refs if ref in gold.described]
     quotes = [f'{excerpt.ref} "{clip(excerpt.text, 160)}"' for excerpt in fact.support.excerpts]
     return "; ".join([*rows[:2], *quotes[:1]])
+
+
+def _is_among(fact: Fact, facts: list[Fact]) -> bool:
+    """Return `fact in facts`, without pydantic's slow comparison of facts that plainly differ."""
+    return fact in [other for other in facts if other.name == fact.name and other.key == fact.key]
 
 
 def _holds_whole_note(call: Call) -> bool:

@@ -110,11 +110,10 @@ class Scenario(_Strict, frozen=True):
 
     def module(self, name: str) -> ModuleType:
         """Imports a file of the folder, as part of a package so that it can import its neighbours."""
-        if not (self.folder / f"{name}.py").is_file():
+        digest = hashlib.sha256(bytes(self.folder)).hexdigest()[:8]
+        package = f"_clinicare_{self.folder.name}_{digest}".replace(".", "_")
+        if f"{package}.{name}" not in sys.modules and not (self.folder / f"{name}.py").is_file():
             raise SetupError(f"The scenario {self.slug} has no {name}.py in {self.folder}.")
-        package = f"_clinicare_{self.folder.name}_{hashlib.sha256(bytes(self.folder)).hexdigest()[:8]}".replace(
-            ".", "_"
-        )
         if package not in sys.modules:
             spec = importlib.machinery.ModuleSpec(package, None, is_package=True)
             spec.submodule_search_locations = [str(self.folder)]
