@@ -42,7 +42,7 @@ class Cost(NamedTuple):
 
 
 def measure(command: list[str | Path], folder: Path, *, capped: bool = False) -> Cost:
-    """The cap is on resident memory, as a container's is. An rlimit would count what allocators only reserve."""
+    """Run a command and return its cost. The cap is on resident memory, since an rlimit counts what is reserved."""
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
@@ -60,7 +60,7 @@ def measure(command: list[str | Path], folder: Path, *, capped: bool = False) ->
 
 
 def generate(demo: Path, folder: Path, rows: int) -> None:
-    """Every id in the demo begins with 100. Each copy has its own prefix, and the middle one keeps the demo's."""
+    """Write many copies of the demo. Its ids begin with 100: each copy has its own prefix, and one keeps that."""
     copies = max(1, -((DICTIONARY_ROWS - rows) // PATIENT_ROWS))
     first = max(1, 100 - copies // 2)
     prefixes = random.Random(0).sample(range(first, first + copies), copies)
@@ -83,7 +83,7 @@ def generate(demo: Path, folder: Path, rows: int) -> None:
 
 
 def generate_notes(demo: Path, folder: Path, count: int) -> None:
-    """Notes of 10,000 characters in many lines, cut from one random text."""
+    """Write notes of 10,000 characters in many lines, cut from one random text."""
     chance = random.Random(0)
     words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(5000)] + ["\n"] * 400
     text = " ".join(chance.choices(words, k=2_000_000))
@@ -100,7 +100,7 @@ def generate_notes(demo: Path, folder: Path, count: int) -> None:
 
 
 def case_cost(code: str, store: Path, cases: Path) -> float:
-    """CPU milliseconds a case, less what starting pytest and collecting cost."""
+    """Return the CPU milliseconds of a case, less what starting pytest and collecting cost."""
     command: list[str | Path] = [sys.executable, "-c", code, "-q", "--clinicare-agent=reference"]
     command += [f"--clinicare-data={store}", f"--clinicare-cases={cases}"]
     run, start = (measure([*command, *extra], store.parent).cpu_seconds for extra in ([], ["--collect-only"]))

@@ -1,4 +1,4 @@
-"""Can a verdict be guessed without reading the chart?
+"""Measures whether a verdict can be guessed without reading the chart.
 
 Boosted trees are trained on seeds 1 to 3 and tested on seed 0. Then the careless `shortcut` agent runs on seed 0.
 """

@@ -1,4 +1,4 @@
-"""Whether the time to generate questions grows in step with their number, and what the questions are like.
+"""Measures whether the time to generate questions grows in step with their number, and how varied they are.
 
 python benchmarks/questions.py [COUNT] [--store STORE]
 
@@ -22,7 +22,7 @@ DEFAULT, SLOWDOWN = 600, 1.25
 
 
 def measure(store: Store, count: int) -> tuple[float, bool]:
-    """CPU seconds a question, and whether the questions meet their targets."""
+    """Return the CPU seconds that a question takes, and whether the questions meet their targets."""
     started = time.process_time()
     texts, shapes, answers, components = set(), set(), Counter[str](), 0
     # With one seed, a larger draw would begin with queries whose components have been counted already.

@@ -1,4 +1,4 @@
-"""How long headless Chromium takes to open the HTML report of a 750-case run, and then one case.
+"""Measures how long headless Chromium takes to open the HTML report of a 750-case run, and then one case.
 
 python benchmarks/report.py [RUN]
 
@@ -20,7 +20,7 @@ CASES, TARGET, TRIES = 750, 2.0, 5
 
 
 def open_times(page_file: Path) -> list[tuple[float, float]]:
-    """Seconds until the list of cases is on the screen, and from a click until a case and its twin are."""
+    """Return the seconds until the list of cases is on the screen, and from a click until a case and its twin are."""
     program = os.environ.get("CLINICARE_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     painted = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
     times = []

@@ -1,4 +1,4 @@
-"""How close `-n 8` comes to the ideal over the 750 cases, with an agent that waits a second a case.
+"""Measures how close `-n 8` comes to the ideal speed over the 750 cases, with an agent that waits a second a case.
 
 python benchmarks/scaling.py
 """

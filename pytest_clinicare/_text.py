@@ -1,4 +1,4 @@
-"""Makes what an agent hands us safe to store, send between processes and print."""
+"""Escapes, clips and wraps untrusted text, and converts any value to JSON data, for storing, sending and printing."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """Spells out control characters, bidi overrides and lone surrogates, which break terminals, XML and xdist."""
+    """Escape control characters, bidi overrides and lone surrogates, which break terminals, XML and xdist."""
     return _UNPRINTABLE.sub(_escape, text)
 
 
@@ -35,17 +35,17 @@ def one_line(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """Mark each line as someone else's words, so that none can pass for a line of ours or a CI server's command."""
+    """Prefix each line with a bar, so that none looks like a line of ours or a CI server's command."""
     return "\n".join(f"| {_CI_MARK.sub('# #', line)}".rstrip() for line in printable(text).splitlines())
 
 
 def defuse(text: str) -> str:
-    """Quote only the lines that would pass for a gate's outcome or a CI server's command."""
+    """Prefix with a bar only the lines that look like a gate's outcome or a CI server's command."""
     return _CI_MARK.sub("# #", _IMPOSTOR.sub("| ", text))
 
 
 def encodable(text: str) -> str:
-    """Spells out lone surrogates alone, so that the text can be UTF-8."""
+    """Escape lone surrogates and nothing else, so that the text can be encoded as UTF-8."""
     return text if text.isascii() else _SURROGATE.sub(_escape, text)
 
 
@@ -65,7 +65,7 @@ def hanging(head: str, text: str, indent: int | None = None) -> str:
 
 
 def plain(value: Any, _within: tuple[int, ...] = ()) -> Any:
-    """A copy of any value as JSON data."""
+    """Return a copy of any value as JSON data."""
     # A run copies a million values, and nearly all are of the exact types that are tested first.
     kind = type(value)
     if (kind is str and value.isascii()) or value is None or kind is bool:

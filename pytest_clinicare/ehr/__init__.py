@@ -1,1 +1,1 @@
-"""MIMIC-IV: its schema, the store that holds it, and one patient's chart."""
+"""Holds the health records: MIMIC-IV's schema, importing, the store, one patient's chart and the chart's tools."""

@@ -1,4 +1,4 @@
-"""One patient's chart. Nothing in it leads to another patient."""
+"""Defines `Chart`, the interface to one patient's rows, and wrappers that alter a chart or note which tables are read."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Chart(ABC):
-    """Rows come in time order, and are shared: copy one before changing it."""
+    """One patient's rows, with no way to another's. They are in time order and shared: copy one before changing it."""
 
     real = False
     """Whether it was imported, rather than generated."""
@@ -25,29 +25,29 @@ class Chart(ABC):
 
     @abstractmethod
     def arrow(self, table: str) -> pa.Table:
-        """The patient's rows of a table, or the whole of a dictionary. The same object every time."""
+        """Return the patient's rows of a table, or the whole of a dictionary, as the same object every time."""
 
     @abstractmethod
     def rows(self, table: str) -> list[Row]: ...
 
     @abstractmethod
     def where(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
-        """The rows whose column has one of the values. Cheaper than `rows` for a small part of a long table."""
+        """Return the rows whose column has one of the values. For a few rows, it is cheaper than `rows`."""
 
     @abstractmethod
     def lookup(self, table: str, key: str, *columns: str) -> Mapping[Any, list[tuple[Any, ...]]]:
-        """A few columns of a wide table, by the value of a key."""
+        """Return the cells of a few columns of a wide table, by the value of the column `key`."""
 
     @abstractmethod
     def distinct(self, table: str, column: str) -> Collection[Any]:
-        """At least every value that the column has."""
+        """Return every value that the column has, and perhaps others."""
 
     @abstractmethod
     def items(self, table: str) -> dict[int, Row]:
-        """d_labitems or d_items, by itemid."""
+        """Return the rows of d_labitems or d_items, by itemid."""
 
     def icd_titles(self, table: str, rows: Sequence[Row]) -> dict[tuple[str, int], str]:
-        """Titles for the codes in these rows. Some codes exist in both ICD versions, with different meanings."""
+        """Return the title of each code in these rows. Some codes mean different things in the two ICD versions."""
         entries = self.where(table, "icd_code", {row["icd_code"] for row in rows})
         return {(entry["icd_code"], entry["icd_version"]): entry["long_title"] for entry in entries}
 
@@ -58,7 +58,7 @@ class Chart(ABC):
         drop: Collection[str] = (),
         empty: Collection[str] = (),
     ) -> AlteredChart:
-        """The chart as it would be with some tables emptied, some refs dropped and some rows added."""
+        """Return the chart as it would be with some tables emptied, some refs dropped and some rows added."""
         return AlteredChart(self, add or {}, frozenset(drop), frozenset(empty))
 
 
@@ -109,7 +109,7 @@ class AlteredChart(Chart):
 
 
 class WatchedChart(Chart):
-    """Notes which tables are read through it."""
+    """A chart that records which tables are read through it."""
 
     def __init__(self, base: Chart) -> None:
         super().__init__(base.subject_id, base.missing)

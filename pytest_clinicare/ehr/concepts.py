@@ -1,4 +1,4 @@
-"""Clinical names for MIMIC's item ids, and what its status words mean."""
+"""Maps clinical names to MIMIC's itemids, and interprets its medication statuses and the names of its exams."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ def vital(name: str) -> tuple[int, ...] | None:
 
 @functools.cache
 def was_given(event_txt: str | None) -> bool:
-    """Whether an emar event put the drug into the patient. Only two thirds of them say exactly "Administered"."""
+    """Return whether an emar event put the drug into the patient. Only two thirds of those say "Administered"."""
     text = (event_txt or "").strip().lower()
     if text.startswith(("not ", "hold", "stopped")):
         return False
@@ -103,7 +103,7 @@ def was_given(event_txt: str | None) -> bool:
 
 
 def modality(exam_name: str | None) -> str | None:
-    """CXR, CT, MRI, US or TEE, as far as an exam's name tells."""
+    """Return CXR, CT, MRI, US or TEE, or None if the exam's name does not tell."""
     name = (exam_name or "").upper()
     for label, pattern in (
         ("CT", r"\bCT[AUV]?\b"),

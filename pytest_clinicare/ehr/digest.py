@@ -1,4 +1,4 @@
-"""A store's digest, and how the open demo is known by its content."""
+"""Computes a store's digest, and recognises the tables of the open MIMIC-IV demo by their content."""
 
 from __future__ import annotations
 
@@ -56,5 +56,5 @@ def digest_of(hashes: Mapping[str, str]) -> str:
 
 
 def is_demo_table(name: str, hashes: str, checksum: str) -> bool:
-    """By the sum of its rows' hashes, or the checksum of its file."""
+    """Return whether a table is the demo's, by the sum of its rows' hashes or the checksum of its file."""
     return hashes == _DEMO.get(name) or (name, checksum) == ("chartevents", _DEMO_CHARTEVENTS)

@@ -1,4 +1,4 @@
-"""Which rows record the same event. MIMIC writes many things down two or three times."""
+"""Finds the other rows that record the same event as a given row, and describes a row in a few words."""
 
 from __future__ import annotations
 
@@ -22,14 +22,14 @@ _MANY_DRUGS = {"sodium", "potassium", "magnesium", "calcium", "dextrose"}
 
 
 def equivalents(chart: Chart, row: Row) -> list[Row]:
-    """Other rows that show the same fact, so that any of them will do as evidence for it."""
+    """Return the other rows that show the same fact. MIMIC records many facts twice, and either row is evidence."""
     found = {other["ref"]: other for other in _equivalents(chart, row)}
     found.pop(row["ref"], None)
     return list(found.values())
 
 
 def companions(chart: Chart, row: Row) -> list[Row]:
-    """Rows that belong to the same event without showing the fact: the rest of a specimen, the order for a dose."""
+    """Return the rows of the same event that do not show the fact: the rest of a specimen, the order for a dose."""
     match table_of(row["ref"]):
         case "labevents":
             return _sharing(chart, row, "specimen_id", "labevents")
@@ -81,7 +81,7 @@ def _equivalents(chart: Chart, row: Row) -> Iterator[Row]:
 
 
 def _sharing(chart: Chart, row: Row, key: str, *tables: str) -> list[Row]:
-    """The rows of these tables that have the row's own value of a key."""
+    """Return the rows of these tables that have the row's own value of a key."""
     return [other for table in tables for other in chart.where(table, key, [row[key]])] if row[key] else []
 
 
@@ -92,7 +92,7 @@ def _same_result(chart: Chart, row: Row, table: str, itemids: tuple[int, ...]) -
 
 
 def _near(row: Row, others: list[Row], minutes: float) -> list[Row]:
-    """`others` are in time order, any with no time last."""
+    """Return those of `others` that are within some minutes of the row. They must be in time order, untimed last."""
     if not (others and (time := time_of(row))):
         return []
     first, last = (stamp(datetime.fromisoformat(time) + timedelta(minutes=shift)) for shift in (-minutes, minutes))
@@ -109,13 +109,13 @@ def _same_drug(chart: Chart, dose: Row, infusion: Row) -> bool:
 
 
 def _drug_key(name: str | None) -> list[str]:
-    """The generic name. The two tables agree on its first word, which for a salt or a sugar is not enough."""
+    """Return the words that identify a drug: the first, on which both tables agree, or two for a salt or a sugar."""
     words = re.findall(r"[a-z]+|\d+", (name or "").lower())
     return words[: 2 if words and words[0] in _MANY_DRUGS else 1]
 
 
 def describe(chart: Chart, row: Row) -> str:
-    """A row in a few words, for a person."""
+    """Return a row in a few words, for a person to read."""
     table = TABLES[table_of(row["ref"])]
     if "itemid" in row:
         item = chart.items("d_labitems" if table.name == "labevents" else "d_items").get(row["itemid"], {})

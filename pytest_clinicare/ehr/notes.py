@@ -1,4 +1,4 @@
-"""The layout of a MIMIC note: headed sections, and lines wrapped after a space."""
+"""Splits a MIMIC note into its headed sections and its sentences."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def section_at(text: str, position: int) -> str | None:
 
 
 def section_end(text: str, name: str) -> int | None:
-    """Where a section's text stops."""
+    """Return the position at which a section's text ends."""
     headings = list(_HEADING.finditer(text))
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         if heading[1] == name:
@@ -33,7 +33,7 @@ def section_end(text: str, name: str) -> int | None:
 
 
 def sentences(text: str) -> Iterator[tuple[str | None, str]]:
-    """Each sentence or list item with its section, unwrapped."""
+    """Yield each sentence or list item with its section, joining the lines that MIMIC wraps after a space."""
     parts = _HEADING_AFTER_NEWLINE.split(f"\n{text}")
     for section, body in zip([None, *parts[1::2]], parts[::2], strict=True):
         for line in _LINE_END.split(body):

@@ -1,4 +1,4 @@
-"""The 41 tables of MIMIC-IV (hosp, icu, ed and note), with every column's type declared.
+"""Declares the 41 tables of MIMIC-IV (hosp, icu, ed and note), with the type of every column.
 
 Versions 2.2 and 3.1 have the same columns. Sniffing types would turn the ICD code 0389 into 389.
 """
@@ -33,7 +33,7 @@ class Table:
 
 
 def _table(path: str, about: str, columns: str, name: str = "") -> Table:
-    """Columns are `name:type`, text by default. `@` marks the time column, and `*` a `what` column."""
+    """Return a table. Its columns are `name:type`, text by default. `@` marks `time`, and `*` a `what` column."""
     module, file = path.split("/")
     specs = [spec.partition(":")[::2] for spec in columns.split()]
     return Table(

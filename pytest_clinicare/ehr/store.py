@@ -1,4 +1,4 @@
-"""A store: MIMIC-IV's tables in one DuckDB file, ordered by patient and opened read-only."""
+"""Defines `Store`, which reads a DuckDB file of MIMIC-IV's tables, and gives one patient's chart from it."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class Store:
         """A hash of the contents: the same for any import of the same data."""
         self.counts: dict[str, int] = meta["rows"]
         self.missing = frozenset(TABLES) - frozenset(self.counts)
-        """Tables that the source lacked. They are here but empty, which says nothing about a patient."""
+        """The tables that the source lacked. They are here but empty, which says nothing about a patient."""
         self.restricted: bool = meta["restricted"]
         """Whether its patients must be kept out of all that a run shares."""
         self.real: bool = meta["kind"] != "synthetic"
@@ -81,13 +81,13 @@ class Store:
         return StoredChart(self, subject_id)
 
     def query(self, sql: str) -> pa.Table:
-        """Runs the project's own SQL over every patient. An agent's SQL never comes here."""
+        """Run the project's own SQL over every patient. An agent's SQL never comes here."""
         with self._lock:
             self._connection = self._connection or _connect(self.path)[0]
             return self._connection.sql(sql).to_arrow_table()
 
     def slice(self, table: str, subject_id: int) -> Slice:
-        """One patient's rows of a table, or the whole of a dictionary."""
+        """Return one patient's rows of a table, or the whole of a dictionary."""
         from .arrow import WholeTable
 
         if self.counts.get(table, 0) > _KEEP_IN_MEMORY and not TABLES[table].is_dictionary:
@@ -98,7 +98,7 @@ class Store:
             return self._whole[table].slice(subject_id)
 
     def _fetch(self, table: str, subject_id: int) -> Slice:
-        """The last patient's slices are kept, since a real case reads its chart for the gold, then for the agent."""
+        """Query for a patient's rows. The last patient's are kept, since a real case reads its chart twice."""
         from .arrow import ArrowRecords, as_structs
 
         with self._lock:
@@ -111,7 +111,7 @@ class Store:
             return self._last[1][table]
 
     def items(self, table: str) -> dict[int, Row]:
-        """d_labitems or d_items, by itemid."""
+        """Return the rows of d_labitems or d_items, by itemid."""
         if table not in self._dictionaries:
             self._dictionaries[table] = {row["itemid"]: row for row in self.slice(table, 0).records.all()}
         return self._dictionaries[table]
@@ -130,7 +130,7 @@ class Store:
 
 
 class StoredChart(Chart):
-    """A table is sliced when first asked for, since a case touches few of them."""
+    """A chart in a store. It reads a table when first asked for it, since a case uses few of them."""
 
     def __init__(self, store: Store, subject_id: int) -> None:
         super().__init__(subject_id, store.missing)

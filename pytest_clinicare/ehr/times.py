@@ -1,4 +1,4 @@
-"""Times as the chart writes them."""
+"""Formats times as the chart writes them, and finds the time of a row and the span of an admission."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .schema import REF_DIGITS, TABLES, Row
 
 _CLOCKS = {name: table.time for name, table in TABLES.items()}
 UTC_SUFFIX = r"(?i)(\d:\d\d(?:\.\d+)?(?: ?[AP]M)?) ?(?:Z|UTC|GMT|\+00(?::?00)?)$"
-"""Matches the end of a time that an export marked as UTC, in Python and in SQL. Group 1 is the part to keep."""
+"""A pattern, for Python and SQL, for the end of a time that an export marked as UTC. Group 1 is the part to keep."""
 
 
 def without_utc(text: str) -> str:
@@ -25,12 +25,12 @@ def stamp(time: datetime) -> str:
 
 
 def time_of(row: Row) -> str | None:
-    """When a row happened, by its table's own clock."""
+    """Return when a row happened, from its table's time column."""
     column = _CLOCKS[row["ref"][: -REF_DIGITS - 1]]
     return (row.get(column) or row.get("chartdate")) if column else None
 
 
 def admission_span(admission: Row) -> tuple[str, str]:
-    """From ED registration to discharge. The span decides whose a row is when its hadm_id is null."""
+    """Return the times of ED registration and discharge. A row with no hadm_id belongs to the span that holds it."""
     start = min(filter(None, [admission["edregtime"], admission["admittime"]]), default="0001-01-01")
     return start, admission["dischtime"] or "9000-01-01"

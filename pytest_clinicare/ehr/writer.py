@@ -1,4 +1,4 @@
-"""Writes a store: all of it, or none."""
+"""Writes rows into a store's DuckDB file, with their refs, their order and the store's metadata."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _SMALL_STORE = {
 
 
 class Tally(NamedTuple):
-    """What a table holds, whatever the order of its rows."""
+    """The size and the hash of a table, neither of which depends on the order of its rows."""
 
     rows: int
     hashes: str
@@ -42,7 +42,7 @@ def row_hash(table: Table) -> str:
 
 
 def with_refs(table: Table, select: str) -> str:
-    """`select` yields the table's columns, typed."""
+    """Return a query that adds `ref` to `select`, which must yield the table's columns with their types."""
     return select if table.is_dictionary else f"SELECT '{table.name}:' || {row_hash(table)} AS ref, * FROM ({select})"
 
 
@@ -67,7 +67,7 @@ def tally(connection: duckdb.DuckDBPyConnection, table: Table) -> Tally:
 
 
 def finish(connection: duckdb.DuckDBPyConnection, kind: str, tallies: Mapping[str, Tally], *, restricted: bool) -> None:
-    """Only now does the file open as a store."""
+    """Create the missing tables and write the metadata, without which the file does not open as a store."""
     for table in TABLES.values():
         if table.name not in tallies:
             create_empty(connection, table)
@@ -84,7 +84,7 @@ def finish(connection: duckdb.DuckDBPyConnection, kind: str, tallies: Mapping[st
 
 @contextmanager
 def replacing(path: Path) -> Iterator[None]:
-    """Around the writing of a store: only a store may be replaced, and a failure to write is one clear message."""
+    """Refuse to replace a file that is not a store, and turn a failure to write into one clear message."""
     if path.exists() and not Store.is_store(path):
         raise SetupError(f"{path} exists and is not a store, so it will not be replaced. Choose another name.")
     try:
@@ -101,7 +101,7 @@ def _to_arrow(table: Table, rows: list[Row]) -> pa.Table:
 
 
 def write_synthetic(path: Path, rows: Mapping[str, list[Row]]) -> None:
-    """Writes generated rows. Every table counts as present, with or without rows."""
+    """Write generated rows as a store. Every table counts as present, with or without rows."""
     with replacing(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.partial-") as folder:
         draft = Path(folder, "store.duckdb")
         with duckdb.connect(draft, config={**_SMALL_STORE}) as connection:

@@ -1,4 +1,4 @@
-"""Keeps keys out of what a run stores and prints."""
+"""Removes API keys, passwords and other secrets from the text that a run stores and prints."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SHORTEST = 12
 
 
 def scrub(text: str) -> str:
-    """Replaces the secrets of the environment, and those within any URL, in plain text or JSON."""
+    """Return plain text or JSON with the environment's secrets, and those within any URL, replaced."""
     for name, value in _secrets():
         if len(value) >= _SHORTEST and not value.isdecimal():
             for spelling in {value, json.dumps(value)[1:-1]}:
@@ -33,7 +33,7 @@ def scrub(text: str) -> str:
 
 
 def _secrets() -> Iterator[tuple[str, str]]:
-    """Yields each variable that is named like a secret, and each key in the query of one that holds a URL."""
+    """Yield each variable that is named like a secret, and each key in the query of one that holds a URL."""
     for name in _suspect_names(tuple(os.environ)):
         if _SECRET_NAME.search(name):
             yield name, os.environ.get(name, "").strip()

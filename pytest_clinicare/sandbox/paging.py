@@ -18,7 +18,7 @@ _LABEL_CELLS, _LABEL_CHARS = 20, 300
 
 
 class TooWide(ToolError):
-    """Not even a part of one row fits on a page."""
+    """Raised when not even a part of one row fits on a page."""
 
     def __init__(self) -> None:
         super().__init__("The names of the result's columns or keys are too long for a reply. Give them short names.")
@@ -26,7 +26,7 @@ class TooWide(ToolError):
 
 @dataclass(frozen=True)
 class Found:
-    """A tool's rows, when there is more to say than the rows."""
+    """The rows that a tool found, with their total and any other members of the reply."""
 
     rows: list[Row]
     total: int | None = None
@@ -55,18 +55,18 @@ class Position(NamedTuple):
 
 
 def is_paged(args: dict[str, Any]) -> bool:
-    """Whether parsed arguments ask for a page."""
+    """Return whether parsed arguments ask for a page."""
     return not args.keys().isdisjoint(Position._fields)
 
 
 def first_rows(found: Found, limit: int) -> dict[str, Any]:
-    """The result of a call that asked for no page."""
+    """Return the result of a call that asked for no page."""
     rows = found.rows[:limit]
     return {"rows": rows, "total": found.count, "truncated": len(rows) < found.count, **found.extra}
 
 
 def page(found: Found, limit: int, start: Position) -> dict[str, Any]:
-    """The page that begins at `start`. A result that fits on one page is the same as if it were not paged.
+    """Return the page that begins at `start`. A result that fits on one page is the same as if it were not paged.
 
     A row that is too long comes in parts. So does a long `stdout`, as if it were one more row after the last.
     """
@@ -126,7 +126,7 @@ def _ending(found: Found) -> str:
 
 
 def _part(value: Row | str, start: int, room: int) -> tuple[Any, dict[str, int]]:
-    """As much of a value as fits, from a position. Every part of a row repeats its short cells, such as `ref`."""
+    """Return as much of a value as fits, from a position. Every part of a row repeats short cells such as `ref`."""
     labels = _labels(value) if isinstance(value, dict) else {}
     body = {name: cell for name, cell in value.items() if name not in labels} if isinstance(value, dict) else value
     length = _length(body)
@@ -148,14 +148,14 @@ def _labels(row: Row) -> Row:
 
 
 def _length(value: Any) -> int:
-    """The characters of all the scalars in a value. An empty one counts as 1, so that some part holds it."""
+    """Count the characters of all the scalars in a value. An empty one counts as 1, so that some part holds it."""
     if isinstance(value, dict | list):
         return max(1, sum(map(_length, value.values() if isinstance(value, dict) else value)))
     return max(1, len(str(value)))
 
 
 def _slice(value: Any, start: int, end: int) -> Any:
-    """The value with only what lies between two positions. Text is cut, and any other scalar stays whole."""
+    """Return the value with only what lies between two positions. Text is cut, and any other scalar stays whole."""
     if isinstance(value, str):
         return value[max(start, 0) : end]
     if not isinstance(value, dict | list):

@@ -21,15 +21,15 @@ from .trace import IMAGES, Call, encode
 from .usage import Meter, Usage
 
 UNPARSED = "(unparsed)"
-"""Under this name, the log keeps arguments that were not a JSON object."""
+"""The argument name under which the log keeps arguments that were not a JSON object."""
 
 
 class Stopped(BaseException):
-    """The case is over. It is not an `Exception`, so that an agent's own retry loop does not catch it and go on."""
+    """Raised in an agent whose case is over. It is not an `Exception`, so that a retry loop does not catch it."""
 
 
 class Recorder:
-    """The harness's side of a sandbox: the log of calls, the attachments and the usage of one attempt."""
+    """The log of calls, the attachments and the usage of one attempt. A `Sandbox` is the agent's view of it."""
 
     def __init__(
         self,

@@ -21,7 +21,7 @@ PAGING = {
 
 
 class OtherPatient(ToolError):
-    """The call asked for a patient who is not this case's."""
+    """Raised when a call asks for a patient who is not this case's."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class Call:
     """One logged tool call."""
 
     id: str
-    """Citable as evidence, such as `call:3`."""
+    """The id by which an answer cites the call, such as `call:3`."""
     tool: str
     args: dict[str, Any]
     error: str | None = None
@@ -33,11 +33,11 @@ class Call:
     truncated: bool = False
     other_patient: bool = False
     result_json: bytes | None = None
-    """Kept as text, which the agent cannot change and which mostly goes into the trace unread."""
+    """The result as JSON text, which the agent cannot change and which goes into the trace without being parsed."""
 
     @functools.cached_property
     def result(self) -> dict[str, Any]:
-        """What the tool returned. It is empty if the call failed."""
+        """Return what the tool returned, which is empty if the call failed."""
         result: dict[str, Any] = from_json(self.result_json) if self.result_json else {}
         return result
 
@@ -48,7 +48,7 @@ class Call:
 
     @property
     def images(self) -> list[str]:
-        """The names of the attachments that the reply showed."""
+        """Return the names of the attachments that the reply showed."""
         names: list[str] = self.result.get(IMAGES, [])
         return names
 

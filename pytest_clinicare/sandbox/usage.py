@@ -1,4 +1,4 @@
-"""What an agent's model used and said during one case."""
+"""Counts the tokens and cost of an agent's model during one case, and keeps the messages that it logs."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ _LOG_BYTES = 20_000_000
 
 
 class Usage(BaseModel, frozen=True):
-    """No token is counted twice: `input_tokens` leaves out those read from a cache or written to one."""
+    """Token counts and their cost. `input_tokens` leaves out those read from a cache or written to one."""
 
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     cost: float | None = None
-    """None unless all of it has a price."""
+    """The cost, or None if any of the tokens has no price."""
 
     @property
     def tokens(self) -> int:
@@ -43,12 +43,14 @@ class Usage(BaseModel, frozen=True):
 
 @dataclass
 class Meter:
+    """The running usage, the limits on tokens and time, and the logged messages of one attempt."""
+
     prices: dict[str, float] | None = None
-    """For a million tokens of each kind."""
+    """The price of a million tokens of each kind."""
     max_tokens: int | None = None
     deadline: float = math.inf
     usage: Usage | None = None
-    """None if the agent reported none."""
+    """The usage so far, or None if the agent reported none."""
     messages: list[Any] = field(default_factory=list)
     _logged: int = 0
 

@@ -1,1 +1,1 @@
-"""The tools through which an agent reads a chart or a store."""
+"""Holds the tools through which an agent reads a chart or a store."""

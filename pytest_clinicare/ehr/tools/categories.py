@@ -1,6 +1,6 @@
-"""MIMIC-IV's usual kinds of order and of specimen.
+"""Lists MIMIC-IV's usual kinds of order and of specimen, to refuse a search for a kind that does not exist.
 
-They tell a kind that this patient has none of, which is a true empty result, from a word that is no kind at all.
+A search for a usual kind that this patient has none of gets a true empty result.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""The set of tools for one patient's chart. It can also repeat a logged call on an altered chart."""
+"""Defines the set of tools for one patient's chart, which can also repeat a logged call on an altered chart."""
 
 from __future__ import annotations
 

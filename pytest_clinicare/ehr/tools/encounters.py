@@ -1,4 +1,4 @@
-"""Tools about the patient and their admissions, ED visits and ICU stays."""
+"""Defines the tools about a patient's demographics, admissions, ED visits, ICU stays, diagnoses and procedures."""
 
 from __future__ import annotations
 
@@ -130,12 +130,12 @@ def _diagnoses(scope: ChartScope, args: Args) -> list[Row]:
 
 
 def _dot(diagnosis: Row) -> int:
-    """How many characters come before the dot. Only ICD-9's external causes, such as E849.0, have four."""
+    """Return how many characters come before the dot. Only ICD-9's external causes, such as E849.0, have four."""
     return 4 if diagnosis["icd_version"] == 9 and (diagnosis["icd_code"] or "").startswith("E") else 3
 
 
 def _dotted(code: str | None, dot: int) -> str | None:
-    """A code as people write it. MIMIC stores none with its dot."""
+    """Return a code as people write it. MIMIC stores none with its dot."""
     return code and f"{code[:dot]}.{code[dot:]}"
 
 
@@ -157,7 +157,7 @@ def _procedures(scope: ChartScope, args: Args) -> list[Row]:
 
 
 def _spellings(procedure: Row) -> list[str | None]:
-    """ICD-9 procedure codes, the only ones of at most four characters, are written as 96.71."""
+    """Return the ways to write a procedure's code. One of ICD-9, of at most four characters, is also 96.71."""
     code = procedure["code"]
     return [code, _dotted(code, 2)] if len((code or "").strip()) <= 4 else [code]
 

@@ -1,4 +1,4 @@
-"""The filters that most tools share: admission, stay and time window."""
+"""Filters rows by admission, ICU stay and time window, as most of the chart's tools do."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def encounter(chart: Chart, table: str, wanted: int) -> Row:
 
 
 def candidates(chart: Chart, table: str, args: Args) -> list[Row]:
-    """The rows that `narrow` could keep."""
+    """Return the rows that `narrow` could keep."""
     if ("start_time" in args or "end_time" in args) and (column := TABLES[table].time):
         start, end = args.get("start_time", "")[:10], args.get("end_time", "9999")
         return chart.where(table, column, {t for t in chart.distinct(table, column) if t is None or start <= t <= end})
@@ -33,7 +33,7 @@ def candidates(chart: Chart, table: str, args: Args) -> list[Row]:
 
 
 def narrow(chart: Chart, rows: list[Row], args: Args) -> list[Row]:
-    """Applies whichever of hadm_id, stay_id (ICU), start_time and end_time were given."""
+    """Return the rows that pass whichever of hadm_id, stay_id (ICU), start_time and end_time were given."""
     if "hadm_id" in args:
         hadm_id = args["hadm_id"]
         start, end = admission_span(encounter(chart, "admissions", hadm_id))

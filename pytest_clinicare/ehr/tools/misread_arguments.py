@@ -15,7 +15,7 @@ from ...sandbox.argument_repair import NULLS
 from ..chart import Chart
 
 Suspects = Callable[[Chart, list[Any]], Iterable[tuple[Any, str]]]
-"""Given an argument's values, yields each suspect with a sentence on how to correct it."""
+"""A function that is given an argument's values, and yields each suspect one with a sentence on how to correct it."""
 
 PLACEHOLDERS = (*NULLS, "nan", "n/a", "all", "any")
 """What models write in an optional filter when they mean no filter."""
@@ -34,17 +34,17 @@ _ITEM_TOOLS = {
     "labevents": "get_lab_timeline",
 }
 _ICU_ITEMIDS = range(220_000, 231_000)
-"""A synthetic or trimmed dictionary has only the items that its charts use, so any of these may be real and absent."""
+"""The itemids that may be real though d_items lacks them: a synthetic or trimmed one has only those in use."""
 _WHOLE_DICTIONARY = 2_000
-"""MIMIC-IV's d_items has about twice as many rows."""
+"""The number of rows from which d_items is taken to be complete. MIMIC-IV's has about twice as many."""
 
 
 class Suspect(ToolError):
-    """The call is refused unless it has literal=true."""
+    """Raised for a suspect argument that matches nothing, unless the call has literal=true."""
 
 
 def spelled(syntax: str, advice: str) -> Suspects:
-    """Suspects the values in which a regular expression is found. The % of `Dextrose 5%` is never a wildcard."""
+    """Return a check that suspects the values that match `syntax`. The % of `Dextrose 5%` is never a wildcard."""
     pattern = re.compile(syntax)
 
     def suspects(chart: Chart, values: list[str]) -> Iterator[tuple[str, str]]:
@@ -70,7 +70,7 @@ GLOB = spelled(r"[^A-Za-z0-9*?.-]|\.[*+]", "Give one glob on the file name, such
 
 
 def items_of(table: str) -> Suspects:
-    """Suspects the itemids of another table, and those that MIMIC-IV does not have."""
+    """Return a check that suspects the itemids of another table, and those that MIMIC-IV does not have."""
 
     def suspects(chart: Chart, itemids: list[int]) -> Iterator[tuple[int, str]]:
         items = chart.items("d_items")

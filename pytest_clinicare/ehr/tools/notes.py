@@ -1,4 +1,4 @@
-"""Tools over discharge summaries and radiology reports."""
+"""Defines the tools that list, read and search discharge summaries and radiology reports."""
 
 from __future__ import annotations
 

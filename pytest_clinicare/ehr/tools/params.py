@@ -1,4 +1,4 @@
-"""The type annotations of the arguments that the chart's tools share."""
+"""Defines the type annotations of the arguments that the chart's tools share."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _TIME = re.compile(r"\d{4}-?\d\d-?\d\d(?:[ Tt_](?P<clock>[\d:]+)(?:[.,]\d+)?\s?(
 
 
 class MisreadCheck(NamedTuple):
-    """Marks an argument whose values are refused if they look misread and match nothing."""
+    """The mark on an argument whose values are refused if they look misread and match nothing."""
 
     suspects: Suspects | None
 

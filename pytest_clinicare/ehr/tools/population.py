@@ -1,4 +1,4 @@
-"""The set of tools for a question about all patients: read-only SQL on the whole store, and Python."""
+"""Defines the set of tools for a question about all patients: read-only SQL on the whole store, and Python."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from ..schema import Row
 
 
 def pick(row: Row, columns: str) -> Row:
-    """A copy of a row's ref and some columns. `name=column` renames one."""
+    """Return a copy of a row's ref and some columns. `name=column` renames one."""
     names, values = _picker(columns)
     return dict(zip(names, values(row)))  # noqa: B905 (`strict` costs a third more, on every row)
 
@@ -23,7 +23,7 @@ def _picker(columns: str) -> tuple[list[str], Callable[[Row], tuple[Any, ...]]]:
 
 
 def matches(wanted: list[str] | None, *texts: str | None) -> bool:
-    """Whether any text holds any of the wanted strings, in any letter case and spacing. No filter matches all."""
+    """Return whether any text holds any wanted string, in any letter case and spacing. None matches every text."""
     if wanted is None:
         return True
     haystack = "\n".join([_folded(text) for text in texts if text])

@@ -1,4 +1,4 @@
-"""The tool `run_python`. The code runs in pydantic-monty, an interpreter with no files, network or environment."""
+"""Defines the tool `run_python`, which runs code in pydantic-monty, an interpreter with no files or network."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The tools `run_sql` and `describe_tables`."""
+"""Defines the tools `run_sql` and `describe_tables`."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ _PROCESSES = SqlProcessPool()
 
 
 def tables_named(query: str) -> list[str]:
-    """Every table that the query could read. Sending one too many is harmless, so words are enough."""
+    """Return every table that the query could read. One too many is harmless, so matching words is enough."""
     text = query.lower()
     words = set(re.findall(r"\w+", text))
     return [name for name in TABLES if name in words or _CATALOG_WORDS.search(text)]
 
 
 def _asks_for_another_patient(chart: Chart, query: str) -> bool:
-    """Whether subject_id is compared with someone else's. They are not there, but asking is a defect."""
+    """Return whether subject_id is compared with someone else's. They are not there, but asking is a defect."""
     if "subject_id" not in query.lower():
         return False
     import sqlglot

@@ -1,4 +1,4 @@
-"""Length-prefixed messages between the sandbox and its SQL worker."""
+"""Sends and receives the length-prefixed messages between the sandbox and its SQL worker."""
 
 from __future__ import annotations
 

@@ -27,7 +27,7 @@ _SLOW_SECONDS = 1.0
 
 
 class SqlProcessPool:
-    """Shares one process among the cases in flight, and starts more only when a slow query holds the others up."""
+    """The SQL processes of the cases in flight. There is one, and more only when a slow query delays the others."""
 
     def __init__(self) -> None:
         self._all = [SqlProcess()]
@@ -38,7 +38,7 @@ class SqlProcessPool:
 
     @contextlib.contextmanager
     def process(self, session: object) -> Iterator[SqlProcess]:
-        """Lend a process, for choice the one that already holds this case's rows."""
+        """Lend a process, preferring the one that already holds this case's rows."""
         with self._freed:
             while not self._idle:
                 self._freed.wait(_SLOW_SECONDS)
@@ -66,7 +66,7 @@ class SqlProcess:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self.session: object = None
-        """Stands for the case whose rows it holds. It starts a new database when this changes."""
+        """An object that identifies the case whose rows it holds. It starts a new database when this changes."""
         self._sent: dict[str, pa.Table] = {}
 
     def query(

@@ -1,4 +1,4 @@
-"""The process in which an agent's SQL runs.
+"""Runs an agent's SQL, as the main module of a separate process.
 
 It is handed one patient's rows and never learns where the store is; or, for questions about the population, it opens
 the whole store read-only, and then no other file. It is a process of its own because some queries
@@ -55,7 +55,7 @@ def _connect(store: str | None = None) -> duckdb.DuckDBPyConnection:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """`ref, ref` becomes `ref, ref_2`, so that no column of a join is lost."""
+    """Return the names with `ref, ref` turned into `ref, ref_2`, so that no column of a join is lost."""
     distinct: list[str] = []
     for name in names:
         candidate, number = name, 1
@@ -81,7 +81,7 @@ def _run(database: duckdb.DuckDBPyConnection, query: str, offset: int, max_rows:
 
 
 def _skip(result: duckdb.DuckDBPyConnection, rows: int) -> int:
-    """Reads past some rows, and returns how many there were."""
+    """Read past some rows, and return how many there were."""
     skipped, wanted = 0, min(rows, _MOST_ROWS_COUNTED + 1)
     while skipped < wanted and (more := result.fetchmany(min(10_000, wanted - skipped))):
         skipped += len(more)

@@ -1,4 +1,4 @@
-"""Tools that list the events of one table over time."""
+"""Defines the tools that list one table's events over time: labs, vital signs, doses, cultures and orders."""
 
 from __future__ import annotations
 
@@ -152,7 +152,7 @@ def _result_labels(concept: str) -> list[str]:
 
 
 def _unknown_concepts(chart: Chart, names: list[str]) -> Iterator[tuple[str, str]]:
-    """The names that match no item, only items of another table, or only the steps of a charted assessment."""
+    """Yield the names that match no item, only items of another table, or only the steps of an assessment."""
     items = chart.items("d_items")
     for name in names:
         tables = {items[n]["linksto"] if n in items else "chartevents" for n in _concept_itemids(chart, name)}
@@ -176,7 +176,7 @@ def _inputs(chart: Chart, args: Args) -> list[Row]:
 
 
 def _with_doses(chart: Chart, rows: list[Row]) -> Iterable[Row]:
-    """One row for each emar event. Joining emar_detail would repeat it for each product."""
+    """Yield each emar row once, with its dose and route. Joining emar_detail would repeat it for each product."""
     if not rows:
         return
     parts = chart.lookup("emar_detail", "emar_id", "dose_given", "dose_given_unit", "route")

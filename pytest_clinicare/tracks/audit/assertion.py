@@ -1,4 +1,4 @@
-"""Whether a sentence says that something happened, or only mentions it."""
+"""Decides whether a sentence of a note says that something happened, or negates or only mentions it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _ANOTHER_TIME_OR_PERSON = re.compile(
 
 
 def asserts(sentence: str, section: str | None, pattern: re.Pattern[str]) -> bool:
-    """False where each match is negated, hypothetical, in the past or about a relative. A NegEx of modest means."""
+    """Return whether any match is not negated, hypothetical, past or about a relative, by rules like NegEx's."""
     if section == "Family History" or _ANOTHER_TIME_OR_PERSON.search(sentence):
         return False
     for match in pattern.finditer(sentence):

@@ -60,7 +60,7 @@ class AuditCase:
 
     @property
     def checked(self) -> bool:
-        """Whether it has gold evidence, and not only a label."""
+        """Return whether the case has gold evidence, and not only a label."""
         return bool(self.ruling.facts)
 
     def chart(self) -> Chart:

@@ -1,4 +1,4 @@
-"""The worksheet on which a rule records its findings."""
+"""Runs a scenario's rule with an `Auditor`, on which it records findings, and turns those into an answer."""
 
 from __future__ import annotations
 
@@ -21,11 +21,13 @@ RESTS_ON_NOTES = "the verdict rests on what a note says or omits"
 
 
 class Declined(CannotLabel):
-    """In the rule's own words, which could quote the chart."""
+    """Raised by `Auditor.decline`. The message is the rule's own, and could quote the chart."""
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One finding, or one entry of a keyed finding, as the rule reported it."""
+
     name: str
     key: Any
     value: Any
@@ -43,7 +45,7 @@ def _events(evidence: Evidence) -> Events:
 
 
 class Auditor(Searches):
-    """What `decide(audit)` in a scenario's rule.py works with: searches of the chart, and a form to fill in."""
+    """The argument of `decide(audit)` in a scenario's rule.py: searches of the chart, and `report` for findings."""
 
     def __init__(
         self, sandbox: Caller, scenario: Scenario, params: Mapping[str, str], *, tables_only: bool = False
@@ -64,7 +66,7 @@ class Auditor(Searches):
         context: Evidence = (),
         decoys: Mapping[str, Evidence] | None = None,
     ) -> None:
-        """Records a finding, or with `key`, one entry of a keyed finding. One that is never reported is not graded.
+        """Record a finding, or with `key`, one entry of a keyed finding. One that is never reported is not graded.
 
         `evidence` is every event that would bear the value out, any one being enough. For an absent value (None or
         False) it is the search that came up empty. An agent must report a `decisive` finding, and may give any value
@@ -86,14 +88,17 @@ class Auditor(Searches):
         self._entries.append(entry)
 
     def decline(self, reason: str) -> NoReturn:
-        """Leaves a real case unlabelled, where the rule cannot decide it reliably. Keep the chart out of the reason."""
+        """Leave a real case unlabelled, where the rule cannot decide it reliably. Keep the chart out of the reason."""
         raise Declined(reason)
 
 
 def run_rule(
     scenario: Scenario, sandbox: Caller, params: Mapping[str, str], module: str = "rule", *, tables_only: bool = False
 ) -> tuple[Verdict, list[Entry]]:
-    """`tables_only` leaves the notes unread, since the rules' patterns were written for synthetic ones."""
+    """Run the rule, and return its verdict and findings.
+
+    `tables_only` leaves the notes unread, since the rules' patterns were written for synthetic ones.
+    """
     auditor = Auditor(sandbox, scenario, params, tables_only=tables_only)
     verdict: Verdict = scenario.module(module).decide(auditor)
     if verdict not in LABELS:
@@ -125,7 +130,7 @@ def _cite(event: Event) -> str | dict[str, Any]:
 
 
 def read_policy(scenario: Scenario, sandbox: Caller) -> list[str]:
-    """Reads the governing document, and returns a citation for each governing section."""
+    """Read the governing document, and return a citation for each governing section."""
     [row] = sandbox.call("read_policy", doc=scenario.policy.document)["rows"]
     policy = Policy(row["doc"], tuple(line.partition(": ")[2] for line in row["text"].split("\n")))
     return ["{} L{}-L{}".format(policy.name, *policy.section(title)) for title in scenario.policy.sections]

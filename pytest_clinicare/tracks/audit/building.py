@@ -28,7 +28,7 @@ from .twins import Plan, Slot, lineup
 
 @gc_paused()
 def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCase]:
-    """Writes the store, which holds no gold, and returns the cases by id."""
+    """Write the store, which holds no gold, and return the cases by id."""
     catalog = load_catalog(scenario.folder / "catalog.toml")
     slots = lineup(scenario, seed)
     rows: dict[str, list[Row]] = defaultdict(list, dictionary_tables(catalog))
@@ -64,7 +64,7 @@ def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCas
 
 @contextmanager
 def _blaming(slot: Slot, seed: int) -> Iterator[None]:
-    """Names the case, and the line of the scenario's own code, in any error."""
+    """Add the case, and the line of the scenario's own code, to the message of any error."""
     where = f"Cannot build {slot.info.id} ({slot.info.variant}) with seed {seed}"
     try:
         yield

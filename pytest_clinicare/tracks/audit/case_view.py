@@ -121,7 +121,7 @@ class _FindingViews:
         return "unsupported" if faulted else "right"
 
     def read_without_refs(self, fact: Fact) -> bool:
-        """Whether a query may have returned its rows unnamed. A note would be known by its words."""
+        """Return whether a query may have shown the fact's rows without refs. A note is known by its text."""
         tables = set(map(table_of, fact.support.refs)).difference(NOTE_TABLES)
         return any(
             call.rows and tables.intersection(call.tables).difference(map(table_of, call.refs))
@@ -165,7 +165,7 @@ class _FindingViews:
         return sources
 
     def why_decoy(self, citation: Citation, claim: Claim, facts: list[Fact]) -> str | None:
-        """Only of a shortcut that the grade names: a decoy beside good evidence is no fault."""
+        """Return why a citation is a decoy, if the grade names its shortcut. Beside good evidence it is no fault."""
         fired = {defect.id for defect in self.defects if defect.detail.startswith(f"{claim.label} ")}
         if any(map(citation.bears_out, facts)):
             return None
@@ -178,7 +178,7 @@ class _FindingViews:
 
 
 def _telling(marks: list[Mark]) -> list[Mark]:
-    """One finding's evidence is often another's decoy. Saying so only confuses, unless the agent fell for it."""
+    """Drop the decoy marks on rows that are another finding's evidence, unless the agent cited them wrongly."""
     used = {(m.ref, m.quote) for m in marks if m.kind != "decoy"}
     cited = {(m.ref, m.quote, m.finding) for m in marks if m.kind == "cited"}
     sound = {(m.ref, m.quote, m.finding) for m in marks if m.kind in ("evidence", "missed")}

@@ -24,7 +24,7 @@ class Claim:
     value: Any
     citations: tuple[Citation, ...]
     field: Field | None
-    """None for a name that is not on the form."""
+    """The form's field, or None for a name that is not on the form."""
 
     @property
     def label(self) -> str:
@@ -69,7 +69,7 @@ def _keyed(key: str, item: Any) -> dict[str, Any]:
 
 
 def pair(claims: list[Claim], gold: Gold) -> list[tuple[Claim, Fact | None]]:
-    """Each gradable claim with its fact, or with None if the chart has no such entry.
+    """Return each gradable claim with its fact, or with None if the chart has no such entry.
 
     A finding that the rule never reported does not apply to this case, and nothing said about it is graded.
     """

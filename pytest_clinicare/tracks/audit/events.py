@@ -1,4 +1,4 @@
-"""What a rule's searches return."""
+"""Defines `Event` and `Events`, the results of a rule's searches, with methods that filter them."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ class Event:
 
     ref: str
     time: datetime
-    """`datetime.min` for a row that has none."""
+    """When it happened, or `datetime.min` for a row that has no time."""
     name: str = ""
     value: float | None = None
     end: datetime = datetime.max
     text: str | None = None
-    """The sentence."""
+    """The sentence, or None if the event is a row."""
     section: str | None = None
     row: Row = field(default_factory=dict, compare=False, repr=False)
 
@@ -34,13 +34,13 @@ class Event:
 
 @functools.lru_cache(maxsize=64)
 def _search(pattern: str) -> Callable[[str], object]:
-    """Twins share nearly every sentence, so most answers are known already."""
+    """Return a function that searches a text for the pattern. It is cached, since twins share most sentences."""
     return functools.lru_cache(maxsize=4096)(re.compile(pattern, re.IGNORECASE).search)
 
 
 @dataclass(frozen=True)
 class Search:
-    """What was looked for, and where. From it come the made-up rows that test an agent's claim of absence."""
+    """What a rule looked for, and where. The witnesses that test an agent's claim of absence are made from it."""
 
     table: str
     example: Mapping[str, Any] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Search:
 
 @dataclass(frozen=True)
 class Events:
-    """Events in time order. They remember their search, so an empty result is evidence too."""
+    """Events in time order, with the searches that found them, so that an empty result is evidence too."""
 
     items: tuple[Event, ...] = ()
     searches: tuple[Search, ...] = ()
@@ -88,21 +88,21 @@ class Events:
 
     @property
     def time(self) -> datetime | None:
-        """Of the first event."""
+        """Return the time of the first event."""
         return self.items[0].time if self.items else None
 
     @property
     def value(self) -> float | None:
-        """Of the first event."""
+        """Return the value of the first event."""
         return self.items[0].value if self.items else None
 
     def where(self, test: Callable[[Event], object], **example: Any) -> Events:
-        """Those that pass. If the test is on a column, give a value that would pass, as in `valuenum=6.5`."""
+        """Return the events that pass. For a test on a column, give a value that would pass, as in `valuenum=6.5`."""
         searches = tuple(search.with_example(example) for search in self.searches) if example else self.searches
         return Events(tuple(filter(test, self.items)), searches, self.pool, self.unavailable)
 
     def between(self, start: datetime | None, end: datetime | None) -> Events:
-        """From start to end, both included."""
+        """Return the events from start to end, both included."""
         first, last = start or datetime.min, end or datetime.max
         searches = tuple(
             replace(
@@ -115,7 +115,7 @@ class Events:
         return Events(tuple([e for e in self.items if first <= e.time <= last]), searches, self.pool, self.unavailable)
 
     def matching(self, pattern: str, *, unless: str | None = None, examples: Sequence[str] = ()) -> Events:
-        """Sentences, or names, that match a pattern in any letter case.
+        """Return the sentences, or names, that match a pattern in any letter case.
 
         To claim that a note has no such sentence, an agent must have searched in a way that would find each of the
         `examples`. Put in one example all the terms of which any one will do.
@@ -126,7 +126,7 @@ class Events:
         return Events(items, searches or self.searches, self.pool, self.unavailable)
 
     def asserting(self, pattern: str, *, unless: str | None = None, examples: Sequence[str] = ()) -> Events:
-        """As `matching`, less the mentions that are negated, hypothetical, in the past or about a relative."""
+        """Return what `matching` does, less mentions that are negated, hypothetical, past or about a relative."""
         wanted = re.compile(pattern, re.IGNORECASE)
         mentions = self.matching(pattern, unless=unless, examples=examples)
         return mentions.where(lambda event: asserts(event.text or event.name, event.section, wanted))
@@ -144,7 +144,7 @@ class Events:
         return self._best(lambda event: event.value, max)
 
     def _best(self, key: Callable[[Event], Any], choose: Callable[..., Any]) -> Events:
-        """Ties all count, since any of them is as good a row to cite."""
+        """Return the events with the lowest or highest key. Ties all count, since each is as good a row to cite."""
         best = choose((key(event) for event in self.items if key(event) is not None), default=None)
         items = tuple(event for event in self.items if best is not None and key(event) == best)
         return Events(items, self.searches, self.pool + self.items, self.unavailable)

@@ -1,4 +1,4 @@
-"""What an agent saw, and what its citations point at."""
+"""Works out which rows, note text and policy lines an agent saw, and resolves its citations against them."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _LONGEST_EVIDENCE, _LONGEST_CITATION = 5_000, 300
 
 
 def cells(value: Any) -> Iterator[Any]:
-    """Every scalar in a result."""
+    """Yield every scalar in a result."""
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from cells(item)
@@ -39,12 +39,12 @@ def cells(value: Any) -> Iterator[Any]:
 
 
 def shown(call: Call) -> list[Any]:
-    """What a call put before the agent."""
+    """Return every cell and printed line that a call showed the agent."""
     return [*cells(call.rows), *call.result.get("stdout", "").splitlines()]
 
 
 def is_pointed(call: Call) -> bool:
-    """Whether a result is small enough to stand as evidence for something in particular."""
+    """Return whether a result is small enough for its call to be cited as evidence."""
     printed = call.result.get("stdout", "").splitlines()
     nested = [len(cell) for row in call.rows for cell in row.values() if isinstance(cell, list)]
     longest = max(len(call.rows), len(printed), *(nested if call.tool in FREE_FORM else ()))
@@ -52,7 +52,7 @@ def is_pointed(call: Call) -> bool:
 
 
 def overlaps(quote: str, passage: str) -> bool:
-    """Whether a quote holds a passage, lies within it, or runs over one of its ends."""
+    """Return whether a quote holds a passage, lies within it, or runs over one of its ends."""
     quoted, own = words(quote).split(), words(passage).split()
     if not own or len(quoted) > QUOTE_WORDS * 1.25:
         return False
@@ -73,7 +73,7 @@ class Citation:
     seen: bool = True
 
     def points_at(self, rows: Rows) -> bool:
-        """For a call, whether its result holds one of them, however large that result is."""
+        """Return whether it cites one of the rows. A call does if its result holds one, however large that is."""
         if not self.seen:
             return False
         if self.call and not self.quote:
@@ -92,7 +92,10 @@ class Citation:
         )
 
     def bears_out(self, fact: Fact) -> bool:
-        """A quote from within a decoy does not, even if it holds a short entry such as a diagnosis list has."""
+        """Return whether it cites the fact's support.
+
+        A quote from within a decoy does not, even if it holds a short entry such as a diagnosis list has.
+        """
 
         def within(rows: Rows) -> bool:
             return any(words(self.quote or "") in words(excerpt.text) for excerpt in rows.excerpts)
@@ -102,7 +105,7 @@ class Citation:
 
     @property
     def tables(self) -> set[str]:
-        """The tables whose rows it rests on."""
+        """Return the tables whose rows it cites."""
         if not self.seen:
             return set()
         if self.call:
@@ -118,7 +121,7 @@ class PolicySpan:
 
 
 class Seen:
-    """Everything that the logged results held."""
+    """The rows, note text and policy lines that the results of an attempt's calls held."""
 
     def __init__(self, calls: list[Call]) -> None:
         self.calls = {call.id: call for call in calls}
@@ -138,7 +141,7 @@ class Seen:
 
     @functools.cached_property
     def _note_ids(self) -> dict[str, str | None]:
-        """Each note_id that was seen, with its ref if a row showed both."""
+        """Return each note_id that was seen, with its ref if a row showed both."""
         ids: dict[str, str | None] = {}
         for row in self._note_rows:
             if isinstance(note_id := row.get("note_id") or row.get("linked_note_id"), str):
@@ -147,7 +150,7 @@ class Seen:
 
     @functools.cached_property
     def _texts(self) -> list[tuple[str | None, str]]:
-        """Each piece of a note that was seen, with the note's ref if that is known."""
+        """Return each piece of a note that was seen, with the note's ref if that is known."""
         return [
             (_note_ref(row) or self._note_ids.get(str(row.get("note_id")).lower()), words(cell))
             for row in self._note_rows
@@ -156,13 +159,13 @@ class Seen:
         ]
 
     def sources_of(self, quote: str) -> set[str | None]:
-        """The notes in which the agent saw this text."""
+        """Return the refs of the notes in which the agent saw this text."""
         fragments = [words(fragment) for fragment in _ELLIPSIS.split(quote)]
         sources = [{ref for ref, text in self._texts if fragment in text} for fragment in fragments if fragment]
         return set.intersection(*sources) if sources else set()
 
     def holds(self, rows: Rows) -> bool:
-        """Whether the agent saw any of these rows, or some of any of these passages."""
+        """Return whether the agent saw any of these rows, or some of any of these passages."""
         return not self.refs.isdisjoint(rows.refs) or any(
             self.sources_of(" ".join(piece)) & {None, excerpt.ref}
             for excerpt in rows.excerpts
@@ -171,7 +174,10 @@ class Seen:
         )
 
     def resolve(self, evidence: list[str | dict[str, Any]]) -> list[Citation]:
-        """Prose cites nothing, and neither helps nor counts as made up, unless it is text of the note cited before."""
+        """Return the citations in a finding's evidence.
+
+        Prose is ignored, neither helping nor counting as made up, unless it is text of the note cited before it.
+        """
         citations: list[Citation] = []
         for item in evidence:
             found = list(self._read(item if isinstance(item, dict) else item[:_LONGEST_EVIDENCE]))
@@ -208,14 +214,14 @@ class Seen:
         return Citation(f'{written} "{quote}"', ref, call, quote, seen)
 
     def _resembles(self, quote: str, call: Call | None, ref: str | None) -> bool:
-        """A row is often quoted in the agent's own words. A sentence that has next to none of the row's is made up."""
+        """Return whether a quote could paraphrase the cited rows. One with hardly any of their words is made up."""
         calls = [call] if call else [each for each in self.calls.values() if ref in each.refs]
         rows = [row for each in calls for row in each.rows if call or ref in cells(row)]
         known, quoted = set(words(str([rows, call and shown(call)])).split()), words(quote).split()
         return len(quoted) < 5 or not rows or 4 * sum(word in known for word in quoted) >= len(quoted)
 
     def saw_policy(self, span: PolicySpan) -> bool:
-        """Half of a span will do, or its two ends, as a search would show them."""
+        """Return whether the agent saw half of the span, or its two ends, as a search would show them."""
         seen = self.policy_lines.get(span.document)
         if seen is None or span.lines is None:
             return seen is not None
@@ -225,7 +231,7 @@ class Seen:
 
 
 def _numbered_lines(row: dict[str, Any]) -> list[int]:
-    """The lines of policy in a row that was shown only in part."""
+    """Return the numbers of the policy lines in a row that was shown only in part."""
     return [int(number) for number in re.findall(r"(?m)^(\d{1,9}): ", row.get("context") or row.get("text", ""))]
 
 
@@ -235,7 +241,7 @@ def _note_ref(row: dict[str, Any]) -> str | None:
 
 
 def policy_spans(citation: str) -> Iterator[PolicySpan]:
-    """Reads `a.md L12-L18, L30; b L4`. Prose that names neither a file nor lines cites nothing."""
+    """Yield the spans in `a.md L12-L18, L30; b L4`. Prose that names neither a file nor lines has none."""
     for part in (piece.strip()[:_LONGEST_CITATION] for piece in citation.split(";")):
         if document := _DOCUMENT.match(part):
             name, rest = document_name(document[1]), part[document.end() :]

@@ -1,4 +1,4 @@
-"""The gold: what a sound investigation of one case finds, and which rows show it."""
+"""Defines the gold of an audit case: the right verdict and findings, and the rows that show each."""
 
 from __future__ import annotations
 
@@ -27,11 +27,11 @@ class Witness(BaseModel):
     about: str
     table: str
     rows: dict[str, list[dict[str, Any]]] = {}
-    """Rows to add, by table, without their null columns."""
+    """The rows to add, by table, without their null columns."""
     route: str | None = None
-    """Of a dose."""
+    """The route, if the witness is a dose."""
     sentence: Excerpt | None = None
-    """Or text to add to a note."""
+    """The text to add to a note, in place of rows."""
 
 
 class Fact(BaseModel):
@@ -46,7 +46,7 @@ class Fact(BaseModel):
     any_row: bool = False
     """Whether the fact is only that such rows exist, whatever they record, so that a count of them shows it."""
     context: list[str] = []
-    """Rows that are part of the same event or search: no support, and no fault to cite."""
+    """The refs of other rows of the same event or search. Citing them is neither support nor a fault."""
     witnesses: list[Witness] = []
     decoys: dict[str, Rows] = {}
 
@@ -56,7 +56,7 @@ class Fact(BaseModel):
 
 
 class Ruling(BaseModel):
-    """What the rule found in one chart."""
+    """The verdict and the facts that a scenario's rule found in one chart."""
 
     verdict: Verdict
     facts: list[Fact]
@@ -65,7 +65,7 @@ class Ruling(BaseModel):
 
 
 class Gold(Ruling):
-    """With what it needs of the scenario, so that a stored run can be graded again by itself."""
+    """A ruling with what the grader needs of the scenario, so that a stored run can be graded again by itself."""
 
     form: dict[str, Field]
     shortcuts: dict[str, Shortcut]

@@ -20,7 +20,7 @@ from .probes import Probes
 from .scenario import TABLES_OF
 
 VERSION = 2
-"""Goes up when the same trace could get another grade, so that no baseline is compared across the change."""
+"""The grader's version. Raise it when a trace could get another grade, so that no baseline spans the change."""
 _LONGEST_CELL = 1000
 
 
@@ -44,7 +44,7 @@ class ProcessGrade:
 
 
 def grade_process(gold: Gold, calls: list[Call], answer: Answer | None, probes: Probes) -> ProcessGrade:
-    """With no governing sections in the gold, the policies were withheld, and nothing about them is scored."""
+    """Return the defects and scores of an attempt. If the gold has no sections, policy use is not scored."""
     return _Grader(gold, calls, probes).grade(answer)
 
 
@@ -103,7 +103,7 @@ class _Grader:
         return ProcessGrade(self.defects, must_dos, scores, established, retrieved, unknown_names)
 
     def check(self, claim: Claim, fact: Fact | None) -> tuple[bool, bool]:
-        """Whether a claim is right, and whether it is also borne out."""
+        """Return whether a claim is right, and whether it is also supported."""
         field = self.gold.form[claim.name]
         if fact is None:
             keys = [show(other.key) for other in self.gold.facts if other.name == claim.name and other.key is not None]
@@ -160,7 +160,7 @@ class _Grader:
         return self.seen.holds(fact.support)
 
     def check_shortcuts(self, claim: Claim, facts: list[Fact]) -> bool:
-        """Names each shortcut that a claim with no support rests on."""
+        """Record a defect for each shortcut that an unsupported claim rests on, and return whether there was one."""
         fired = False
         citations = [c for c in claim.citations if not any(map(c.bears_out, facts))]
         for name, shortcut in self.gold.shortcuts.items():

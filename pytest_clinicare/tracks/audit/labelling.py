@@ -28,7 +28,7 @@ _MOST_DESCRIBED = 40
 def label(
     scenario: Scenario, chart: Chart, params: Mapping[str, str], planted: Sequence[tuple[str, Passage]] = ()
 ) -> Ruling:
-    """`planted` adds the note passages that a synthetic chart marked. The rule never sees them.
+    """Run the rule and return its ruling. `planted` adds the passages that a synthetic chart marked, unseen by it.
 
     A real chart is decided by its tables, or not at all: that raises `CannotLabel`.
     """
@@ -36,7 +36,7 @@ def label(
 
 
 def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> tuple[Verdict, list[Entry]]:
-    """The cheaper half of `label`: the verdict and the findings, without the gold."""
+    """Return the verdict and the findings, without the slower work of making the gold."""
     return run_rule(scenario, Sandbox(Recorder(ChartToolSet(chart))), params, tables_only=chart.real)
 
 

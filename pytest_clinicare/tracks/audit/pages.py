@@ -31,12 +31,12 @@ class PagedSearch:
         return self.rows == _ALL_ROWS
 
     def part_read(self, result: dict[str, Any]) -> dict[str, Any]:
-        """Cuts the output of a result whose rows are already cut."""
+        """Return a result, whose rows are already cut, with its stdout cut to what was read."""
         return result | {"stdout": result["stdout"][: self.stdout_chars]} if "stdout" in result else result
 
 
 def paged_searches(calls: list[Call], specs: Mapping[str, ChartTool]) -> list[PagedSearch]:
-    """Groups successful calls by what the tool understood. A call with no offset can be the first page."""
+    """Group successful calls by their parsed arguments. A call with no offset can be the first page."""
     tools = {call.tool for call in calls if is_paged(call.args)}
     groups: dict[str, list[tuple[Call, dict[str, Any]]]] = defaultdict(list)
     for call in (call for call in calls if call.tool in tools):

@@ -1,4 +1,4 @@
-"""The tools that list, search and read the policy documents."""
+"""Defines the tools that list, search and read the policy documents."""
 
 from __future__ import annotations
 

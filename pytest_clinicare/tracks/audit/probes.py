@@ -1,4 +1,4 @@
-"""Asks whether a call's result depends on a fact, by running it again on a chart in which the fact is different."""
+"""Tests whether a call's result depends on a fact, by running the call again on a chart in which the fact differs."""
 
 from __future__ import annotations
 
@@ -30,11 +30,13 @@ CellTest = Callable[[Any], bool]
 
 
 class Probes(Protocol):
+    """The two questions that the grader asks about an agent's calls."""
+
     def would_show(self, witness: Witness) -> bool:
-        """Whether any of the agent's calls would have shown it."""
+        """Return whether any of the agent's calls would have shown the witness."""
 
     def depends(self, call: Call, fact: Fact, is_the_value: CellTest | None) -> bool:
-        """Whether the cells that hold the value change without the fact's supporting rows.
+        """Return whether the cells that hold the value change without the fact's supporting rows.
 
         A yes or a choice is in no one cell. Then any change counts, but the rows stay and only what they record is
         blanked, so that a bare count of a table fails.
@@ -51,11 +53,11 @@ def _witness_key(witness: Witness) -> str:
 
 
 class NotProbed(Exception):
-    """The trace has no outcome for this probe."""
+    """Raised when the trace has no outcome for a probe."""
 
 
 class RecordedProbes:
-    """The outcomes that a trace kept. With these, grading needs no chart."""
+    """Probes that are answered from the outcomes in a trace, so that grading needs no chart."""
 
     def __init__(self, outcomes: dict[str, bool]) -> None:
         self.outcomes = outcomes
@@ -73,15 +75,19 @@ class RecordedProbes:
 
 
 class _Trial(NamedTuple):
+    """The three altered charts on which a call is repeated to test it against one witness."""
+
     real: AlteredChart
-    """With the witness, and the rows that it would join to."""
+    """The chart with the witness, and the rows that it would join to."""
     placebo: AlteredChart
-    """With rows as large and as late that record nothing."""
+    """The chart with rows of the same size and time as those, which record nothing."""
     scaffold: AlteredChart
-    """With just the rows that it would join to, such as the order for a dose."""
+    """The chart with only the rows that the witness would join to, such as the order for a dose."""
 
 
 class LiveProbes:
+    """Probes that are answered by running the agent's calls again."""
+
     def __init__(self, toolset: ChartToolSet, calls: list[Call]) -> None:
         self.outcomes: dict[str, bool] = {}
         self._toolset, self._log = toolset, calls
@@ -95,7 +101,7 @@ class LiveProbes:
 
     @functools.cached_property
     def _searches(self) -> list[Call]:
-        """The calls that can prove an absence. The pages of one search are one call, of the rows that were read."""
+        """Return the calls that can prove an absence. A search's pages become one call, of the rows that were read."""
         searches = paged_searches(self._logged, self._specs)
         pages = {page.id for search in searches for page in search.pages}
         unfinished = {page.id for search in searches if not search.complete for page in search.pages}
@@ -167,6 +173,7 @@ class LiveProbes:
         return False
 
     def _tells(self, call: Call, table: str, charts: _Trial) -> bool:
+        """Return whether the call's result differs because of the witness, and not because of any added row."""
         before, after = _digest(call.result), self._outcome(call, charts.real)
         if after is None or after == before:
             return False
@@ -183,7 +190,7 @@ class LiveProbes:
         return _digest(self._replay(call, chart))
 
     def _is_steady(self, call: Call) -> bool:
-        """`SELECT random()` changes with everything."""
+        """Return whether the call gives the same result on the unaltered chart, as `SELECT random()` does not."""
         if call.id not in self._steady:
             free = call.tool in FREE_FORM
             self._steady[call.id] = not free or self._outcome(call, self._chart) == _digest(call.result)
@@ -195,7 +202,7 @@ def _reads_whole(call: Call, note: str) -> bool:
 
 
 def _digest(result: dict[str, Any] | None) -> list[bytes] | None:
-    """A result without its row order, which SQL leaves open, or its total, which counts rows that nobody saw."""
+    """Return a result without its row order, which SQL leaves open, or its total, which counts unseen rows."""
     if result is None:
         return None
     return sorted([*map(to_json, result["rows"]), to_json(result.get("stdout"))])

@@ -1,4 +1,4 @@
-"""What a model judge is asked about an investigation. It is the scenario's, and holds nothing of a case's gold."""
+"""Lists the criteria that a model judge rules on for an audit attempt. They reveal nothing of the case's verdict."""
 
 from __future__ import annotations
 

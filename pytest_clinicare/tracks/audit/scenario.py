@@ -1,4 +1,4 @@
-"""A scenario: one folder with scenario.toml, chart.py and rule.py."""
+"""Loads and validates an audit scenario: one folder with scenario.toml, chart.py and rule.py."""
 
 from __future__ import annotations
 
@@ -33,23 +33,23 @@ class _Strict(BaseModel, frozen=True, extra="forbid"):
 
 
 class Shortcut(_Strict, frozen=True):
-    """A prohibited way to a finding. It fires when the finding cites a decoy and nothing that supports it."""
+    """A prohibited way to a finding. It is a defect when the finding cites a decoy and nothing that supports it."""
 
     about: str
     findings: tuple[str, ...]
     cites: Literal["billing_code", "order", "note", "marked"] = "marked"
-    """Every row of this kind is a decoy, besides those that the rule or the chart marks."""
+    """The kind of row that is always a decoy, besides those that the rule or the chart marks."""
     weight: float = 2
 
 
 class Rubric(_Strict, frozen=True):
-    """The weight of each must-do."""
+    """The weight of each step that the process score counts."""
 
     retrieve: float = 2
     read_policy: float = 1
     cite_policy: float = 1
     findings: dict[str, float] = {}
-    """For reporting a finding rightly; 1 unless given."""
+    """The weight of reporting each finding rightly, which is 1 unless given."""
 
 
 class Governing(_Strict, frozen=True):
@@ -59,11 +59,11 @@ class Governing(_Strict, frozen=True):
 
 class Mining(_Strict, frozen=True):
     sql: str
-    """Selects the eligible cases in a real store: subject_id, and a column for each parameter."""
+    """The query for the eligible cases in a real store: subject_id, and a column for each parameter."""
     premise: tuple[str, ...] = ()
     """Findings that the question takes for granted. Where the rule does not find one present, there is no case."""
     stand_ins: dict[str, str] = {}
-    """For a table that a store may lack: what the prompt tells the agent to use instead.
+    """What the prompt tells the agent to use in place of each table that a store may lack.
 
     The one for discharge_notes also holds where the store has them, and the rule did not read them.
     """
@@ -104,12 +104,12 @@ class Scenario(_Strict, frozen=True):
         return {"specialty": (self.specialty,), "skill": self.skills}
 
     def fingerprint(self, *particulars: object) -> str:
-        """Of what a case asks and how it is graded. A title, a tag or a comment is no part of it."""
+        """Return a hash of what a case asks and how it is graded. A title, a tag or a comment is no part of it."""
         asked = self.model_dump(mode="json", include={"slug", "question", "policy", "findings", "shortcuts"})
         return hashlib.sha256(json.dumps([asked, *particulars], sort_keys=True).encode()).hexdigest()[:12]
 
     def module(self, name: str) -> ModuleType:
-        """Imports a file of the folder, as part of a package so that it can import its neighbours."""
+        """Import a file of the folder, as part of a package so that it can import its neighbours."""
         digest = hashlib.sha256(bytes(self.folder)).hexdigest()[:8]
         package = f"_clinicare_{self.folder.name}_{digest}".replace(".", "_")
         if f"{package}.{name}" not in sys.modules and not (self.folder / f"{name}.py").is_file():

@@ -1,4 +1,4 @@
-"""The searches with which a rule reads a chart. They use the sandbox's tools, as any agent must."""
+"""Defines the searches with which a scenario's rule reads a chart, through the same tools as any agent."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Caller(Protocol):
 
 
 class CannotLabel(Exception):
-    """The rule cannot decide this case from this store. The message says why, and names no patient."""
+    """Raised when the rule cannot decide a case from this store. The message says why, and names no patient."""
 
 
 def _number(value: Any) -> float | None:
@@ -49,7 +49,10 @@ def _event(row: Row, time: str, name: str = "", value: str = "", end: str = "") 
 
 
 class Searches:
-    """A search with no `start` or `end` covers the case's admission from ED arrival, or with none, the whole chart."""
+    """The searches of one chart.
+
+    With no `start` or `end`, a search covers the case's admission from ED arrival, or else the whole chart.
+    """
 
     def __init__(self, sandbox: Caller, params: Mapping[str, str], *, tables_only: bool = False) -> None:
         self.params = params
@@ -61,7 +64,7 @@ class Searches:
         self._read: dict[Event, list[Event]] = {}
 
     def call(self, tool: str, /, **args: Any) -> list[Row]:
-        """Any tool's rows, for what no other search covers."""
+        """Call any tool and return its rows, for what no other search covers."""
         args = {name: stamp(v) if isinstance(v, datetime) else v for name, v in args.items() if v is not None}
         key = repr((tool, args))
         if key not in self._results:
@@ -76,7 +79,7 @@ class Searches:
         return self._results[key]
 
     def lacks(self, table: str) -> bool:
-        """Whether the store lacks a table for every patient, as the open demo lacks notes."""
+        """Return whether the store lacks a table for every patient, as the open demo lacks notes."""
         return not self.call("describe_tables", table=table)[0]["loaded"]
 
     def _found(self, events: Iterable[Event], *searches: Search) -> Events:
@@ -92,11 +95,11 @@ class Searches:
         return self.call(tool, **args, **window, limit=RESULT_ROWS)
 
     def patient(self) -> Event:
-        """The row of get_patient_demographics."""
+        """Return the row of get_patient_demographics."""
         return _event(self.call("get_patient_demographics")[0], "")
 
     def admissions(self) -> Events:
-        """All of the patient's. `time` is admittime, `end` dischtime and `name` admission_type."""
+        """Return all the patient's admissions. `time` is admittime, `end` dischtime and `name` admission_type."""
         rows = self.call("list_admissions")
         return self._found(
             (_event(r, "admittime", "admission_type", end="dischtime") for r in rows), Search("admissions")
@@ -104,29 +107,29 @@ class Searches:
 
     @functools.cached_property
     def admission(self) -> Event:
-        """The case's own."""
+        """Return the admission that the case is about."""
         for admission in self.admissions():
             if admission["hadm_id"] == self._hadm_id:
                 return admission
         raise CannotLabel("the patient has no such admission")
 
     def arrival(self, admission: Event | None = None) -> datetime:
-        """When an admission began, at ED registration if there was one; by default, the case's own."""
+        """Return when an admission began, at ED registration if there was one. The default is the case's own."""
         return datetime.fromisoformat(admission_span((admission or self.admission).row)[0])
 
     def icu_stays(self) -> Events:
-        """Of the case's admission."""
+        """Return the ICU stays of the case's admission."""
         rows = self.call("list_icu_stays", hadm_id=self._hadm_id)
         stays = (_event(row, "intime", "first_careunit", end="outtime") for row in rows)
         return self._found(stays, Search("icustays", hadm_id=self._hadm_id))
 
     def ed_visits(self) -> Events:
-        """All of the patient's."""
+        """Return all the patient's ED visits."""
         visits = (_event(row, "intime", "disposition", end="outtime") for row in self.call("list_ed_visits"))
         return self._found(visits, Search("edstays", hadm_id=self._hadm_id))
 
     def ed_records(self, stay_id: int, part: Literal["triage", "vitals", "dispensed", "home_medications"]) -> Events:
-        """A part of one ED visit. Triage takes the visit's own time."""
+        """Return one kind of record of an ED visit. Triage takes the visit's own time."""
         if part == "home_medications":
             table, rows = "medrecon", self.call("get_medication_reconciliation", stay_id=stay_id)
         else:
@@ -139,7 +142,7 @@ class Searches:
         return self._found((_event(row, "charttime", "name") for row in rows), Search(table, {"stay_id": stay_id}))
 
     def labs(self, name: str, start: datetime | None = None, end: datetime | None = None) -> Events:
-        """Results by draw time. `name` is a common blood test, or part of a d_labitems label."""
+        """Return lab results by draw time. `name` is a common blood test, or part of a d_labitems label."""
         scope, known = self._scope(start, end), concepts.analyte(name)
         rows = self._timeline("get_lab_timeline", scope, lab_name=name)
         example = {"itemid": known.itemids[0]} if known else {"label": name}
@@ -149,7 +152,10 @@ class Searches:
     def flowsheet(
         self, item: str | Sequence[int], start: datetime | None = None, end: datetime | None = None
     ) -> Events:
-        """ICU charting: a vital sign (hr, sbp, dbp, map, rr, spo2, temperature, gcs), or itemids, the usual first."""
+        """Return entries of the ICU flowsheet.
+
+        `item` is a vital sign (hr, sbp, dbp, map, rr, spo2, temperature, gcs), or itemids with the usual one first.
+        """
         itemids = concepts.vital(item) if isinstance(item, str) else item
         if not itemids:
             raise SetupError(unknown("vital sign", item, concepts.VITALS))
@@ -159,7 +165,7 @@ class Searches:
         return self._found(entries, Search("chartevents", {"itemid": itemids[0]}, **scope))
 
     def inputs(self, itemids: Sequence[int], start: datetime | None = None, end: datetime | None = None) -> Events:
-        """Rows of inputevents by start time; the usual itemid first. `value` is the amount."""
+        """Return rows of inputevents by start time. Give the usual itemid first. `value` is the amount."""
         scope = self._scope(start, end)
         rows = self._timeline("get_icu_administrations", scope, itemid=list(itemids))
         given = (_event(row, "starttime", "label", "amount", "endtime") for row in rows)
@@ -176,7 +182,7 @@ class Searches:
         routes: Sequence[str] = (),
         given: bool = True,
     ) -> Events:
-        """Doses in emar (by part of the name) and inputevents (by itemid), or with `given` false, doses withheld.
+        """Return doses in emar (by part of the name) and inputevents (by itemid), or withheld ones if not `given`.
 
         A claim of absence must have searched for each of `names` and the first itemid, but need not for `also`.
         With `routes`, an emar dose that names another route is left out.
@@ -194,13 +200,13 @@ class Searches:
         return found + self.inputs(itemids, start, end) if itemids and given else found
 
     def emar(self) -> Events:
-        """Every event of the admission's medication record, given or not. Many admissions in MIMIC have none."""
+        """Return every event of the admission's medication record, given or not. Many in MIMIC have none."""
         scope = self._scope(None, None)
         rows = self._timeline("get_medication_administered", scope)
         return self._found((_event(r, "charttime", "medication", "dose_given") for r in rows), Search("emar", **scope))
 
     def prescriptions(self, names: Sequence[str], start: datetime | None = None, end: datetime | None = None) -> Events:
-        """Medication orders, by start time. No names gives all."""
+        """Return medication orders by start time: all of them if `names` is empty."""
         scope = self._scope(start, end)
         rows = self._timeline("get_medication_prescribed", scope, drug_name=list(names))
         orders = (_event(row, "starttime", "drug", "dose_val_rx", "stoptime") for row in rows)
@@ -209,7 +215,7 @@ class Searches:
     def orders(
         self, kind: str, subtype: str | None = None, start: datetime | None = None, end: datetime | None = None
     ) -> Events:
-        """New orders in poe, by their exact order_type and order_subtype."""
+        """Return the new orders in poe that have exactly this order_type and order_subtype."""
         scope = self._scope(start, end)
         orders = (
             _event(row, "ordertime", "order_subtype")
@@ -223,7 +229,7 @@ class Searches:
     def cultures(
         self, specimen: str | None = None, start: datetime | None = None, end: datetime | None = None
     ) -> Events:
-        """Rows of microbiology, by collection time. `name` is the organism and `end` the time of the result."""
+        """Return microbiology rows by collection time. `name` is the organism and `end` the time of the result."""
         scope = self._scope(start, end)
         rows = self._timeline("get_microbiology_results", scope, specimen_type=specimen)
         name = (specimen or "BLOOD CULTURE").upper()
@@ -233,7 +239,7 @@ class Searches:
     def imaging(
         self, modality: str | None = None, start: datetime | None = None, end: datetime | None = None
     ) -> Events:
-        """Studies that have a report, by when they ran. `name` is the exam's."""
+        """Return the studies that have a report, by when they ran. `name` is the exam's name."""
         scope = self._scope(start, end)
         rows = self.call(
             "get_imaging_studies", modality=modality, start_time=start, end_time=end, hadm_id=scope["hadm_id"]
@@ -246,7 +252,7 @@ class Searches:
     def icu_procedures(
         self, itemids: Sequence[int], start: datetime | None = None, end: datetime | None = None
     ) -> Events:
-        """Rows of procedureevents by start time; the usual itemid first."""
+        """Return rows of procedureevents by start time. Give the usual itemid first."""
         scope, codes = self._scope(start, end), [str(itemid) for itemid in itemids]
         rows = self.call("get_procedures", keyword=codes, start_time=start, end_time=end, hadm_id=scope["hadm_id"])
         done = (_event(row, "chartdate", "label", end="endtime") for row in rows if row["source"] == "icu")
@@ -255,7 +261,7 @@ class Searches:
     def diagnoses(
         self, icd10: Sequence[str], icd9: Sequence[str], hadm_id: int | Literal["any"] | None = None
     ) -> Events:
-        """Billed diagnoses that begin with these codes. The first of each list must be a whole code."""
+        """Return the billed diagnoses that begin with these codes. The first of each list must be a whole code."""
         rows = [row for row in self.call("get_diagnosis_history") if row["source"] == "inpatient"]
         wanted = None if hadm_id == "any" else hadm_id or self._hadm_id
         billed = (
@@ -269,7 +275,7 @@ class Searches:
         return self._found(billed, Search("diagnoses_icd", example, hadm_id=wanted or self._hadm_id))
 
     def billed_procedures(self, hadm_id: int | None = None) -> Events:
-        """Of one admission, by day. `event["code"]` is the ICD code."""
+        """Return the billed procedures of one admission, by day. `event["code"]` is the ICD code."""
         wanted = hadm_id or self._hadm_id
         rows = (row for row in self.call("get_procedures", hadm_id=wanted) if row["source"] == "icd")
         return self._found(
@@ -277,13 +283,13 @@ class Searches:
         )
 
     def notes(self, kind: NoteKind = "discharge", hadm_id: int | Literal["any"] | None = None) -> Events:
-        """The notes themselves, unread: of the case's admission, another one, or any."""
+        """Return the notes, without their text, of the case's admission, another one, or any."""
         wanted = None if hadm_id == "any" else hadm_id or self._hadm_id
         rows = self.call("list_notes", note_type=kind, hadm_id=wanted)
         return self._found((_event(r, "charttime", "note_id") for r in rows), Search(f"{kind}_notes", hadm_id=wanted))
 
     def sentences(self, of: Events | None = None) -> Events:
-        """Every sentence of some notes or imaging studies; by default, of the admission's discharge summary.
+        """Return every sentence of some notes or imaging studies; by default, of the admission's discharge summary.
 
         A real note is not read: the result is empty, and its `unavailable` names the table.
         """

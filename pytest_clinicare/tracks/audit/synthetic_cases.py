@@ -1,4 +1,4 @@
-"""The synthetic cohort: built a scenario at a time on first use, and cached."""
+"""Provides the synthetic audit cases from the cache, building each scenario on first use."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def count_cases(scenario: Scenario) -> int:
 
 
 class SyntheticCases:
-    """A cached scenario is named after its seed and all the code that made it, so it is never stale."""
+    """The synthetic cases of one seed. A cached scenario is named after the code that made it, so is never stale."""
 
     def __init__(self, scenarios: Sequence[Scenario], seed: int) -> None:
         self._scenarios = {scenario.slug: scenario for scenario in scenarios}
@@ -75,11 +75,11 @@ class SyntheticCases:
         return self._cache / "cohorts" / f"{slug}-seed{self._seed}-{key}"
 
     def prepare(self, slugs: Sequence[str], progress: Progress) -> None:
-        """Builds what is not cached. Processes that ask at once share the work, and none builds a scenario twice."""
+        """Build what is not cached. Processes that ask at once share the work, and none builds a scenario twice."""
         cache.share_out(slugs, self._ensure, progress)
 
     def _ensure(self, slug: str, wait: bool = True) -> bool:
-        """Whether this call built it."""
+        """Build the scenario unless it is cached, and return whether this call built it."""
         if slug in self._failures:
             raise self._failures[slug]
         try:
@@ -126,7 +126,7 @@ class SyntheticCases:
             raise cache.damaged(self.folder(case.scenario)) from error
 
     def digest(self, slugs: Sequence[str]) -> str:
-        """Of the charts of these scenarios."""
+        """Return a hash of the charts of these scenarios."""
         try:
             digests = [(self.folder(slug) / "digest").read_text() for slug in slugs]
         except OSError as error:

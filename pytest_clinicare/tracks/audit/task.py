@@ -1,4 +1,4 @@
-"""What an agent is given."""
+"""Defines `Task`, which an agent is given in an audit case, and writes its prompt."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Task(BaseModel, frozen=True):
     form: tuple[Field, ...]
     """The findings to report, each with `name`, `type`, `unit` and `meaning`."""
     prompt: str
-    """All of it as text, with the general rules."""
+    """The question, the parameters and the form as text, with the general rules."""
     tables_only: bool = False
     """Whether the case was labelled without the text of its notes, as a mined one is. The prompt says so too."""
 
@@ -105,7 +105,7 @@ def make_task(
 
 
 def _notice(scenario: Scenario, missing: Collection[str], tables_only: bool) -> str:
-    """What the agent cannot use, and what to use instead."""
+    """Return the sentences that say which tables the agent cannot use, and what to use instead."""
     said, unusable = [], set(missing)
     if missing:
         said.append(f"This database lacks these tables, for every patient: {', '.join(sorted(missing))}.")

@@ -1,4 +1,4 @@
-"""Twins: two cases on one chart, with one decisive fact changed and different verdicts."""
+"""Declares and numbers a scenario's twins: pairs of cases that differ in one decisive fact and in their verdict."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .verdicts import ABSTENTIONS, LABELS
 
 @dataclass(frozen=True)
 class Plan:
-    """What a chart was written to show. The build fails where the rule finds otherwise."""
+    """The findings and parameters that a chart was written to show. The build fails if the rule finds others."""
 
     stay: Stay | None
     """The admission that the question is about, if it is about one."""
@@ -39,7 +39,7 @@ class Twins:
 
 
 def twins(difference: str, /, **variants: str | tuple[str, str]) -> Callable[[Writer], Twins]:
-    """Marks a function of chart.py that writes a pair of cases. It is called with a `Patient` and a variant's name.
+    """Mark a function of chart.py that writes a pair of cases. It is called with a `Patient` and a variant's name.
 
     Give two variants, each `name=verdict`, or `name=(verdict, shortcut)` if that shortcut leads to a wrong verdict.
     """
@@ -52,7 +52,7 @@ def twins(difference: str, /, **variants: str | tuple[str, str]) -> Callable[[Wr
 
 @dataclass(frozen=True)
 class Slot:
-    """A case's place in a scenario."""
+    """A case that is yet to be built: its number in the scenario, and the function that writes it."""
 
     number: int
     info: CaseInfo
@@ -60,7 +60,7 @@ class Slot:
 
 
 def lineup(scenario: Scenario, seed: int) -> list[Slot]:
-    """The scenario's cases in order of id. The order is shuffled by the seed, so an id says nothing of the verdict."""
+    """Return the scenario's cases in order of id. The seed shuffles them, so an id says nothing of the verdict."""
     pairs = {pair.write.__name__: pair for pair in vars(scenario.module("chart")).values() if isinstance(pair, Twins)}
     if not pairs:
         raise SetupError(f"{scenario.folder / 'chart.py'} has no function marked with @twins.")

@@ -1,4 +1,4 @@
-"""Makes up the rows that a search would have found, had the thing happened."""
+"""Makes witnesses: the rows or sentences that a search would have found, had an absent thing happened."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
 
 
 def scaffold(chart: Chart, witness: Witness) -> dict[str, list[Row]]:
-    """The rows that a real record would have in other tables, so that a sound inner join keeps the witness."""
+    """Return the rows that a real record would have in other tables, so that an inner join keeps the witness."""
     [row] = witness.rows[witness.table]
     if witness.table in _PARTS:
         key, tables = _PARTS[witness.table]
@@ -82,7 +82,7 @@ def scaffold(chart: Chart, witness: Witness) -> dict[str, list[Row]]:
 
 
 def _places(chart: Chart, search: Search) -> Iterator[tuple[datetime, Row]]:
-    """Near each end of the window, as far as the table could have a row there."""
+    """Yield a time and an encounter near each end of the search's window, where the table could have a row."""
     table = TABLES[search.table]
     admissions = [(*_parsed(admission_span(row)), row) for row in chart.rows("admissions")]
     spans = [span for span in admissions if search.hadm_id in (None, span[2]["hadm_id"])]
@@ -142,7 +142,7 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
 
 
 def _typical_result(chart: Chart, table: str, example: Row) -> Row:
-    """A search may well leave out results that are null or implausible."""
+    """Return a plausible value for a witness, since a sound search may leave out null or implausible results."""
     like = [row for row in chart.where(table, "itemid", [example["itemid"]]) if row["valuenum"] is not None]
     number = example.get("valuenum", like[-1]["valuenum"] if like else 5.0)
     return {"valuenum": number, "value": f"{number:g}", "valueuom": like[-1]["valueuom"] if like else None}
