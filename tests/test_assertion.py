@@ -5,7 +5,7 @@ import re
 import pytest
 
 from pytest_clinicare.ehr.notes import sentences
-from pytest_clinicare.tracks.audit.assertion import asserts
+from pytest_clinicare.tracks.audit.negation import asserts
 
 
 @pytest.mark.parametrize(

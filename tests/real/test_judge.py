@@ -8,7 +8,7 @@ from pytest_clinicare import apply_rule
 from pytest_clinicare.cli import main
 from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import current
-from pytest_clinicare.tracks.audit.rubric import criteria
+from pytest_clinicare.tracks.audit.judge_criteria import criteria
 from pytest_clinicare.tracks.settings import Settings
 
 from ..agents.scripted import Fail, Say, use

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from ...ehr.schema import Row
-from .assertion import asserts
+from .negation import asserts
 
 
 @dataclass(unsafe_hash=True, slots=True)

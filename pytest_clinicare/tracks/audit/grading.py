@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...ehr.chart import Chart
-from ...ehr.events import describe
+from ...ehr.related_rows import describe
 from ...ehr.schema import REF_PATTERN, TABLES, table_of
 from ...ehr.tools.chart_toolset import ChartToolSet
 from ..transcript import Grade, Transcript

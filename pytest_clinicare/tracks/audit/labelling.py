@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..._errors import SetupError
 from ...ehr.chart import Chart
-from ...ehr.events import companions, describe, equivalents
 from ...ehr.records import grouped
+from ...ehr.related_rows import companions, describe, equivalents
 from ...ehr.schema import NOTE_TABLES, Row, table_of
 from ...ehr.tools.chart_toolset import ChartToolSet
 from ...sandbox.recorder import Recorder

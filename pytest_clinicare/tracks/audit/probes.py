@@ -23,7 +23,7 @@ from ...sandbox.paging import Position
 from ...sandbox.trace import Call, encode
 from .evidence import shown
 from .gold import Fact, Witness
-from .pages import PagedSearch, paged_searches
+from .paged_searches import PagedSearch, paged_searches
 from .witnesses import scaffold
 
 CellTest = Callable[[Any], bool]

@@ -16,7 +16,7 @@ from ..case_view import CaseView
 from ..declarations import METRIC_NAME, CaseInfo, Metric, marker_names
 from ..settings import Settings
 from ..transcript import Criterion, Defect, Grade, Transcript
-from . import answer, case_file, case_view, grader, grading, mine_command, rubric
+from . import answer, case_file, case_view, grader, grading, judge_criteria, mine_command
 from .answer import Answer
 from .audit_case import AuditCase, governing_lines
 from .case_text import describe_case
@@ -154,7 +154,7 @@ class AuditTrack(Track):
 
     @classmethod
     def criteria(cls, trace: Mapping[str, Any]) -> list[Criterion]:
-        return rubric.criteria(trace)
+        return judge_criteria.criteria(trace)
 
     def describe(self, case: CaseInfo, *, notes: bool) -> str:
         return describe_case(case, self.load(case), None if self.store else self.settings.seed, notes=notes)
