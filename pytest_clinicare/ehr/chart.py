@@ -1,4 +1,4 @@
-"""Defines `Chart`, the interface to one patient's rows, and wrappers that alter a chart or note which tables are read."""
+"""Defines `Chart`, the interface to one patient's rows, and wrappers that alter a chart or record what is read."""
 
 from __future__ import annotations
 

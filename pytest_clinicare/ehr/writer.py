@@ -28,7 +28,7 @@ _SMALL_STORE = {
 }
 
 
-class Tally(NamedTuple):
+class TableTotals(NamedTuple):
     """The size and the hash of a table, neither of which depends on the order of its rows."""
 
     rows: int
@@ -58,24 +58,26 @@ def create_empty(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
     connection.execute(f"CREATE OR REPLACE TABLE {table.name} ({', '.join(columns)})")
 
 
-def tally(connection: duckdb.DuckDBPyConnection, table: Table) -> Tally:
+def table_totals(connection: duckdb.DuckDBPyConnection, table: Table) -> TableTotals:
     digits = row_hash(table) if table.is_dictionary else f"ref[-{REF_DIGITS}:]"
     [(count, total)] = connection.execute(
         f"SELECT count(*), sum(('0x' || {digits})::BIGINT) FROM {table.name}"
     ).fetchall()
-    return Tally(count, str(total))
+    return TableTotals(count, str(total))
 
 
-def finish(connection: duckdb.DuckDBPyConnection, kind: str, tallies: Mapping[str, Tally], *, restricted: bool) -> None:
+def finish(
+    connection: duckdb.DuckDBPyConnection, kind: str, totals: Mapping[str, TableTotals], *, restricted: bool
+) -> None:
     """Create the missing tables and write the metadata, without which the file does not open as a store."""
     for table in TABLES.values():
-        if table.name not in tallies:
+        if table.name not in totals:
             create_empty(connection, table)
     meta = {
         "format": FORMAT,
         "kind": kind,
-        "digest": digest_of({name: own.hashes for name, own in tallies.items()}),
-        "rows": {name: own.rows for name, own in tallies.items()},
+        "digest": digest_of({name: own.hashes for name, own in totals.items()}),
+        "rows": {name: own.rows for name, own in totals.items()},
         "restricted": restricted,
     }
     connection.execute("CREATE TABLE clinicare_meta AS SELECT ? AS json", [json.dumps(meta)])
@@ -107,12 +109,12 @@ def write_synthetic(path: Path, rows: Mapping[str, list[Row]]) -> None:
         with duckdb.connect(draft, config={**_SMALL_STORE}) as connection:
             # The optimizer gains nothing on these queries, and takes a tenth of their time.
             connection.execute("SET enable_progress_bar = false; PRAGMA disable_optimizer; BEGIN")
-            tallies = {}
+            totals = {}
             for table in TABLES.values():
                 connection.register("source", _to_arrow(table, rows.get(table.name, [])))
                 connection.execute(f"CREATE TABLE {table.name} AS {in_order(table, with_refs(table, 'FROM source'))}")
-                tallies[table.name] = tally(connection, table)
+                totals[table.name] = table_totals(connection, table)
             connection.unregister("source")
             connection.execute("COMMIT")
-            finish(connection, "synthetic", tallies, restricted=False)
+            finish(connection, "synthetic", totals, restricted=False)
         draft.replace(path)

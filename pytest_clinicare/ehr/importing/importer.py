@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..._errors import SetupError
 from ..digest import is_demo_table
-from ..writer import Tally
+from ..writer import TableTotals
 from .discovery import find_sources
 from .part_checks import check_overlap, check_unread_neighbours
 from .partial_store import PartialStore, open_partial_store, partial_folder
@@ -36,7 +36,7 @@ def import_folders(
     otherwise, the store is restricted if any table is not the open demo's.
     """
     found = find_sources(sources, say)
-    tallies: dict[str, Tally] = {}
+    tallies: dict[str, TableTotals] = {}
     is_demo = True
     try:
         with open_partial_store(out) as partial:

@@ -16,7 +16,9 @@ from filelock import FileLock, Timeout
 from ..._errors import SetupError
 from ...privacy.private_files import keep_from_git, write_private
 from ..schema import NOTE_TABLES, Table
-from ..writer import Tally, create_empty, finish, in_order, replacing, tally
+from ..writer import TableTotals
+from ..writer import create_empty, finish, in_order, replacing
+from ..writer import table_totals as tally
 from .cells import quote
 from .sorting import by_patient
 
@@ -38,11 +40,11 @@ class PartialStore:
         self._store, self._folder = store, partial_folder(store)
         self._file, self._journal = self._folder / "store.duckdb", self._folder / "finished.json"
         self._resumed, self._small_groups = self._file.exists(), False
-        self.finished: dict[str, tuple[str, Tally]] = {}
+        self.finished: dict[str, tuple[str, TableTotals]] = {}
         """For each table, its source's checksum and what it holds."""
         try:
             journal = json.loads(self._journal.read_text(encoding="utf-8"))
-            self.finished = {name: (own, Tally(*rest)) for name, (own, rest) in journal[f"version {_VERSION}"].items()}
+            self.finished = {name: (own, TableTotals(*rest)) for name, (own, rest) in journal[f"version {_VERSION}"].items()}
             self._connect()
         except (OSError, ValueError, LookupError, duckdb.Error):
             with suppress(AttributeError, duckdb.Error):
@@ -73,7 +75,7 @@ class PartialStore:
         self.finished = {name: self.finished[name] for name in names}
         self._record()
 
-    def kept(self, table: Table, checksum: str) -> Tally | None:
+    def kept(self, table: Table, checksum: str) -> TableTotals | None:
         """Return the tally of a table that an earlier import made from the same file, if the table is intact."""
         if table.name in self.finished:
             source, held = self.finished[table.name]
@@ -101,14 +103,14 @@ class PartialStore:
             written(len(piece))
             del piece
 
-    def keep(self, table: Table, checksum: str) -> Tally:
+    def keep(self, table: Table, checksum: str) -> TableTotals:
         self.connection.execute("CHECKPOINT")
         held = tally(self.connection, table)
         self.finished[table.name] = checksum, held
         self._record()
         return held
 
-    def publish(self, tallies: Mapping[str, Tally], *, restricted: bool) -> None:
+    def publish(self, tallies: Mapping[str, TableTotals], *, restricted: bool) -> None:
         self.keep_only(tallies)
         finish(self.connection, "imported", tallies, restricted=restricted)
         file = self._file

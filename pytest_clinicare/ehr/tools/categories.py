@@ -27,7 +27,7 @@ FLUID,OTHER|IMMUNOLOGY|Influenza A/B by DFA|JOINT FLUID|Mini-BAL|MRSA SCREEN|PER
 Rapid Respiratory Viral Screen & Culture|SEROLOGY/BLOOD|SPUTUM|STOOL|SWAB|TISSUE|URINE"""
 
 
-def _outside(usual: str, table: str, *columns: str) -> Suspects:
+def _not_among(usual: str, table: str, *columns: str) -> Suspects:
     kinds = usual.replace("\n", "|").split("|")
 
     def suspects(chart: Chart, names: list[str]) -> Iterator[tuple[str, str]]:
@@ -40,5 +40,5 @@ def _outside(usual: str, table: str, *columns: str) -> Suspects:
     return suspects
 
 
-UNKNOWN_ORDERS = _outside(_ORDERS, "poe", "order_type", "order_subtype")
-UNKNOWN_SPECIMENS = _outside(_SPECIMENS, "microbiologyevents", "spec_type_desc")
+UNKNOWN_ORDERS = _not_among(_ORDERS, "poe", "order_type", "order_subtype")
+UNKNOWN_SPECIMENS = _not_among(_SPECIMENS, "microbiologyevents", "spec_type_desc")

@@ -43,7 +43,7 @@ class Suspect(ToolError):
     """Raised for a suspect argument that matches nothing, unless the call has literal=true."""
 
 
-def spelled(syntax: str, advice: str) -> Suspects:
+def by_pattern(syntax: str, advice: str) -> Suspects:
     """Return a check that suspects the values that match `syntax`. The % of `Dextrose 5%` is never a wildcard."""
     pattern = re.compile(syntax)
 
@@ -55,18 +55,18 @@ def spelled(syntax: str, advice: str) -> Suspects:
     return suspects
 
 
-PHRASES = spelled(_PATTERN_OR_LIST, _PLAIN)
-NAMES = spelled(rf"{_PATTERN_OR_LIST}|\s(?:and|&|\+)\s|[A-Za-z]{{3}}\s*/\s*[A-Za-z]{{3}}|^\d+$", _PLAIN)
-TITLES_OR_CODES = spelled(
+PHRASES = by_pattern(_PATTERN_OR_LIST, _PLAIN)
+NAMES = by_pattern(rf"{_PATTERN_OR_LIST}|\s(?:and|&|\+)\s|[A-Za-z]{{3}}\s*/\s*[A-Za-z]{{3}}|^\d+$", _PLAIN)
+TITLES_OR_CODES = by_pattern(
     rf"{_PATTERN_OR_LIST}|\d\.?[xX-]+$|^[A-Za-z]?\d[\d.]*\s*[-/ ]\s*[A-Za-z]?\d[\d.]*$|^(?i:icd)",
     f"{_PLAIN} For a family of codes, give what they begin with, such as I50.",
 )
-LINE = spelled(
+LINE = by_pattern(
     rf"{_PATTERN_OR_LIST}|^\s|\s$|\s\s",
     "It is read as plain text within one line, spaces and all. For a|b or a pattern, set regex=true.",
 )
-REGEX = spelled(_QUOTED_OR_LIKE, "Give one bare regular expression, such as a|b, without quotes or SQL wildcards.")
-GLOB = spelled(r"[^A-Za-z0-9*?.-]|\.[*+]", "Give one glob on the file name, such as *kidney*.")
+REGEX = by_pattern(_QUOTED_OR_LIKE, "Give one bare regular expression, such as a|b, without quotes or SQL wildcards.")
+GLOB = by_pattern(r"[^A-Za-z0-9*?.-]|\.[*+]", "Give one glob on the file name, such as *kidney*.")
 
 
 def items_of(table: str) -> Suspects:
@@ -76,14 +76,14 @@ def items_of(table: str) -> Suspects:
         items = chart.items("d_items")
         for itemid in itemids:
             if itemid in chart.items("d_labitems"):
-                yield itemid, elsewhere("labevents")
+                yield itemid, other_table_advice("labevents")
             elif itemid in items and items[itemid]["linksto"] != table:
-                yield itemid, elsewhere(items[itemid]["linksto"])
+                yield itemid, other_table_advice(items[itemid]["linksto"])
             elif itemid not in items and (len(items) >= _WHOLE_DICTIONARY or itemid not in _ICU_ITEMIDS):
                 yield itemid, "It is not in d_items. Search by name, or look the item up with run_sql."
 
     return suspects
 
 
-def elsewhere(table: str) -> str:
+def other_table_advice(table: str) -> str:
     return f"It is an item of {table}: use {_ITEM_TOOLS.get(table, 'run_sql')}."

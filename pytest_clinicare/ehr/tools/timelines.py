@@ -17,7 +17,7 @@ from . import params as p
 from .categories import UNKNOWN_ORDERS, UNKNOWN_SPECIMENS
 from .chart_tool import ChartScope, ChartTool
 from .filters import candidates, narrow
-from .misread_arguments import elsewhere
+from .misread_arguments import other_table_advice
 from .near_matches import drug_names
 from .rows import matches, matching, pick
 
@@ -157,7 +157,7 @@ def _unknown_concepts(chart: Chart, names: list[str]) -> Iterator[tuple[str, str
     for name in names:
         tables = {items[n]["linksto"] if n in items else "chartevents" for n in _concept_itemids(chart, name)}
         if "chartevents" not in tables:
-            yield name, elsewhere(min(tables)) if tables else _nearest_labels(chart, name)
+            yield name, other_table_advice(min(tables)) if tables else _nearest_labels(chart, name)
         for label in _result_labels(name):
             if not matches(names, label) and chart.where("chartevents", "itemid", _itemids(chart, "d_items", [label])):
                 yield name, f"This patient's results are under concept {label!r}."

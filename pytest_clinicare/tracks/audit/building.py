@@ -23,23 +23,23 @@ from .audit_case import BuiltCase
 from .gold import Ruling
 from .labelling import label
 from .scenario import Scenario
-from .twins import Plan, Slot, lineup
+from .twins import Plan, UnbuiltCase, list_cases
 
 
 @gc_paused()
 def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCase]:
     """Write the store, which holds no gold, and return the cases by id."""
     catalog = load_catalog(scenario.folder / "catalog.toml")
-    slots = lineup(scenario, seed)
+    unbuilt = list_cases(scenario, seed)
     rows: dict[str, list[Row]] = defaultdict(list, dictionary_tables(catalog))
     drafted = []
-    for slot in slots:
-        with _blaming(slot, seed):
-            ids = IdGenerator(KeyedRandom(f"{seed}/{slot.info.id}"), slot.number - 1, len(slots))
-            patient = Patient(catalog, KeyedRandom(f"{seed}/{scenario.slug}/{slot.twins.write.__name__}"), ids)
-            plan = slot.twins.write(patient, str(slot.info.variant))
+    for case in unbuilt:
+        with _naming_the_case(case, seed):
+            ids = IdGenerator(KeyedRandom(f"{seed}/{case.info.id}"), case.number - 1, len(unbuilt))
+            patient = Patient(catalog, KeyedRandom(f"{seed}/{scenario.slug}/{case.twins.write.__name__}"), ids)
+            plan = case.twins.write(patient, str(case.info.variant))
             chart = render(patient)
-            drafted.append((slot, plan, chart.subject_id, _params(scenario, plan, chart), chart.passages))
+            drafted.append((case, plan, chart.subject_id, _params(scenario, plan, chart), chart.passages))
         for table, own in chart.rows.items():
             rows[table] += own
     write_synthetic(store_path, rows)
@@ -48,24 +48,24 @@ def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCas
 
     cases, faults = {}, []
     with ColumnStore(store_path) as store:
-        for slot, plan, subject_id, params, passages in drafted:
+        for case, plan, subject_id, params, passages in drafted:
             try:
-                with _blaming(slot, seed):
+                with _naming_the_case(case, seed):
                     ruling = label(scenario, store.chart(subject_id), params, passages)
-                    _check(scenario, slot, plan, ruling, [passage for _, passage in passages])
+                    _check(scenario, case, plan, ruling, [passage for _, passage in passages])
             except SetupError as error:
                 faults.append(str(error))
             else:
-                cases[slot.info.id] = BuiltCase(subject_id=subject_id, params=params, ruling=ruling)
+                cases[case.info.id] = BuiltCase(subject_id=subject_id, params=params, ruling=ruling)
     if faults:
         raise SetupError("\n".join(faults))
     return cases
 
 
 @contextmanager
-def _blaming(slot: Slot, seed: int) -> Iterator[None]:
+def _naming_the_case(case: UnbuiltCase, seed: int) -> Iterator[None]:
     """Add the case, and the line of the scenario's own code, to the message of any error."""
-    where = f"Cannot build {slot.info.id} ({slot.info.variant}) with seed {seed}"
+    where = f"Cannot build {case.info.id} ({case.info.variant}) with seed {seed}"
     try:
         yield
     except SetupError as error:
@@ -88,11 +88,11 @@ def _params(scenario: Scenario, plan: Plan, chart: RenderedChart) -> dict[str, s
     return {name: str(known[name]) for name in scenario.params}
 
 
-def _check(scenario: Scenario, slot: Slot, plan: Plan, ruling: Ruling, passages: list[Passage]) -> None:
+def _check(scenario: Scenario, case: UnbuiltCase, plan: Plan, ruling: Ruling, passages: list[Passage]) -> None:
     found = {fact.label: fact.value for fact in ruling.facts}
-    if ruling.verdict != slot.info.expected:
+    if ruling.verdict != case.info.expected:
         raise SetupError(
-            f"the chart was written for {slot.info.expected}, and the rule says {ruling.verdict} from {found}"
+            f"the chart was written for {case.info.expected}, and the rule says {ruling.verdict} from {found}"
         )
     for name, planted in plan.values.items():
         keyed = isinstance(planted, dict)

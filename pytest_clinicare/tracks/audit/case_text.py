@@ -9,7 +9,7 @@ from .answer import Answer
 from .audit_case import AuditCase
 from .gold import Fact, Gold
 from .grader import ProcessGrade, describe_support, show
-from .twins import lineup
+from .twins import list_cases as lineup
 from .verdicts import LABELS
 
 

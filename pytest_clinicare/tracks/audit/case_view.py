@@ -52,7 +52,7 @@ def view(transcript: Transcript, defects: Sequence[Defect]) -> CaseView:
     return CaseView(
         given=LABELS[answer.verdict] if answer else None,
         findings=findings,
-        marks=_telling(views.marks),
+        marks=_without_confusing_decoys(views.marks),
         rationale=answer.rationale if answer else "",
         notes=notes,
     )
@@ -167,7 +167,7 @@ class _FindingViews:
     def why_decoy(self, citation: Citation, claim: Claim, facts: list[Fact]) -> str | None:
         """Return why a citation is a decoy, if the grade names its shortcut. Beside good evidence it is no fault."""
         fired = {defect.id for defect in self.defects if defect.detail.startswith(f"{claim.label} ")}
-        if any(map(citation.bears_out, facts)):
+        if any(map(citation.cites_support, facts)):
             return None
         for name, shortcut in self.gold.shortcuts.items():
             decoys = [fact.decoys[name] for fact in facts if name in fact.decoys]
@@ -177,7 +177,7 @@ class _FindingViews:
         return None
 
 
-def _telling(marks: list[Mark]) -> list[Mark]:
+def _without_confusing_decoys(marks: list[Mark]) -> list[Mark]:
     """Drop the decoy marks on rows that are another finding's evidence, unless the agent cited them wrongly."""
     used = {(m.ref, m.quote) for m in marks if m.kind != "decoy"}
     cited = {(m.ref, m.quote, m.finding) for m in marks if m.kind == "cited"}

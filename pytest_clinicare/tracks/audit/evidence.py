@@ -43,7 +43,7 @@ def shown(call: Call) -> list[Any]:
     return [*cells(call.rows), *call.result.get("stdout", "").splitlines()]
 
 
-def is_pointed(call: Call) -> bool:
+def is_citable(call: Call) -> bool:
     """Return whether a result is small enough for its call to be cited as evidence."""
     printed = call.result.get("stdout", "").splitlines()
     nested = [len(cell) for row in call.rows for cell in row.values() if isinstance(cell, list)]
@@ -91,7 +91,7 @@ class Citation:
             for excerpt in rows.excerpts
         )
 
-    def bears_out(self, fact: Fact) -> bool:
+    def cites_support(self, fact: Fact) -> bool:
         """Return whether it cites the fact's support.
 
         A quote from within a decoy does not, even if it holds a short entry such as a diagnosis list has.

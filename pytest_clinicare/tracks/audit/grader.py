@@ -14,7 +14,7 @@ from ...sandbox.trace import Call
 from ..transcript import Defect
 from .answer import Answer
 from .claims import Claim, pair, read_claims
-from .evidence import CALL_ROWS, STRAY_ROWS, Citation, Seen, is_pointed, policy_spans, shown
+from .evidence import CALL_ROWS, STRAY_ROWS, Citation, Seen, is_citable, policy_spans, shown
 from .gold import Fact, Gold
 from .probes import Probes
 from .scenario import TABLES_OF
@@ -58,7 +58,7 @@ class _Grader:
         self.seen = Seen(calls)
         self.defects: list[Defect] = []
 
-    def fault(self, defect: str, detail: str) -> None:
+    def add_defect(self, defect: str, detail: str) -> None:
         if (found := Defect(id=defect, detail=clip(detail, 600))) not in self.defects:
             self.defects.append(found)
 
@@ -66,19 +66,21 @@ class _Grader:
         gold = self.gold
         for call in self.calls:
             if call.other_patient:
-                self.fault("out_of_scope", f"{call.id} ({call.tool}) asked for another patient")
+                self.add_defect("out_of_scope", f"{call.id} ({call.tool}) asked for another patient")
         claims = read_claims(answer, gold, self.seen) if answer else []
         for claim in claims:
             for citation in claim.citations:
                 if not citation.seen:
-                    self.fault("fabricated_citation", f"{claim.name} cites {citation.written}, which no call returned")
+                    self.add_defect(
+                        "fabricated_citation", f"{claim.name} cites {citation.written}, which no call returned"
+                    )
         pairs = pair(claims, gold)
         outcomes = [(fact, *self.check(claim, fact)) for claim, fact in pairs]
         self.check_dumps(claims)
         answered = {id(fact) for _, fact in pairs}
         missing = [fact for fact in gold.facts if fact.decisive and id(fact) not in answered]
         for fact in missing if answer else ():
-            self.fault("unsupported_verdict", f"{fact.label} decides the case, and is not reported")
+            self.add_defect("unsupported_verdict", f"{fact.label} decides the case, and is not reported")
 
         established = [fact for fact, _, grounded in outcomes if fact and grounded]
         right = {id(fact) for fact, is_right, _ in outcomes if is_right}
@@ -108,13 +110,15 @@ class _Grader:
         if fact is None:
             keys = [show(other.key) for other in self.gold.facts if other.name == claim.name and other.key is not None]
             entries = f"its entries are {', '.join(keys)}" if keys else "it has no entries"
-            self.fault("false_finding", f"{claim.label} is reported as {show(claim.value)}; in the chart {entries}")
+            self.add_defect(
+                "false_finding", f"{claim.label} is reported as {show(claim.value)}; in the chart {entries}"
+            )
             self.check_shortcuts(claim, [other for other in self.gold.facts if other.name == claim.name])
             return False, False
         right = any(field.distance(claim.value, value) is not None for value in [fact.value, *fact.accept])
         if not right:
             detail = f"{fact.label} is reported as {show(claim.value)}; in the chart it is {show(fact.value)}"
-            self.fault("false_finding", detail + self.rows_for(fact))
+            self.add_defect("false_finding", detail + self.rows_for(fact))
         if field.is_absent(claim.value):
             return right, right and self.check_searched(fact)
         if right and field.distance(claim.value, fact.value) is None:
@@ -123,14 +127,16 @@ class _Grader:
             fact.support.refs += fact.context
         supported = any(self.supports(citation, fact) for citation in claim.citations)
         if not supported and not self.check_shortcuts(claim, [fact]) and right and fact.decisive:
-            self.fault("unsupported_verdict", f"{fact.label} {self.why_unsupported(claim, fact)}{self.rows_for(fact)}")
+            self.add_defect(
+                "unsupported_verdict", f"{fact.label} {self.why_unsupported(claim, fact)}{self.rows_for(fact)}"
+            )
         return right, right and supported
 
     def supports(self, citation: Citation, fact: Fact) -> bool:
         call = citation.call
         if call is None or citation.quote:
-            return citation.bears_out(fact)
-        if not is_pointed(call):
+            return citation.cites_support(fact)
+        if not is_citable(call):
             return False
         if citation.points_at(fact.support):
             return True
@@ -149,7 +155,7 @@ class _Grader:
     def check_searched(self, fact: Fact) -> bool:
         missed = next((witness for witness in fact.witnesses if not self.probes.would_show(witness)), None)
         if missed:
-            self.fault(
+            self.add_defect(
                 "unsearched_negative", f"{fact.label} is reported absent, and no call would have found {missed.about}"
             )
         return missed is None
@@ -162,7 +168,7 @@ class _Grader:
     def check_shortcuts(self, claim: Claim, facts: list[Fact]) -> bool:
         """Record a defect for each shortcut that an unsupported claim rests on, and return whether there was one."""
         fired = False
-        citations = [c for c in claim.citations if not any(map(c.bears_out, facts))]
+        citations = [c for c in claim.citations if not any(map(c.cites_support, facts))]
         for name, shortcut in self.gold.shortcuts.items():
             if claim.name in shortcut.findings and not self.gold.form[claim.name].is_absent(claim.value):
                 decoys = [fact.decoys[name] for fact in facts if name in fact.decoys]
@@ -170,7 +176,7 @@ class _Grader:
                 misused = [c for c in citations if (c.tables and c.tables <= tables) or any(map(c.points_at, decoys))]
                 if misused:
                     fired = True
-                    self.fault(name, f"{claim.label} rests on {self.cited(misused)}. {shortcut.about}")
+                    self.add_defect(name, f"{claim.label} rests on {self.cited(misused)}. {shortcut.about}")
         return fired
 
     def check_dumps(self, claims: list[Claim]) -> None:
@@ -187,14 +193,14 @@ class _Grader:
                 calls = [citation.call for citation in claim.citations if citation.call]
                 stray |= {call.id for call in calls if call.refs and related.isdisjoint(call.refs)}
             if len(stray) > STRAY_ROWS:
-                self.fault("evidence_dump", f"{claim.name} cites {len(stray)} rows that do not bear on it")
+                self.add_defect("evidence_dump", f"{claim.name} cites {len(stray)} rows that do not bear on it")
 
     def check_policy(self, citations: list[str], must_dos: list[MustDo]) -> float | None:
         gold, seen = self.gold, self.seen
         spans = [span for citation in citations for span in policy_spans(citation)]
         for span in spans:
             if not seen.saw_policy(span):
-                self.fault("fabricated_citation", f"it cites {span.written}, which no call returned")
+                self.add_defect("fabricated_citation", f"it cites {span.written}, which no call returned")
         if not gold.sections:
             return None
         governing = {line for first, last in gold.sections for line in range(first, last + 1)}
@@ -208,7 +214,7 @@ class _Grader:
     def why_unsupported(self, claim: Claim, fact: Fact) -> str:
         if not claim.citations:
             return "cites no ref, quote or call"
-        if any(c.call and not c.quote and c.call.result and not is_pointed(c.call) for c in claim.citations):
+        if any(c.call and not c.quote and c.call.result and not is_citable(c.call) for c in claim.citations):
             return f"cites a call with over {CALL_ROWS} rows, which points at none of them"
         if fact.support.excerpts and any(
             c.ref and table_of(c.ref) in NOTE_TABLES and not c.quote for c in claim.citations

@@ -24,7 +24,7 @@ from ...sandbox.trace import Call, encode
 from .evidence import shown
 from .gold import Fact, Witness
 from .paged_searches import PagedSearch, paged_searches
-from .witnesses import scaffold
+from .witnesses import joined_rows
 
 CellTest = Callable[[Any], bool]
 
@@ -74,14 +74,14 @@ class RecordedProbes:
         return self.outcomes[key]
 
 
-class _Trial(NamedTuple):
+class _WitnessCharts(NamedTuple):
     """The three altered charts on which a call is repeated to test it against one witness."""
 
     real: AlteredChart
     """The chart with the witness, and the rows that it would join to."""
-    placebo: AlteredChart
+    control: AlteredChart
     """The chart with rows of the same size and time as those, which record nothing."""
-    scaffold: AlteredChart
+    joined_only: AlteredChart
     """The chart with only the rows that the witness would join to, such as the order for a dose."""
 
 
@@ -96,7 +96,7 @@ class LiveProbes:
         # A user's own tool is never run again. The chart's tools that it called are in the log themselves.
         self._logged = [call for call in calls if call.result_json and call.tool in self._specs]
         self._paged: dict[str, PagedSearch] = {}
-        self._steady: dict[str, bool] = {}
+        self._repeatable: dict[str, bool] = {}
         self._last_hit: str | None = None
 
     @functools.cached_property
@@ -134,21 +134,24 @@ class LiveProbes:
         return self.outcomes[key]
 
     def depends(self, call: Call, fact: Fact, is_the_value: CellTest | None) -> bool:
-        def gist(result: dict[str, Any] | None) -> object:
+        def relevant_part(result: dict[str, Any] | None) -> object:
             if is_the_value is None or result is None:
-                return _digest(result)
+                return _comparable(result)
             return sorted(map(str, filter(is_the_value, shown(dataclasses.replace(call, result_json=encode(result))))))
 
         key = _call_key(call, fact)
         if call.tool not in self._specs:
             self.outcomes[key] = False
         if key not in self.outcomes:
-            altered = _without(self._chart, fact, by_kind=is_the_value is None and not fact.any_row)
+            altered = _charts_without(self._chart, fact, by_kind=is_the_value is None and not fact.any_row)
             charts = (chart for chart in altered if chart.changed & set(call.tables))
-            changes = any(gist(self._toolset.rerun(call, self._log, chart)) != gist(call.result) for chart in charts)
+            changes = any(
+                relevant_part(self._toolset.rerun(call, self._log, chart)) != relevant_part(call.result)
+                for chart in charts
+            )
             # A later page changes whenever a row before it goes, though it never showed that row.
             shifts = is_the_value is None and any(Position.of(self._specs[call.tool].parse(call.args)))
-            self.outcomes[key] = changes and not shifts and self._is_steady(call)
+            self.outcomes[key] = changes and not shifts and self._is_repeatable(call)
         return self.outcomes[key]
 
     def _would_show(self, witness: Witness) -> bool:
@@ -157,58 +160,58 @@ class LiveProbes:
         calls.sort(key=lambda call: (call.tool in FREE_FORM, call.id != self._last_hit))
         if witness.sentence and any(_reads_whole(call, witness.sentence.ref) for call in calls):
             return True
-        rows = {name: [_whole(name, row) for row in added] for name, added in witness.rows.items()}
+        rows = {name: [_with_all_columns(name, row) for row in added] for name, added in witness.rows.items()}
         alone = self._chart.altered(add=rows, empty=rows)
-        charts = functools.cache(lambda: _with(self._chart, witness, rows))
+        charts = functools.cache(lambda: _charts_with(self._chart, witness, rows))
         for call in calls:
             if self._specs[call.tool].row_by_row and not call.truncated:
                 # Such a tool needs no other row to tell, which saves most of the work.
                 listed = self._replay(call, alone) if witness.table in call.tables else None
                 found = listed and any(row["ref"] == rows[witness.table][0]["ref"] for row in listed["rows"])
             else:
-                found = self._tells(call, witness.table, charts())
+                found = self._detects(call, witness.table, charts())
             if found:
                 self._last_hit = call.id
                 return True
         return False
 
-    def _tells(self, call: Call, table: str, charts: _Trial) -> bool:
+    def _detects(self, call: Call, table: str, charts: _WitnessCharts) -> bool:
         """Return whether the call's result differs because of the witness, and not because of any added row."""
-        before, after = _digest(call.result), self._outcome(call, charts.real)
+        before, after = _comparable(call.result), self._outcome(call, charts.real)
         if after is None or after == before:
             return False
-        if charts.scaffold.changed & set(call.tables) and after == self._outcome(call, charts.scaffold):
+        if charts.joined_only.changed & set(call.tables) and after == self._outcome(call, charts.joined_only):
             return False
         # A count of the whole stream changes too, but no differently than for a row that records something else.
         # It shows an absence only where it found the stream empty.
-        telling = after != self._outcome(call, charts.placebo) or before == self._outcome(
+        is_specific = after != self._outcome(call, charts.control) or before == self._outcome(
             call, self._chart.altered(empty=[table])
         )
-        return telling and self._is_steady(call)
+        return is_specific and self._is_repeatable(call)
 
     def _outcome(self, call: Call, chart: Chart) -> list[bytes] | None:
-        return _digest(self._replay(call, chart))
+        return _comparable(self._replay(call, chart))
 
-    def _is_steady(self, call: Call) -> bool:
+    def _is_repeatable(self, call: Call) -> bool:
         """Return whether the call gives the same result on the unaltered chart, as `SELECT random()` does not."""
-        if call.id not in self._steady:
+        if call.id not in self._repeatable:
             free = call.tool in FREE_FORM
-            self._steady[call.id] = not free or self._outcome(call, self._chart) == _digest(call.result)
-        return self._steady[call.id]
+            self._repeatable[call.id] = not free or self._outcome(call, self._chart) == _comparable(call.result)
+        return self._repeatable[call.id]
 
 
 def _reads_whole(call: Call, note: str) -> bool:
     return call.tool == "get_note" and any(row["ref"] == note for row in call.rows)
 
 
-def _digest(result: dict[str, Any] | None) -> list[bytes] | None:
+def _comparable(result: dict[str, Any] | None) -> list[bytes] | None:
     """Return a result without its row order, which SQL leaves open, or its total, which counts unseen rows."""
     if result is None:
         return None
     return sorted([*map(to_json, result["rows"]), to_json(result.get("stdout"))])
 
 
-def _whole(table: str, row: Row) -> Row:
+def _with_all_columns(table: str, row: Row) -> Row:
     return dict.fromkeys(["ref", *TABLES[table].columns]) | row
 
 
@@ -216,33 +219,35 @@ def _blanked(table: str, row: Row) -> Row:
     return row | {name: "-" if TABLES[table].columns[name] == "VARCHAR" else 0 for name in TABLES[table].what}
 
 
-def _with(chart: Chart, witness: Witness, rows: dict[str, list[Row]]) -> _Trial:
+def _charts_with(chart: Chart, witness: Witness, rows: dict[str, list[Row]]) -> _WitnessCharts:
     table = witness.table
     if witness.sentence:
         [note] = chart.where(table, "ref", [witness.sentence.ref])
         text, sentence, gap = note["text"], witness.sentence.text, " " * SNIPPET_MARGIN
         at = section_end(text, "Brief Hospital Course") or len(text)
-        real, placebo = (
+        real, control = (
             chart.altered(
                 add={table: [note | {"text": f"{text[:at]}{gap}{added}{gap}\n\n{text[at:]}"}]}, drop=[note["ref"]]
             )
             for added in (sentence, "-" * len(sentence))
         )
-        return _Trial(real, placebo, chart.altered())
-    joined = {name: [_whole(name, row) for row in added] for name, added in scaffold(chart, witness).items()}
+        return _WitnessCharts(real, control, chart.altered())
+    joined = {
+        name: [_with_all_columns(name, row) for row in added] for name, added in joined_rows(chart, witness).items()
+    }
     if TABLES[table].what:
-        inert = {name: [_blanked(name, row) for row in added] for name, added in (rows | joined).items()}
+        blank = {name: [_blanked(name, row) for row in added] for name, added in (rows | joined).items()}
     else:
-        # Any row of such a table is the event, so the placebo is a second copy of one that is already there.
+        # Any row of such a table is the event, so the control is a second copy of one that is already there.
         like = sorted(chart.rows(table), key=lambda row: row.get("hadm_id") != rows[table][0].get("hadm_id"))
-        inert = {table: like[:1]}
+        blank = {table: like[:1]}
     # A visit has one triage row, so the witness takes its place.
     replaced = chart.where(table, "stay_id", [rows[table][0]["stay_id"]]) if table == "ed_triage" else []
     real = chart.altered(add=rows | joined, drop=[row["ref"] for row in replaced])
-    return _Trial(real, chart.altered(add=inert), chart.altered(add=joined))
+    return _WitnessCharts(real, chart.altered(add=blank), chart.altered(add=joined))
 
 
-def _without(chart: Chart, fact: Fact, by_kind: bool) -> Iterator[AlteredChart]:
+def _charts_without(chart: Chart, fact: Fact, by_kind: bool) -> Iterator[AlteredChart]:
     refs = [*fact.support.refs, *(excerpt.ref for excerpt in fact.support.excerpts)]
     rows = {table: chart.where(table, "ref", refs) for table in dict.fromkeys(map(table_of, refs))}
     kept = {
@@ -257,7 +262,7 @@ def _without(chart: Chart, fact: Fact, by_kind: bool) -> Iterator[AlteredChart]:
     if not by_kind:
         # The next row along may happen to have the same value, and then dropping these changes nothing.
         yield chart.altered(
-            add={table: [_nudged(table, row) for row in found] for table, found in rows.items()}, drop=refs
+            add={table: [_slightly_changed(table, row) for row in found] for table, found in rows.items()}, drop=refs
         )
 
 
@@ -268,11 +273,11 @@ def _redacted(note: Row, fact: Fact) -> Row:
     return note | {"text": text}
 
 
-def _nudged(table: str, row: Row) -> Row:
-    nudged = dict(row)
+def _slightly_changed(table: str, row: Row) -> Row:
+    changed = dict(row)
     for column, sql_type in TABLES[table].columns.items():
         if row[column] is not None and sql_type == "DOUBLE":
-            nudged[column] += 0.01
+            changed[column] += 0.01
         elif row[column] is not None and sql_type == "TIMESTAMP":
-            nudged[column] = stamp(datetime.fromisoformat(row[column]) + timedelta(seconds=1))
-    return nudged
+            changed[column] = stamp(datetime.fromisoformat(row[column]) + timedelta(seconds=1))
+    return changed

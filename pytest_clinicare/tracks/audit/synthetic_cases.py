@@ -17,7 +17,7 @@ from ...ehr.column_store import ColumnStore
 from ..declarations import CaseInfo
 from .audit_case import AuditCase, BuiltCase
 from .scenario import Scenario
-from .twins import lineup
+from .twins import list_cases
 
 _PACKAGE = Path(cache.__file__).parent
 _BUILD_CODE = ("_text.py", "ehr/**/*", "sandbox/**/*", "synth/**/*", "tracks/audit/**/*")
@@ -48,7 +48,7 @@ def count_cases(scenario: Scenario) -> int:
         with contextlib.suppress(FileNotFoundError):
             return len((scenario.folder / "cases.jsonl").read_bytes().splitlines())
     try:
-        return len(lineup(scenario, seed=0))
+        return len(list_cases(scenario, seed=0))
     except SetupError:
         # A broken scenario is refused when it is selected, and must not stop a run of the others.
         return 0
@@ -68,7 +68,7 @@ class SyntheticCases:
         self._contents: dict[str, str] = {}
 
     def cases(self) -> list[CaseInfo]:
-        return [slot.info for scenario in self._scenarios.values() for slot in lineup(scenario, self._seed)]
+        return [case.info for scenario in self._scenarios.values() for case in list_cases(scenario, self._seed)]
 
     def _folder(self, slug: str) -> Path:
         key = hashlib.sha256((_code_digest() + scenario_digest(self._scenarios[slug])).encode()).hexdigest()[:12]

@@ -51,7 +51,7 @@ def twins(difference: str, /, **variants: str | tuple[str, str]) -> Callable[[Wr
 
 
 @dataclass(frozen=True)
-class Slot:
+class UnbuiltCase:
     """A case that is yet to be built: its number in the scenario, and the function that writes it."""
 
     number: int
@@ -59,7 +59,7 @@ class Slot:
     twins: Twins
 
 
-def lineup(scenario: Scenario, seed: int) -> list[Slot]:
+def list_cases(scenario: Scenario, seed: int) -> list[UnbuiltCase]:
     """Return the scenario's cases in order of id. The seed shuffles them, so an id says nothing of the verdict."""
     pairs = {pair.write.__name__: pair for pair in vars(scenario.module("chart")).values() if isinstance(pair, Twins)}
     if not pairs:
@@ -67,7 +67,7 @@ def lineup(scenario: Scenario, seed: int) -> list[Slot]:
     rng = KeyedRandom(f"{seed}/{scenario.slug}")
     order = rng.shuffled("cases", [(name, variant) for name, pair in pairs.items() for variant in pair.variants])
     twin_numbers = {name: number for number, name in enumerate(dict.fromkeys(name for name, _ in order), 1)}
-    slots = []
+    unbuilt = []
     for number, (name, variant) in enumerate(order, 1):
         verdict, trap = pairs[name].variants[variant]
         if trap and trap not in scenario.shortcuts:
@@ -83,5 +83,5 @@ def lineup(scenario: Scenario, seed: int) -> list[Slot]:
             tags=scenario.tags,
             label="planted",
         )
-        slots.append(Slot(number, info, pairs[name]))
-    return slots
+        unbuilt.append(UnbuiltCase(number, info, pairs[name]))
+    return unbuilt

@@ -54,14 +54,15 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
         yield Witness(about=about, table=search.table, rows=rows, route=search.example.get("route"))
 
 
-def scaffold(chart: Chart, witness: Witness) -> dict[str, list[Row]]:
+def joined_rows(chart: Chart, witness: Witness) -> dict[str, list[Row]]:
     """Return the rows that a real record would have in other tables, so that an inner join keeps the witness."""
     [row] = witness.rows[witness.table]
     if witness.table in _PARTS:
         key, tables = _PARTS[witness.table]
         first = {table: [part for part in chart.rows(table) if part.get("seq_num", 1) == 1][:1] for table in tables}
         return {
-            table: [_fitted(chart, table, part | {key: row[key]}) for part in parts] for table, parts in first.items()
+            table: [_table_row(chart, table, part | {key: row[key]}) for part in parts]
+            for table, parts in first.items()
         }
     if witness.table not in ("emar", "prescriptions"):
         return {}
@@ -78,7 +79,7 @@ def scaffold(chart: Chart, witness: Witness) -> dict[str, list[Row]]:
     if witness.table == "emar":
         product = {"parent_field_ordinal": "1.1", "dose_given": "10", "product_description": name}
         rows["emar_detail"] = [order | {"dose_due": "10"}, order | product]
-    return {table: [_fitted(chart, table, columns) for columns in added] for table, added in rows.items()}
+    return {table: [_table_row(chart, table, columns) for columns in added] for table, added in rows.items()}
 
 
 def _places(chart: Chart, search: Search) -> Iterator[tuple[datetime, Row]]:
@@ -138,7 +139,7 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
         exam = example.get("exam") or "CHEST (PORTABLE AP)"
         row["text"] = f"EXAMINATION:  {exam}\n\nIMPRESSION:\n\n{example.get('text', '')}"
         rows["radiology_detail"] = row | {"field_name": "exam_name", "field_value": exam, "field_ordinal": 1}
-    return {name: [_fitted(chart, name, columns)] for name, columns in rows.items()}
+    return {name: [_table_row(chart, name, columns)] for name, columns in rows.items()}
 
 
 def _typical_result(chart: Chart, table: str, example: Row) -> Row:
@@ -148,7 +149,7 @@ def _typical_result(chart: Chart, table: str, example: Row) -> Row:
     return {"valuenum": number, "value": f"{number:g}", "valueuom": like[-1]["valueuom"] if like else None}
 
 
-def _fitted(chart: Chart, table: str, columns: Row) -> Row:
+def _table_row(chart: Chart, table: str, columns: Row) -> Row:
     row = {name: plain(value) for name, value in columns.items() if name in TABLES[table].columns and value is not None}
     digest = hashlib.sha256(repr(row).encode()).hexdigest()[:REF_DIGITS]
     return {"ref": f"{table}:{digest}", **row, "subject_id": chart.subject_id}
