@@ -28,7 +28,8 @@ class Cost(NamedTuple):
 def measure(command: list[str], folder: str, cache: str) -> Cost:
     """Run a command and return its cost. `wait4` counts the process and every child that it waited for."""
     with tempfile.TemporaryFile() as log:
-        environment = os.environ | {"CLINICARE_CACHE": cache}
+        # pip compiled the peer's library when it installed it. An editable install needs to keep its bytecode too.
+        environment = os.environ | {"CLINICARE_CACHE": cache, "PYTHONDONTWRITEBYTECODE": ""}
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
