@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import json
 import marshal
+import threading
 import zlib
 from array import array
 from collections.abc import Iterable, Sequence
@@ -74,8 +75,9 @@ class ColumnStore(Store):
 
     def slice(self, table: str, subject_id: int) -> Slice:
         arrow = functools.partial(self._arrow, table, subject_id)
-        if table not in self._files:
-            self._files[table] = _ColumnFile(self._folder / table, self.counts[table])
+        with self._lock:
+            if table not in self._files:
+                self._files[table] = _ColumnFile(self._folder / table, self.counts[table])
         return Slice(arrow, self._files[table].records(subject_id))
 
     def _arrow(self, table: str, subject_id: int) -> pa.Table:
@@ -96,6 +98,7 @@ class _ColumnFile:
         except (OSError, zlib.error) as error:
             raise damaged(path.parent.parent) from error
         self._decoded: dict[str, tuple[list[Any], array[int]]] = {}
+        self._lock = threading.Lock()
         self._whole = _ColumnRecords(self, 0, count) if TABLES[path.name].is_dictionary else None
 
     def records(self, subject_id: int) -> Records:
@@ -103,8 +106,11 @@ class _ColumnFile:
 
     def column(self, name: str) -> tuple[list[Any], array[int]]:
         if name not in self._decoded:
-            values, typecode, codes = _unpack(self._encoded[name])
-            self._decoded[name] = values, array(typecode, codes)
+            # zlib lets other threads run, and without the lock each case in flight would decode a copy of its own.
+            with self._lock:
+                if name not in self._decoded:
+                    values, typecode, codes = _unpack(self._encoded[name])
+                    self._decoded[name] = values, array(typecode, codes)
         return self._decoded[name]
 
     def rows(self, positions: Iterable[int]) -> list[Row]:

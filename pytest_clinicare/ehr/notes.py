@@ -11,21 +11,20 @@ _SECTIONS = (
     "|Discharge Medications|Discharge Disposition|Discharge Diagnosis|Discharge Condition|Discharge Instructions"
     "|Followup Instructions|TRANSITIONAL ISSUES|EXAMINATION|INDICATION|TECHNIQUE|COMPARISON|FINDINGS|IMPRESSION"
 )
-_HEADING = re.compile(rf"^({_SECTIONS}):", re.MULTILINE)
-# A pattern that begins with a plain character is found three times as fast.
-_HEADING_AFTER_NEWLINE = re.compile(rf"\n({_SECTIONS}):")
+# Search a newline plus the text, so that a match starts at its heading's position. A pattern with ^ is much slower.
+_HEADING = re.compile(rf"\n({_SECTIONS}):")
 _LINE_END = re.compile(r"\n(?:(?<! \n)|\s*\n)")
 _SENTENCE_END = re.compile(r" (?<=[.!?] )(?=[A-Z_])(?<!\bM[rs]\. )(?<!\bDr\. )(?<!\bMrs\. )(?<!^\d\. )(?<!^\d\d\. )")
 
 
 def section_at(text: str, position: int) -> str | None:
-    headings = [match[1] for match in _HEADING.finditer(text) if match.start() <= position]
+    headings = [match[1] for match in _HEADING.finditer(f"\n{text}") if match.start() <= position]
     return headings[-1] if headings else None
 
 
 def section_end(text: str, name: str) -> int | None:
     """Return the position at which a section's text ends."""
-    headings = list(_HEADING.finditer(text))
+    headings = list(_HEADING.finditer(f"\n{text}"))
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         if heading[1] == name:
             return following.start() if following else len(text)
@@ -34,7 +33,7 @@ def section_end(text: str, name: str) -> int | None:
 
 def sentences(text: str) -> Iterator[tuple[str | None, str]]:
     """Yield each sentence or list item with its section, joining the lines that MIMIC wraps after a space."""
-    parts = _HEADING_AFTER_NEWLINE.split(f"\n{text}")
+    parts = _HEADING.split(f"\n{text}")
     for section, body in zip([None, *parts[1::2]], parts[::2], strict=True):
         for line in _LINE_END.split(body):
             if unwrapped := " ".join(line.split()):

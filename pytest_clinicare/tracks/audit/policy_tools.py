@@ -14,10 +14,15 @@ from ...sandbox.arguments import Args
 from .policies import Corpus, Policy, document_name
 
 
+@functools.lru_cache(maxsize=256)
+def _word_count(doc: Policy) -> int:
+    return sum(len(line.split()) for line in doc.lines)
+
+
 def _list(corpus: Corpus, scope: ChartScope, args: Args) -> list[Row]:
     pattern = args.get("pattern", "*").strip().lower()
     return [
-        {"doc": name, "title": doc.title, "lines": len(doc.lines), "words": sum(len(t.split()) for t in doc.lines)}
+        {"doc": name, "title": doc.title, "lines": len(doc.lines), "words": _word_count(doc)}
         for name, doc in corpus.documents.items()
         if pattern in name or any(fnmatch.fnmatchcase(name, glob) for glob in (pattern, f"{pattern}.md"))
     ]
