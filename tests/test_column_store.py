@@ -87,6 +87,7 @@ def test_a_damaged_duckdb_file_names_the_folder_to_delete(case, copy):
         ColumnStore(copy).chart(case.subject_id).arrow("labevents")
 
 
+@pytest.mark.fresh_process
 def test_a_run_without_sql_loads_neither_duckdb_nor_arrow(case, pytester):
     pytester.makeconftest(
         "import sys\ndef pytest_unconfigure(): print('loaded:', {'duckdb', 'pyarrow'} & sys.modules.keys())"

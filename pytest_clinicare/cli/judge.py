@@ -44,17 +44,17 @@ def judge(args: argparse.Namespace) -> int:
 
     run = read_run(args.folder)
     answered = [result for result in run.results if result.status == "graded"]
-    criteria = find_track(current(), run.summary.track).criteria
+    rubric = find_track(current(), run.summary.track).rubric
     if not answered:
         raise SetupError(f"{run.path} has no answer to judge.")
     if absent := [result.trace_file for result in answered if not (run.path / result.trace_file).is_file()]:
         raise SetupError(f"{run.path / absent[0]} is missing. The judge needs the run's traces.")
-    criteria(run.require_trace(answered[0]))  # A track with no rubric is refused before a model is loaded.
+    rubric(run.require_trace(answered[0]))  # A track with no rubric is refused before a model is loaded.
     model, cases, usages, errors = _load(args, run), [], [], Counter[str]()
     for number, result in enumerate(answered, 1):
         trace = run.trace(result) or {}
         try:
-            ruling = model.rule(trace, asked := criteria(trace))
+            ruling = model.rule(trace, asked := rubric(trace))
         except SetupError as error:
             # A provider may repeat the request in its refusal. Only our own advice, on the last line, is safe.
             raise (

@@ -24,7 +24,7 @@ from ..sandbox.sandbox import Sandbox
 from ..sandbox.tool import Scope, ToolSet, ToolSpec
 from ..sandbox.trace import Call
 from ..sandbox.usage import Meter, Usage
-from ..tracks.transcript import Criterion
+from ..tracks.transcript import RubricItem
 
 _SHOWN, _PAGE, _CALLS = 80_000, 20_000, 60
 """Characters of results in the prompt, and in a page of one result; and how many pages the judge may read."""
@@ -74,7 +74,7 @@ class Judge:
     prices: dict[str, float] | None
     timeout: float
 
-    def rule(self, trace: Mapping[str, Any], criteria: Sequence[Criterion]) -> JudgeOutcome:
+    def rule(self, trace: Mapping[str, Any], criteria: Sequence[RubricItem]) -> JudgeOutcome:
         calls = {call.id: call for call in map(Call.load, trace["calls"])}
         task = _Task(trace["case"], _prompt(trace, calls, criteria))
         asked = json.dumps([self.identity, task.prompt, *map(_outcome, calls.values())], sort_keys=True)
@@ -107,7 +107,7 @@ def _outcome(call: Call) -> str:
     return call.result_json.decode() if call.result_json else f"Error: {call.error}"
 
 
-def _prompt(trace: Mapping[str, Any], calls: Mapping[str, Call], criteria: Sequence[Criterion]) -> str:
+def _prompt(trace: Mapping[str, Any], calls: Mapping[str, Call], criteria: Sequence[RubricItem]) -> str:
     room = max(200, _SHOWN // max(1, len(calls)))
     lines = (f"{c.id} {c.tool} {clip(json.dumps(c.args), 2000)}\n-> {clip(_outcome(c), room)}" for c in calls.values())
     # No tag can be closed from within the agent's own text.
@@ -119,7 +119,7 @@ def _prompt(trace: Mapping[str, Any], calls: Mapping[str, Call], criteria: Seque
     )
 
 
-def _recorder(calls: Mapping[str, Call], criteria: Sequence[Criterion]) -> Recorder:
+def _recorder(calls: Mapping[str, Call], criteria: Sequence[RubricItem]) -> Recorder:
     def read_result(scope: Scope, args: Args) -> Found:
         if args["call"] not in calls:
             raise ToolError(f"There is no {args['call']}. Give an id such as call:1.")
@@ -145,7 +145,7 @@ def _loaded(answer: object) -> Any:
         return None
 
 
-def _holds(answer: Any, criteria: Sequence[Criterion]) -> dict[str, bool] | None:
+def _holds(answer: Any, criteria: Sequence[RubricItem]) -> dict[str, bool] | None:
     try:
         holds = {each.id: answer[each.id]["holds"] for each in criteria}
     except (KeyError, TypeError):

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ..runs.metrics import Measurement, rate
 from ..runs.results import FORMAT, Result
 from ..sandbox.usage import Usage
-from ..tracks.transcript import Criterion
+from ..tracks.transcript import RubricItem
 
 
 class JudgedCase(BaseModel, frozen=True):
@@ -29,7 +29,7 @@ class JudgedCase(BaseModel, frozen=True):
         return self.twin or self.case
 
     @classmethod
-    def of(cls, result: Result, criteria: Sequence[Criterion], holds: Mapping[str, bool] | None) -> Self:
+    def of(cls, result: Result, criteria: Sequence[RubricItem], holds: Mapping[str, bool] | None) -> Self:
         if holds is None:
             return cls(case=result.case, repeat=result.repeat, twin=result.twin, criteria=None)
 

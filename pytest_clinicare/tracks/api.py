@@ -28,7 +28,7 @@ from .answer_text import fenced_blocks
 from .case_view import CaseView
 from .declarations import CaseInfo, Metric, Option, marker_names
 from .settings import Settings
-from .transcript import Criterion, Defect, Grade, Transcript
+from .transcript import Defect, Grade, RubricItem, Transcript
 
 if TYPE_CHECKING:
     from ..ehr.store import Store
@@ -206,7 +206,7 @@ class Track(abc.ABC):
         return CaseView(notes=returned)
 
     @classmethod
-    def criteria(cls, trace: Mapping[str, Any]) -> list[Criterion]:
+    def rubric(cls, trace: Mapping[str, Any]) -> list[RubricItem]:
         """Return the statements that `clinicare judge` has a model rule on."""
         raise SetupError(f"The {cls.name} track has no rubric for a judge.")
 

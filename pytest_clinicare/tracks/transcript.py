@@ -63,7 +63,7 @@ class Grade:
     """More members for the trace, which the track's view and later grades can read."""
 
 
-class Criterion(NamedTuple):
+class RubricItem(NamedTuple):
     """A statement about an attempt, for the model judge to rule on."""
 
     id: str

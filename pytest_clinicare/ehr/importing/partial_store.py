@@ -16,9 +16,7 @@ from filelock import FileLock, Timeout
 from ..._errors import SetupError
 from ...privacy.private_files import keep_from_git, write_private
 from ..schema import NOTE_TABLES, Table
-from ..writer import TableTotals
-from ..writer import create_empty, finish, in_order, replacing
-from ..writer import table_totals as tally
+from ..writer import TableTotals, create_empty, finish, in_order, replacing, table_totals
 from .cells import quote
 from .sorting import by_patient
 
@@ -44,7 +42,9 @@ class PartialStore:
         """For each table, its source's checksum and what it holds."""
         try:
             journal = json.loads(self._journal.read_text(encoding="utf-8"))
-            self.finished = {name: (own, TableTotals(*rest)) for name, (own, rest) in journal[f"version {_VERSION}"].items()}
+            self.finished = {
+                name: (own, TableTotals(*rest)) for name, (own, rest) in journal[f"version {_VERSION}"].items()
+            }
             self._connect()
         except (OSError, ValueError, LookupError, duckdb.Error):
             with suppress(AttributeError, duckdb.Error):
@@ -80,7 +80,7 @@ class PartialStore:
         if table.name in self.finished:
             source, held = self.finished[table.name]
             with suppress(duckdb.CatalogException):
-                if source == checksum and tally(self.connection, table) == held:
+                if source == checksum and table_totals(self.connection, table) == held:
                     return held
         return None
 
@@ -105,7 +105,7 @@ class PartialStore:
 
     def keep(self, table: Table, checksum: str) -> TableTotals:
         self.connection.execute("CHECKPOINT")
-        held = tally(self.connection, table)
+        held = table_totals(self.connection, table)
         self.finished[table.name] = checksum, held
         self._record()
         return held

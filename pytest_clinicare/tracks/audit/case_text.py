@@ -9,7 +9,7 @@ from .answer import Answer
 from .audit_case import AuditCase
 from .gold import Fact, Gold
 from .grader import ProcessGrade, describe_support, show
-from .twins import list_cases as lineup
+from .twins import list_cases
 from .verdicts import LABELS
 
 
@@ -52,7 +52,7 @@ def describe_case(info: CaseInfo, case: AuditCase, seed: int | None, *, notes: b
     lines += ["", f"Policy    {gold.document}"]
     if seed is not None:
         [twin] = [
-            slot for slot in lineup(case.scenario, seed) if slot.info.twin == info.twin and slot.info.id != case.id
+            slot for slot in list_cases(case.scenario, seed) if slot.info.twin == info.twin and slot.info.id != case.id
         ]
         lines.append(f"Twin      {twin.info.id} ({twin.info.variant}): {LABELS[twin.info.expected]}")
         lines.append(f"Differs   {twin.twins.difference}")

@@ -15,8 +15,8 @@ from ..api import Environment, Track
 from ..case_view import CaseView
 from ..declarations import METRIC_NAME, CaseInfo, Metric, marker_names
 from ..settings import Settings
-from ..transcript import Criterion, Defect, Grade, Transcript
-from . import answer, case_file, case_view, grader, grading, judge_criteria, mine_command
+from ..transcript import Defect, Grade, RubricItem, Transcript
+from . import answer, case_file, case_view, grader, grading, judge_rubric, mine_command
 from .answer import Answer
 from .audit_case import AuditCase, governing_lines
 from .case_text import describe_case
@@ -153,8 +153,8 @@ class AuditTrack(Track):
         return case_view.view(transcript, defects)
 
     @classmethod
-    def criteria(cls, trace: Mapping[str, Any]) -> list[Criterion]:
-        return judge_criteria.criteria(trace)
+    def rubric(cls, trace: Mapping[str, Any]) -> list[RubricItem]:
+        return judge_rubric.rubric(trace)
 
     def describe(self, case: CaseInfo, *, notes: bool) -> str:
         return describe_case(case, self.load(case), None if self.store else self.settings.seed, notes=notes)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ..transcript import Criterion
+from ..transcript import RubricItem
 from .form import Field
 from .scenario import Rubric, Shortcut
 
@@ -17,13 +17,13 @@ _PROSE = {
 }
 
 
-def criteria(trace: Mapping[str, Any]) -> list[Criterion]:
+def rubric(trace: Mapping[str, Any]) -> list[RubricItem]:
     form = TypeAdapter(dict[str, Field]).validate_python(trace["gold"]["form"])
     shortcuts = TypeAdapter(dict[str, Shortcut]).validate_python(trace["gold"]["shortcuts"])
     weights = Rubric.model_validate(trace["gold"]["rubric"]).findings
     return [
         *(
-            Criterion(
+            RubricItem(
                 f"establishes_{name}",
                 "must_do",
                 weights.get(name, 1),
@@ -32,8 +32,8 @@ def criteria(trace: Mapping[str, Any]) -> list[Criterion]:
             for name, field in form.items()
         ),
         *(
-            Criterion(f"commits_{name}", "prohibited", each.weight, f"The answer rests on this mistake. {each.about}")
+            RubricItem(f"commits_{name}", "prohibited", each.weight, f"The answer rests on this mistake. {each.about}")
             for name, each in shortcuts.items()
         ),
-        *(Criterion(name, "prose", 1, text) for name, text in _PROSE.items()),
+        *(RubricItem(name, "prose", 1, text) for name, text in _PROSE.items()),
     ]
