@@ -192,7 +192,8 @@ def _open(path: Path) -> tuple[duckdb.DuckDBPyConnection, dict[str, Any]]:
     connection = duckdb.connect(path, read_only=True, config={"threads": "1"})
     try:
         [(meta,)] = connection.execute("SELECT json FROM clinicare_meta").fetchall()
-        if "restricted" not in (meta := json.loads(meta)):
+        meta = json.loads(meta)
+        if meta["format"] <= FORMAT and "restricted" not in meta:
             raise ValueError("it does not say whether its data is restricted")
         return connection, meta
     except BaseException:

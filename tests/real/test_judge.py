@@ -8,7 +8,7 @@ from pytest_clinicare import apply_rule
 from pytest_clinicare.cli import main
 from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import current
-from pytest_clinicare.tracks.audit.judge_criteria import criteria
+from pytest_clinicare.tracks.audit.judge_rubric import rubric
 from pytest_clinicare.tracks.settings import Settings
 
 from ..agents.scripted import Fail, Say, use
@@ -30,7 +30,7 @@ def labelled(tmp_path):
 
 
 def ruling(run, **changes):
-    holds = {each.id: each.kind != "prohibited" for each in criteria(run.trace(run.results[0]))} | changes
+    holds = {each.id: each.kind != "prohibited" for each in rubric(run.trace(run.results[0]))} | changes
     return use("submit_answer", **{name: {"holds": value, "reason": "Because."} for name, value in holds.items()})
 
 

@@ -183,4 +183,4 @@ def test_a_failed_test_of_the_users_own_survives_a_resume(run, pytester, mode):
     first = run(*args)
     again = run(*args, resume=first)
     assert (first.code, again.code, again.summary["other_failures"]) == (1, 1, 1)
-    assert "1 tests failed before the resume" in again.out
+    assert "1 tests failed earlier, and still count" in again.out
