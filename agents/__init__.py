@@ -6,10 +6,10 @@ from pytest_clinicare import hookimpl
 @hookimpl
 def clinicare_agents() -> dict[str, str]:
     return {
-        "reference": f"{__name__}.baselines:reference",
-        "always-yes": f"{__name__}.baselines:always_yes",
-        "shortcut": f"{__name__}.baselines:shortcut",
-        "never-abstain": f"{__name__}.baselines:never_abstain",
+        "reference": f"{__name__}.scripted:reference",
+        "always-yes": f"{__name__}.scripted:always_yes",
+        "shortcut": f"{__name__}.scripted:shortcut",
+        "never-abstain": f"{__name__}.scripted:never_abstain",
         "anthropic:": f"{__name__}.anthropic_api:AnthropicAgent",
         "openai:": f"{__name__}.openai_api:OpenAIAgent",
     }

@@ -16,7 +16,7 @@ from pathlib import Path
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.tracks.query.generation.generator import generate
 from pytest_clinicare.tracks.query.generation.synthetic_population import build_population
-from pytest_clinicare.tracks.query.question import CELLS
+from pytest_clinicare.tracks.query.question import SCENARIOS
 
 DEFAULT, SLOWDOWN = 600, 1.25
 
@@ -27,8 +27,8 @@ def measure(store: Store, count: int) -> tuple[float, bool]:
     texts, shapes, answers, components = set(), set(), Counter[str](), 0
     # With one seed, a larger draw would begin with queries whose components have been counted already.
     seed = 0 if count == DEFAULT else count
-    for cell in CELLS:
-        for question in generate(store, cell, math.ceil(count / len(CELLS)), seed):
+    for cell in SCENARIOS:
+        for question in generate(store, cell, math.ceil(count / len(SCENARIOS)), seed):
             texts.add(question.text)
             shapes.add(question.shape)
             answers[str(question.rows)] += 1

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from .synth.patient import Patient
     from .synth.stay import Stay
     from .tracks.api import Environment, PromptTask, Track
-    from .tracks.apply_rule import apply_rule
     from .tracks.audit.answer import Answer, Finding
     from .tracks.audit.auditor import Auditor
     from .tracks.audit.events import Event, Events
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
     from .tracks.declarations import CaseInfo, Metric, Option
     from .tracks.query.answer import QueryAnswer
     from .tracks.query.task import QueryTask
+    from .tracks.scripted_solver import apply_rule
     from .tracks.settings import Settings
     from .tracks.transcript import Defect, Grade, Transcript
 
@@ -92,7 +92,7 @@ _HOMES = {
     "synth.patient": ("Patient",),
     "synth.stay": ("Stay",),
     "tracks.api": ("Environment", "PromptTask", "Track"),
-    "tracks.apply_rule": ("apply_rule",),
+    "tracks.scripted_solver": ("apply_rule",),
     "tracks.audit.answer": ("Answer", "Finding"),
     "tracks.audit.auditor": ("Auditor",),
     "tracks.audit.events": ("Event", "Events"),

@@ -15,7 +15,7 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import filelock
@@ -26,11 +26,10 @@ from ._text import clip
 
 Progress = Callable[[str], None]
 _PACKAGE = Path(__file__).parent
-_OUTPUTS = "output-paths"
+OUTPUTS = "output-paths"
 _ENTRY_SECTIONS = ("cohorts", "populations", "questions")
-SECTIONS = (*_ENTRY_SECTIONS, _OUTPUTS)
+SECTIONS = (*_ENTRY_SECTIONS, OUTPUTS)
 """The cache's own folders. If the cache shares its folder with other files, only these are hidden from a command."""
-_FORGET_SECONDS = 24 * 3600
 _DEFAULT_MB = 2000
 _OWN_NAME = re.compile(r"(?P<entry>(?:.+-)?seed-?\d+-(?:[0-9a-f]{12}|[0-9a-f]{16}))(?:\.lock|\.partial)?")
 """Matches an entry, its lock file and its draft. Nothing with another name is ever deleted."""
@@ -55,30 +54,6 @@ def size_limit() -> int:
             f"CLINICARE_CACHE_MB must be a whole number of megabytes, such as {_DEFAULT_MB}, not {clip(given, 40)!r}."
         )
     return int(given) * 10**6
-
-
-def remember_output(path: Path) -> None:
-    """Note where a run folder or a report is written, so that later runs can hide it from a `cmd:` agent."""
-    # One note serves all the runs in a project's .clinicare folder.
-    noted = bytes(next((each for each in path.absolute().parents if each.name == ".clinicare"), path.absolute()))
-    note = cache_folder() / _OUTPUTS / f"{hashlib.sha256(noted).hexdigest()[:16]}.path"
-    with contextlib.suppress(OSError):  # A run needs no write access to a cache that is already built.
-        note.parent.mkdir(parents=True, exist_ok=True)
-        if not note.exists():
-            note.write_bytes(noted)
-        note.touch()
-
-
-def remembered_outputs() -> Iterator[Path]:
-    """Yield the noted paths that exist, and delete the old notes of those that do not."""
-    for folder in {cache_folder(), default_cache_folder()}:
-        with contextlib.suppress(OSError):
-            for note in (folder / _OUTPUTS).glob("*.path"):
-                with contextlib.suppress(OSError):
-                    if (path := Path(os.fsdecode(note.read_bytes()))).exists():
-                        yield path
-                    elif time.time() - note.stat().st_mtime > _FORGET_SECONDS:
-                        note.unlink()
 
 
 def digest_of(files: Iterable[Path]) -> str:

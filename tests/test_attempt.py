@@ -12,7 +12,7 @@ from pytest_clinicare._errors import SetupError
 from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import current
-from pytest_clinicare.tracks.audit import grading
+from pytest_clinicare.tracks.audit import attempt_grade
 from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.settings import Settings
 
@@ -107,7 +107,7 @@ def test_a_provider_error_inside_a_task_group(info):
 
 
 def test_our_own_crash_is_not_the_agents_miss(info, monkeypatch):
-    monkeypatch.setattr(grading, "grade_process", lambda *args: 1 / 0)
+    monkeypatch.setattr(attempt_grade, "grade_process", lambda *args: 1 / 0)
     result = attempt(apply_rule, info)
     assert result.status == "infra_error"
     assert "The grader of the audit track failed" in result.explanation

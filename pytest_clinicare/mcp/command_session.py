@@ -19,7 +19,7 @@ from ..sandbox.recorder import Stopped
 from ..sandbox.sandbox import Sandbox
 from ..sandbox.toolbox import Reply, Toolbox
 from ..sandbox.usage import Usage
-from . import launch, open_files
+from . import descriptor_limit, launch
 from .http_listener import published
 from .output_files import read_text, read_usage
 from .process_tree import KEPT_BYTES, ProcessTree
@@ -91,7 +91,7 @@ class CommandSession:
             self._toolbox.tools, self._call, prompt=self._prompt, instructions=self._toolbox.instructions
         )
         with contextlib.ExitStack() as stack:
-            stack.enter_context(open_files.reserve())
+            stack.enter_context(descriptor_limit.reserve())
             folder, private = (
                 Path(
                     stack.enter_context(tempfile.TemporaryDirectory(prefix="clinicare-", ignore_cleanup_errors=True))
@@ -134,7 +134,7 @@ class CommandSession:
             raise  # The machine is short of processes, which may pass.
         except OSError as error:
             if error.errno in (errno.EMFILE, errno.ENFILE):
-                raise SetupError(f"Cannot start {words[0]}: {error.strerror}. {open_files.ADVICE}") from None
+                raise SetupError(f"Cannot start {words[0]}: {error.strerror}. {descriptor_limit.ADVICE}") from None
             raise SetupError(
                 f"Cannot start {words[0]}: {error.strerror}. If it is a script, check its #! line."
             ) from None

@@ -21,6 +21,7 @@ import platformdirs
 
 from .. import cache
 from .._errors import SetupError
+from ..engine.output_locations import remembered_outputs
 from ..sandbox.file_access import ROOT, Access
 from . import gold_files
 
@@ -63,7 +64,7 @@ class FileRules:
         for section in cache.SECTIONS:
             with contextlib.suppress(OSError):  # A cache that cannot be written gets no new entries either.
                 (cache.cache_folder() / section).mkdir(parents=True, exist_ok=True)
-        earlier = filter(gold_files.holds_gold, cache.remembered_outputs())
+        earlier = filter(gold_files.holds_gold, remembered_outputs())
         gold = [cache.cache_folder(), cache.default_cache_folder(), self._run_folder, *self._gold, *earlier]
         hidden = [part for path in dict.fromkeys(gold) for part in self._parts_to_hide(path)]
         rules = {ROOT: Access.WRITE, **self._fixed, **dict.fromkeys(hidden, Access.HIDDEN)}

@@ -11,7 +11,7 @@ import pytest
 
 from .._errors import SetupError
 from . import option_list, options
-from .listener import Listener
+from .message_router import MessageRouter
 from .session_state import TERMINAL, opened_files, registry
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .worker import Worker
 
 _WORKER: pytest.StashKey[Worker] = pytest.StashKey()
-_LISTENER: pytest.StashKey[Listener] = pytest.StashKey()
+_LISTENER: pytest.StashKey[MessageRouter] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -52,7 +52,7 @@ def pytest_load_initial_conftests(
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "clinicare: a clinical case, run by pytest-clinicare")
-    config.stash[TERMINAL], config.stash[_LISTENER] = sys.stdout, Listener(config)
+    config.stash[TERMINAL], config.stash[_LISTENER] = sys.stdout, MessageRouter(config)
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(config.stash[_LISTENER])
 

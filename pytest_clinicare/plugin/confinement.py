@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from .. import cache
+from ..engine.output_locations import remember_output
 from ..engine.suite import Suite
 from ..mcp.command_agent import CommandAgent
 from ..tracks.lookup import all_tracks
@@ -19,7 +19,7 @@ def confine(config: pytest.Config, agent: object, suite: Suite, run_folder: Path
     outputs = [run_folder, *_pytest_outputs(config)]
     # Whatever this run's agent is, a later run's command must not read what this one writes.
     for path in [] if config.getoption("collectonly") else outputs:
-        cache.remember_output(path)
+        remember_output(path)
     if not isinstance(agent, CommandAgent):
         return None
     if options.read(config, "no_confinement"):

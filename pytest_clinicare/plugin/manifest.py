@@ -7,8 +7,8 @@ import pytest
 from ..engine.suite import Suite
 from ..runs.summary import Selection, Shard
 from . import options, run_config
+from .attempt_items import PlannedAttempts
 from .messages import Manifest
-from .selection import PlannedAttempts
 
 
 def make_manifest(

@@ -24,7 +24,7 @@ from ..privacy.endpoints import check_endpoint
 from ..runs.reader import parse_trace
 from ..runs.results import Result
 from ..tracks.declarations import CaseInfo, marker_names
-from . import bundled_suite, options, restricted_output, resume, run_config, selection
+from . import attempt_items, bundled_suite, options, restricted_output, resume, run_config
 from .assertions import CaseRefused
 from .concurrency import ConcurrentTests, refuse_unsuitable
 from .confinement import confine
@@ -46,7 +46,7 @@ class Worker:
         """Load the suite and the agent, or refuse them. `answer_here` reaches the controller of a serial run."""
         self._config, self._answer_here = config, answer_here
         self._spec: str | None = options.read(config, "agent")
-        self._whole: selection.PlannedAttempts | None = None
+        self._whole: attempt_items.PlannedAttempts | None = None
         self._restricted: restricted_output.RestrictedOutput | None = None
         self._sender: ResultSender | None = None
         self._concurrent: ConcurrentTests | None = None
@@ -122,15 +122,15 @@ class Worker:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if self._run.shard and (whole := selection.plan(items)):
+        if self._run.shard and (whole := attempt_items.plan(items)):
             self._whole = whole
             with options.as_usage_error():
-                selection.keep_shard(self._config, items, whole, *self._run.shard)
+                attempt_items.keep_shard(self._config, items, whole, *self._run.shard)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         """Build the cases that are left after -k and -m, and refuse a run that could not be gated or resumed."""
-        config, run, suite, planned = self._config, self._run, self._suite, selection.plan(session.items)
+        config, run, suite, planned = self._config, self._run, self._suite, attempt_items.plan(session.items)
         if not planned or config.getoption("collectonly") or config.getoption("setuponly", False):
             return
         self._link = ControllerLink(session, self._answer_here)

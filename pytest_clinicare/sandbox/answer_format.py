@@ -1,4 +1,4 @@
-"""Describes how a model submits its answer."""
+"""Defines `AnswerFormat`: the schema, check and instructions of the tool `submit_answer`."""
 
 from __future__ import annotations
 

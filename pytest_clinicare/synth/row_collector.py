@@ -1,4 +1,7 @@
-"""Collects a patient's rows and numbers them in time order, so that ids do not reveal which rows a scenario added."""
+"""Defines `RowCollector`, which holds a patient's rows, and `AdmissionWriter`, which adds one admission's.
+
+Rows are numbered in time order, so that ids do not reveal which of them a scenario added.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
-"""The interface that every track implements, and the bundled tracks. A track is a kind of case with its own grader."""
+"""Registers the bundled tracks. A track is a kind of case with its own grader, and `api.py` is its interface."""
 
 
 def clinicare_tracks() -> list[str]:
-    """Register the bundled tracks. This is the only place outside their own folders that names them."""
+    """Register the bundled tracks."""
     return [f"{__name__}.audit.track:AuditTrack", f"{__name__}.query.track:QueryTrack"]

@@ -1,4 +1,4 @@
-"""Defines `Settings`: which cases a run selects, and the limits of each attempt."""
+"""Defines `Settings`, a run's selection of cases, limits and prices, and parses scenario globs and prices."""
 
 from __future__ import annotations
 

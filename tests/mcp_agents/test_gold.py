@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from pytest_clinicare import SetupError
-from pytest_clinicare import cache as caching
 from pytest_clinicare.cli import main
+from pytest_clinicare.engine import output_locations
 from pytest_clinicare.mcp import file_rules, gold_files
 from pytest_clinicare.reports.terminal import UNCONFINED
 from pytest_clinicare.sandbox.file_access import Access, access_to, normalize
@@ -230,10 +230,10 @@ def test_a_noted_path_is_hidden_only_while_it_holds_gold(tmp_path, monkeypatch):
     project, reused, gone = tmp_path / "a/project", write(tmp_path / "b/c/reused/notes.txt"), tmp_path / "gone"
     default = write(tmp_path / "b/other/.clinicare/runs/1/results.jsonl")
     for path in (reused.parent, gone, default.parent, default.parent.with_name("2")):
-        caching.remember_output(path)
+        output_locations.remember_output(path)
     assert (access(project, reused), access(project, default)) == (Access.WRITE, Access.HIDDEN)
     notes = list((tmp_path / "cache").rglob("*.path"))
     for note in notes:
         os.utime(note, (0, 0))
-    assert set(caching.remembered_outputs()) == {reused.parent, default.parents[2]}
+    assert set(output_locations.remembered_outputs()) == {reused.parent, default.parents[2]}
     assert (len(notes), sum(note.exists() for note in notes)) == (3, 2)

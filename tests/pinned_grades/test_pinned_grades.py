@@ -2,8 +2,6 @@
 
 import pytest
 
-from pytest_clinicare.tracks.query import support
-
 from . import pins
 
 both_tracks = pytest.mark.parametrize("name", pins.TRACKS)
@@ -43,7 +41,7 @@ def test_the_command_changes_a_grade_only_with_a_new_version(monkeypatch, tmp_pa
     (tmp_path / "query.grades.json").write_text('{"grader_version": 0, "grades": {}}')
     pins.pin("query", traces)
     before = pins.read_pins("query")
-    monkeypatch.setattr(support, "calls_that_read_data", lambda calls: ["call:1"])
+    monkeypatch.setattr(supporting_calls, "calls_that_read_data", lambda calls: ["call:1"])
     with pytest.raises(SystemExit, match="raise the grader's version and pin again with python -m"):
         pins.pin("query", traces)
     assert pins.read_pins("query") == before

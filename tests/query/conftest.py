@@ -4,7 +4,7 @@ import pytest
 
 from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import current
-from pytest_clinicare.tracks.query.question import CELLS
+from pytest_clinicare.tracks.query.question import SCENARIOS
 from pytest_clinicare.tracks.settings import Settings
 
 
@@ -16,7 +16,7 @@ def generated():
     def read(count, data):
         suite = Suite(Settings(track="query", options={"count": count}, data=data), current())
         return suite.track.source.store, {
-            cell: [suite.track.source.gold(info) for info in suite.cases if info.scenario == cell] for cell in CELLS
+            cell: [suite.track.source.gold(info) for info in suite.cases if info.scenario == cell] for cell in SCENARIOS
         }
 
     return read

@@ -8,18 +8,18 @@ import pytest
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.ehr.writer import write_synthetic
 from pytest_clinicare.tracks.query.generation.spec_compiler import compile_spec
-from pytest_clinicare.tracks.query.question import CELLS
+from pytest_clinicare.tracks.query.question import SCENARIOS
 
 from .by_hand import Records, answer
 
 records_of = functools.cache(Records)
 
 
-@pytest.mark.parametrize("cell", CELLS)
+@pytest.mark.parametrize("cell", SCENARIOS)
 @pytest.mark.parametrize("count", [72, pytest.param(600, marks=pytest.mark.slow)])
 def test_plain_python_gives_the_same_answers(generated, data, count, cell):
     store, cells = generated(count, data)
-    assert len(cells[cell]) == count // len(CELLS)
+    assert len(cells[cell]) == count // len(SCENARIOS)
     for question in cells[cell]:
         order = list if question.form.ordered else sorted
         assert order(answer(records_of(store), question.spec, question.form)) == order(question.rows), question.text

@@ -17,7 +17,7 @@ from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import current
 from pytest_clinicare.tracks.query.generation import reference_solver
 from pytest_clinicare.tracks.query.generation.spec_compiler import compile_spec
-from pytest_clinicare.tracks.query.question import CELLS
+from pytest_clinicare.tracks.query.question import SCENARIOS
 from pytest_clinicare.tracks.settings import Settings
 
 from ..agents.scripted import Say, use
@@ -53,7 +53,7 @@ def test_the_reference_passes(run, request, real, count):
         select=("--clinicare-track=query", f"--clinicare-count={count}"),
     )
     assert (done.code, done.outcomes) == (0, {"passed": count}), done.out
-    assert (set(done.summary["scenarios"]), set(done.summary["tags"])) == (set(CELLS), {"intent", "scope"})
+    assert (set(done.summary["scenarios"]), set(done.summary["tags"])) == (set(SCENARIOS), {"intent", "scope"})
     assert done.summary["metrics"]["macro_f1"]["value"] is None
     assert "verdict" not in done.out
 

@@ -1,4 +1,7 @@
-"""Defines the tools about a patient's demographics, admissions, ED visits, ICU stays, diagnoses and procedures."""
+"""Defines the tools for demographics, admissions, ED visits, ICU stays, diagnoses and procedures.
+
+The tools for fluid balance, home medications and data availability are here too.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finds the names that match nothing as written, though the chart has what they most likely mean."""
+"""Finds drug names and note phrases that would match the chart if split into words, so that the call is refused."""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ from ...ehr.store import Store
 from ...ehr.tools.chart_toolset import ChartToolSet
 from ..api import Environment
 from .answer import answer_format
-from .gold import Gold, Ruling
+from .gold import Gold, RuleOutcome
 from .policies import Corpus, document_name
 from .policy_tools import policy_tools
 from .scenario import Scenario
@@ -31,11 +31,11 @@ class BuiltCase(BaseModel):
 
     subject_id: int
     params: dict[str, str]
-    ruling: Ruling
+    outcome: RuleOutcome
 
     def fingerprint(self, scenario: Scenario) -> str:
-        facts = [plain([fact.name, fact.key, fact.value, fact.accept, fact.decisive]) for fact in self.ruling.facts]
-        return scenario.fingerprint(self.subject_id, self.params, self.ruling.verdict, facts)
+        facts = [plain([fact.name, fact.key, fact.value, fact.accept, fact.decisive]) for fact in self.outcome.facts]
+        return scenario.fingerprint(self.subject_id, self.params, self.outcome.verdict, facts)
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,13 @@ class AuditCase:
     store: Store
     subject_id: int
     params: Mapping[str, str]
-    ruling: Ruling
+    outcome: RuleOutcome
 
     @property
     def gold(self) -> Gold:
         scenario = self.scenario
         return Gold(
-            **dict(self.ruling),
+            **dict(self.outcome),
             form=scenario.form,
             shortcuts=scenario.shortcuts,
             rubric=scenario.rubric,
@@ -61,7 +61,7 @@ class AuditCase:
     @property
     def checked(self) -> bool:
         """Return whether the case has gold evidence, and not only a label."""
-        return bool(self.ruling.facts)
+        return bool(self.outcome.facts)
 
     def chart(self) -> Chart:
         return self.store.chart(self.subject_id)

@@ -20,7 +20,7 @@ from ...synth.patient import Patient
 from ...synth.patient_draft import Passage
 from ...synth.render import RenderedChart, dictionary_tables, render
 from .audit_case import BuiltCase
-from .gold import Ruling
+from .gold import RuleOutcome
 from .labelling import label
 from .scenario import Scenario
 from .twins import Plan, UnbuiltCase, list_cases
@@ -51,12 +51,12 @@ def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCas
         for case, plan, subject_id, params, passages in drafted:
             try:
                 with _naming_the_case(case, seed):
-                    ruling = label(scenario, store.chart(subject_id), params, passages)
-                    _check(scenario, case, plan, ruling, [passage for _, passage in passages])
+                    outcome = label(scenario, store.chart(subject_id), params, passages)
+                    _check(scenario, case, plan, outcome, [passage for _, passage in passages])
             except SetupError as error:
                 faults.append(str(error))
             else:
-                cases[case.info.id] = BuiltCase(subject_id=subject_id, params=params, ruling=ruling)
+                cases[case.info.id] = BuiltCase(subject_id=subject_id, params=params, outcome=outcome)
     if faults:
         raise SetupError("\n".join(faults))
     return cases
@@ -88,11 +88,11 @@ def _params(scenario: Scenario, plan: Plan, chart: RenderedChart) -> dict[str, s
     return {name: str(known[name]) for name in scenario.params}
 
 
-def _check(scenario: Scenario, case: UnbuiltCase, plan: Plan, ruling: Ruling, passages: list[Passage]) -> None:
-    found = {fact.label: fact.value for fact in ruling.facts}
-    if ruling.verdict != case.info.expected:
+def _check(scenario: Scenario, case: UnbuiltCase, plan: Plan, outcome: RuleOutcome, passages: list[Passage]) -> None:
+    found = {fact.label: fact.value for fact in outcome.facts}
+    if outcome.verdict != case.info.expected:
         raise SetupError(
-            f"the chart was written for {case.info.expected}, and the rule says {ruling.verdict} from {found}"
+            f"the chart was written for {case.info.expected}, and the rule says {outcome.verdict} from {found}"
         )
     for name, planted in plan.values.items():
         keyed = isinstance(planted, dict)
@@ -104,6 +104,6 @@ def _check(scenario: Scenario, case: UnbuiltCase, plan: Plan, ruling: Ruling, pa
         if passage.decoy and passage.decoy not in scenario.shortcuts:
             raise SetupError(f"{passage.decoy} is not one of the scenario's shortcuts")
         for name in passage.supports:
-            values = [fact.value for fact in ruling.facts if fact.name == name]
+            values = [fact.value for fact in outcome.facts if fact.name == name]
             if name not in scenario.form or (values and all(map(scenario.form[name].is_absent, values))):
                 raise SetupError(f"the rule missed the passage that supports {name}: {passage.text!r}")

@@ -55,7 +55,7 @@ class Fact(BaseModel):
         return self.name if self.key is None else f"{self.name}[{self.key}]"
 
 
-class Ruling(BaseModel):
+class RuleOutcome(BaseModel):
     """The verdict and the facts that a scenario's rule found in one chart."""
 
     verdict: Verdict
@@ -64,8 +64,8 @@ class Ruling(BaseModel):
     """The supporting and decoy rows in words, by ref."""
 
 
-class Gold(Ruling):
-    """A ruling with what the grader needs of the scenario, so that a stored run can be graded again by itself."""
+class Gold(RuleOutcome):
+    """A rule's outcome with what the grader needs of the scenario, so that a stored run can be regraded."""
 
     form: dict[str, Field]
     shortcuts: dict[str, Shortcut]

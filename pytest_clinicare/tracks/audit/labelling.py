@@ -16,7 +16,7 @@ from ...synth.patient_draft import Passage
 from .auditor import Entry, run_rule
 from .events import Events
 from .form import words
-from .gold import Excerpt, Fact, Rows, Ruling
+from .gold import Excerpt, Fact, Rows, RuleOutcome
 from .scenario import Scenario
 from .searches import CannotLabel
 from .verdicts import Verdict
@@ -27,12 +27,12 @@ _MOST_DESCRIBED = 40
 
 def label(
     scenario: Scenario, chart: Chart, params: Mapping[str, str], planted: Sequence[tuple[str, Passage]] = ()
-) -> Ruling:
-    """Run the rule and return its ruling. `planted` adds the passages that a synthetic chart marked, unseen by it.
+) -> RuleOutcome:
+    """Run the rule and return its outcome. `planted` adds the passages that a synthetic chart marked, unseen by it.
 
     A real chart is decided by its tables, or not at all: that raises `CannotLabel`.
     """
-    return make_ruling(scenario, chart, *decide(scenario, chart, params), planted)
+    return make_outcome(scenario, chart, *decide(scenario, chart, params), planted)
 
 
 def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> tuple[Verdict, list[Entry]]:
@@ -40,13 +40,13 @@ def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> tuple
     return run_rule(scenario, Sandbox(Recorder(ChartToolSet(chart))), params, tables_only=chart.real)
 
 
-def make_ruling(
+def make_outcome(
     scenario: Scenario,
     chart: Chart,
     verdict: Verdict,
     entries: list[Entry],
     planted: Sequence[tuple[str, Passage]] = (),
-) -> Ruling:
+) -> RuleOutcome:
     notes = {row["note_id"]: row["ref"] for table in NOTE_TABLES for row in chart.rows(table)} if planted else {}
     maker = _FactMaker(scenario, chart, [(notes[note_id], passage) for note_id, passage in planted])
     facts = [maker.fact(entry) for entry in entries]
@@ -54,7 +54,7 @@ def make_ruling(
         if chart.real:
             raise CannotLabel("no finding decides the case")
         raise SetupError("The rule reported no decisive finding, so a guess would pass as an investigation.")
-    return Ruling(verdict=verdict, facts=facts, described=maker.described)
+    return RuleOutcome(verdict=verdict, facts=facts, described=maker.described)
 
 
 class _FactMaker:

@@ -15,7 +15,7 @@ from ...ehr.schema import Row
 from ...ehr.store import Store
 from .auditor import Declined
 from .case_file import CaseLine, case_id
-from .labelling import decide, make_ruling
+from .labelling import decide, make_outcome
 from .scenario import Mining, Scenario
 from .searches import CannotLabel
 from .verdicts import Verdict
@@ -86,7 +86,7 @@ def _case(scenario: Scenario, mining: Mining, store: Store, row: Row, room: Mapp
         raise CannotLabel("the question's premise is false")
     if not room[verdict]:
         raise CannotLabel("its verdict already has its share of the limit")
-    make_ruling(scenario, chart, verdict, entries)  # A case whose gold cannot be made would not run.
+    make_outcome(scenario, chart, verdict, entries)  # A case whose gold cannot be made would not run.
     return CaseLine(
         id=case_id(scenario.slug, params),
         scenario=scenario.slug,

@@ -17,7 +17,7 @@ from . import label_file
 from .audit_case import AuditCase
 from .case_file import CaseLine
 from .case_set import CaseSet
-from .gold import Ruling
+from .gold import RuleOutcome
 from .labelling import label
 from .scenario import Scenario
 from .searches import CannotLabel
@@ -125,25 +125,25 @@ class RealCases:
 
     def load(self, case: CaseInfo) -> AuditCase:
         line, scenario = self._lines[case.id], self._scenarios[case.scenario]
-        ruling = (case.checked and self._rule(case, line, scenario)) or Ruling(
+        outcome = (case.checked and self._rule(case, line, scenario)) or RuleOutcome(
             verdict=line.verdict, facts=[], described={}
         )
-        return AuditCase(case.id, scenario, self._store, line.subject_id, line.params, ruling)
+        return AuditCase(case.id, scenario, self._store, line.subject_id, line.params, outcome)
 
-    def _rule(self, case: CaseInfo, line: CaseLine, scenario: Scenario) -> Ruling | None:
-        """Return the rule's ruling, or None if the label came from real notes, which a rule does not read."""
+    def _rule(self, case: CaseInfo, line: CaseLine, scenario: Scenario) -> RuleOutcome | None:
+        """Return the rule's outcome, or None if the label came from real notes, which a rule does not read."""
         advice = "The data or the rule has changed since it was mined: mine the cases again."
         try:
-            ruling = label(scenario, self._store.chart(line.subject_id), line.params)
+            outcome = label(scenario, self._store.chart(line.subject_id), line.params)
         except (CannotLabel, ToolError, ValueError) as error:
             has_real_notes = self._store.real and not self._store.missing.issuperset(NOTE_TABLES)
             if isinstance(error, CannotLabel) and has_real_notes and not line.from_tables:
                 return None
             raise SetupError(f"The rule cannot decide {case.id}{'' if self.salt else f': {error}'}. {advice}") from None
-        if ruling.verdict != line.verdict:
+        if outcome.verdict != line.verdict:
             path = self._places[case.id].path
-            raise SetupError(f"{path} labels {case.id} {line.verdict}, and the rule says {ruling.verdict}. {advice}")
-        return ruling
+            raise SetupError(f"{path} labels {case.id} {line.verdict}, and the rule says {outcome.verdict}. {advice}")
+        return outcome
 
     def content(self, case: CaseInfo) -> str:
         line, scenario = self._lines[case.id], self._scenarios[case.scenario]

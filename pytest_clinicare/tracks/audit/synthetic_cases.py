@@ -24,7 +24,7 @@ _BUILD_CODE = ("_text.py", "ehr/**/*", "sandbox/**/*", "synth/**/*", "tracks/aud
 NOT_BUILD_CODE = (
     "ehr/importing/*",
     *(f"sandbox/{name}.py" for name in ("bubblewrap", "confined", "confined_launcher", "landlock", "toolbox")),
-    *(f"tracks/audit/{name}.py" for name in ("case_text", "case_view", "claims", "grader", "grading", "probes")),
+    *(f"tracks/audit/{name}.py" for name in ("case_text", "case_view", "claims", "grader", "attempt_grade", "probes")),
     *(f"tracks/audit/{name}.py" for name in ("label_file", "mine_command", "mining", "real_cases", "track")),
 )
 """Files that a build never imports, as a test checks. Any file that is not listed here counts, so a new one is safe."""
@@ -114,7 +114,7 @@ class SyntheticCases:
             built = BuiltCase.model_validate_json(cases[case.id.encode()])
         except (KeyError, ValueError) as error:
             raise cache.damaged(self.folder(case.scenario)) from error
-        return AuditCase(case.id, self._scenarios[case.scenario], store, built.subject_id, built.params, built.ruling)
+        return AuditCase(case.id, self._scenarios[case.scenario], store, built.subject_id, built.params, built.outcome)
 
     def content(self, case: CaseInfo) -> str:
         try:

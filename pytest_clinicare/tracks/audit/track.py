@@ -16,7 +16,7 @@ from ..case_view import CaseView
 from ..declarations import METRIC_NAME, CaseInfo, Metric, marker_names
 from ..settings import Settings
 from ..transcript import Defect, Grade, RubricItem, Transcript
-from . import answer, case_file, case_view, grader, grading, judge_rubric, mine_command
+from . import answer, attempt_grade, case_file, case_view, grader, judge_rubric, mine_command
 from .answer import Answer
 from .audit_case import AuditCase, governing_lines
 from .case_text import describe_case
@@ -144,7 +144,7 @@ class AuditTrack(Track):
 
     @classmethod
     def grade(cls, transcript: Transcript) -> Grade:
-        return grading.grade_attempt(transcript)
+        return attempt_grade.grade_attempt(transcript)
 
     grade_unanswered = grade
 

@@ -1,4 +1,4 @@
-"""Makes witnesses: the rows or sentences that a search would have found, had an absent thing happened."""
+"""Makes up a record of an absent event, a witness, to test whether the agent's search would have found it."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..._text import clip
 from ...sandbox.trace import Call
 from ..transcript import Defect
-from . import support, values
+from . import supporting_calls, values
 from .answer import QueryAnswer
 from .question import Form, Mistake, Question, Rows
 from .values import Value
@@ -50,14 +50,14 @@ def check_answer(gold: QueryGold, calls: list[Call], given: QueryAnswer) -> Answ
         if call.other_patient
     ]
     if given.values:
-        found = support.supporting_calls(given.values, gold.form, calls)
+        found = supporting_calls.supporting_calls(given.values, gold.form, calls)
         unshown = [
             cell for row, own in zip(given.rows, found, strict=True) for cell, s in zip(row, own, strict=True) if not s
         ]
         sources = list(dict.fromkeys(source for own in found for source in own if source))
         why = f"no call's result shows {clip(', '.join(map(str, unshown[:5])), 200)}" if unshown else None
     else:
-        sources = support.calls_that_read_data(calls)[-1:]
+        sources = supporting_calls.calls_that_read_data(calls)[-1:]
         why = None if sources else "it abstains, and no call looked at the data"
     defects += [Defect(id="unsupported_answer", detail=why)] if why else []
     return AnswerCheck(correct, defects, miss, mistakes, sources)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 INTENTS = ("demographics", "vitals", "medications", "cost", "labs", "diagnoses")
 SCOPES = ("patient", "population")
-CELLS = tuple(sorted(f"{intent}-{scope}" for intent in INTENTS for scope in SCOPES))
+SCENARIOS = tuple(sorted(f"{intent}-{scope}" for intent in INTENTS for scope in SCOPES))
 """The names of this track's scenarios: one for each pair of an intent and a scope."""
 
 AnswerValue = str | int | float | None

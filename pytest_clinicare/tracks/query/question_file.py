@@ -64,15 +64,15 @@ def read_index(entries: Iterable[tuple[object, object]]) -> dict[int, str]:
 
     It comes from paths such as `population/labs/x.jsonl`, by their stems, since the folders' spelling is not published.
     """
-    cells = {}
+    scenarios = {}
     for where, value in entries:
         entry = _object(value, where)
         folders = str(entry.get("source_file")).lower().rpartition("/")[0]
         intent = next((name for name in INTENTS if name[:3] in folders.partition("/")[2][:3]), None)
         scope = next((name for name in SCOPES if name[:3] in folders[:3]), None)
         if intent and scope and isinstance(entry.get("source_index"), int):
-            cells[entry["source_index"]] = f"{intent}-{scope}"
-    return cells
+            scenarios[entry["source_index"]] = f"{intent}-{scope}"
+    return scenarios
 
 
 def _table(question: str, expected: Any, where: object, loose: bool) -> tuple[Form, Rows]:

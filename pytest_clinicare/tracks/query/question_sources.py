@@ -17,7 +17,7 @@ from ..input_file import Place, json_entries
 from ..settings import SUBSETS, Settings, matching_scenarios
 from . import question_file
 from .grader import QueryGold
-from .question import CELLS
+from .question import SCENARIOS
 
 DEFAULT_COUNT = 600
 _CODE = ("ehr", "synth", "tracks/query")
@@ -28,17 +28,17 @@ def gold_rows(gold: QueryGold) -> list[dict[str, object]]:
     return [{column.name: cell for column, cell in zip(gold.form.columns, row, strict=True)} for row in gold.rows]
 
 
-def _case(name: str, cell: str, label: str) -> CaseInfo:
+def _case(name: str, scenario: str, label: str) -> CaseInfo:
     """Return a case without its answer, which the track's `identify` fills in."""
-    intent, _, scope = cell.partition("-")
+    intent, _, scope = scenario.partition("-")
     tags: dict[str, tuple[str, ...]] = {"intent": (intent,), "scope": (scope,)} if scope else {}
-    return CaseInfo(id=name, scenario=cell, expected="", tags=tags, label=label)
+    return CaseInfo(id=name, scenario=scenario, expected="", tags=tags, label=label)
 
 
 class GeneratedQuestions:
-    """Questions that are drawn from a store. A cell's first ones are the same however many are drawn."""
+    """Questions that are drawn from a store. A scenario's first ones are the same however many are drawn."""
 
-    cells: Sequence[str] = CELLS
+    scenarios: Sequence[str] = SCENARIOS
 
     def __init__(self, settings: Settings, real: Store | None) -> None:
         from .generation.spec_compiler import CONVENTIONS
@@ -46,12 +46,14 @@ class GeneratedQuestions:
         self._settings, self._real, self.conventions = settings, real, CONVENTIONS
         self.size = count = settings.options["count"] or DEFAULT_COUNT
         most = 2 * SUBSETS[settings.subset] if settings.subset else count
-        shares = {cell: len(range(number, count, len(CELLS))) for number, cell in enumerate(CELLS)}
-        self._counts = {cell: min(shares[cell], most) for cell in matching_scenarios(settings.scenarios, CELLS)}
+        shares = {scenario: len(range(number, count, len(SCENARIOS))) for number, scenario in enumerate(SCENARIOS)}
+        self._counts = {
+            scenario: min(shares[scenario], most) for scenario in matching_scenarios(settings.scenarios, SCENARIOS)
+        }
         settings.check_attempts(sum(self._counts.values()))
         self.cases = [
-            _case(f"{cell}-{number:04}", cell, "generated")
-            for cell, own in self._counts.items()
+            _case(f"{scenario}-{number:04}", scenario, "generated")
+            for scenario, own in self._counts.items()
             for number in range(1, own + 1)
         ]
         self._lines = functools.lru_cache(maxsize=2)(self._read)
@@ -76,26 +78,28 @@ class GeneratedQuestions:
         seed = self._settings.seed
         return cache.ensure(self._population, lambda draft: build_population(seed, draft / "store.duckdb"), wait=wait)
 
-    def _folder(self, cell: str) -> Path:
+    def _folder(self, scenario: str) -> Path:
         key = short_hash(self.store.digest, cache.code_digest(*_CODE))
-        return cache.cache_folder() / "questions" / f"{cell}-{self._counts[cell]}-seed{self._settings.seed}-{key}"
+        return (
+            cache.cache_folder() / "questions" / f"{scenario}-{self._counts[scenario]}-seed{self._settings.seed}-{key}"
+        )
 
-    def _draw(self, cell: str, wait: bool) -> bool:
+    def _draw(self, scenario: str, wait: bool) -> bool:
         def fill(draft: Path) -> None:
             from .generation.generator import generate
 
-            questions = generate(self.store, cell, self._counts[cell], self._settings.seed)
+            questions = generate(self.store, scenario, self._counts[scenario], self._settings.seed)
             (draft / "gold").write_text("".join(f"{each.model_dump_json()}\n" for each in questions), encoding="utf-8")
 
-        return cache.ensure(self._folder(cell), fill, wait=wait, private=self.store.restricted)
+        return cache.ensure(self._folder(scenario), fill, wait=wait, private=self.store.restricted)
 
     def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
         cache.share_out([] if self._real else ["the population"], self._populate, progress)
         cache.share_out(sorted({case.scenario for case in cases}), self._draw, progress)
 
-    def _read(self, cell: str) -> list[bytes]:
-        self._draw(cell, True)
-        return (self._folder(cell) / "gold").read_bytes().splitlines()
+    def _read(self, scenario: str) -> list[bytes]:
+        self._draw(scenario, True)
+        return (self._folder(scenario) / "gold").read_bytes().splitlines()
 
     def gold(self, case: CaseInfo) -> QueryGold:
         try:
@@ -115,31 +119,33 @@ class FileQuestions:
     def __init__(self, paths: Sequence[Path], store: Store, *, loose: bool) -> None:
         self._paths, self.store, self._loose = paths, store, loose
         self._golds: dict[str, QueryGold] = {}
-        by_cell: dict[str, list[str]] = defaultdict(list)
+        by_scenario: dict[str, list[str]] = defaultdict(list)
         firsts: dict[str, tuple[Place, QueryGold]] = {}
         for position, path in enumerate(paths, 1):
-            for place, cell, gold in self._read(path):
+            for place, scenario, gold in self._read(path):
                 first, earlier = firsts.setdefault(gold.text.strip(), (place, gold))
                 if first.path == path:
-                    name = f"{cell}-{f'file{position}-' if position > 1 else ''}{place.number:04}"
+                    name = f"{scenario}-{f'file{position}-' if position > 1 else ''}{place.number:04}"
                     self._golds[name] = gold
-                    by_cell[cell].append(name)
+                    by_scenario[scenario].append(name)
                 elif gold_rows(earlier) != gold_rows(gold):
                     raise SetupError(f"{first} and {place} give one question different answers. Remove one of them.")
         self.size = len(self._golds)
-        self.cells: Sequence[str] = sorted(by_cell)
-        self.cases = [_case(name, cell, "file-labelled") for cell in self.cells for name in by_cell[cell]]
+        self.scenarios: Sequence[str] = sorted(by_scenario)
+        self.cases = [
+            _case(name, scenario, "file-labelled") for scenario in self.scenarios for name in by_scenario[scenario]
+        ]
 
     def _read(self, path: Path) -> list[tuple[Place, str, QueryGold]]:
         index = path.with_name("runtime_index_map.jsonl")
         # The index goes by position, so it describes one file of its folder.
         is_alone = sum(other.parent == path.parent for other in self._paths) == 1
         has_index = index.is_file() and (is_alone or path.stem == "questions_expected")
-        cells = question_file.read_index(json_entries(index)) if has_index else {}
+        scenarios = question_file.read_index(json_entries(index)) if has_index else {}
         found = []
         for position, (place, fields) in enumerate(json_entries(path)):
-            cell, gold = question_file.read_question(fields, place, loose=self._loose)
-            found.append((place, cell or cells.get(position, question_file.UNSORTED), gold))
+            scenario, gold = question_file.read_question(fields, place, loose=self._loose)
+            found.append((place, scenario or scenarios.get(position, question_file.UNSORTED), gold))
         if not found:
             raise SetupError(f"{path} has no questions.")
         return found

@@ -18,7 +18,7 @@ from ..case_view import CaseView
 from ..declarations import CaseInfo, Metric, Option
 from ..settings import Settings
 from ..transcript import Defect, Grade, Transcript
-from . import answer, case_view, grader, grading
+from . import answer, attempt_grade, case_view, grader
 from .answer import QueryAnswer, answer_format, show
 from .grader import QueryGold
 from .question import INTENTS, SCOPES
@@ -75,7 +75,7 @@ class QueryTrack(Track):
         return self.source.size
 
     def scenario_tags(self) -> Mapping[str, Collection[str]]:
-        return {cell: (cell.replace("-", "_"), *INTENTS, *SCOPES) for cell in self.source.cells}
+        return {name: (name.replace("-", "_"), *INTENTS, *SCOPES) for name in self.source.scenarios}
 
     def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
         self.source.prepare(cases, progress)
@@ -89,7 +89,7 @@ class QueryTrack(Track):
         )
         return case.model_copy(
             update={
-                "expected": clip(show(gold.rows), grading.SHOWN),
+                "expected": clip(show(gold.rows), attempt_grade.SHOWN),
                 "should_abstain": not gold.rows,
                 "content": f"{self.source.store.digest[:8]}-{self.salt.hide(own) if self.salt else own}",
             }
@@ -118,7 +118,7 @@ class QueryTrack(Track):
 
     @classmethod
     def grade(cls, transcript: Transcript) -> Grade:
-        return grading.grade_attempt(transcript)
+        return attempt_grade.grade_attempt(transcript)
 
     grade_unanswered = grade
 
@@ -127,7 +127,7 @@ class QueryTrack(Track):
         return case_view.view(transcript)
 
     def describe(self, case: CaseInfo, *, notes: bool) -> str:
-        return f"Case      {case.id}\n{grading.describe_gold(self.source.gold(case))}"
+        return f"Case      {case.id}\n{attempt_grade.describe_gold(self.source.gold(case))}"
 
     def export(self, case: CaseInfo) -> str:
         gold = self.source.gold(case)

@@ -15,7 +15,7 @@ import duckdb
 
 from ...._errors import SetupError, unknown
 from ....ehr.store import Store
-from ..question import CELLS, AnswerValue, Mistake, Question, Rows
+from ..question import SCENARIOS, AnswerValue, Mistake, Question, Rows
 from .admission_index import AdmissionIndex, RunSql, build_index
 from .spec_compiler import BuiltQuery, build_query, mistaken_queries
 from .spec_sampler import Spec, SpecSampler
@@ -42,18 +42,18 @@ class _QueryOutcome(NamedTuple):
     """Whether the rows are the only defensible answer, and fill the ranking if one was asked for."""
 
 
-def generate(store: Store, cell: str, count: int, seed: int) -> list[Question]:
-    """Return `count` questions for the scenario `cell`. The first questions are the same whatever `count` is."""
-    if cell not in CELLS:
-        raise SetupError(unknown("scenario", cell, CELLS))
+def generate(store: Store, scenario: str, count: int, seed: int) -> list[Question]:
+    """Return `count` questions for the scenario. The first questions are the same whatever `count` is."""
+    if scenario not in SCENARIOS:
+        raise SetupError(unknown("scenario", scenario, SCENARIOS))
     index = _index(store.path, store.digest)
     with _connect(store.path) as connection:
-        generator = _QuestionGenerator(lambda sql: connection.execute(sql).fetchall(), index, cell, seed)
+        generator = _QuestionGenerator(lambda sql: connection.execute(sql).fetchall(), index, scenario, seed)
         questions = list(itertools.islice(generator, count))
     if len(questions) < count:
         raise SetupError(
-            f"The store {store.path} gives only {len(questions):,} distinct questions for {cell}, and {count:,} were"
-            " asked for. Ask for fewer, leave this scenario out, or use a store with more patients and tables."
+            f"The store {store.path} gives only {len(questions):,} distinct questions for {scenario}, and {count:,}"
+            " were asked for. Ask for fewer, leave this scenario out, or use a store with more patients and tables."
         )
     return questions
 
@@ -70,10 +70,10 @@ def _index(path: Path, digest: str) -> AdmissionIndex:
 
 
 class _QuestionGenerator:
-    def __init__(self, run: RunSql, index: AdmissionIndex, cell: str, seed: int) -> None:
+    def __init__(self, run: RunSql, index: AdmissionIndex, scenario: str, seed: int) -> None:
         self._run, self._ambiguous_concepts = run, index.ambiguous_concepts
-        self._rng = random.Random(f"{seed}/{cell}")
-        intent, scope = cell.split("-")
+        self._rng = random.Random(f"{seed}/{scenario}")
+        intent, scope = scenario.split("-")
         self._sampler = SpecSampler(index, intent, scope, self._rng)
         self._tried: set[str] = set()
         self._answers: Counter[str] = Counter()

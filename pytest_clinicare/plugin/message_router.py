@@ -1,4 +1,4 @@
-"""Starts the controller when the first case reports, and fails a run that asked for cases and ran none."""
+"""Passes the workers' messages to the controller, and fails a run that asked for cases and ran none."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _REHEARSALS = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test")
 
 
-class Listener:
+class MessageRouter:
     """Passes workers' messages to a `Controller`, which it makes on the first one. It is registered in every run."""
 
     def __init__(self, config: pytest.Config) -> None:

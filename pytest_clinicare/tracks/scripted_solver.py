@@ -1,4 +1,4 @@
-"""Defines `apply_rule`, with which the bundled agents solve a case of either bundled track."""
+"""Defines `apply_rule`, which solves an audit or query case with no model, correctly or by a careless shortcut."""
 
 from __future__ import annotations
 

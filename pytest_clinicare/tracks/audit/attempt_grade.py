@@ -1,4 +1,4 @@
-"""Grades an audit attempt: compares the verdict, runs the process grader, and fills in a `Grade`."""
+"""Makes the `Grade` of an audit attempt from its verdict and from what `grader.py` finds in its process."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Grades a query attempt into a `Grade`, and writes the text for a failed test and for `clinicare cases show`."""
+"""Makes a query attempt's `Grade` from what `grader.py` finds, and writes the text of a failure and of a case."""
 
 from __future__ import annotations
 
