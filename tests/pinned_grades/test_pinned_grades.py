@@ -2,6 +2,8 @@
 
 import pytest
 
+from pytest_clinicare.tracks.query import supporting_calls
+
 from . import pins
 
 both_tracks = pytest.mark.parametrize("name", pins.TRACKS)
