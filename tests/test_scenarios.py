@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pytest_clinicare import Finding, apply_rule
-from pytest_clinicare.agents.baselines import always_yes, never_abstain, reference, shortcut
+from pytest_clinicare.agents.scripted import always_yes, never_abstain, reference, shortcut
 from pytest_clinicare.cli import main
 from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.scenario import TABLES_OF

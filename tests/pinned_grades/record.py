@@ -5,7 +5,7 @@ import json
 import re
 
 from pytest_clinicare import ToolError, apply_rule
-from pytest_clinicare.agents.baselines import shortcut
+from pytest_clinicare.agents.scripted import shortcut
 from pytest_clinicare.engine.suite import Suite
 from pytest_clinicare.registry import current
 from pytest_clinicare.tracks.query import question_file

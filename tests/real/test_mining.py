@@ -14,7 +14,7 @@ import duckdb
 import pytest
 
 from pytest_clinicare._errors import SetupError
-from pytest_clinicare.agents.baselines import reference
+from pytest_clinicare.agents.scripted import reference
 from pytest_clinicare.cli import main
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.engine.case_run import CaseRun
