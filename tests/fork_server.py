@@ -1,10 +1,11 @@
 """Starts Python processes quickly, by forking a server that has already imported the slow modules.
 
-A forked process gets the caller's arguments, environment, working folder and standard streams, and ends through
-Python's normal shutdown. It differs from a new one in its parent, in `sys.modules` and in its hash seed, which is
-the server's. This file is the server's script, and `ForkedProcess` is its client.
+A forked process gets the caller's arguments, environment, working folder and standard streams, and at its end joins
+its threads and runs its exit functions. It differs from a new one in its parent, in `sys.modules`, in its hash seed,
+which is the server's, and in not freeing its modules at exit. This file is the server's script, and `ForkedProcess` is its client.
 """
 
+import atexit
 import contextlib
 import gc
 import importlib
@@ -19,14 +20,20 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
+import tomllib
 import types
 from pathlib import Path
 
+ROOT = Path(__file__).parent.parent
 SERVERS = "CLINICARE_TEST_FORK_SERVERS"
 """The variable that lists the servers' sockets. A process's first child comes from the first, and so on in turn."""
-LIBRARIES = ("pytest", "xdist.plugin", "xdist.dsession", "xdist.looponfail", "execnet", "pdb", "pyarrow.dataset")
-# pytest must load the plugin itself. The others are scripts, or need an SDK, which few sessions use.
-NOT_PRELOADED = ("plugin", "__main__", "agents", "cases", "mcp", "sandbox.confined_launcher")
+LIBRARIES = (
+    *("pytest", "xdist.plugin", "xdist.dsession", "xdist.looponfail", "execnet", "pdb"),
+    *("pyarrow.dataset", "markdown_it", "pydantic_monty"),
+)
+# pytest must collect the first itself. The others are scripts, or need an SDK, which few sessions use.
+NOT_PRELOADED = ("plugin.bundled_suite", "__main__", "agents", "cases", "mcp", "sandbox.confined_launcher")
 # These stop libraries from starting threads on import, which would make forking unsafe.
 NO_THREADS = {"OPENBLAS_NUM_THREADS": "1", "JE_ARROW_MALLOC_CONF": "background_thread:false"}
 
@@ -89,6 +96,15 @@ def _import_package(name):
             _import_package(found.name)
 
 
+def _do_what_every_session_does():
+    """Build the tools' validators, and parse the scenarios' TOML. Neither depends on anything of a session's."""
+    for tool in importlib.import_module("pytest_clinicare.ehr.tools.chart_toolset")._TOOLS:
+        tool.describe()
+    parse, texts = tomllib.loads, (path.read_text("utf-8") for path in ROOT.glob("cases/*/scenario.toml"))
+    parsed = {text: parse(text) for text in texts}
+    tomllib.loads = lambda text, **options: parsed.pop(text, None) or parse(text, **options)
+
+
 def preload(more):
     gc.disable()
     for name in (*LIBRARIES, *more):
@@ -96,6 +112,7 @@ def preload(more):
     for name in importlib.import_module("_pytest.config").default_plugins:
         importlib.import_module(f"_pytest.{name}")
     _import_package("pytest_clinicare")
+    _do_what_every_session_does()
     for name, module in list(sys.modules.items()):
         # pytest warns of a plugin's module that is imported before it can rewrite the asserts.
         if name.startswith(("xdist", "anyio", "platformdirs", "pytest_clinicare", "__editable__")):
@@ -182,5 +199,21 @@ def run(streams, args, env, folder):
         runpy.run_path(option, run_name="__main__")
 
 
+def exit_quickly(code):
+    """End as Python does, but without freeing the modules, which would copy every page of the server's."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        if not stream.closed:
+            stream.flush()
+    os._exit(code)
+
+
 if __name__ == "__main__":
-    run(*serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:]))
+    try:
+        run(*serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:]))
+    except SystemExit as ending:
+        if not isinstance(ending.code, int | None):
+            raise
+        exit_quickly(ending.code or 0)
+    exit_quickly(0)
