@@ -8,10 +8,11 @@ from __future__ import annotations
 import functools
 import json
 import marshal
+import operator
 import threading
 import zlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -113,9 +114,12 @@ class _ColumnFile:
                     self._decoded[name] = values, array(typecode, codes)
         return self._decoded[name]
 
-    def rows(self, positions: Iterable[int]) -> list[Row]:
-        columns = [(name, *self.column(name)) for name in self._encoded]
-        return [{name: values[codes[position]] for name, values, codes in columns} for position in positions]
+    def rows(self, positions: Sequence[int]) -> list[Row]:
+        if len(positions) == 1:
+            return self.rows([*positions, *positions])[:1]  # `itemgetter` gives a tuple only for two or more.
+        names, at = list(self._encoded), operator.itemgetter(*positions)
+        columns = [operator.itemgetter(*at(codes))(values) for values, codes in map(self.column, names)]
+        return [dict(zip(names, row)) for row in zip(*columns)]  # noqa: B905 (`strict` costs a third more)
 
 
 class _ColumnRecords(Records):

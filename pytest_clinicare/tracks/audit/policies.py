@@ -21,10 +21,9 @@ class Policy:
     def title(self) -> str:
         return self._headings[0][2] if self._headings else self.name
 
-    @functools.cached_property
+    @property
     def _headings(self) -> list[tuple[int, int, str]]:
-        lines = enumerate(read_lines(self.lines, skip_code=True), 1)
-        return [(number, line.heading_level, line.text.strip()) for number, line in lines if line.heading_level]
+        return _headings(self.lines)
 
     def section(self, title: str) -> tuple[int, int]:
         """Return the first and last line, counted from 1, of the section with this heading."""
@@ -34,6 +33,13 @@ class Policy:
                 after = (number for number, level, _ in headings if number > start and level <= depth)
                 return start, next(after, len(self.lines) + 1) - 1
         raise SetupError(unknown(f"section of {self.name}:", title, [heading for _, _, heading in headings]))
+
+
+@functools.lru_cache(maxsize=256)
+def _headings(lines: tuple[str, ...]) -> list[tuple[int, int, str]]:
+    """Return each heading's line number, level and text."""
+    numbered = enumerate(read_lines(lines, skip_code=True), 1)
+    return [(number, line.heading_level, line.text.strip()) for number, line in numbered if line.heading_level]
 
 
 def document_name(name: str) -> str:
