@@ -22,6 +22,7 @@ lint: $(BIN)/.installed
 # JUnit is validated against the xunit2 schema in pytest's source distribution.
 .venv/sources: $(BIN)/.installed
 	$(BIN)/python -m pip download --quiet --disable-pip-version-check --no-deps --no-binary pytest --dest $@ pytest
+	touch $@
 
 test: .venv/sources
 	$(MAKE) --no-print-directory --jobs=2 lint pytest

@@ -20,7 +20,7 @@ def add_to(commands: Commands) -> None:
 
 def baseline(args: argparse.Namespace) -> None:
     """Keep what later runs are compared with: a small file to commit, with no trace or chart text."""
-    from ..engine.output_locations import remember_output
+    from ..output_locations import remember_output
     from ..runs.baseline import Baseline
     from ..runs.reader import read_run
 

@@ -26,7 +26,7 @@ def add_to(commands: Commands) -> None:
 
 def report(args: argparse.Namespace) -> None:
     """Print a run's scorecard, or write it as HTML, Markdown or CSV."""
-    from ..engine.output_locations import remember_output
+    from ..output_locations import remember_output
     from ..reports import files, wording
     from ..reports.csv_report import spreadsheet
     from ..reports.html import page

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def save_run(path: Path, summary: Summary, cases: Iterable[tuple[StoredRun, Result, str | None]]) -> None:
     """Write a new run folder. Each result comes with its trace, and the run that has its attachments."""
-    from ..engine.output_locations import remember_output
+    from ..output_locations import remember_output
     from ..runs.folder import RunFolder, check_free
     from ..runs.summary import summarise
 

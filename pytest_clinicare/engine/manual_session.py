@@ -11,6 +11,7 @@ from typing import Any
 import filelock
 
 from .._errors import InfraError, SetupError, ToolError
+from ..output_locations import remember_output
 from ..runs import migrations
 from ..runs.folder import ATTACHMENTS, RunFolder, save_attachments
 from ..runs.results import TRACE_FORMAT
@@ -21,7 +22,6 @@ from ..sandbox.trace import Call, with_member
 from ..tracks.declarations import CaseInfo
 from .attempt import Attempt
 from .case_run import CaseRun
-from .output_locations import remember_output
 from .suite import Suite
 
 

@@ -21,7 +21,7 @@ import platformdirs
 
 from .. import cache
 from .._errors import SetupError
-from ..engine.output_locations import remembered_outputs
+from ..output_locations import remembered_outputs
 from ..sandbox.file_access import ROOT, Access
 from . import gold_files
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from ..engine.output_locations import remember_output
 from ..engine.suite import Suite
 from ..mcp.command_agent import CommandAgent
+from ..output_locations import remember_output
 from ..tracks.lookup import all_tracks
 from . import options
 

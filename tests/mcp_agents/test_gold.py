@@ -12,9 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_clinicare import SetupError
+from pytest_clinicare import SetupError, output_locations
 from pytest_clinicare.cli import main
-from pytest_clinicare.engine import output_locations
 from pytest_clinicare.mcp import file_rules, gold_files
 from pytest_clinicare.reports.terminal import UNCONFINED
 from pytest_clinicare.sandbox.file_access import Access, access_to, normalize

@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from ..._errors import SetupError
+from ...output_locations import remember_output
 
 # With every bundled scenario at this limit, the file is still within the limits of a file of cases.
 _MAX_LIMIT = 25_000
@@ -26,7 +27,6 @@ def mine_cases(args: argparse.Namespace) -> None:
     """Find eligible admissions in a real store, and label each with its scenario's rule."""
     from tabulate import tabulate
 
-    from ... import cache
     from ...ehr.store import Store
     from . import case_file
     from .catalog import catalog
@@ -58,7 +58,7 @@ def mine_cases(args: argparse.Namespace) -> None:
     if not cases:
         raise SetupError(f"No case could be labelled, so {args.out} was not written.")
     _write(args.out, case_file.dump(cases), restricted=store.restricted)
-    cache.remember_output(args.out)
+    remember_output(args.out)
     print(f"\nWrote {len(cases)} rule-labelled cases to {args.out}. No clinician has checked these labels.")
     if store.restricted:
         print("The store is restricted, and the file holds patient ids: only you can read it, and git ignores it.")

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..cache import OUTPUTS, cache_folder, default_cache_folder
+from .cache import OUTPUTS, cache_folder, default_cache_folder
 
 _FORGET_SECONDS = 24 * 3600
 
