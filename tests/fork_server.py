@@ -23,6 +23,7 @@ import tempfile
 import threading
 import tomllib
 import types
+from os import _exit  # Bound now, since the plugin replaces `os._exit`.
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -206,7 +207,7 @@ def exit_quickly(code):
     for stream in (sys.stdout, sys.stderr):
         if not stream.closed:
             stream.flush()
-    os._exit(code)
+    _exit(code)
 
 
 if __name__ == "__main__":
