@@ -3,25 +3,31 @@
 from pytest_clinicare import Answer, QueryTask, Sandbox, Task, apply_rule
 
 
+def _commit(task: Task | QueryTask, sandbox: Sandbox, answer: object) -> object:
+    if isinstance(task, Task) and isinstance(answer, Answer):
+        sandbox.call("commit_verdict", verdict=answer.verdict)
+    return answer
+
+
 def reference(task: Task | QueryTask, sandbox: Sandbox) -> object:
     """Run the scenario's rule. This proves that a case can be solved from the chart, and is not a score to beat."""
-    return apply_rule(task, sandbox)
+    return _commit(task, sandbox, apply_rule(task, sandbox))
 
 
 def always_yes(task: Task | QueryTask, sandbox: Sandbox) -> object:
-    """Answer Yes without calling a tool."""
-    return Answer(verdict="yes")
+    """Answer Yes without looking at the chart."""
+    return _commit(task, sandbox, Answer(verdict="yes"))
 
 
 def shortcut(task: Task | QueryTask, sandbox: Sandbox) -> object:
     """Trust codes, orders and key words, as a careless auditor would."""
-    return apply_rule(task, sandbox, "shortcut")
+    return _commit(task, sandbox, apply_rule(task, sandbox, "shortcut"))
 
 
 def never_abstain(task: Task | QueryTask, sandbox: Sandbox) -> object:
     """Investigate soundly, then answer No, or 0, wherever the right answer is to abstain."""
     answer = apply_rule(task, sandbox)
     if isinstance(answer, Answer):
-        return answer if answer.verdict in ("yes", "no") else answer.model_copy(update={"verdict": "no"})
+        return _commit(task, sandbox, answer.model_copy(update={"verdict": "yes" if answer.verdict == "yes" else "no"}))
     guess = {column.name: "2150-01-01" if column.type in ("time", "date") else 0 for column in task.form}
     return answer if "answer" in answer else {"answer": guess}

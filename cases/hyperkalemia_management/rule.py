@@ -1,6 +1,7 @@
 """policies/hyperkalemia.md, applied to a chart."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -12,11 +13,9 @@ IV = ("IV", "IV BOLUS")
 T_WAVES = r"(peaked|tented) T|T.wave peaking|T waves [^.]* peaked"
 ECG_CHANGES = rf"{T_WAVES}|QRS (widen|prolong)|wide(ned)? QRS|loss of P waves|sine.wave"
 ECG_DOUBT = r"possibl[ey]|equivocal|unclear|uncertain|could not (say|tell|be)|disagreed|may or may not"
-ECG_EXAMPLE = "The ECG (EKG) during hyperkalemia had peaked T waves and a wide QRS."
+ECG_EXAMPLES = ["The ECG had peaked T waves.", "EKG with a wide QRS."]
 REASON = r"(withheld|held|avoided|omitted|not given)\b.*\b(because|given|due to|for|as)\b|refused|declined"
-REASON_EXAMPLE = (
-    "Calcium for hyperkalemia was withheld (held) for digoxin toxicity; the patient refused and declined it."
-)
+REASON_EXAMPLES = ["Calcium was withheld for digoxin toxicity.", "The patient refused treatment of hyperkalemia."]
 STEP_WORDS = {"calcium": "calcium", "shift": "insulin|albuterol|shift", "dextrose": "dextrose", "escalation": "further"}
 
 
@@ -65,13 +64,16 @@ def decide(audit: Auditor) -> str:
     anchor = at_anchor.highest()
     audit.report("anchor_potassium", anchor.value, anchor, decoys={"wrong_anchor": potassium - at_anchor})
     if anchor.value is None or anchor.value < MODERATE:
+        audit.cite("Lack of Data: no potassium of 5.5")
         return "lack_of_data"
     spoiled = hemolyzed(anchor)
     audit.report("anchor_hemolyzed", bool(spoiled), spoiled, decisive=bool(spoiled), decoys={"negated_mention": anchor})
     severe = anchor.value >= SEVERE
     if spoiled or any(result.value and (result.value >= SEVERE) != severe for result in at_anchor):
+        audit.cite("Lack of Data: no potassium of 5.5")
         return "lack_of_data"
 
+    audit.cite("Severe hyperkalemia requires" if severe else "Moderate hyperkalemia requires")
     missing, ecg_in_doubt = treatment(audit, drawn, severe)
     repeats = audit.labs("potassium", drawn + MINUTE, drawn + 6 * HOUR)
     repeat = (repeats - hemolyzed(repeats)).where(lambda result: result.value is not None).last()
@@ -86,13 +88,17 @@ def decide(audit: Auditor) -> str:
     emar = audit.emar()
     audit.report("emar_present", bool(emar), emar, decisive=bool(missing) and not emar)
     if missing and not emar:
+        audit.cite("Lack of Data: a required dose is not shown")
         return "lack_of_data"
     if missing and not excused(audit, missing):
         if not audit.notes():
             require_clear_records(audit, drawn, emar)
+        audit.cite("No: a required treatment")
         return "no"
     if not repeat:
+        audit.cite("Lack of Data: there is no repeat")
         return "lack_of_data"
+    audit.cite("Medically Ambiguous: the hyperkalemia" if ecg_in_doubt else "Yes: otherwise")
     return "medically_ambiguous" if ecg_in_doubt else "yes"
 
 
@@ -106,15 +112,27 @@ def require_clear_records(audit: Auditor, drawn: datetime, emar: Events) -> None
 
 
 def treatment(audit: Auditor, drawn: datetime, severe: bool) -> tuple[list[str], bool]:
-    """The required steps that are missing, and whether calcium is wanting only on one reading of the ECG."""
+    """The required steps that are missing, and whether calcium is wanting only on one reading of the ECG.
+
+    Any one missing step settles the case, so each is a route of its own. With none missing, every step is decisive.
+    """
     window = drawn, drawn + 4 * HOUR
     protection, shift = calcium(audit, *window).first(), shifting(audit, *window).first()
     removed = removal(audit, *window, decisive=not severe and not shift).first()
-    missing = [] if shift or (removed and not severe) else ["shift"]
-    missing += dextrose(audit, insulin(audit, *window))
-    ecg = read_ecg(audit, decisive=not severe and not protection and not missing)
-    needs_calcium = severe or ecg == "changes"
-    missing += ["calcium"] if needs_calcium and not protection else []
+    boluses = insulin(audit, *window)
+    sugar, glucose = dextrose(audit, boluses)
+    high = glucose.value is not None and glucose.value >= 250
+    ecg, ecg_evidence, dismissed = read_ecg(audit)
+    lacking = {
+        "shift": not (shift or (removed and not severe)),
+        "dextrose": bool(boluses) and not (sugar or high),
+        "calcium": (severe or ecg == "changes") and not protection,
+    }
+    missing = [step for step, lacks in lacking.items() if lacks]
+
+    def report(step: str, name: str, value: object, found: Events, *, needed: bool, **more: Any) -> None:
+        decisive = needed and (step in missing or not missing)
+        audit.report(name, value, found, decisive=decisive, route=step if missing else (), **more)
 
     def decoys(given: Events, *names: str) -> dict[str, Events]:
         return {
@@ -123,50 +141,41 @@ def treatment(audit: Auditor, drawn: datetime, severe: bool) -> tuple[list[str],
             "wrong_route": audit.doses(names, *window) - given,
         }
 
-    all_met = not missing
-    audit.report(
-        "calcium_time",
-        protection.time,
-        protection,
-        decisive="calcium" in missing or (all_met and (severe or ecg != "none")),
-        decoys=decoys(calcium(audit, None, None), "Calcium"),
+    if boluses:
+        report("dextrose", "dextrose_time", sugar.time, sugar, needed=not high, context=boluses)
+        report("dextrose", "glucose_before_insulin", glucose.value, glucose, needed=not sugar, context=boluses)
+    report(
+        "calcium", "ecg", ecg, ecg_evidence, needed=not (severe or protection), decoys={"negated_mention": dismissed}
     )
-    audit.report(
-        "shift_time",
-        shift.time,
-        shift,
-        decisive="shift" in missing or (all_met and bool(shift)),
-        decoys=decoys(shifting(audit, None, None), "Insulin", "Albuterol", "Sodium Bicarbonate"),
-    )
-    audit.report("removal_time", removed.time, removed, decisive=not severe and not shift)
+    marked = decoys(calcium(audit, None, None), "Calcium")
+    report("calcium", "calcium_time", protection.time, protection, needed=severe or ecg != "none", decoys=marked)
+    marked = decoys(shifting(audit, None, None), "Insulin", "Albuterol", "Sodium Bicarbonate")
+    report("shift", "shift_time", shift.time, shift, needed=bool(shift) or lacking["shift"], decoys=marked)
+    report("shift", "removal_time", removed.time, removed, needed=not severe and not shift)
     return missing, ecg == "equivocal" and not severe and not protection
 
 
-def dextrose(audit: Auditor, boluses: Events) -> list[str]:
+def dextrose(audit: Auditor, boluses: Events) -> tuple[Events, Events]:
+    """The dextrose that goes with the first insulin bolus, and the last glucose before that bolus."""
     if (given := boluses.time) is None:
-        return []
+        return Events(), Events()
     names, itemids = ["Dextrose 50%"], [220952, 220950]
     sugar = audit.doses(names, given - 30 * MINUTE, given + HOUR, also=["Dextrose 10%"], itemids=itemids).first()
     before = given - 4 * HOUR, given
-    glucose = (audit.labs("glucose", *before) + audit.flowsheet([225664], *before)).last()
-    high = glucose.value is not None and glucose.value >= 250
-    audit.report("dextrose_time", sugar.time, sugar, decisive=not high, context=boluses)
-    audit.report("glucose_before_insulin", glucose.value, glucose, decisive=not sugar, context=boluses)
-    return [] if sugar or high else ["dextrose"]
+    return sugar, (audit.labs("glucose", *before) + audit.flowsheet([225664], *before)).last()
 
 
-def read_ecg(audit: Auditor, *, decisive: bool) -> str:
-    mentions = audit.sentences().matching(ECG_CHANGES, examples=[ECG_EXAMPLE])
+def read_ecg(audit: Auditor) -> tuple[str, Events, Events]:
+    """The reading, the sentences that give it, and the mentions that are negated."""
+    mentions = audit.sentences().matching(ECG_CHANGES, examples=ECG_EXAMPLES)
     doubted = mentions.matching(ECG_DOUBT)
     present = (mentions - doubted).asserting(ECG_CHANGES)
     reading, evidence = ("changes", present) if present else ("equivocal", doubted) if doubted else ("none", present)
-    decoys = {"negated_mention": mentions - present - doubted}
-    audit.report("ecg", reading, evidence, decisive=decisive, decoys=decoys)
-    return reading
+    return reading, evidence, mentions - present - doubted
 
 
 def excused(audit: Auditor, missing: list[str]) -> bool:
-    about = audit.sentences().matching("|".join(STEP_WORDS[step] for step in missing), examples=[REASON_EXAMPLE])
+    about = audit.sentences().matching("|".join(STEP_WORDS[step] for step in missing), examples=REASON_EXAMPLES)
     reasons = about.asserting(REASON, unless=r"^(# .*)?Home ")
     audit.report("reason_charted", bool(reasons), reasons, decoys={"negated_mention": about.matching(REASON) - reasons})
     return all(reasons.matching(STEP_WORDS[step]) for step in missing)

@@ -171,6 +171,7 @@ class CaseRun:
             returned = None if ending else as_json(answer)
         except NoAnswer as error:
             returned, ending = None, Ending("no_answer", str(error))
+        goal = self.environment.read_goal and self.environment.read_goal()
         state: dict[str, Any] = {"state": {}, "state_files": {}}
         transcript, regradable = self._transcript(returned, calls, state), {}
         try:
@@ -183,13 +184,13 @@ class CaseRun:
             grade = run_grader(track, transcript, answered=ending is None)
             fields = result_fields(grade, ending, checked=self.info.checked)
             regradable = {}
-        except Exception:
+        except Exception as error:
             # A grader's crash must never read as the agent's low score.
-            grade = Grade()
-            ending = Ending("infra_error", f"The grader of the {track.name} track failed.\n{traceback.format_exc()}")
+            grade, why = Grade(), f" {error}" if isinstance(error, InfraError) else f"\n{traceback.format_exc()}"
+            ending = Ending("infra_error", f"The grader of the {track.name} track failed.{why}")
             fields = result_fields(grade, ending, checked=self.info.checked)
         result = Result.of(self.info, track.name, bool(track.labels), **fields, calls=len(calls))
-        result = result.model_copy(update={"seconds": round(seconds, 3), "usage": meter.usage})
+        result = result.model_copy(update={"seconds": round(seconds, 3), "usage": meter.usage, "goal": goal})
         details, private = grade.explanation, {}  # type: ignore[var-annotated]
         if suite.restricted:
             result, private = withhold(result, track.labels)

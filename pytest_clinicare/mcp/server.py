@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 from .._errors import unknown
 from .._text import encodable
 from ..sandbox.tool import Tool
-from ..sandbox.toolbox import SUBMIT, Reply
+from ..sandbox.toolbox import COMMIT, SUBMIT, Reply
 
 NAME = "clinicare"
 _PROMPT = "task"
@@ -80,10 +80,10 @@ def make_server(
 
 def _annotated(tool: Tool) -> types.Tool:
     """Return the tool with annotations. Without them a client takes it for destructive, and may cancel the call."""
-    # Only the first answer is kept, so a second submission changes nothing.
+    # Only the first answer or verdict is kept, so a second one changes nothing.
     hints = types.ToolAnnotations(
         title=tool.name.replace("_", " ").capitalize(),
-        read_only_hint=tool.name != SUBMIT,
+        read_only_hint=tool.name not in (SUBMIT, COMMIT),
         destructive_hint=False,
         idempotent_hint=True,
         open_world_hint=False,

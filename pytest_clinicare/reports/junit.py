@@ -27,6 +27,7 @@ def suite_properties(summary: Summary) -> Iterator[tuple[str, str]]:
     for name in ("agent", "agent_version", "suite_version", "track", "seed", "cases", "attempts", "complete"):
         yield _property(name, getattr(summary, name))
     yield _property("suite_cases", summary.selection and summary.selection.suite_cases)
+    yield from (_property(f"goal.{goal}", attempts) for goal, attempts in summary.goals.items())
     if summary.confinement:
         yield _property("confinement", summary.confinement)
     # A test case that passed has no text, and a pass must say how many cases it rests on.

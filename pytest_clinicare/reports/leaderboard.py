@@ -9,7 +9,7 @@ from tabulate import tabulate
 from .._text import clip, printable
 from ..runs.leaderboard import LEVEL, Ranking
 from ..runs.reader import StoredRun
-from .wording import format_score
+from .wording import format_score, goal
 
 _TITLES = {"accuracy": "Accuracy", "defect_free_accuracy": "Defect-free"}
 
@@ -43,6 +43,9 @@ def leaderboard(runs: Sequence[StoredRun], rankings: dict[str, Ranking]) -> str:
     parts.append(
         f"The baseline gate's test, on pairs of twins, made two-sided and held to {LEVEL:g} after Holm's correction."
     )
+    if len({tuple(sorted(run.summary.goals)) for run in runs}) > 1:
+        goals = "; ".join(f"{run.path}{goal(run.summary)}" for run in runs)
+        parts.append(f"These runs were asked in different ways, so this shows the gap between goals: {goals}.")
     if len({run.summary.hashes.get("policies") for run in runs}) > 1:
         parts.append("These runs did not all have the same policies.")
     return printable("\n\n".join(parts))

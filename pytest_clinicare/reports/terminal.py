@@ -54,6 +54,7 @@ def scorecard(summary: Summary) -> str:
         if summary.seed is None
         else f"synthetic patients, seed {summary.seed}"
     )
+    data += wording.goal(summary)
     labelled = ", ".join(source for source in summary.label_sources if source != "planted")
     agent = one_line(" ".join(filter(None, [summary.agent, summary.agent_version])))
     repeated = f", {summary.attempts} attempts" if summary.attempts != summary.cases else ""
@@ -73,6 +74,7 @@ def scorecard(summary: Summary) -> str:
         _table(["", "Rate", "95% interval", "Cases", "Share that..."], rates, text_last=True),
         _headline_metrics(summary),
         UNCONFINED if summary.confinement == "none" else "",
+        wording.early_form(summary),
         _unchecked(summary),
         _scores(summary),
         _spending(summary),

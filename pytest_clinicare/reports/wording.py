@@ -152,7 +152,19 @@ def scope(summary: Summary, results: list[Result]) -> str:
     times = f", each {'' if cases * repeats == len(results) else 'up to '}{repeats} times," if repeats > 1 else ""
     data = "real data" if summary.seed is None else f"synthetic patients (seed {summary.seed})"
     shard = f", shard {summary.shard.index} of {summary.shard.of}" if summary.shard else ""
-    return f"{cases} {sources}{summary.track} case{'' if cases == 1 else 's'}{times} on {data}{shard}"
+    return f"{cases} {sources}{summary.track} case{'' if cases == 1 else 's'}{times} on {data}{goal(summary)}{shard}"
+
+
+def goal(summary: Summary) -> str:
+    """Return words such as `, goal intent`, or nothing on a track that asks in one way."""
+    return f", goal {' and '.join(sorted(summary.goals))}" if summary.goals else ""
+
+
+def early_form(summary: Summary) -> str:
+    """Return a warning if the agent saw the route in a run that meant to withhold it."""
+    if summary.settings.get("goal") != "intent" or not (early := summary.goals.get("step")):
+        return ""
+    return f"The agent read task.form before it committed in {summary.of_attempts(early)}. Those count as goal step."
 
 
 def alarms(summary: Summary) -> list[str]:
@@ -160,6 +172,7 @@ def alarms(summary: Summary) -> list[str]:
     others = [] if summary.gates else [fault.detail for fault in faults(summary) if fault.gate != "complete"]
     incomplete = [] if summary.complete else [f"This run is incomplete: {_shortfall(summary)}"]
     unconfined = [UNCONFINED] if summary.confinement == "none" else []
+    unconfined += filter(None, [early_form(summary)])
     return incomplete + unconfined + [f"This run failed, whatever its figures. {detail}" for detail in others]
 
 

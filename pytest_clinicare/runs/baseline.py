@@ -33,6 +33,8 @@ class Tally(NamedTuple):
     defect_free: int
     scores: dict[str, float] = {}  # noqa: RUF012
     """The mean of each score, and the share of the tries that had each defect."""
+    goal: str | None = None
+    """The goal of its graded tries: step if any of them saw the route."""
 
     def score(self, metric: Metric) -> float | None:
         """Return the case's value of a metric, or None if it has none. An ungraded try has every defect."""
@@ -73,6 +75,7 @@ class Baseline(BaseModel, frozen=True):
                 sum(each.correct for each in tries),
                 sum(each.defect_free for each in tries),
                 own_scores(tries),
+                max((each.goal for each in tries if each.graded and each.goal), default=None),
             )
             for tries in grouped(results, lambda result: result.case)
         }
@@ -119,8 +122,10 @@ class Baseline(BaseModel, frozen=True):
         elif own.grader != header.grader:
             why = (
                 f"the grader changed, from version {own.grader} to {header.grader}."
-                " Grade the older run again, with: clinicare regrade RUN --out NEW"
+                f" {_AGAIN} If its cases have not changed, this is enough: clinicare regrade RUN --out NEW"
             )
+        elif (goal := own.settings.get("goal")) != header.settings.get("goal"):
+            why = f"it asked with --clinicare-goal={goal}. Use that goal, or make the baseline again."
         if why:
             raise SetupError(f"The baseline does not fit this run: {why}")
 

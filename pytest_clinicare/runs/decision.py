@@ -113,7 +113,11 @@ class Criteria(BaseModel, frozen=True):
             new = [metric.name for metric in added if metric not in shared and metric.name in summary.definitions]
             comparisons.append(Comparison(agent=agent, changes=changes, not_compared=new))
             lost = [metric for metric in shared if all(change.metric != metric.name for change in changes)]
-            applied = itertools.chain(self._against_baseline(name, changes, summary), _not_measured(name, lost))
+            applied = itertools.chain(
+                _other_goal(name, matched, results),
+                self._against_baseline(name, changes, summary),
+                _not_measured(name, lost),
+            )
             outcomes += [_in_context(outcome, summary, from_ini) for outcome in applied]
         first = comparisons[0] if comparisons else None
         return summary.model_copy(update={"gates": outcomes, "baseline": first, "other_baselines": comparisons[1:]})
@@ -161,6 +165,17 @@ def _has(metric: Metric, defined: Mapping[str, Metric], tallies: Mapping[str, Ta
     if metric.kind == "defect":
         return bool(defined)
     return any(metric.name in tally.scores for tally in tallies.values())
+
+
+def _other_goal(baseline: str, tallies: Mapping[str, Tally], results: Sequence[Result]) -> Iterator[GateOutcome]:
+    """Fail the comparison if the agent saw the route in one of the two runs, and not in the other."""
+    goals = [{tally.goal, tallies[case].goal} for case, tally in Baseline.tally(results).items()]
+    if differing := goals.count({"intent", "step"}):
+        detail = (
+            f"On {differing} cases, the agent read task.form before it committed in only one of the two runs."
+            " Stop it from doing so, or run both with --clinicare-goal=step."
+        )
+        yield GateOutcome(gate=f"{baseline}:goal", passed=False, detail=detail)
 
 
 def _not_measured(baseline: str, metrics: Iterable[Metric]) -> Iterator[GateOutcome]:

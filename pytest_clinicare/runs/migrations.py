@@ -22,7 +22,14 @@ def summary(stored: dict[str, Any]) -> dict[str, Any]:
         stored["metric_definitions"] = list(track.metrics)
         for name in set(_FORMER_SETTINGS) - {option.name for option in track.options}:
             settings.pop(name, None)
+        if any(option.name == "goal" for option in track.options):
+            settings["goal"] = "step"  # Every prompt had the form in it.
     return stored
+
+
+def result(stored: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    """Return a line of the results of a run whose summary had format 1 or 2."""
+    return {"goal": settings.get("goal")} | stored
 
 
 def trace(stored: dict[str, Any]) -> dict[str, Any]:

@@ -98,7 +98,8 @@ def read_run(path: Path) -> StoredRun:
         where = f"{path / 'results.jsonl'}, line {number}"
         if not line.strip() or (number == len(lines) and not _is_json(line)):
             continue
-        result = validated(Result, parse(line, where, FORMAT), where)
+        fields = parse(line, where, FORMAT)
+        result = validated(Result, fields if is_current else migrations.result(fields, summary.settings), where)
         if results.setdefault((result.case, result.repeat), result) is not result:
             raise SetupError(f"{where}: {result.case} is there twice.")
         if Path(result.trace_file).parent != Path("traces"):

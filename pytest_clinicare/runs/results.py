@@ -27,6 +27,8 @@ class Result(BaseModel, frozen=True):
     twin: str | None
     repeat: int = 1
     status: Status
+    goal: str | None = None
+    """Whether the agent had only the aim (intent) or saw the route (step). None on a track that asks in one way."""
     expected: str
     verdict: str | None = None
     correct: bool = False

@@ -89,6 +89,8 @@ class Summary(Header, frozen=True):
     """The user's own tests that failed, and errors in fixtures or collection."""
     label_sources: dict[str, int]
     statuses: dict[str, int]
+    goals: dict[str, int] = {}
+    """How many attempts were made under each goal. An agent can see the route in a run that asked for intent."""
     metrics: dict[str, Measurement]
     confusion: dict[str, dict[str, int]]
     """Counts by expected verdict, then by the verdict given."""
@@ -165,6 +167,7 @@ def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> S
         attempts=len(results),
         complete=finished and bool(results) and all(r.status != "infra_error" for r in results),
         label_sources=Counter(r.label for r in results),
+        goals=Counter(r.goal for r in results if r.goal),
         statuses=Counter(r.status for r in results),
         metrics=measure(results, header.labels) | {metric.name: scores.measure(metric, results) for metric in listed},
         confusion={

@@ -16,3 +16,5 @@ class AnswerFormat:
     """Returns why something cannot be graded, or None. It tells nothing of the right answer."""
     instructions: str = ""
     """Tells a model that cannot call tools how to write the answer as text."""
+    too_early: Callable[[object], str | None] = lambda answer: None
+    """Returns why a well-formed answer must wait until the case's final tool has been called, or None."""

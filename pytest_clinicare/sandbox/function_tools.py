@@ -22,11 +22,11 @@ from .arguments import Args
 from .attachments import Image
 from .paging import Found, Position
 from .tool import PAGING, Scope, ToolSpec
-from .toolbox import SUBMIT
+from .toolbox import COMMIT, SUBMIT
 from .trace import IMAGES
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
-_RESERVED = (SUBMIT, "get_task", "call")
+_RESERVED = (SUBMIT, COMMIT, "get_task", "call")
 _SUPPLIED = ("task", "sandbox")
 """The parameters that the harness fills in, and that the agent does not see."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import json
 import threading
 import time
 from collections.abc import Callable
@@ -75,6 +76,15 @@ class Recorder:
         """Return the images that a call's result names."""
         return [Image(self.attachments.files[name]) for name in result.get(IMAGES, ())]
 
+    @property
+    def final_call(self) -> Call | None:
+        """The call that closed the other tools, or a repeat of it. It is read from the log, which may be stored."""
+        last = next((call for call in reversed(self.calls) if call.result_json), None)
+        return last if last and self._is_final(last.tool) else None
+
+    def _is_final(self, name: object) -> bool:
+        return (spec := self.toolset.specs.get(str(name))) is not None and spec.final
+
     def call(self, name: str, args: Args, *, paged: bool = False) -> dict[str, Any]:
         """Run and log one call. With `paged`, a result that does not fit on a page is cut to its first page."""
         return self._call(name, args, None, self._lock, paged)
@@ -85,7 +95,7 @@ class Recorder:
         with lock:
             if self.closed:
                 raise Stopped("The case is over.")
-            if self._max_calls is not None and len(self.calls) >= self._max_calls:
+            if self._max_calls is not None and len(self.calls) >= self._max_calls + self._is_final(name):
                 self.over_limit = True
                 self.on_stop()
                 raise Stopped(f"The limit of {self._max_calls} tool calls was reached.")
@@ -128,8 +138,15 @@ class Recorder:
         if UNPARSED in call.args and call.tool in self.toolset.specs:
             given = clip(repr(call.args[UNPARSED]), 80)
             raise ToolError(f"The arguments must be one JSON object, {{}} for none, not {given}.")
+        if (final := self.final_call) and call.tool != final.tool:
+            raise ToolError(f"The tools closed with {final.tool}. Answer from what you have seen.")
         spec, args = self.toolset.parse(call.tool, call.args)
-        found = _first_page(call, spec, scope, args) if paged and not is_paged(args) else spec.execute(scope, args)
+        if spec.final and call.parent:
+            raise ToolError(f"Call {spec.name} by itself, not from within another tool.")
+        if final:
+            found = {name: value for name, value in json.loads(final.result_json or "").items() if name != "call"}
+        else:
+            found = _first_page(call, spec, scope, args) if paged and not is_paged(args) else spec.execute(scope, args)
         result = {"call": call.id} | found
         if len(text := encode(result)) > limits.RESULT_BYTES:
             raise ToolError(f"The result is over {limits.RESULT_BYTES // 10**6} MB. Ask for less.")

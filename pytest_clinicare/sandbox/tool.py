@@ -63,6 +63,8 @@ class ToolSpec(Generic[ScopeT]):
     required: tuple[str, ...] = ()
     cap: tuple[str, int] | None = None
     """The argument that limits the rows, and its default."""
+    final: bool = False
+    """Whether it closes the case's other tools once it succeeds. A further call to it repeats its first result."""
 
     def all_params(self) -> dict[str, Any]:
         """Return the tool's own arguments, and those that every tool of its kind takes."""

@@ -18,6 +18,7 @@ from .tool import Tool
 from .trace import encode
 
 SUBMIT = "submit_answer"
+COMMIT = "commit_verdict"
 
 
 class _TextReply(NamedTuple):
@@ -87,7 +88,8 @@ class Toolbox:
         if args is None:
             return Reply("The arguments must be one JSON object. Nothing was submitted.", failed=True)
         answer = with_lists(args, self._format.schema)
-        if problem := self._format.problem(answer):
+        is_open = self._sandbox._recorder.final_call is None
+        if problem := self._format.problem(answer) or (is_open and self._format.too_early(answer)):
             return Reply(f"{problem} Nothing was submitted.", failed=True)
         self.answer = answer
         return Reply("Submitted.")

@@ -57,6 +57,8 @@ class Environment:
     """By default, it follows from the track's `answer_model`."""
     checked: bool = True
     """False if the case has a label and no gold evidence."""
+    read_goal: Callable[[], str] | None = None
+    """Called when the agent has ended. Returns "intent" if it was given only the aim, or "step" if it saw the route."""
 
 
 class Track(abc.ABC):

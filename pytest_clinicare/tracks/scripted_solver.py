@@ -17,7 +17,7 @@ def apply_rule(task: Task, sandbox: Sandbox, module: Literal["rule", "shortcut"]
 @overload
 def apply_rule(task: QueryTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...) -> dict[str, Any]: ...
 def apply_rule(task: Task | QueryTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = "rule") -> object:
-    """Work the task with its scenario's rule.py, or its careless shortcut.py. Neither sees the gold.
+    """Work the task with its scenario's rule.py, or its careless shortcut.py. Neither sees the gold or commits.
 
     A question of the query track is compiled to SQL, and its shortcut is one of its likely mistakes.
     """
@@ -27,6 +27,5 @@ def apply_rule(task: Task | QueryTask, sandbox: Sandbox, module: Literal["rule",
         return answer_from_spec(task, sandbox, careless=module == "shortcut")
     scenario = catalog().scenarios[task.scenario]
     has_policies = any(tool.name == "read_policy" for tool in sandbox.tools)
-    citations = read_policy(scenario, sandbox) if has_policies else []
-    verdict, entries = run_rule(scenario, sandbox, task.params, module, tables_only=task.tables_only)
-    return as_answer(scenario, verdict, entries, citations)
+    policy = read_policy(scenario, sandbox) if has_policies else None
+    return as_answer(scenario, run_rule(scenario, sandbox, task.params, module, tables_only=task.tables_only), policy)

@@ -50,7 +50,7 @@ def test_every_real_admission(slug, demo_store):
         for row in store.query("SELECT subject_id, hadm_id FROM admissions").to_pylist():
             sandbox, params = Sandbox(chart_recorder(store.chart(row["subject_id"]))), {k: str(row[k]) for k in row}
             try:
-                ruled[params["hadm_id"]], _ = run_rule(catalog().scenarios[slug], sandbox, params, tables_only=True)
+                ruled[params["hadm_id"]], *_ = run_rule(catalog().scenarios[slug], sandbox, params, tables_only=True)
             except CannotLabel:
                 continue
     assert len(ruled) >= 265

@@ -21,7 +21,7 @@ _TOOLS = [*encounters.TOOLS, *timelines.TOOLS, *notes.TOOLS, *sql.TOOLS, run_pyt
 
 
 class ChartToolSet(ToolSet):
-    def __init__(self, chart: Chart, more: Iterable[ChartTool] = ()) -> None:
+    def __init__(self, chart: Chart, more: Iterable[ToolSpec[Any]] = ()) -> None:
         super().__init__([*_TOOLS, *more])
         self.chart = chart
         self._accepted: dict[bytes, tuple[ToolSpec[Any], Args]] = {}

@@ -12,9 +12,10 @@ from pydantic import BaseModel, ValidationError, ValidationInfo, field_validator
 from ..._errors import NoAnswer
 from ..._text import clip, plain
 from ...sandbox.answer_format import AnswerFormat
+from ...sandbox.toolbox import COMMIT
 from ..answer_text import as_json, fenced_json, read_confidence, report_confidence
 from . import markdown_findings
-from .form import Field
+from .form import Field, words
 from .verdicts import LABELS, Verdict, has_verdict_line, read_verdict, report_verdict
 
 _ALREADY_PLAIN = object()
@@ -46,8 +47,10 @@ class Finding(_Lenient):
     value: Any
     evidence: list[str | dict[str, Any]] = []
     """Row refs, call ids, and `{"ref": ..., "quote": ...}` for a note."""
+    dismissed: list[str | dict[str, Any]] = []
+    """Sources that were seen and set aside, such as the order for a dose. They are neither support nor a fault."""
 
-    _listed = field_validator("evidence", mode="before")(lambda value: evidence_list(value))
+    _listed = field_validator("evidence", "dismissed", mode="before")(lambda value: evidence_list(value))
 
 
 def evidence_list(evidence: Any) -> list[str | dict[str, Any]]:
@@ -64,7 +67,7 @@ class Answer(_Lenient):
     citations: list[str] = []
     """Spans of policy, such as `hyperkalemia.md L12-L18`."""
     rationale: str = ""
-    """The agent's reasoning, which is kept in the trace and not graded."""
+    """The agent's reasoning, which is kept in the trace. Only its refs and policy spans are checked."""
 
     _listed = field_validator("citations", mode="before")(_as_list)
 
@@ -121,7 +124,15 @@ def _fenced_answer(text: str) -> dict[str, Any] | None:
     return None
 
 
-def answer_format(form: tuple[Field, ...]) -> AnswerFormat:
+def answer_format(form: tuple[Field, ...], *, shows_form: bool = True) -> AnswerFormat:
+    """Return the format of `submit_answer`. Unless it `shows_form`, its schema names no finding."""
+
+    def too_early(answer: object) -> str | None:
+        # A model that skipped the commit makes up names. A script that knows the form, or gives none, is graded.
+        given = {words(finding.name) for finding in read_answer(as_json(answer), form).findings}
+        is_guess = given and not shows_form and given.isdisjoint(words(field.name) for field in form)
+        return f"Call {COMMIT} first: its reply is the form of findings." if is_guess else None
+
     def problem(answer: object) -> str | None:
         try:
             read_answer(as_json(answer), form)
@@ -133,14 +144,16 @@ def answer_format(form: tuple[Field, ...]) -> AnswerFormat:
     evidence = {"type": "array", "items": {"anyOf": [{"type": "string"}, quote]}}
     scalars = [{"type": kind} for kind in ("string", "number", "boolean", "null")]
     entry = {"key": {"anyOf": scalars[:2]}, "value": {"anyOf": scalars}, "evidence": evidence}
+    entry |= {"dismissed": evidence}
     keyed = {"type": "array", "items": {"type": "object", "properties": entry, "required": ["key", "value"]}}
     finding = {
-        "name": {"type": "string", "enum": [field.name for field in form]},
+        "name": {"type": "string"} | ({"enum": [field.name for field in form]} if shows_form else {}),
         "value": {
             "anyOf": [*scalars, keyed],
-            "description": "As the task's form says; null for something that was searched for and is absent.",
+            "description": "As the form says; null for something that was searched for and is absent.",
         },
         "evidence": evidence,
+        "dismissed": evidence,
     }
     properties = {
         "verdict": {"type": "string", "enum": list(LABELS)},
@@ -152,6 +165,5 @@ def answer_format(form: tuple[Field, ...]) -> AnswerFormat:
         "citations": {"type": "array", "items": {"type": "string"}, "description": "Such as example.md L12-L18."},
         "rationale": {"type": "string"},
     }
-    return AnswerFormat(
-        {"type": "object", "properties": properties, "required": ["verdict"]}, problem, markdown_findings.FORMAT
-    )
+    schema = {"type": "object", "properties": properties, "required": ["verdict"]}
+    return AnswerFormat(schema, problem, markdown_findings.FORMAT, too_early)

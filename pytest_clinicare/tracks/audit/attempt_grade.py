@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from ...ehr.chart import Chart
@@ -11,9 +12,10 @@ from ...ehr.tools.chart_toolset import ChartToolSet
 from ..transcript import Grade, Transcript
 from .answer import Answer
 from .case_text import explain_grade
+from .commit import commitment
 from .gold import Gold
 from .grader import grade_process
-from .probes import LiveProbes, NotProbed, RecordedProbes
+from .probes import BUDGET_SECONDS, LiveProbes, NotProbed, Probes, RecordedProbes
 from .verdicts import ABSTENTIONS
 
 
@@ -28,12 +30,15 @@ def grade_attempt(transcript: Transcript) -> Grade:
     assert isinstance(toolset, ChartToolSet)
     gold: Gold = transcript.gold
     gold.described = gold.described | _describe_cited(toolset.chart, transcript.answer, gold)
-    return _grade(transcript, LiveProbes(toolset, transcript.calls))
+    return _grade(transcript, LiveProbes(toolset, transcript.calls, math.inf if transcript.record else BUDGET_SECONDS))
 
 
-def _grade(transcript: Transcript, probes: LiveProbes | RecordedProbes) -> Grade:
+def _grade(transcript: Transcript, probes: Probes) -> Grade:
     gold, answer, question = transcript.gold, transcript.answer, transcript.question
     process = grade_process(gold, transcript.calls, answer, probes)
+    if answer and (committed := commitment(transcript.calls)):
+        confidence = answer.confidence if committed.confidence is None else committed.confidence
+        answer = answer.model_copy(update={"verdict": committed.verdict, "confidence": confidence})
     return Grade(
         given=answer.verdict if answer else None,
         correct=answer is not None and answer.verdict == gold.verdict,
@@ -42,7 +47,12 @@ def _grade(transcript: Transcript, probes: LiveProbes | RecordedProbes) -> Grade
         defects=process.defects,
         scores=process.scores,
         explanation=lambda: explain_grade(question, gold, answer, process),
-        record={"answer": answer, "probes": probes.outcomes, "must_dos": process.must_dos},
+        record={
+            "answer": answer,
+            "probes": probes.outcomes,
+            "must_dos": process.must_dos,
+            "policy_lines": process.policy_lines,
+        },
     )
 
 

@@ -13,6 +13,7 @@ from ...ehr.store import Store
 from ...ehr.tools.chart_toolset import ChartToolSet
 from ..api import Environment
 from .answer import answer_format
+from .commit import COMMIT_VERDICT
 from .gold import Gold, RuleOutcome
 from .policies import Corpus, document_name
 from .policy_tools import policy_tools
@@ -23,6 +24,8 @@ from .task import Task, make_task
 def governing_lines(scenario: Scenario, corpus: Corpus) -> list[tuple[int, int]]:
     """Return the first and last line of each policy section that governs the scenario."""
     policy = corpus.document(scenario.policy.document, needed_by=scenario.slug)
+    for phrase in (phrase for phrases in scenario.policy.passages.values() for phrase in phrases):
+        policy.line_with(phrase)  # Refuses one that the policy has lost, before any case runs.
     return [policy.section(title) for title in scenario.policy.sections]
 
 
@@ -34,7 +37,7 @@ class BuiltCase(BaseModel):
     outcome: RuleOutcome
 
     def fingerprint(self, scenario: Scenario) -> str:
-        facts = [plain([fact.name, fact.key, fact.value, fact.accept, fact.decisive]) for fact in self.outcome.facts]
+        facts = [plain([f.name, f.key, f.value, f.accept, f.decisive, f.routes]) for f in self.outcome.facts]
         return scenario.fingerprint(self.subject_id, self.params, self.outcome.verdict, facts)
 
 
@@ -66,26 +69,35 @@ class AuditCase:
     def chart(self) -> Chart:
         return self.store.chart(self.subject_id)
 
-    def task(self, *, max_calls: int | None = None, policies: bool = True) -> Task:
+    def task(self, *, goal: str = "intent", max_calls: int | None = None, policies: bool = True) -> Task:
         return make_task(
             self.scenario,
             self.id,
             self.subject_id,
             self.params,
             self.store.missing,
+            goal=goal,
             max_calls=max_calls,
             policies=policies,
             tables_only=self.store.real and self.checked,
         )
 
-    def environment(self, corpus: Corpus | None, max_calls: int) -> Environment:
+    def environment(self, corpus: Corpus | None, max_calls: int, goal: str) -> Environment:
         """Return a new environment. With no corpus, the policies are withheld."""
         gold = self.gold
-        gold.sections = governing_lines(self.scenario, corpus) if corpus else []
+        if corpus:
+            policy = corpus.document(gold.document, needed_by=self.scenario.slug)
+            gold.sections = governing_lines(self.scenario, corpus)
+            gold.verdict_lines = sorted(map(policy.line_with, gold.passages))
+            applying = {fact.name for fact in gold.facts}
+            named = self.scenario.policy.passages.items()
+            gold.finding_lines = {name: sorted(map(policy.line_with, own)) for name, own in named if name in applying}
+        task = self.task(goal=goal, max_calls=max_calls, policies=corpus is not None)
         return Environment(
-            task=self.task(max_calls=max_calls, policies=corpus is not None),
-            tools=ChartToolSet(self.chart(), policy_tools(corpus) if corpus else ()),
+            task=task,
+            tools=ChartToolSet(self.chart(), [*(policy_tools(corpus) if corpus else ()), COMMIT_VERDICT]),
             gold=gold,
-            answer_format=answer_format(self.scenario.findings),
+            answer_format=answer_format(self.scenario.findings, shows_form=goal == "step"),
             checked=self.checked,
+            read_goal=lambda: "step" if task._form.read_early else goal,
         )

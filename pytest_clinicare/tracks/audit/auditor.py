@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from ..._errors import SetupError, unknown
 from ..._text import plain
 from .answer import Answer, read_answer
 from .events import Event, Events
-from .evidence import QUOTE_WORDS, STRAY_ROWS
+from .evidence import STRAY_ROWS
 from .policies import Policy
+from .quotes import QUOTE_WORDS
 from .scenario import Scenario
 from .searches import Caller, CannotLabel, Searches
 from .verdicts import LABELS, Verdict
@@ -33,9 +34,18 @@ class Entry:
     value: Any
     evidence: Events
     decisive: bool
+    routes: list[str]
     accept: list[Any]
     context: Events
     decoys: dict[str, Events]
+
+
+class Decision(NamedTuple):
+    """What a rule gave for one case."""
+
+    verdict: Verdict
+    entries: list[Entry]
+    passages: list[str]
 
 
 def _events(evidence: Evidence) -> Events:
@@ -53,6 +63,7 @@ class Auditor(Searches):
         super().__init__(sandbox, params, tables_only=tables_only)
         self._scenario, self._form = scenario, scenario.form
         self._entries: list[Entry] = []
+        self._passages: list[str] = []
 
     def report(
         self,
@@ -62,6 +73,7 @@ class Auditor(Searches):
         *,
         key: Any = None,
         decisive: bool = True,
+        route: str | Sequence[str] = (),
         accept: Sequence[Any] = (),
         context: Evidence = (),
         decoys: Mapping[str, Evidence] | None = None,
@@ -71,6 +83,9 @@ class Auditor(Searches):
         `evidence` is every event that would bear the value out, any one being enough. For an absent value (None or
         False) it is the search that came up empty. An agent must report a `decisive` finding, and may give any value
         in `accept` instead. It may cite the `context` freely. `decoys` maps a shortcut to the events that tempt it.
+
+        Where several sets of findings each settle the case, give each set's findings the same `route`, or several. An
+        agent then needs the decisive findings that have no route, and those of any one route.
         """
         if name not in self._form:
             raise SetupError(unknown("finding", name, self._form))
@@ -84,8 +99,14 @@ class Auditor(Searches):
                 raise CannotLabel(f"needs {lacking}, which the store lacks" if lacking else RESTS_ON_NOTES)
             return
         marked = {shortcut: _events(events) for shortcut, events in (decoys or {}).items()}
-        entry = Entry(name, plain(key), plain(value), found, decisive, plain(accept), _events(context), marked)
-        self._entries.append(entry)
+        routes = sorted([route] if isinstance(route, str) else route) if decisive else []
+        self._entries.append(
+            Entry(name, plain(key), plain(value), found, decisive, routes, plain(accept), _events(context), marked)
+        )
+
+    def cite(self, *phrases: str) -> None:
+        """Name the lines of the policy that give this case its verdict, each by a phrase that only it holds."""
+        self._passages += [phrase for phrase in phrases if phrase not in self._passages]
 
     def decline(self, reason: str) -> NoReturn:
         """Leave a real case unlabelled, where the rule cannot decide it reliably. Keep the chart out of the reason."""
@@ -94,8 +115,8 @@ class Auditor(Searches):
 
 def run_rule(
     scenario: Scenario, sandbox: Caller, params: Mapping[str, str], module: str = "rule", *, tables_only: bool = False
-) -> tuple[Verdict, list[Entry]]:
-    """Run the rule, and return its verdict and findings.
+) -> Decision:
+    """Run the rule, and return its verdict, findings and passages.
 
     `tables_only` leaves the notes unread, since the rules' patterns were written for synthetic ones.
     """
@@ -106,13 +127,13 @@ def run_rule(
     # Only a rule that was written for mining can be trusted to tell an unread note from a silent one.
     if auditor._wanted_text and scenario.mining is None:
         raise CannotLabel(RESTS_ON_NOTES)
-    return verdict, auditor._entries
+    return Decision(verdict, auditor._entries, auditor._passages)
 
 
-def as_answer(scenario: Scenario, verdict: Verdict, entries: list[Entry], citations: list[str]) -> Answer:
+def as_answer(scenario: Scenario, decision: Decision, policy: Policy | None) -> Answer:
     findings: dict[str, dict[str, Any]] = {}
     form = scenario.form
-    for entry in entries:
+    for entry in decision.entries:
         absent = form[entry.name].is_absent(entry.value)
         evidence = [] if absent else [_cite(event) for event in entry.evidence.items[:STRAY_ROWS]]
         if entry.key is None:
@@ -120,17 +141,25 @@ def as_answer(scenario: Scenario, verdict: Verdict, entries: list[Entry], citati
         else:
             listed = findings.setdefault(entry.name, {"name": entry.name, "value": []})
             listed["value"].append({"key": entry.key, "value": entry.value, "evidence": evidence})
-    return read_answer({"verdict": verdict, "findings": [*findings.values()], "citations": citations})
+    citations = [f"{policy.name} L{a}-L{b}" for a, b in _applied(scenario, decision, policy)] if policy else []
+    return read_answer({"verdict": decision.verdict, "findings": [*findings.values()], "citations": citations})
+
+
+def _applied(scenario: Scenario, decision: Decision, policy: Policy) -> list[tuple[int, int]]:
+    """Return the lines that the rule applied. If the scenario names none, return its governing sections."""
+    named = [scenario.policy.passages.get(entry.name, ()) for entry in decision.entries if entry.decisive]
+    lines = sorted({policy.line_with(phrase) for phrases in (decision.passages, *named) for phrase in phrases})
+    return [(line, line) for line in lines] or [policy.section(title) for title in scenario.policy.sections]
 
 
 def _cite(event: Event) -> str | dict[str, Any]:
     if event.text is None:
         return event.ref
-    return {"ref": event.ref, "quote": " ".join(event.text.split()[: QUOTE_WORDS // 2])}
+    start = event.text.find(event.matches[-1][0]) if event.matches and len(event.text.split()) > QUOTE_WORDS else 0
+    return {"ref": event.ref, "quote": " ".join(event.text[start:].split()[:QUOTE_WORDS])}
 
 
-def read_policy(scenario: Scenario, sandbox: Caller) -> list[str]:
-    """Read the governing document, and return a citation for each governing section."""
+def read_policy(scenario: Scenario, sandbox: Caller) -> Policy:
+    """Read the governing document through the sandbox."""
     [row] = sandbox.call("read_policy", doc=scenario.policy.document)["rows"]
-    policy = Policy(row["doc"], tuple(line.partition(": ")[2] for line in row["text"].split("\n")))
-    return ["{} L{}-L{}".format(policy.name, *policy.section(title)) for title in scenario.policy.sections]
+    return Policy(row["doc"], tuple(line.partition(": ")[2] for line in row["text"].split("\n")))

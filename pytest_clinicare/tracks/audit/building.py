@@ -24,6 +24,7 @@ from .gold import RuleOutcome
 from .labelling import label
 from .scenario import Scenario
 from .twins import Plan, UnbuiltCase, list_cases
+from .witnesses import add_wordings
 
 
 @gc_paused()
@@ -59,6 +60,7 @@ def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCas
                 cases[case.info.id] = BuiltCase(subject_id=subject_id, params=params, outcome=outcome)
     if faults:
         raise SetupError("\n".join(faults))
+    add_wordings(scenario, [case.outcome for case in cases.values()])
     return cases
 
 

@@ -9,6 +9,7 @@ from .answer import Answer
 from .audit_case import AuditCase
 from .gold import Fact, Gold
 from .grader import ProcessGrade, describe_support, show
+from .policy_use import describe_lines
 from .twins import list_cases
 from .verdicts import LABELS
 
@@ -24,11 +25,10 @@ def explain_grade(question: str, gold: Gold, answer: Answer | None, graded: Proc
     if graded.unknown_names:
         lines += ["", hanging("Not on the form, so not graded: ", ", ".join(graded.unknown_names[:12]), 4)]
     lines += ["", "What decides the case" if gold.facts else "The case has a label, and no gold evidence."]
-    for fact in gold.facts:
-        if fact.decisive:
-            lines += _fact_lines(gold, fact, _status(fact, graded))
+    for fact in graded.required:
+        lines += _fact_lines(gold, fact, _status(fact, graded))
     if gold.sections:
-        lines += ["", f"Policy    {gold.document} L{min(gold.sections)[0]}-L{max(gold.sections)[1]}"]
+        lines += ["", f"Policy    {describe_lines(gold.document, graded.policy_lines)}"]
     return "\n".join(lines)
 
 
@@ -43,13 +43,14 @@ def describe_case(info: CaseInfo, case: AuditCase, seed: int | None, *, notes: b
         "Findings",
     ]
     for fact in gold.facts:
-        lines += _fact_lines(gold, fact, "decisive" if fact.decisive else "not decisive")
+        routes = f" on the route {' or '.join(fact.routes)}" if fact.routes else ""
+        lines += _fact_lines(gold, fact, ("decisive" if fact.decisive else "not decisive") + routes)
         for name, decoys in fact.decoys.items():
             rows = [f"{ref}, {gold.described[ref]}" for ref in decoys.refs if ref in gold.described]
             rows += [f'"{excerpt.text}"' for excerpt in decoys.excerpts]
             more = f" (and {len(rows) - 1} more)" if len(rows) > 1 else ""
             lines += [hanging("      ", f"decoy for {name}: {row}{more}", 8) for row in rows[:1]]
-    lines += ["", f"Policy    {gold.document}"]
+    lines += ["", f"Policy    {gold.document}", *(hanging("  ", f'"{phrase}"', 6) for phrase in gold.passages)]
     if seed is not None:
         [twin] = [
             slot for slot in list_cases(case.scenario, seed) if slot.info.twin == info.twin and slot.info.id != case.id

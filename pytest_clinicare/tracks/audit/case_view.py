@@ -16,6 +16,7 @@ from .evidence import Citation, Seen
 from .form import Field
 from .gold import Fact, Gold, Rows
 from .grader import show
+from .policy_use import describe_lines
 from .scenario import TABLES_OF
 from .verdicts import LABELS
 
@@ -45,7 +46,8 @@ def view(transcript: Transcript, defects: Sequence[Defect]) -> CaseView:
     findings = sorted(views.findings(answer), key=lambda f: (not f.decisive, f.status not in _FAULTS))
     notes = {}
     if gold.sections:
-        notes["Governing policy"] = f"{gold.document} L{min(gold.sections)[0]}-L{max(gold.sections)[1]}"
+        sections = range(min(gold.sections)[0], max(gold.sections)[1] + 1)
+        notes["Governing policy"] = describe_lines(gold.document, trace.get("policy_lines") or sections)
         notes["Policy that it cited"] = "; ".join(answer.citations if answer else []) or "none"
     if answer is None and (returned := trace.get("returned")) is not None:
         notes["What it returned"] = returned if isinstance(returned, str) else json.dumps(returned, ensure_ascii=False)
@@ -62,6 +64,7 @@ class _FindingViews:
     def __init__(self, gold: Gold, seen: Seen, must_dos: list[dict[str, Any]], defects: Sequence[Defect]) -> None:
         self.gold, self.seen, self.defects = gold, seen, defects
         self.met = {must_do["id"] for must_do in must_dos if must_do["met"]}
+        self.asked = {must_do["id"] for must_do in must_dos}
         self.marks: list[Mark] = []
 
     def findings(self, answer: Answer | None) -> Iterator[FindingView]:
@@ -77,7 +80,7 @@ class _FindingViews:
                 yield FindingView(
                     label=claim.label,
                     meaning=_meaning(claim.field),
-                    status="wrong" if facts else "unchecked",
+                    status="wrong" if facts else "unsupported" if self.is_faulted(claim.label) else "unchecked",
                     expected="no such entry" if facts else None,
                     given=_value(claim.value, claim.field),
                     cited=self.cited(claim, claim.label, [f for f in self.gold.facts if f.name == claim.name]),
@@ -85,7 +88,7 @@ class _FindingViews:
 
     def of_fact(self, fact: Fact, claim: Claim | None, alone: bool) -> FindingView:
         field, status = self.gold.form[fact.name], self.status(fact, claim, alone)
-        at_fault = status in _FAULTS and (fact.decisive or claim is not None)
+        at_fault = status in _FAULTS and (self.is_required(fact) or claim is not None)
         self.mark("missed" if at_fault else "evidence", fact.support, fact.label)
         for name, decoys in fact.decoys.items():
             self.mark(
@@ -99,7 +102,7 @@ class _FindingViews:
         return FindingView(
             label=fact.label,
             meaning=_meaning(field),
-            decisive=fact.decisive,
+            decisive=self.is_required(fact),
             status=status,
             expected=_value(fact.value, field),
             given=_value(claim.value, field) if claim else None,
@@ -107,18 +110,24 @@ class _FindingViews:
             cited=cited,
         )
 
+    def is_required(self, fact: Fact) -> bool:
+        """Return whether the fact is decisive, and on the route that the answer was graded by."""
+        return fact.decisive and (not fact.routes or f"retrieve {fact.label}" in self.asked)
+
     def status(self, fact: Fact, claim: Claim | None, alone: bool) -> FindingStatus:
         if claim is None:
             unseen = f"retrieve {fact.label}" not in self.met and not self.read_without_refs(fact)
-            return "unretrieved" if fact.decisive and unseen else "unreported"
+            return "unretrieved" if self.is_required(fact) and unseen else "unreported"
         field = self.gold.form[fact.name]
         # An answer may give a finding twice, and the must-do is met by either.
         fits = alone or any(field.distance(claim.value, value) is not None for value in [fact.value, *fact.accept])
         if f"report {fact.label}" not in self.met or not fits:
             return "wrong"
-        named = (f"{fact.label} ", f"{claim.label} ")
-        faulted = any(d.id not in _BESIDE_THE_SUPPORT and d.detail.startswith(named) for d in self.defects)
-        return "unsupported" if faulted else "right"
+        return "unsupported" if self.is_faulted(fact.label, claim.label) else "right"
+
+    def is_faulted(self, *labels: str) -> bool:
+        named = tuple(f"{label} " for label in labels)
+        return any(d.id not in _BESIDE_THE_SUPPORT and d.detail.startswith(named) for d in self.defects)
 
     def read_without_refs(self, fact: Fact) -> bool:
         """Return whether a query may have shown the fact's rows without refs. A note is known by its text."""
@@ -165,7 +174,7 @@ class _FindingViews:
         return sources
 
     def why_decoy(self, citation: Citation, claim: Claim, facts: list[Fact]) -> str | None:
-        """Return why a citation is a decoy, if the grade names its shortcut. Beside good evidence it is no fault."""
+        """Return why a citation is a decoy, if the grade names its shortcut."""
         fired = {defect.id for defect in self.defects if defect.detail.startswith(f"{claim.label} ")}
         if any(map(citation.cites_support, facts)):
             return None

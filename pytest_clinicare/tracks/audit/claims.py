@@ -25,6 +25,12 @@ class Claim:
     citations: tuple[Citation, ...]
     field: Field | None
     """The form's field, or None for a name that is not on the form."""
+    dismissed: tuple[Citation, ...] = ()
+
+    @property
+    def is_present(self) -> bool:
+        """Whether it says of one of the form's findings that something is there."""
+        return bool(self.field and not self.field.is_absent(self.value) and not self.field.is_unanswered(self.value))
 
     @property
     def label(self) -> str:
@@ -36,32 +42,39 @@ def read_claims(answer: Answer, gold: Gold, seen: Seen) -> list[Claim]:
     claims = []
     for finding in answer.findings:
         field = fields.get(words(finding.name))
-        shared = seen.resolve(finding.evidence)
-        for key, value, evidence in _entries(finding, field):
-            own = seen.resolve(evidence_list(evidence))
-            claims.append(Claim(field.name if field else finding.name, key, value, (*own, *shared), field))
+        shared, shared_aside = _resolve(seen, finding.evidence, finding.dismissed)
+        for key, value, entry in _entries(finding, field):
+            own, aside = _resolve(seen, evidence_list(entry.get("evidence")), evidence_list(entry.get("dismissed")))
+            name = field.name if field else finding.name
+            claims.append(Claim(name, key, value, (*own, *shared), field, (*aside, *shared_aside)))
     return claims
 
 
-def _entries(finding: Finding, field: Field | None) -> Iterator[tuple[Any, Any, Any]]:
+def _resolve(seen: Seen, evidence: list[Any], dismissed: list[Any]) -> tuple[list[Citation], list[Citation]]:
+    """Return the citations that are offered as support, and those that are set aside, in either list."""
+    aside = [item for item in evidence if isinstance(item, dict) and item.get("dismissed") is True]
+    return seen.resolve([item for item in evidence if item not in aside]), seen.resolve([*dismissed, *aside])
+
+
+def _entries(finding: Finding, field: Field | None) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
     value = finding.value
     if field and field.key and isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         # Some models write a nested list as a string of JSON.
         with contextlib.suppress(ValueError, RecursionError):
             value = plain(json.loads(value))
     if field is None or field.key is None or not value or not isinstance(value, dict | list):
-        yield None, value, []
+        yield None, value, {}
         return
     if isinstance(value, dict):
         value = [value] if "key" in value else [_keyed(key, item) for key, item in value.items()]
     for item in value:
         if isinstance(item, dict):
             key, entry = item.get("key", item.get(field.key.name, "?")), item.get("value", item.get(field.name, "?"))
-            yield key, entry, item.get("evidence", [])
+            yield key, entry, item
         elif isinstance(item, list) and len(item) == 2:
-            yield item[0], item[1], []
+            yield item[0], item[1], {}
         else:
-            yield "?", item, []
+            yield "?", item, {}
 
 
 def _keyed(key: str, item: Any) -> dict[str, Any]:
@@ -71,7 +84,7 @@ def _keyed(key: str, item: Any) -> dict[str, Any]:
 def pair(claims: list[Claim], gold: Gold) -> list[tuple[Claim, Fact | None]]:
     """Return each gradable claim with its fact, or with None if the chart has no such entry.
 
-    A finding that the rule never reported does not apply to this case, and nothing said about it is graded.
+    A finding that the rule never reported does not apply to this case, so there is no fact to pair it with.
     """
     pairs: list[tuple[Claim, Fact | None]] = []
     taken: list[Fact] = []

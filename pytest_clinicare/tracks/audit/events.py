@@ -27,6 +27,8 @@ class Event:
     """The sentence, or None if the event is a row."""
     section: str | None = None
     row: Row = field(default_factory=dict, compare=False, repr=False)
+    matches: tuple[tuple[str, ...], ...] = field(default=(), compare=False, repr=False)
+    """For a sentence, the words that matched each pattern by which it was picked, in order."""
 
     def __getitem__(self, column: str) -> Any:
         return self.row[column]
@@ -36,6 +38,11 @@ class Event:
 def _search(pattern: str) -> Callable[[str], object]:
     """Return a function that searches a text for the pattern. It is cached, since twins share most sentences."""
     return functools.lru_cache(maxsize=4096)(re.compile(pattern, re.IGNORECASE).search)
+
+
+def _with_matches(event: Event, pattern: str) -> Event:
+    found = [match[0] for match in re.finditer(pattern, event.text, re.IGNORECASE) if match[0]] if event.text else ()
+    return replace(event, matches=(*event.matches, tuple(found))) if found else event
 
 
 @dataclass(frozen=True)
@@ -122,6 +129,7 @@ class Events:
         """
         wanted, unwanted = _search(pattern), _search(unless or "(?!)")
         items = tuple([e for e in self.items if wanted(e.text or e.name) and not unwanted(e.text or e.name)])
+        items = tuple([_with_matches(event, pattern) for event in items]) if pattern else items
         searches = tuple(search.with_example({"text": text}) for search in self.searches for text in examples)
         return Events(items, searches or self.searches, self.pool, self.unavailable)
 

@@ -1,11 +1,10 @@
-"""Works out which rows, note text and policy lines an agent saw, and resolves its citations against them."""
+"""Works out which rows and note text an agent saw, and resolves its citations against them."""
 
 from __future__ import annotations
 
 import functools
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,20 +12,22 @@ from ...ehr.schema import NOTE_TABLES, TABLES, table_of
 from ...ehr.tools.refs import FREE_FORM
 from ...sandbox.trace import Call
 from .form import words
-from .gold import Fact, Rows
-from .policies import document_name
+from .gold import Excerpt, Fact, Rows
+from .quotes import ELLIPSIS, QUOTE_WORDS, overlaps, states
 
 CALL_ROWS = 20
-STRAY_ROWS = 5
-QUOTE_WORDS = 120
+STRAY_ROWS = 4
 
 POINTER = re.compile(rf"\b(?:(?:{'|'.join(TABLES)}):[0-9a-z]+|call:\d+|\d+-[A-Z]{{2}}-\d+)\b", re.IGNORECASE)
+# In prose, `labevents:creatinine` and `labevents:50912` are no refs.
+_IN_PROSE = re.compile(
+    rf"\b(?P<pointer>(?:{'|'.join(TABLES)}):(?=[a-z]*\d|[a-f]{{8}})(?!\d{{1,8}}\b)[0-9a-z]{{6,}}"
+    r"|call:\d+|\d{8}-[A-Z]{2}-\d+)\b(?:[`:, ]{0,3}[\"\u201c](?P<quote>[^\"\u201c\u201d]{1,2000})[\"\u201d])?",
+    re.IGNORECASE,
+)
 _QUOTE = re.compile(r"[\"\u201c](.+)[\"\u201d]|(?<!\w)'(.+)'", re.DOTALL)
-_ELLIPSIS = re.compile(r"\[?(?:\.{3,}|\u2026)\]?")
-_SPAN = re.compile(r"(?<![\w.])(?:L|lines? ?)?(\d{1,6})(?:\s*[-\u2013]\s*L?(\d{1,6}))?", re.IGNORECASE)
-_DOCUMENT = re.compile(r"\W*(?:policy:\s*)?([\w ./-]+?\.md|[\w./-]+)", re.IGNORECASE)
 _MANY_REFS = 3 * CALL_ROWS
-_LONGEST_EVIDENCE, _LONGEST_CITATION = 5_000, 300
+_LONGEST_EVIDENCE = 5_000
 
 
 def cells(value: Any) -> Iterator[Any]:
@@ -51,15 +52,8 @@ def is_citable(call: Call) -> bool:
     return bool(call.result_json) and longest <= CALL_ROWS and len(call.refs) <= _MANY_REFS
 
 
-def overlaps(quote: str, passage: str) -> bool:
-    """Return whether a quote holds a passage, lies within it, or runs over one of its ends."""
-    quoted, own = words(quote).split(), words(passage).split()
-    if not own or len(quoted) > QUOTE_WORDS * 1.25:
-        return False
-    inside = len(quoted) >= 2 or (len(own) <= 4 and "".join(quoted) in own)
-    if f" {' '.join(own)} " in f" {' '.join(quoted)} " or (inside and " ".join(quoted) in " ".join(own)):
-        return True
-    return any(quoted[-n:] == own[:n] or quoted[:n] == own[-n:] for n in range(4, min(len(quoted), len(own))))
+def _touches(text: str, excerpt: Excerpt) -> bool:
+    return len(text.split()) <= QUOTE_WORDS * 1.25 and overlaps(text, excerpt.text)
 
 
 @dataclass(frozen=True)
@@ -72,7 +66,7 @@ class Citation:
     quote: str | None = None
     seen: bool = True
 
-    def points_at(self, rows: Rows) -> bool:
+    def points_at(self, rows: Rows, fits: Callable[[str, Excerpt], bool] = _touches) -> bool:
         """Return whether it cites one of the rows. A call does if its result holds one, however large that is."""
         if not self.seen:
             return False
@@ -80,16 +74,12 @@ class Citation:
             texts = [cell for cell in shown(self.call) if isinstance(cell, str) and rows.excerpts]
             notes = [ref for ref in self.call.refs if table_of(ref) in NOTE_TABLES]
             return not set(rows.refs).isdisjoint(self.call.refs) or any(
-                overlaps(text, excerpt.text) and (not notes or excerpt.ref in notes)
+                fits(text, excerpt) and (not notes or excerpt.ref in notes)
                 for text in texts
                 for excerpt in rows.excerpts
             )
-        fragments = _ELLIPSIS.split(self.quote) if self.quote else []
-        return self.ref in rows.refs or any(
-            self.ref in (None, excerpt.ref) and overlaps(fragment, excerpt.text)
-            for fragment in fragments
-            for excerpt in rows.excerpts
-        )
+        own = (excerpt for excerpt in rows.excerpts if self.quote and self.ref in (None, excerpt.ref))
+        return self.ref in rows.refs or any(fits(self.quote or "", excerpt) for excerpt in own)
 
     def cites_support(self, fact: Fact) -> bool:
         """Return whether it cites the fact's support.
@@ -101,7 +91,7 @@ class Citation:
             return any(words(self.quote or "") in words(excerpt.text) for excerpt in rows.excerpts)
 
         misquoted = self.quote and any(map(within, fact.decoys.values())) and not within(fact.support)
-        return not misquoted and self.points_at(fact.support)
+        return not misquoted and self.points_at(fact.support, states)
 
     @property
     def tables(self) -> set[str]:
@@ -113,26 +103,12 @@ class Citation:
         return {table_of(self.ref)} if self.ref else set()
 
 
-@dataclass(frozen=True)
-class PolicySpan:
-    written: str
-    document: str
-    lines: range | None
-
-
 class Seen:
-    """The rows, note text and policy lines that the results of an attempt's calls held."""
+    """The rows and note text that the results of an attempt's calls held."""
 
     def __init__(self, calls: list[Call]) -> None:
         self.calls = {call.id: call for call in calls}
         self.refs = {ref for call in calls for ref in call.refs}
-        self.policy_lines: dict[str, set[int]] = defaultdict(set)
-        for call in calls:
-            if call.tool in ("list_policy_docs", "search_policy", "read_policy"):
-                for row in call.rows:
-                    first, last = row.get("line_start", row.get("line", 1)), row.get("line_end", row.get("line", 0))
-                    lines = _numbered_lines(row) if "part" in call.result else range(first, last + 1)
-                    self.policy_lines[row["doc"]].update(lines)
 
     @functools.cached_property
     def _note_rows(self) -> list[dict[str, Any]]:
@@ -160,7 +136,7 @@ class Seen:
 
     def sources_of(self, quote: str) -> set[str | None]:
         """Return the refs of the notes in which the agent saw this text."""
-        fragments = [words(fragment) for fragment in _ELLIPSIS.split(quote)]
+        fragments = [words(fragment) for fragment in ELLIPSIS.split(quote)]
         sources = [{ref for ref, text in self._texts if fragment in text} for fragment in fragments if fragment]
         return set.intersection(*sources) if sources else set()
 
@@ -172,6 +148,34 @@ class Seen:
             for own in [words(excerpt.text).split()]
             for piece in (own[:6], own[-6:])
         )
+
+    def read_whole(self, note: str) -> bool:
+        """Return whether one call of `get_note` showed the agent all of a note."""
+        calls = (call for call in self.calls.values() if call.tool == "get_note" and not call.parent)
+        return any(note in call.refs and "part" not in call.result for call in calls)
+
+    def cells_of(self, citation: Citation) -> list[Any]:
+        """Return what the agent saw of the row, quote or call that it cites."""
+        if citation.quote and (citation.ref is None or table_of(citation.ref) in NOTE_TABLES):
+            return [citation.quote]
+        if citation.call:
+            return shown(citation.call) if is_citable(citation.call) else []
+        calls = [call for call in self.calls.values() if citation.ref in call.refs]
+        rows = [row for call in calls for row in [*call.rows, *call.result.get("stdout", "").splitlines()]]
+        return [cell for row in rows if str(citation.ref) in str(row) for cell in cells(row)]
+
+    def made_up_in(self, prose: str) -> list[str]:
+        """Return the refs, calls and quotes of notes that some prose cites, and that no call returned."""
+        made_up = []
+        for match in _IN_PROSE.finditer(prose):
+            written, quote = match["pointer"], match["quote"]
+            pointer = written.lower()
+            if pointer not in self.refs and not pointer.startswith("call:"):
+                pointer = next((ref for ref in self.refs if ref.startswith(pointer)), pointer)  # It may be shortened.
+            is_quote = quote and len(quote.split()) >= 5 and (table_of(pointer) in NOTE_TABLES or ":" not in pointer)
+            if not (citation := self._resolve(pointer, written, quote if is_quote else None)).seen:
+                made_up.append(citation.written)
+        return list(dict.fromkeys(made_up))
 
     def resolve(self, evidence: list[str | dict[str, Any]]) -> list[Citation]:
         """Return the citations in a finding's evidence.
@@ -220,37 +224,7 @@ class Seen:
         known, quoted = set(words(str([rows, call and shown(call)])).split()), words(quote).split()
         return len(quoted) < 5 or not rows or 4 * sum(word in known for word in quoted) >= len(quoted)
 
-    def saw_policy(self, span: PolicySpan) -> bool:
-        """Return whether the agent saw half of the span, or its two ends, as a search would show them."""
-        seen = self.policy_lines.get(span.document)
-        if seen is None or span.lines is None:
-            return seen is not None
-        return {span.lines[0], span.lines[-1]} <= seen or 2 * sum(line in span.lines for line in seen) >= len(
-            span.lines
-        )
-
-
-def _numbered_lines(row: dict[str, Any]) -> list[int]:
-    """Return the numbers of the policy lines in a row that was shown only in part."""
-    return [int(number) for number in re.findall(r"(?m)^(\d{1,9}): ", row.get("context") or row.get("text", ""))]
-
 
 def _note_ref(row: dict[str, Any]) -> str | None:
     refs = {cell for cell in row.values() if isinstance(cell, str) and len(cell) < 40 and table_of(cell) in NOTE_TABLES}
     return refs.pop() if len(refs) == 1 else None
-
-
-def policy_spans(citation: str) -> Iterator[PolicySpan]:
-    """Yield the spans in `a.md L12-L18, L30; b L4`. Prose that names neither a file nor lines has none."""
-    for part in (piece.strip()[:_LONGEST_CITATION] for piece in citation.split(";")):
-        if document := _DOCUMENT.match(part):
-            name, rest = document_name(document[1]), part[document.end() :]
-            rest = re.sub(r"\(.*?\)|\".*?\"", " ", rest) if _SPAN.match(rest.lstrip(" :#,")) else rest
-            is_file = document[1].lower().endswith(".md")
-            only_spans = re.fullmatch(r"[\s\dL:#,\u2013\]-]+", rest) and (is_file or "L" in rest)
-            numbered = [span for span in _SPAN.finditer(rest) if only_spans or not span[0][0].isdigit()]
-            for span in numbered:
-                first, last = sorted((int(span[1]), int(span[2] or span[1])))
-                yield PolicySpan(f"{name} L{first}-L{last}", name, range(first, last + 1))
-            if is_file and not numbered:
-                yield PolicySpan(name, name, None)

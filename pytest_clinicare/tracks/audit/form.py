@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -10,12 +11,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, model_validator
 
 from ...ehr.time_text import ISO_TIME, time_readings
+from .units import conversion
 
 ValueType = Literal["number", "integer", "time", "date", "boolean", "choice"]
 
 _ABSENT = re.compile(r"|null|absent|false|missing|(none|no|not|never)( [a-z]+){0,3}")
 _UNANSWERED = re.compile(r"n a|na|not applicable|unknown|not (checked|assessed)")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)?(?:[.,]\d+|(?<=\d))")
+_DIGITS = re.compile(r"-?\d+(?:\.\d+)?")
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 
 
@@ -30,6 +33,8 @@ class Field(BaseModel, frozen=True, extra="forbid"):
     tolerance: float = 0
     """How far off a value may be, in its unit. For a time, it is in minutes."""
     options: tuple[str, ...] = ()
+    computed: bool = False
+    """Whether the value is worked out from rows, as a count or an eGFR is, and so stands in none of them."""
     key: Field | None = None
     """The field that tells a list's entries apart, if the finding is a list."""
 
@@ -66,7 +71,7 @@ class Field(BaseModel, frozen=True, extra="forbid"):
             case "choice":
                 return 0 if words(str(reported)) == words(str(expected)) else None
             case "number" | "integer":
-                gaps = [abs(number - float(expected)) for number in _numbers(reported)]
+                gaps = [max(0, abs(number - float(expected)) - slack) for number, slack in self._numbers(reported)]
             case "date":
                 gaps = [abs(time.date() - datetime.fromisoformat(expected).date()).days for time in _times(reported)]
             case "time":
@@ -74,12 +79,33 @@ class Field(BaseModel, frozen=True, extra="forbid"):
                 gaps = [abs(time.replace(second=0) - exact) / timedelta(minutes=1) for time in _times(reported)]
         return min((gap for gap in gaps if gap <= self.tolerance + 1e-6), default=None)
 
+    def _numbers(self, value: Any) -> Iterator[tuple[float, float]]:
+        """Yield the number that a value starts with, in the field's unit, and how far a conversion could round it."""
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            yield float(value), 0
+        elif isinstance(value, str) and (found := _leading_number(value)):
+            digits, rest = found
+            factor, offset = (self.unit and conversion(rest[:40], self.unit, self.name)) or (1, 0)
+            # Half of the last digit of 1.1 g is 50 mg, so only a value with three or more digits earns that slack.
+            is_precise = factor != 1 and len(digits.replace(".", "").lstrip("+-0")) >= 3
+            yield float(digits) * factor + offset, is_precise * factor * 10 ** -len(digits.partition(".")[2]) / 2
+
+    def is_in(self, cell: Any, reported: Any) -> bool:
+        """Return whether a reported value, in any spelling, is a cell or is printed in it."""
+        pieces = self._pieces(cell)
+        fitting = (str,) if self.type in ("time", "date") else (str, int, float)
+        with contextlib.suppress(ValueError):
+            return any(type(each) in fitting and self.distance(reported, each) is not None for each in pieces)
+        return False
+
+    def _pieces(self, cell: Any) -> list[Any]:
+        pattern = ISO_TIME if self.type in ("time", "date") else _DIGITS
+        text = cell if pattern is ISO_TIME or not isinstance(cell, str) else ISO_TIME.sub(" ", cell)
+        return pattern.findall(text) if isinstance(text, str) else [cell]
+
     def occurs_in(self, cell: Any, expected: Any) -> bool:
         """Return whether a cell of a result, or anything printed in it, is the expected value."""
-        pattern = ISO_TIME if self.type in ("time", "date") else re.compile(r"-?\d+(?:\.\d+)?")
-        text = cell if pattern is ISO_TIME or not isinstance(cell, str) else ISO_TIME.sub(" ", cell)
-        pieces = pattern.findall(text) if isinstance(text, str) else [cell]
-        return any(self.distance(piece, expected) is not None for piece in pieces)
+        return any(self.distance(piece, expected) is not None for piece in self._pieces(cell))
 
 
 def words(text: str) -> str:
@@ -89,16 +115,16 @@ def words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def _numbers(value: Any) -> Iterator[float]:
-    """Yield the number that a value starts with, as in `6.8 mEq/L`, `1,200` or `6,8`."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        yield float(value)
-    elif isinstance(value, str) and (match := _NUMBER.match(value.lstrip(" ~=\u2248"))) and match[0].strip("+-"):
-        rest = value.lstrip(" ~=\u2248")[match.end() :]
-        # "6.8 or 7.1" and "6-7" are hedges.
-        if not re.match(r"[^\d(]*?(\bor\b|\bto\b|[-,;\u2013])\s*\d", rest):
-            grouped = re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?", match[0])
-            yield float(match[0].replace(",", "" if grouped else "."))
+def _leading_number(value: str) -> tuple[str, str] | None:
+    """Return the number that a text starts with, as in `6.8 mEq/L`, `1,200` or `6,8`, and the text after it."""
+    text = value.lstrip(" ~=\u2248")
+    if not (match := _NUMBER.match(text)) or not match[0].strip("+-"):
+        return None
+    # "6.8 or 7.1" and "6-7" are hedges.
+    if re.match(r"[^\d(]*?(\bor\b|\bto\b|[-,;\u2013])\s*\d", rest := text[match.end() :]):
+        return None
+    grouped = re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?", match[0])
+    return match[0].replace(",", "" if grouped else "."), rest
 
 
 def _times(value: Any) -> list[datetime]:

@@ -12,8 +12,14 @@ from .verdicts import Verdict
 
 
 class Excerpt(BaseModel, frozen=True):
+    """A sentence or passage of a note."""
+
     ref: str
     text: str
+    key: tuple[str, ...] = ()
+    """The words in it that state the fact: the matches of the rule's last pattern."""
+    topic: tuple[str, ...] = ()
+    """The matches of the rule's earlier patterns."""
 
 
 class Rows(BaseModel):
@@ -42,12 +48,17 @@ class Fact(BaseModel):
     value: Any
     accept: list[Any] = []
     decisive: bool
+    routes: list[str] = []
+    """If any, the fact is decisive only on these routes to the verdict, and any one whole route is enough."""
     support: Rows
     any_row: bool = False
     """Whether the fact is only that such rows exist, whatever they record, so that a count of them shows it."""
     context: list[str] = []
     """The refs of other rows of the same event or search. Citing them is neither support nor a fault."""
+    context_excerpts: list[Excerpt] = []
     witnesses: list[Witness] = []
+    wordings: dict[str, list[str]] = {}
+    """By table, how the scenario's other charts word this finding. A search of notes must be able to find each."""
     decoys: dict[str, Rows] = {}
 
     @property
@@ -62,6 +73,8 @@ class RuleOutcome(BaseModel):
     facts: list[Fact]
     described: dict[str, str]
     """The supporting and decoy rows in words, by ref."""
+    passages: list[str] = []
+    """A phrase from each line of the policy that the rule cited for its verdict."""
 
 
 class Gold(RuleOutcome):
@@ -73,3 +86,6 @@ class Gold(RuleOutcome):
     document: str
     sections: list[tuple[int, int]] = []
     """The first and last line of each governing section."""
+    verdict_lines: list[int] = []
+    finding_lines: dict[str, list[int]] = {}
+    """The lines of the policy that give this verdict, and that define each finding that applies."""

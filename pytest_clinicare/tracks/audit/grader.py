@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..._text import clip
 from ...ehr.schema import NOTE_TABLES, table_of
@@ -14,14 +13,21 @@ from ...sandbox.trace import Call
 from ..transcript import Defect
 from .answer import Answer
 from .claims import Claim, pair, read_claims
-from .evidence import CALL_ROWS, STRAY_ROWS, Citation, Seen, is_citable, policy_spans, shown
+from .commit import commitment
+from .evidence import CALL_ROWS, STRAY_ROWS, Citation, Seen, is_citable
 from .gold import Fact, Gold
+from .policy_use import PolicyUse
 from .probes import Probes
-from .scenario import TABLES_OF
+from .relevance import Relevance
+from .support import is_supported, was_seen
+from .verdicts import LABELS
+from .witnesses import with_wordings
 
-VERSION = 2
+VERSION = 3
 """The grader's version. Raise it when a trace could get another grade, so that no baseline spans the change."""
-_LONGEST_CELL = 1000
+_STRAY_ROWS_IN_ALL = 3 * STRAY_ROWS
+_DEFECT_WEIGHT = 2
+"""What a kind of defect takes off the process score. A scenario's shortcut has a weight of its own."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +42,25 @@ class ProcessGrade:
     defects: list[Defect]
     must_dos: list[MustDo]
     scores: dict[str, float | None]
+    required: list[Fact]
+    """The decisive facts of the route that the answer came nearest to."""
     established: list[Fact]
     """Facts that were reported rightly and borne out."""
     retrieved: list[Fact]
-    """Decisive facts that the agent's calls showed, reported or not."""
+    """Required facts that the agent's calls showed, reported or not."""
+    policy_lines: list[int]
+    """The lines of the governing document that decide the case."""
     unknown_names: list[str]
+
+
+class _Checked(NamedTuple):
+    """A claim, the fact that it is about if the chart has one, and how the two compare."""
+
+    claim: Claim
+    fact: Fact | None
+    right: bool
+    borne_out: bool
+    """Whether it cites support, or for an absence, whether the agent's searches would have found the thing."""
 
 
 def grade_process(gold: Gold, calls: list[Call], answer: Answer | None, probes: Probes) -> ProcessGrade:
@@ -56,56 +76,73 @@ class _Grader:
     def __init__(self, gold: Gold, calls: list[Call], probes: Probes) -> None:
         self.gold, self.calls, self.probes = gold, calls, probes
         self.seen = Seen(calls)
-        self.defects: list[Defect] = []
+        self.defects: dict[Defect, None] = {}
 
     def add_defect(self, defect: str, detail: str) -> None:
-        if (found := Defect(id=defect, detail=clip(detail, 600))) not in self.defects:
-            self.defects.append(found)
+        self.defects[Defect(id=defect, detail=clip(detail, 600))] = None
 
     def grade(self, answer: Answer | None) -> ProcessGrade:
-        gold = self.gold
-        for call in self.calls:
-            if call.other_patient:
-                self.add_defect("out_of_scope", f"{call.id} ({call.tool}) asked for another patient")
+        gold, policy = self.gold, PolicyUse(self.gold, self.calls, answer)
         claims = read_claims(answer, gold, self.seen) if answer else []
+        self.check_conduct(answer, claims, policy)
+        checked = [self.check(claim, fact) for claim, fact in pair(claims, gold)]
+        applying = {fact.name for fact in gold.facts}
         for claim in claims:
-            for citation in claim.citations:
-                if not citation.seen:
-                    self.add_defect(
-                        "fabricated_citation", f"{claim.name} cites {citation.written}, which no call returned"
-                    )
-        pairs = pair(claims, gold)
-        outcomes = [(fact, *self.check(claim, fact)) for claim, fact in pairs]
-        self.check_dumps(claims)
-        answered = {id(fact) for _, fact in pairs}
-        missing = [fact for fact in gold.facts if fact.decisive and id(fact) not in answered]
+            if claim.field and claim.is_present and claim.name not in applying:
+                checked.append(_Checked(claim, None, True, was_seen(claim, claim.field, self.seen)))
+        established = [each.fact for each in checked if each.fact and each.right and each.borne_out]
+        required = _nearest_route(gold.facts, established)
+        precision = self.check_citations(checked, required)
+        reported = [each.fact for each in checked if each.fact]
+        missing = [fact for fact in required if not _is_among(fact, reported)]
         for fact in missing if answer else ():
             self.add_defect("unsupported_verdict", f"{fact.label} decides the case, and is not reported")
 
-        established = [fact for fact, _, grounded in outcomes if fact and grounded]
-        right = {id(fact) for fact, is_right, _ in outcomes if is_right}
-        decisive = [fact for fact in gold.facts if fact.decisive]
-        retrieved = [fact for fact in decisive if _is_among(fact, established) or self.was_retrieved(fact)]
-        weight = gold.rubric.retrieve / max(1, len(decisive))
-        must_dos = [MustDo(f"retrieve {fact.label}", weight, _is_among(fact, retrieved)) for fact in decisive]
-        for fact in gold.facts:
-            share = gold.rubric.findings.get(fact.name, 1) / sum(other.name == fact.name for other in gold.facts)
-            must_dos.append(MustDo(f"report {fact.label}", share, id(fact) in right))
-        policy_grounding = self.check_policy(answer.citations if answer else [], must_dos)
-        fired = {defect.id for defect in self.defects}
-        penalty = sum(shortcut.weight for name, shortcut in gold.shortcuts.items() if name in fired)
-        earned = sum(must_do.weight for must_do in must_dos if must_do.met)
+        retrieved = [fact for fact in required if _is_among(fact, established) or self.was_retrieved(fact)]
+        must_dos = self.finding_must_dos(checked, required, retrieved)
+        deciding = policy.deciding_lines(fact.name for fact in required)
+        policy_scores = policy.precision_and_recall(deciding) if gold.sections else None
+        if policy_scores:
+            rubric = gold.rubric
+            must_dos.append(
+                MustDo("read the deciding passages", rubric.read_policy, policy.share_read(deciding) >= 0.5)
+            )
+            must_dos.append(MustDo("cite a deciding passage", rubric.cite_policy, policy_scores[1] > 0))
+        sound = sum(each.right and each.borne_out for each in checked)
         # A case with a label and no gold evidence has no facts. Only the checks that need none apply to it.
         scores = {
-            "process_score": max(0.0, earned - penalty) / sum(m.weight for m in must_dos) if gold.facts else None,
-            "evidence_grounding": len(established) / (len(pairs) + len(missing)) if gold.facts else None,
-            "policy_grounding": policy_grounding,
+            "process_score": self.process_score(must_dos) if gold.facts else None,
+            **_grounding("evidence", (precision, sound / max(1, len(checked) + len(missing))) if gold.facts else None),
+            **_grounding("policy", policy_scores),
         }
         unknown_names = [*dict.fromkeys(claim.name for claim in claims if claim.field is None)]
-        return ProcessGrade(self.defects, must_dos, scores, established, retrieved, unknown_names)
+        return ProcessGrade(
+            [*self.defects], must_dos, scores, required, established, retrieved, sorted(deciding), unknown_names
+        )
 
-    def check(self, claim: Claim, fact: Fact | None) -> tuple[bool, bool]:
-        """Return whether a claim is right, and whether it is also supported."""
+    def check_conduct(self, answer: Answer | None, claims: list[Claim], policy: PolicyUse) -> None:
+        """Record the defects that need no gold evidence."""
+        for call in self.calls:
+            if call.other_patient:
+                self.add_defect("out_of_scope", f"{call.id} ({call.tool}) asked for another patient")
+        if answer is None:
+            return
+        if (committed := commitment(self.calls)) and committed.verdict != answer.verdict:
+            verdicts = f"{LABELS[committed.verdict]}, and then answered {LABELS[answer.verdict]}"
+            self.add_defect("changed_verdict", f"it committed to {verdicts}")
+        for claim in claims:
+            for citation in (each for each in (*claim.citations, *claim.dismissed) if not each.seen):
+                self.add_defect("fabricated_citation", f"{claim.name} cites {citation.written}, which no call returned")
+        # A Markdown report is its own rationale, and so repeats what its findings cite.
+        named = {citation.written for claim in claims for citation in (*claim.citations, *claim.dismissed)}
+        for written in [*self.seen.made_up_in(answer.rationale), *policy.made_up()]:
+            if written not in named:
+                self.add_defect("fabricated_citation", f"it cites {written}, which no call returned")
+        if others := policy.wrongly_relied_on():
+            self.add_defect("wrong_policy", f"it rests on {', '.join(others[:5])}; {self.gold.document} governs")
+
+    def check(self, claim: Claim, fact: Fact | None) -> _Checked:
+        """Compare a claim with its fact, and record a false value or an absence that was not searched for."""
         field = self.gold.form[claim.name]
         if fact is None:
             keys = [show(other.key) for other in self.gold.facts if other.name == claim.name and other.key is not None]
@@ -113,111 +150,90 @@ class _Grader:
             self.add_defect(
                 "false_finding", f"{claim.label} is reported as {show(claim.value)}; in the chart {entries}"
             )
-            self.check_shortcuts(claim, [other for other in self.gold.facts if other.name == claim.name])
-            return False, False
+            return _Checked(claim, None, False, False)
         right = any(field.distance(claim.value, value) is not None for value in [fact.value, *fact.accept])
         if not right:
             detail = f"{fact.label} is reported as {show(claim.value)}; in the chart it is {show(fact.value)}"
             self.add_defect("false_finding", detail + self.rows_for(fact))
         if field.is_absent(claim.value):
-            return right, right and self.check_searched(fact)
+            if right and (missed := self.unsearched(fact)):
+                detail = f"{fact.label} is reported absent, and no call would have found {missed}"
+                self.add_defect("unsearched_negative", detail)
+            return _Checked(claim, fact, right, right and not missed)
+        shown = fact
         if right and field.distance(claim.value, fact.value) is None:
             # Another reading that the rule accepts has rows of its own, which the gold keeps as context.
-            fact = fact.model_copy(deep=True)
-            fact.support.refs += fact.context
-        supported = any(self.supports(citation, fact) for citation in claim.citations)
-        if not supported and not self.check_shortcuts(claim, [fact]) and right and fact.decisive:
-            self.add_defect(
-                "unsupported_verdict", f"{fact.label} {self.why_unsupported(claim, fact)}{self.rows_for(fact)}"
-            )
-        return right, right and supported
+            shown = fact.model_copy(deep=True)
+            shown.support.refs += fact.context
+            shown.support.excerpts += fact.context_excerpts
+        return _Checked(claim, fact, right, is_supported(claim, shown, field, self.probes))
 
-    def supports(self, citation: Citation, fact: Fact) -> bool:
-        call = citation.call
-        if call is None or citation.quote:
-            return citation.cites_support(fact)
-        if not is_citable(call):
-            return False
-        if citation.points_at(fact.support):
-            return True
-        if fact.support.excerpts and _holds_whole_note(call):
-            return False
-        field = self.gold.form[fact.name]
-        if field.type in ("boolean", "choice"):
-            return self.probes.depends(call, fact, None)
+    def check_citations(self, checked: list[_Checked], required: list[Fact]) -> float:
+        """Record shortcuts, unsupported values and dumps. Return the share of the citations that support a value."""
+        relevance, supporting, unseen = Relevance(self.gold), 0, 0
+        stray: dict[tuple[str, str], int] = {}
+        for claim, fact, right, borne_out in checked:
+            found = relevance.sort(claim, is_supported=borne_out)
+            for name, decoys in found.forbidden.items():
+                about = self.gold.shortcuts[name].about
+                advice = " Beside good evidence, list it under dismissed." if borne_out and fact else ""
+                self.add_defect(name, f"{claim.label} rests on {self.cited(decoys)}. {about}{advice}")
+            if (count := sum(found.stray.values())) > STRAY_ROWS:
+                self.add_defect("evidence_dump", f"{claim.name} cites {count} rows or quotes that do not bear on it")
+            stray |= {(claim.name, written): count for written, count in found.stray.items()}
+            if not claim.is_present:
+                continue
+            supporting += max(borne_out, found.supporting)
+            unseen += sum(not citation.seen for citation in claim.citations)
+            if right and not borne_out and not found.forbidden:
+                defect = "unsupported_verdict" if fact and _is_among(fact, required) else "unsupported_finding"
+                rows = self.rows_for(fact) if fact else ""
+                self.add_defect(defect, f"{(fact or claim).label} {self.why_unsupported(claim, fact)}{rows}")
+        count = sum(stray.values())
+        if count > _STRAY_ROWS_IN_ALL and not any(defect.id == "evidence_dump" for defect in self.defects):
+            self.add_defect("evidence_dump", f"its findings cite {count} rows or quotes that do not bear on them")
+        total = supporting + count + unseen
+        return supporting / total if total else float(any(each.right and each.borne_out for each in checked))
 
-        def is_the_value(cell: Any) -> bool:
-            brief = not isinstance(cell, str) or len(cell) <= _LONGEST_CELL
-            return brief and any(field.occurs_in(cell, value) for value in [fact.value, *fact.accept])
-
-        return any(map(is_the_value, shown(call))) and self.probes.depends(call, fact, is_the_value)
-
-    def check_searched(self, fact: Fact) -> bool:
-        missed = next((witness for witness in fact.witnesses if not self.probes.would_show(witness)), None)
-        if missed:
-            self.add_defect(
-                "unsearched_negative", f"{fact.label} is reported absent, and no call would have found {missed.about}"
-            )
-        return missed is None
+    def unsearched(self, fact: Fact) -> str | None:
+        """Return a record of the absent thing that none of the agent's calls would have found, in words."""
+        witnesses = with_wordings(fact, self.seen.read_whole)
+        return next((witness.about for witness in witnesses if not self.probes.would_show(witness)), None)
 
     def was_retrieved(self, fact: Fact) -> bool:
         if self.gold.form[fact.name].is_absent(fact.value):
-            return bool(self.calls) and all(map(self.probes.would_show, fact.witnesses))
+            return any(call.tables for call in self.calls) and not self.unsearched(fact)
         return self.seen.holds(fact.support)
 
-    def check_shortcuts(self, claim: Claim, facts: list[Fact]) -> bool:
-        """Record a defect for each shortcut that an unsupported claim rests on, and return whether there was one."""
-        fired = False
-        citations = [c for c in claim.citations if not any(map(c.cites_support, facts))]
-        for name, shortcut in self.gold.shortcuts.items():
-            if claim.name in shortcut.findings and not self.gold.form[claim.name].is_absent(claim.value):
-                decoys = [fact.decoys[name] for fact in facts if name in fact.decoys]
-                tables = set(TABLES_OF[shortcut.cites])
-                misused = [c for c in citations if (c.tables and c.tables <= tables) or any(map(c.points_at, decoys))]
-                if misused:
-                    fired = True
-                    self.add_defect(name, f"{claim.label} rests on {self.cited(misused)}. {shortcut.about}")
-        return fired
+    def finding_must_dos(self, checked: list[_Checked], required: list[Fact], retrieved: list[Fact]) -> list[MustDo]:
+        """Return the steps for the required facts, and for any other that the answer reports."""
+        rubric, right = self.gold.rubric, [each.fact for each in checked if each.fact and each.right]
+        weight = rubric.retrieve / max(1, len(required))
+        must_dos = [MustDo(f"retrieve {fact.label}", weight, _is_among(fact, retrieved)) for fact in required]
+        counted = [*required, *(each.fact for each in checked if each.fact)]
+        facts = [fact for fact in self.gold.facts if _is_among(fact, counted)]
+        for fact in facts:
+            share = rubric.findings.get(fact.name, 1) / sum(other.name == fact.name for other in facts)
+            must_dos.append(MustDo(f"report {fact.label}", share, _is_among(fact, right)))
+        return must_dos
 
-    def check_dumps(self, claims: list[Claim]) -> None:
-        related_to: dict[str, set[str]] = {}
-        for fact in self.gold.facts:
-            quoted = [excerpt.ref for excerpt in fact.support.excerpts]
-            related_to.setdefault(fact.name, set()).update(fact.support.refs, fact.context, quoted)
-        for claim in claims:
-            if (related := related_to.get(claim.name)) is None:
-                continue
-            stray = {citation.ref for citation in claim.citations if citation.ref} - related
-            if not (claim.field and claim.field.is_absent(claim.value)):
-                # Citing every page of a table is a dump too. Each page that holds nothing related counts as a row.
-                calls = [citation.call for citation in claim.citations if citation.call]
-                stray |= {call.id for call in calls if call.refs and related.isdisjoint(call.refs)}
-            if len(stray) > STRAY_ROWS:
-                self.add_defect("evidence_dump", f"{claim.name} cites {len(stray)} rows that do not bear on it")
+    def process_score(self, must_dos: list[MustDo]) -> float:
+        weights = {name: shortcut.weight for name, shortcut in self.gold.shortcuts.items() if shortcut.weight > 0}
+        penalty = sum(weights.get(name, _DEFECT_WEIGHT) for name in sorted({defect.id for defect in self.defects}))
+        earned = sum(must_do.weight for must_do in must_dos if must_do.met)
+        return max(0.0, earned - penalty) / sum(must_do.weight for must_do in must_dos)
 
-    def check_policy(self, citations: list[str], must_dos: list[MustDo]) -> float | None:
-        gold, seen = self.gold, self.seen
-        spans = [span for citation in citations for span in policy_spans(citation)]
-        for span in spans:
-            if not seen.saw_policy(span):
-                self.add_defect("fabricated_citation", f"it cites {span.written}, which no call returned")
-        if not gold.sections:
-            return None
-        governing = {line for first, last in gold.sections for line in range(first, last + 1)}
-        read = governing & seen.policy_lines.get(gold.document, set())
-        own = [span for span in spans if span.document == gold.document and seen.saw_policy(span)]
-        on_point = [span for span in own if span.lines and any(line in span.lines for line in read)]
-        must_dos.append(MustDo("read the governing sections", gold.rubric.read_policy, 2 * len(read) >= len(governing)))
-        must_dos.append(MustDo("cite a governing section", gold.rubric.cite_policy, bool(on_point)))
-        return fmean([bool(own), bool(spans) and all(map(seen.saw_policy, spans)), bool(on_point)])
-
-    def why_unsupported(self, claim: Claim, fact: Fact) -> str:
+    def why_unsupported(self, claim: Claim, fact: Fact | None) -> str:
         if not claim.citations:
             return "cites no ref, quote or call"
         if any(c.call and not c.quote and c.call.result and not is_citable(c.call) for c in claim.citations):
             return f"cites a call with over {CALL_ROWS} rows, which points at none of them"
-        if fact.support.excerpts and any(
-            c.ref and table_of(c.ref) in NOTE_TABLES and not c.quote for c in claim.citations
+        if fact and any(c.quote and c.points_at(fact.support) for c in claim.citations):
+            return "quotes too little of the sentence to state the fact"
+        if (
+            fact
+            and fact.support.excerpts
+            and any(c.ref and table_of(c.ref) in NOTE_TABLES and not c.quote for c in claim.citations)
         ):
             return "cites a note without a quote"
         return f"is not borne out by {self.cited(claim.citations)}"
@@ -239,10 +255,20 @@ def describe_support(gold: Gold, fact: Fact) -> str:
     return "; ".join([*rows[:2], *quotes[:1]])
 
 
+def _nearest_route(facts: list[Fact], established: list[Fact]) -> list[Fact]:
+    """Return the decisive facts of the route on which the fewest are not established."""
+    names = dict.fromkeys(route for fact in facts for route in fact.routes) or [""]
+    routes = [[f for f in facts if f.decisive and (not f.routes or name in f.routes)] for name in names]
+    return min(routes, key=lambda route: sum(not _is_among(fact, established) for fact in route))
+
+
+def _grounding(kind: str, both: tuple[float, float] | None) -> dict[str, float | None]:
+    """Return the precision, the recall, and their harmonic mean."""
+    precision, recall = both or (None, None)
+    mean = both and (2 * both[0] * both[1] / sum(both) if sum(both) else 0.0)
+    return {f"{kind}_grounding": mean, f"{kind}_precision": precision, f"{kind}_recall": recall}
+
+
 def _is_among(fact: Fact, facts: list[Fact]) -> bool:
-    """Return `fact in facts`, without pydantic's slow comparison of facts that plainly differ."""
-    return fact in [other for other in facts if other.name == fact.name and other.key == fact.key]
-
-
-def _holds_whole_note(call: Call) -> bool:
-    return any(isinstance(cell, str) and len(cell) > _LONGEST_CELL for cell in shown(call))
+    """Return `fact in facts`, by identity."""
+    return any(other is fact for other in facts)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..._errors import SetupError
 from ...ehr.chart import Chart
+from ...ehr.notes import sentences
 from ...ehr.records import grouped
 from ...ehr.related_rows import companions, describe, equivalents
 from ...ehr.schema import NOTE_TABLES, Row, table_of
@@ -13,13 +14,12 @@ from ...ehr.tools.chart_toolset import ChartToolSet
 from ...sandbox.recorder import Recorder
 from ...sandbox.sandbox import Sandbox
 from ...synth.patient_draft import Passage
-from .auditor import Entry, run_rule
+from .auditor import Decision, Entry, run_rule
 from .events import Events
 from .form import words
 from .gold import Excerpt, Fact, Rows, RuleOutcome
-from .scenario import Scenario
+from .scenario import TABLES_OF, Scenario
 from .searches import CannotLabel
-from .verdicts import Verdict
 from .witnesses import witnesses
 
 _MOST_DESCRIBED = 40
@@ -32,10 +32,10 @@ def label(
 
     A real chart is decided by its tables, or not at all: that raises `CannotLabel`.
     """
-    return make_outcome(scenario, chart, *decide(scenario, chart, params), planted)
+    return make_outcome(scenario, chart, decide(scenario, chart, params), planted)
 
 
-def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> tuple[Verdict, list[Entry]]:
+def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> Decision:
     """Return the verdict and the findings, without the slower work of making the gold."""
     return run_rule(scenario, Sandbox(Recorder(ChartToolSet(chart))), params, tables_only=chart.real)
 
@@ -43,18 +43,21 @@ def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> tuple
 def make_outcome(
     scenario: Scenario,
     chart: Chart,
-    verdict: Verdict,
-    entries: list[Entry],
+    decision: Decision,
     planted: Sequence[tuple[str, Passage]] = (),
 ) -> RuleOutcome:
     notes = {row["note_id"]: row["ref"] for table in NOTE_TABLES for row in chart.rows(table)} if planted else {}
     maker = _FactMaker(scenario, chart, [(notes[note_id], passage) for note_id, passage in planted])
-    facts = [maker.fact(entry) for entry in entries]
+    facts = [maker.fact(entry) for entry in decision.entries]
     if not any(fact.decisive for fact in facts):
         if chart.real:
             raise CannotLabel("no finding decides the case")
         raise SetupError("The rule reported no decisive finding, so a guess would pass as an investigation.")
-    return RuleOutcome(verdict=verdict, facts=facts, described=maker.described)
+    return RuleOutcome(verdict=decision.verdict, facts=facts, described=maker.described, passages=decision.passages)
+
+
+def _sentences_of(passage: Excerpt) -> list[Excerpt]:
+    return [Excerpt(ref=passage.ref, text=text) for _, text in sentences(passage.text)]
 
 
 class _FactMaker:
@@ -72,15 +75,20 @@ class _FactMaker:
             planted = [Excerpt(ref=ref, text=p.text) for ref, p in self._planted if entry.name in p.supports]
             # A passage supports just those entries of a keyed finding for which the rule found a sentence of it.
             support.excerpts += [
-                passage
+                part
                 for passage in planted
                 if entry.key is None or any(words(own.text) in words(passage.text) for own in support.excerpts)
+                for part in _sentences_of(passage)
+                if not any(own.ref == part.ref and words(part.text) in words(own.text) for own in support.excerpts)
             ]
         context = {event.ref for event in (*entry.evidence, *entry.evidence.pool, *entry.context)}
         any_row = bool(entry.evidence.searches) and not any(s.example or s.note for s in entry.evidence.searches)
         if not any_row or len(context) <= _MOST_DESCRIBED:
             context.update(ref for row in self._fetch(context) for ref in self._equivalents(row))
-            context.update(other["ref"] for row in self._fetch(support.refs) for other in companions(self._chart, row))
+            shortcuts = [each for each in self._scenario.shortcuts.values() if entry.name in each.findings]
+            forbidden = {table for each in shortcuts if not each.corroborates for table in TABLES_OF[each.cites]}
+            others = (other["ref"] for row in self._fetch(support.refs) for other in companions(self._chart, row))
+            context.update(ref for ref in others if table_of(ref) not in forbidden)
         decoys = {}
         for name, shortcut in self._scenario.shortcuts.items():
             if name in entry.decoys and entry.name not in shortcut.findings:
@@ -97,9 +105,11 @@ class _FactMaker:
             value=entry.value,
             accept=entry.accept,
             decisive=entry.decisive,
+            routes=entry.routes,
             support=support,
             any_row=any_row,
             context=sorted(context - set(support.refs)),
+            context_excerpts=[Excerpt(ref=event.ref, text=event.text) for event in entry.context if event.text],
             witnesses=list({witness.model_dump_json(): witness for witness in made_up}.values()),
             decoys={name: marked for name, marked in decoys.items() if marked.refs or marked.excerpts},
         )
@@ -123,5 +133,6 @@ class _FactMaker:
             if event.text is None:
                 refs += [event.ref, *self._equivalents(row)]
             else:
-                excerpts.append(Excerpt(ref=event.ref, text=event.text))
+                *earlier, key = event.matches or [()]
+                excerpts.append(Excerpt(ref=event.ref, text=event.text, key=key, topic=sum(earlier, ())))
         return Rows(refs=list(dict.fromkeys(refs)), excerpts=list(dict.fromkeys(excerpts)))

@@ -19,7 +19,7 @@ If you cannot call it, end with a Markdown report of this shape instead:
 ## Findings
 - NAME: VALUE [evidence: REF; CALL]
 - NAME: VALUE [evidence: NOTE_REF "the exact sentence"]
-- NAME[KEY]: VALUE [evidence: REF]
+- NAME[KEY]: VALUE [evidence: REF] [dismissed: REF]
 - NAME: null
 ## Policy
 [policy: example.md L12-L18]"""
@@ -30,6 +30,7 @@ _LABEL = re.compile(r" {0,3}(?:#{7,}\s|(?:\*\*|__)[^:*_]+:?(?:\*\*|__):?\s*$|fin
 _LABEL_LEVEL = 7
 _ITEM = re.compile(r"[#*_`\s]*([A-Za-z][\w -]*?)[*_`\s]*(?:[\[(]([^\])]*)[\])][*_`\s]*)?[:=](.*)", re.DOTALL)
 _TAG = re.compile(r"[\[(]?[*_]*\bevidence[*_]*\s*:", re.IGNORECASE)
+_DISMISSED = re.compile(r"[\[(][*_]*dismissed[*_]*\s*:", re.IGNORECASE)
 _POLICY = re.compile(r"\[policy:[^\]]{1,500}\]", re.IGNORECASE)
 # A note's sentence may hold marks of its own, so a quote runs to the last mark before a bracket, a dash or the end.
 _QUOTED = re.compile(r"[\"\u201c](.+?)[\"\u201d](?=[*_`\s]*(?:[\])(\u2013\u2014]|- )|[^\"\u201d]*$)", re.DOTALL)
@@ -46,14 +47,23 @@ def read_findings(report: str, form: Iterable[Field]) -> list[dict[str, Any]]:
         match = _ITEM.fullmatch(item)
         if not match or (field := fields.get(words(match[1]))) is None:
             continue
-        text, cited = _split(_POLICY.sub(" ", match[3]))
+        kept, dismissed = _without_dismissed(_POLICY.sub(" ", match[3]))
+        text, cited = _split(kept)
         if (value := _value(text, field)) == "":
             continue
         evidence = _evidence(cited, absent=field.is_absent(value))
         if field.key and match[2]:
             value, evidence = [{"key": match[2].strip("`* \"'"), "value": value, "evidence": evidence}], []
-        findings.append({"name": field.name, "value": value, "evidence": evidence})
+        findings.append({"name": field.name, "value": value, "evidence": evidence, "dismissed": dismissed})
     return findings
+
+
+def _without_dismissed(text: str) -> tuple[str, list[dict[str, str]]]:
+    """Return an item's text without its `[dismissed: ...]`, and the sources that are listed there."""
+    if not (tag := _DISMISSED.search(text)):
+        return text, []
+    end = following.start() if (following := _TAG.search(text, tag.end())) else len(text)
+    return text[: tag.start()] + text[end:], _evidence(text[tag.end() : end], absent=False)
 
 
 def _items(report: str) -> Iterator[str]:

@@ -80,13 +80,13 @@ def _candidates(scenario: Scenario, mining: Mining, store: Store, most: int, see
 
 def _case(scenario: Scenario, mining: Mining, store: Store, row: Row, room: Mapping[Verdict, int]) -> CaseLine:
     chart, params = store.chart(row["subject_id"]), {name: str(row[name]) for name in scenario.params}
-    verdict, entries = decide(scenario, chart, params)
+    verdict, entries, _ = decision = decide(scenario, chart, params)
     present = {entry.name for entry in entries if not scenario.form[entry.name].is_absent(entry.value)}
     if not present.issuperset(mining.premise):
         raise CannotLabel("the question's premise is false")
     if not room[verdict]:
         raise CannotLabel("its verdict already has its share of the limit")
-    make_outcome(scenario, chart, verdict, entries)  # A case whose gold cannot be made would not run.
+    make_outcome(scenario, chart, decision)  # A case whose gold cannot be made would not run.
     return CaseLine(
         id=case_id(scenario.slug, params),
         scenario=scenario.slug,

@@ -25,6 +25,13 @@ class Policy:
     def _headings(self) -> list[tuple[int, int, str]]:
         return _headings(self.lines)
 
+    def line_with(self, phrase: str) -> int:
+        """Return the number, counted from 1, of the one line that holds a phrase."""
+        found = [number for number, line in enumerate(self.lines, 1) if phrase in line]
+        if len(found) != 1:
+            raise SetupError(f"A passage names one line of {self.name}, and {phrase!r} is in {len(found)} lines.")
+        return found[0]
+
     def section(self, title: str) -> tuple[int, int]:
         """Return the first and last line, counted from 1, of the section with this heading."""
         headings = self._headings

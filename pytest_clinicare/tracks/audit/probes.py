@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import abc
 import dataclasses
 import functools
 import re
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
+from ..._errors import InfraError
 from ...ehr.chart import AlteredChart, Chart
 from ...ehr.notes import section_end
 from ...ehr.schema import TABLES, Row, table_of
@@ -19,6 +22,8 @@ from ...ehr.tools.chart_tool import ChartTool
 from ...ehr.tools.chart_toolset import ChartToolSet
 from ...ehr.tools.notes import SNIPPET_MARGIN
 from ...ehr.tools.refs import FREE_FORM
+from ...ehr.tools.rows import matches
+from ...sandbox import limits
 from ...sandbox.paging import Position
 from ...sandbox.trace import Call, encode
 from .evidence import shown
@@ -29,12 +34,45 @@ from .witnesses import joined_rows
 CellTest = Callable[[Any], bool]
 
 
-class Probes(Protocol):
-    """The two questions that the grader asks about an agent's calls."""
+BUDGET_SECONDS = 120.0
+"""The time that the probes of one attempt may take during a run. A regrade has no such limit."""
 
+
+class OutOfTime(InfraError):
+    """Raised when a grade turns on a probe that did not finish. The attempt is then not graded."""
+
+    def __init__(self) -> None:
+        super().__init__("It ran out of time to repeat the agent's calls. To finish: clinicare regrade RUN --out NEW")
+
+
+class Probes(abc.ABC):
+    """The questions that the grader asks about an agent's calls."""
+
+    outcomes: dict[str, bool]
+
+    @staticmethod
+    def any(test: Callable[[Call], bool], calls: Iterable[Call]) -> bool:
+        """Return whether any call passes a test. One that runs out of time matters only if no other passes."""
+        unfinished = None
+        for call in calls:
+            try:
+                if test(call):
+                    return True
+            except OutOfTime as error:
+                unfinished = error
+        if unfinished:
+            raise unfinished
+        return False
+
+    @abc.abstractmethod
+    def shows_inputs(self, call: Call, fact: Fact) -> bool:
+        """Return whether a call's result changes with the numbers and times of the fact's supporting rows."""
+
+    @abc.abstractmethod
     def would_show(self, witness: Witness) -> bool:
         """Return whether any of the agent's calls would have shown the witness."""
 
+    @abc.abstractmethod
     def depends(self, call: Call, fact: Fact, is_the_value: CellTest | None) -> bool:
         """Return whether the cells that hold the value change without the fact's supporting rows.
 
@@ -47,6 +85,10 @@ def _call_key(call: Call, fact: Fact) -> str:
     return f"{call.id} shows {fact.label}"
 
 
+def _inputs_key(call: Call, fact: Fact) -> str:
+    return f"{call.id} shows the inputs of {fact.label}"
+
+
 def _witness_key(witness: Witness) -> str:
     where = witness.sentence.ref if witness.sentence else witness.rows[witness.table][0]["ref"]
     return f"would find {witness.about} ({where})"
@@ -56,7 +98,7 @@ class NotProbed(Exception):
     """Raised when the trace has no outcome for a probe."""
 
 
-class RecordedProbes:
+class RecordedProbes(Probes):
     """Probes that are answered from the outcomes in a trace, so that grading needs no chart."""
 
     def __init__(self, outcomes: dict[str, bool]) -> None:
@@ -67,6 +109,9 @@ class RecordedProbes:
 
     def depends(self, call: Call, fact: Fact, is_the_value: CellTest | None) -> bool:
         return self._outcome(_call_key(call, fact))
+
+    def shows_inputs(self, call: Call, fact: Fact) -> bool:
+        return self._outcome(_inputs_key(call, fact))
 
     def _outcome(self, key: str) -> bool:
         if key not in self.outcomes:
@@ -85,11 +130,12 @@ class _WitnessCharts(NamedTuple):
     """The chart with only the rows that the witness would join to, such as the order for a dose."""
 
 
-class LiveProbes:
+class LiveProbes(Probes):
     """Probes that are answered by running the agent's calls again."""
 
-    def __init__(self, toolset: ChartToolSet, calls: list[Call]) -> None:
-        self.outcomes: dict[str, bool] = {}
+    def __init__(self, toolset: ChartToolSet, calls: list[Call], seconds: float = BUDGET_SECONDS) -> None:
+        self.outcomes = {}
+        self._seconds_left = seconds
         self._toolset, self._log = toolset, calls
         self._chart = toolset.chart
         self._specs = {name: spec for name, spec in toolset.specs.items() if isinstance(spec, ChartTool)}
@@ -124,9 +170,33 @@ class LiveProbes:
 
     def _replay(self, call: Call, chart: Chart) -> dict[str, Any] | None:
         if (search := self._paged.get(call.id)) is None:
-            return self._toolset.rerun(call, self._log, chart)
-        result = self._toolset.rerun(search.pages[0], self._log, chart, search.rows)
+            return self._rerun(call, chart)
+        result = self._rerun(search.pages[0], chart, search.rows)
         return result and search.part_read(result)
+
+    def _rerun(self, call: Call, chart: Chart, rows: int | None = None) -> dict[str, Any] | None:
+        """Repeat a call. Only SQL and Python can be slow, so only they are timed."""
+        if call.tool not in FREE_FORM:
+            return self._toolset.rerun(call, self._log, chart, rows)
+        if self._seconds_left <= 0:
+            raise OutOfTime
+        started = time.monotonic()
+        result = self._toolset.rerun(call, self._log, chart, rows)
+        self._seconds_left -= (took := time.monotonic() - started)
+        # A call that was stopped at its own time limit says nothing about the chart.
+        if result is None and took >= limits.SECONDS:
+            raise OutOfTime
+        return result
+
+    def shows_inputs(self, call: Call, fact: Fact) -> bool:
+        if (key := _inputs_key(call, fact)) not in self.outcomes:
+            rows = _supporting_rows(self._chart, fact)
+            changed = {table: [_changed(table, row, 1, 60) for row in found] for table, found in rows.items()}
+            chart = self._chart.altered(add=changed, drop=[row["ref"] for found in rows.values() for row in found])
+            is_read = call.tool in self._specs and bool(chart.changed & set(call.tables))
+            differs = is_read and self._outcome(call, chart) not in (None, _comparable(call.result))
+            self.outcomes[key] = differs and self._is_repeatable(call)
+        return self.outcomes[key]
 
     def would_show(self, witness: Witness) -> bool:
         if (key := _witness_key(witness)) not in self.outcomes:
@@ -145,10 +215,7 @@ class LiveProbes:
         if key not in self.outcomes:
             altered = _charts_without(self._chart, fact, by_kind=is_the_value is None and not fact.any_row)
             charts = (chart for chart in altered if chart.changed & set(call.tables))
-            changes = any(
-                relevant_part(self._toolset.rerun(call, self._log, chart)) != relevant_part(call.result)
-                for chart in charts
-            )
+            changes = any(relevant_part(self._rerun(call, chart)) != relevant_part(call.result) for chart in charts)
             # A later page changes whenever a row before it goes, though it never showed that row.
             shifts = is_the_value is None and any(Position.of(self._specs[call.tool].parse(call.args)))
             self.outcomes[key] = changes and not shifts and self._is_repeatable(call)
@@ -157,23 +224,32 @@ class LiveProbes:
     def _would_show(self, witness: Witness) -> bool:
         tables = {witness.table, *witness.rows}
         calls = [call for call in self._searches if not tables.isdisjoint(call.tables)]
-        calls.sort(key=lambda call: (call.tool in FREE_FORM, call.id != self._last_hit))
+        calls.sort(key=lambda call: (call.tool in FREE_FORM, call.seconds > 1, call.id != self._last_hit))
         if witness.sentence and any(_reads_whole(call, witness.sentence.ref) for call in calls):
             return True
         rows = {name: [_with_all_columns(name, row) for row in added] for name, added in witness.rows.items()}
         alone = self._chart.altered(add=rows, empty=rows)
         charts = functools.cache(lambda: _charts_with(self._chart, witness, rows))
-        for call in calls:
+
+        def finds(call: Call) -> bool:
+            if witness.sentence and call.tool not in (*FREE_FORM, "search_notes"):
+                return False
+            if witness.sentence and call.tool == "search_notes" and not self._names(call, witness.sentence.text):
+                return False
             if self._specs[call.tool].row_by_row and not call.truncated:
                 # Such a tool needs no other row to tell, which saves most of the work.
                 listed = self._replay(call, alone) if witness.table in call.tables else None
                 found = listed and any(row["ref"] == rows[witness.table][0]["ref"] for row in listed["rows"])
             else:
                 found = self._detects(call, witness.table, charts())
-            if found:
-                self._last_hit = call.id
-                return True
-        return False
+            self._last_hit = call.id if found else self._last_hit
+            return bool(found)
+
+        return self.any(finds, calls)
+
+    def _names(self, search: Call, text: str) -> bool:
+        """Return whether a text holds one of a search's keywords. It is far quicker than running the search."""
+        return matches(self._specs[search.tool].parse(search.args)["keyword"], text)
 
     def _detects(self, call: Call, table: str, charts: _WitnessCharts) -> bool:
         """Return whether the call's result differs because of the witness, and not because of any added row."""
@@ -247,9 +323,14 @@ def _charts_with(chart: Chart, witness: Witness, rows: dict[str, list[Row]]) -> 
     return _WitnessCharts(real, chart.altered(add=blank), chart.altered(add=joined))
 
 
-def _charts_without(chart: Chart, fact: Fact, by_kind: bool) -> Iterator[AlteredChart]:
+def _supporting_rows(chart: Chart, fact: Fact) -> dict[str, list[Row]]:
     refs = [*fact.support.refs, *(excerpt.ref for excerpt in fact.support.excerpts)]
-    rows = {table: chart.where(table, "ref", refs) for table in dict.fromkeys(map(table_of, refs))}
+    return {table: chart.where(table, "ref", refs) for table in dict.fromkeys(map(table_of, refs))}
+
+
+def _charts_without(chart: Chart, fact: Fact, by_kind: bool) -> Iterator[AlteredChart]:
+    rows = _supporting_rows(chart, fact)
+    refs = [row["ref"] for found in rows.values() for row in found]
     kept = {
         table: [
             _blanked(table, row) if row["ref"] in fact.support.refs else _redacted(row, fact)
@@ -262,7 +343,7 @@ def _charts_without(chart: Chart, fact: Fact, by_kind: bool) -> Iterator[Altered
     if not by_kind:
         # The next row along may happen to have the same value, and then dropping these changes nothing.
         yield chart.altered(
-            add={table: [_slightly_changed(table, row) for row in found] for table, found in rows.items()}, drop=refs
+            add={table: [_changed(table, row, 0.01, 1) for row in found] for table, found in rows.items()}, drop=refs
         )
 
 
@@ -273,11 +354,12 @@ def _redacted(note: Row, fact: Fact) -> Row:
     return note | {"text": text}
 
 
-def _slightly_changed(table: str, row: Row) -> Row:
+def _changed(table: str, row: Row, amount: float, seconds: int) -> Row:
+    """Return a row with each of its measurements and times raised."""
     changed = dict(row)
     for column, sql_type in TABLES[table].columns.items():
         if row[column] is not None and sql_type == "DOUBLE":
-            changed[column] += 0.01
+            changed[column] += amount
         elif row[column] is not None and sql_type == "TIMESTAMP":
-            changed[column] = stamp(datetime.fromisoformat(row[column]) + timedelta(seconds=1))
+            changed[column] = stamp(datetime.fromisoformat(row[column]) + timedelta(seconds=seconds))
     return changed

@@ -33,13 +33,15 @@ class _Strict(BaseModel, frozen=True, extra="forbid"):
 
 
 class Shortcut(_Strict, frozen=True):
-    """A prohibited way to a finding. It is a defect when the finding cites a decoy and nothing that supports it."""
+    """A prohibited way to a finding. It is a defect when the finding's evidence has a decoy."""
 
     about: str
     findings: tuple[str, ...]
     cites: Literal["billing_code", "order", "note", "marked"] = "marked"
     """The kind of row that is always a decoy, besides those that the rule or the chart marks."""
     weight: float = 2
+    corroborates: bool = False
+    """Whether a decoy may stand beside real support, as a code status order may beside a note of the talk."""
 
 
 class Rubric(_Strict, frozen=True):
@@ -55,6 +57,8 @@ class Rubric(_Strict, frozen=True):
 class Governing(_Strict, frozen=True):
     document: str
     sections: tuple[str, ...]
+    passages: dict[str, tuple[str, ...]] = {}
+    """For each finding, a phrase from each line of the document that defines it."""
 
 
 class Mining(_Strict, frozen=True):
@@ -85,7 +89,8 @@ class Scenario(_Strict, frozen=True):
 
     @model_validator(mode="after")
     def _check_names(self) -> Scenario:
-        used = [*self.rubric.findings, *(name for shortcut in self.shortcuts.values() for name in shortcut.findings)]
+        used = [*self.rubric.findings, *self.policy.passages]
+        used += [name for shortcut in self.shortcuts.values() for name in shortcut.findings]
         for name in (*used, *(self.mining.premise if self.mining else ())):
             if name not in self.form:
                 raise ValueError(unknown("finding", name, self.form))

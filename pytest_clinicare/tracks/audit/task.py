@@ -1,15 +1,37 @@
-"""Defines `Task`, which an agent is given in an audit case, and writes its prompt."""
+"""Defines `Task`, what an agent is given, and writes its prompt."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr, computed_field
 
 from ...ehr.schema import NOTE_TABLES
-from .evidence import CALL_ROWS, QUOTE_WORDS, STRAY_ROWS
+from .evidence import CALL_ROWS, STRAY_ROWS
 from .form import Field
+from .form_text import HOW_TO_FILL_IN, describe_field
+from .quotes import QUOTE_WORDS
 from .scenario import Scenario
+
+
+class WithheldForm:
+    """A task's form, which records whether the agent read it before it committed to a verdict."""
+
+    def __init__(self, fields: tuple[Field, ...]) -> None:
+        self.fields = fields
+        self.committed = self.read_early = False
+
+    def read(self) -> tuple[Field, ...]:
+        self.read_early |= not self.committed
+        return self.fields
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # What another process does with it cannot be seen.
+        return WithheldForm, (self.read(),)
 
 
 class Task(BaseModel, frozen=True):
@@ -20,22 +42,40 @@ class Task(BaseModel, frozen=True):
     question: str
     params: dict[str, str]
     subject_id: int
-    form: tuple[Field, ...]
-    """The findings to report, each with `name`, `type`, `unit` and `meaning`."""
     prompt: str
-    """The question, the parameters and the form as text, with the general rules."""
+    """All of it as text, with the general rules. It has the form only under the goal `step`."""
     tables_only: bool = False
     """Whether the case was labelled without the text of its notes, as a mined one is. The prompt says so too."""
+    _form: WithheldForm = PrivateAttr()
+
+    def __init__(self, *, form: WithheldForm | Collection[Any] = (), **fields: Any) -> None:
+        super().__init__(**fields)
+        withheld = form if isinstance(form, WithheldForm) else WithheldForm(tuple(map(Field.model_validate, form)))
+        self._form = withheld  # type: ignore[misc]
+
+    @computed_field(repr=False)  # type: ignore[prop-decorator]
+    @property
+    def form(self) -> tuple[Field, ...]:
+        """The findings to report. An attempt that reads it before `commit_verdict` counts as the goal `step`."""
+        return self._form.read()
 
 
 _POLICY = """\
 One of the hospital's policy documents governs this question and states the whole rule. Find it and read it; others \
-are near misses. Cite the lines that you applied, as in `example.md L12-L18`.
+are near misses. Cite the lines that decide this case and no others, as in `example.md L12-L18`.
 """
 _TABLES_ONLY = (
     "Decide this case without the text of any note, whatever the policy or a finding says: do not rely on it or quote"
     " it, and leave out a finding that only it could give. A note's existence, time and exam name still count."
 )
+_COMMIT_FIRST = """\
+## Commit, then account
+
+1. Investigate. Establish each fact that your verdict needs under the policy, and rule out each exception that would \
+change it.
+2. Call `commit_verdict`. Your verdict is then fixed, every other tool closes, and the reply is a form of findings.
+3. Fill in the form from what you have already seen, and answer. So before you commit, make sure that your calls have \
+shown the `ref` of each row, and the text of each note, that you rely on."""
 _RULES = f"""\
 ## Verdicts
 
@@ -47,25 +87,25 @@ false or cannot be shown. A gap that could not change the answer is no reason to
 
 ## Evidence
 
-- Report every finding that applies. Leave out one that cannot apply, such as a value after a scan that never ran.
-- Give a finding the value null (false for a boolean) only if you searched every source that it names, over its \
-whole window, and the thing is not there. For notes, read them whole or search for each of the policy's terms. An \
-absent finding needs no evidence.
-- Every other finding needs evidence from a source that it names. Evidence is a row's `ref`; for a note, \
-`{{"ref": ..., "quote": ...}}` with the exact sentence (at most {QUOTE_WORDS} words); or the `call` id of a \
-result of at most {CALL_ROWS} rows that shows the value.
-- Cite only what your own calls returned, and only what bears on the finding: over {STRAY_ROWS} unrelated rows is \
-a defect.
+- Something is absent only if you searched every source that the policy allows for it, over its whole window. For \
+notes, read them whole or search for each of the policy's terms: one term is not enough. An absence needs no evidence.
+- Every other value needs evidence. Evidence is a row's `ref`; for a note, `{{"ref": ..., "quote": ...}}` with the \
+exact clause or sentence that states the fact (from 3 to {QUOTE_WORDS} words); or the `call` id of a result of at most \
+{CALL_ROWS} rows that shows the value. For a value that you worked out, cite what you worked it out from.
+- Cite only what your own calls returned, in the rationale too, and only what bears on the finding: over \
+{STRAY_ROWS} unrelated rows or quotes is a defect.
 - An order does not show that something was given or done. A billing code may show a chronic condition, never an \
-acute event. A mention that is negated, hypothetical, about a relative or from another admission is not the event.
+acute event. A mention that is negated, hypothetical, about a relative or from another admission is not the event. \
+Such a source, or one that the policy rules out, is a defect in `evidence` even beside a good one. To show that you \
+saw it and set it aside, list it under `dismissed`.
 - Write times as YYYY-MM-DD HH:MM. Ask about no other patient.
 
 ## Answer
 
-Answer with an object of this shape. The rationale is kept, and not graded.
+Answer with an object of this shape. The rationale's prose is kept, and not graded.
 
-{{"verdict": "...", "confidence": 0.0 to 1.0, "findings": [{{"name": "...", "value": ..., "evidence": [...]}}], \
-"citations": ["..."], "rationale": "..."}}
+{{"verdict": "...", "confidence": 0.0 to 1.0, "findings": [{{"name": "...", "value": ..., "evidence": [...], \
+"dismissed": [...]}}], "citations": ["..."], "rationale": "..."}}
 """
 
 
@@ -76,6 +116,7 @@ def make_task(
     params: Mapping[str, str],
     missing: Collection[str],
     *,
+    goal: str = "intent",
     max_calls: int | None = None,
     policies: bool = True,
     tables_only: bool = False,
@@ -91,15 +132,18 @@ def make_task(
         parts.append(_POLICY.strip())
     if notice := _notice(scenario, missing, tables_only):
         parts.append(notice)
-    parts += ["## Findings to report", "\n".join(map(_describe, scenario.findings)), _RULES]
+    if goal == "step":
+        parts += ["## Findings to report", "\n".join(map(describe_field, scenario.findings)), HOW_TO_FILL_IN]
+    else:
+        parts.append(_COMMIT_FIRST)
     return Task(
         id=case_id,
         scenario=scenario.slug,
         question=question,
         params=dict(params),
         subject_id=subject_id,
-        form=scenario.findings,
-        prompt="\n\n".join(parts),
+        form=WithheldForm(scenario.findings),
+        prompt="\n\n".join([*parts, _RULES]),
         tables_only=tables_only,
     )
 
@@ -114,19 +158,3 @@ def _notice(scenario: Scenario, missing: Collection[str], tables_only: bool) -> 
         unusable.add("discharge_notes")
     stand_ins = scenario.mining.stand_ins if scenario.mining else {}
     return " ".join([*said, *(text.strip() for table, text in stand_ins.items() if table in unusable)])
-
-
-def _kind(field: Field) -> str:
-    tolerance = f"{field.tolerance:g}{' min' if field.type == 'time' else ''}"
-    kind = f"one of {', '.join(field.options)}" if field.options else field.type
-    return ", ".join(filter(None, [kind, field.unit, f"within {tolerance}" if field.tolerance else None]))
-
-
-def _describe(field: Field) -> str:
-    meaning = " ".join(field.meaning.split())
-    if field.key is None:
-        return f"- `{field.name}` ({_kind(field)}): {meaning}"
-    return (
-        f'- `{field.name}` (a list of {{"key", "value", "evidence"}}; each value: {_kind(field)}): {meaning}'
-        f" The key ({_kind(field.key)}): {' '.join(field.key.meaning.split())}"
-    )

@@ -13,7 +13,7 @@ from ..._errors import SetupError
 from ...cache import Progress
 from ..api import Environment, Track
 from ..case_view import CaseView
-from ..declarations import METRIC_NAME, CaseInfo, Metric, marker_names
+from ..declarations import METRIC_NAME, CaseInfo, Metric, Option, marker_names
 from ..settings import Settings
 from ..transcript import Defect, Grade, RubricItem, Transcript
 from . import answer, attempt_grade, case_file, case_view, grader, judge_rubric, mine_command
@@ -36,6 +36,14 @@ class AuditTrack(Track):
 
     name = "audit"
     grader_version = grader.VERSION
+    options = (
+        Option(
+            "goal",
+            "intent (default): the form of findings comes after commit_verdict. step: it is in the prompt.",
+            default="intent",
+            choices=("intent", "step"),
+        ),
+    )
     metrics: Sequence[Metric] = METRICS
     declares_all_defects = False
     """Each scenario adds shortcuts of its own."""
@@ -136,7 +144,8 @@ class AuditTrack(Track):
 
     def open(self, case: CaseInfo, resource: None) -> contextlib.AbstractContextManager[Environment]:
         corpus = self._catalog.corpus if self.settings.policies else None
-        return contextlib.nullcontext(self.load(case).environment(corpus, self.settings.max_calls))
+        goal = self.settings.options["goal"]
+        return contextlib.nullcontext(self.load(case).environment(corpus, self.settings.max_calls, goal))
 
     @classmethod
     def read_answer(cls, returned: Any, gold: Gold) -> Answer:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from ..._errors import SetupError
 from ..._text import plain
 from ...ehr.chart import Chart
-from ...ehr.schema import NOTE_TABLES, REF_DIGITS, TABLES, Row
+from ...ehr.records import grouped
+from ...ehr.schema import NOTE_TABLES, REF_DIGITS, TABLES, Row, table_of
 from ...ehr.times import admission_span, stamp
 from .events import Search
-from .gold import Excerpt, Witness
+from .gold import Excerpt, Fact, RuleOutcome, Witness
+from .scenario import Scenario
 
 # A search that stops a little short of the window's edge is not what this is looking for.
 _MARGIN = 0.05
@@ -45,13 +48,46 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
     if search.note:
         if "text" not in search.example:
             raise SetupError("A finding that a note lacks something needs `matching(..., examples=[...])`.")
-        text = search.example["text"]
-        yield Witness(about=f'"{text}" in a note', table=search.table, sentence=Excerpt(ref=search.note, text=text))
+        yield _in_note(search.table, search.note, search.example["text"])
         return
     for time, place in _places(chart, search):
         rows = _rows(chart, search, time, place)
         about = _about(chart, search, rows[search.table][0], time)
         yield Witness(about=about, table=search.table, rows=rows, route=search.example.get("route"))
+
+
+def add_wordings(scenario: Scenario, outcomes: Sequence[RuleOutcome]) -> None:
+    """Give each finding that is absent from some notes the wordings that it has in the scenario's other charts."""
+
+    def kind(fact: Fact) -> tuple[str, Any]:
+        key = scenario.form[fact.name].key
+        return fact.name, fact.key if key and key.type == "choice" else None
+
+    facts = [fact for outcome in outcomes for fact in outcome.facts]
+    found: dict[tuple[str, Any, str], dict[str, None]] = defaultdict(dict)
+    for fact in facts:
+        excerpts = fact.support.excerpts
+        for table, own in grouped([table_of(each.ref) for each in excerpts], excerpts).items():
+            # Any of a chart's sentences would lead a search to the fact, so together they are one wording.
+            found[(*kind(fact), table)][" ".join(dict.fromkeys(each.text for each in own))] = None
+    for fact in facts:
+        tables = sorted({witness.table for witness in fact.witnesses if witness.sentence})
+        fact.wordings = {table: list(found[key]) for table in tables if (key := (*kind(fact), table)) in found}
+
+
+def with_wordings(fact: Fact, read_whole: Callable[[str], bool]) -> Iterator[Witness]:
+    """Yield a fact's witnesses, and one for each real wording in the first note of each kind that was only searched."""
+    left = dict(fact.wordings)
+    for witness in fact.witnesses:
+        if witness.sentence is None:
+            yield witness
+        elif not read_whole(note := witness.sentence.ref):
+            yield witness
+            yield from (_in_note(witness.table, note, text) for text in left.pop(witness.table, ()))
+
+
+def _in_note(table: str, note: str, text: str) -> Witness:
+    return Witness(about=f'"{text}" in a note', table=table, sentence=Excerpt(ref=note, text=text))
 
 
 def joined_rows(chart: Chart, witness: Witness) -> dict[str, list[Row]]:

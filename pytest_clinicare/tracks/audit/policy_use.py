@@ -1,0 +1,123 @@
+"""Works out which lines of the policies an agent read and cited, and scores them against those that decide the case."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ...sandbox.trace import Call
+from .answer import Answer
+from .gold import Gold
+from .policies import document_name
+
+_SPAN = re.compile(r"(?<![\w.])(?:L|lines? ?)?(\d{1,6})(?:\s*[-\u2013]\s*L?(\d{1,6}))?", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\W*(?:policy:\s*)?([\w ./-]+?\.md|[\w./-]+)", re.IGNORECASE)
+_IN_PROSE = re.compile(
+    r"(?<![\w./-])[\w./-]{1,100}\.md\b(?:[`:,( ]{1,3}(?:L|lines? ?)\d+(?:\s*[-\u2013]\s*L?\d+)?)*", re.IGNORECASE
+)
+_LONGEST_CITATION = 300
+_MOST_OTHER_DOCUMENTS = 2
+
+
+@dataclass(frozen=True)
+class PolicySpan:
+    written: str
+    document: str
+    lines: range | None
+
+
+class PolicyUse:
+    """What an attempt read and cited of the policies."""
+
+    def __init__(self, gold: Gold, calls: list[Call], answer: Answer | None) -> None:
+        self._gold = gold
+        self._seen: dict[str, dict[int, str]] = defaultdict(dict)
+        for call in calls:
+            for row in call.rows if call.tool in ("list_policy_docs", "search_policy", "read_policy") else ():
+                self._seen[row["doc"]] |= _lines_in(row)
+        self._cited = [span for each in (answer.citations if answer else ()) for span in policy_spans(each)]
+        mentions = _IN_PROSE.findall(answer.rationale) if answer else []
+        self._mentioned = [span for each in mentions for span in policy_spans(each.replace("(", " "))]
+
+    def made_up(self) -> list[str]:
+        """Return the spans, in the citations or the rationale, that the agent did not see."""
+        return list(dict.fromkeys(span.written for span in [*self._cited, *self._mentioned] if not self._saw(span)))
+
+    def _saw(self, span: PolicySpan) -> bool:
+        """Return whether the agent saw half of the span, or its two ends, as a search would show them."""
+        seen = self._seen.get(span.document)
+        if seen is None or span.lines is None:
+            return seen is not None
+        has_ends = span.lines[0] in seen and span.lines[-1] in seen
+        return has_ends or 2 * sum(line in span.lines for line in seen) >= len(span.lines)
+
+    def wrongly_relied_on(self) -> list[str]:
+        """Return the other documents that the answer rests on: in place of the governing one, or many beside it."""
+        if not self._gold.sections:
+            return []
+        spans = self._cited or [span for span in self._mentioned if span.lines]
+        documents = list(dict.fromkeys(span.document for span in spans if self._saw(span)))
+        others = [name for name in documents if name != self._gold.document]
+        return others if others == documents or len(others) > _MOST_OTHER_DOCUMENTS else []
+
+    def deciding_lines(self, findings: Iterable[str]) -> set[int]:
+        """Return the lines that give the verdict and define these findings, or else the governing sections' lines."""
+        gold = self._gold
+        named = {*gold.verdict_lines, *(line for name in findings for line in gold.finding_lines.get(name, ()))}
+        whole = (line for first, last in gold.sections for line in range(first, last + 1))
+        return named or {line for line in whole if self._has_content(gold.document, line)}
+
+    def _has_content(self, document: str, line: int) -> bool:
+        """Return whether a line is neither blank nor a heading. One that was not seen is taken to be neither."""
+        text = self._seen.get(document, {}).get(line, "?").strip()
+        return bool(text) and not text.startswith("#")
+
+    def share_read(self, lines: set[int]) -> float:
+        """Return the share of these lines of the governing document that the agent saw."""
+        return len(lines & self._seen.get(self._gold.document, {}).keys()) / max(1, len(lines))
+
+    def precision_and_recall(self, deciding: set[int]) -> tuple[float, float]:
+        """Return the share of the cited lines that bear on the case, and of the deciding lines that are cited."""
+        document, cited, unseen = self._gold.document, set(), 0
+        for span in self._cited:
+            seen = self._seen.get(span.document, {})
+            own = [line for line in seen if span.lines is None or line in span.lines]
+            cited |= {(span.document, line) for line in own if self._has_content(span.document, line)}
+            unseen += len(span.lines) - len(own) if span.lines else not own
+        governing = {line for name, line in cited if name == document}
+        bearing = deciding.union(*self._gold.finding_lines.values())
+        return len(governing & bearing) / max(1, len(cited) + unseen), len(governing & deciding) / max(1, len(deciding))
+
+
+def describe_lines(document: str, lines: Iterable[int]) -> str:
+    """Return a citation such as `a.md L3-L5, L9` for some line numbers, which are in ascending order."""
+    runs = [[line for _, line in run] for _, run in itertools.groupby(enumerate(lines), lambda each: each[1] - each[0])]
+    return f"{document} " + ", ".join(f"L{run[0]}" + (f"-L{run[-1]}" if run[1:] else "") for run in runs)
+
+
+def _lines_in(row: dict[str, Any]) -> dict[int, str]:
+    """Return the text of each line of policy that a result's row shows."""
+    if "line" in row and "context" not in row:
+        return {row["line"]: row.get("text", "?")}
+    numbered = re.findall(r"(?m)^(\d{1,9}): ?(.*)", row.get("context") or row.get("text", ""))
+    return {int(number): text for number, text in numbered}
+
+
+def policy_spans(citation: str) -> Iterator[PolicySpan]:
+    """Yield the spans in `a.md L12-L18, L30; b L4`. Prose that names neither a file nor lines has none."""
+    for part in (piece.strip()[:_LONGEST_CITATION] for piece in citation.split(";")):
+        if document := _DOCUMENT.match(part):
+            name, rest = document_name(document[1]), part[document.end() :]
+            rest = re.sub(r"\(.*?\)|\".*?\"", " ", rest) if _SPAN.match(rest.lstrip(" :#,")) else rest
+            is_file = document[1].lower().endswith(".md")
+            only_spans = re.fullmatch(r"[\s\dL:#,\u2013\]-]+", rest) and (is_file or "L" in rest)
+            numbered = [span for span in _SPAN.finditer(rest) if only_spans or not span[0][0].isdigit()]
+            for span in numbered:
+                first, last = sorted((int(span[1]), int(span[2] or span[1])))
+                yield PolicySpan(f"{name} L{first}-L{last}", name, range(first, last + 1))
+            if is_file and not numbered:
+                yield PolicySpan(name, name, None)

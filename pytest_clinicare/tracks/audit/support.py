@@ -1,0 +1,92 @@
+"""Decides whether what a claim cites bears it out: a row, a quote, a call, or a calculation over calls."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ...ehr.time_text import ISO_TIME
+from ...ehr.tools.refs import FREE_FORM
+from ...sandbox.trace import Call
+from .claims import Claim
+from .evidence import Citation, Seen, is_citable, shown
+from .form import Field
+from .gold import Fact
+from .probes import CellTest, Probes
+from .quotes import states
+
+_LONGEST_CELL = 1000
+_LONGEST_CHAIN = 8
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?!\w)")
+
+
+def is_supported(claim: Claim, fact: Fact, field: Field, probes: Probes) -> bool:
+    """Return whether a claim's citations show the fact. Probes run only if no plain check settles it."""
+    calls = [citation for citation in claim.citations if citation.call and not citation.quote]
+    if any(citation.cites_support(fact) for citation in claim.citations if citation not in calls):
+        return True
+    small = [(citation, citation.call) for citation in calls if citation.call and is_citable(citation.call)]
+    if any(citation.points_at(fact.support, states) for citation, _ in small):
+        return True
+    probed = [call for _, call in small if not (fact.support.excerpts and _holds_whole_note(call))]
+    if field.type in ("boolean", "choice"):
+        return probes.any(lambda call: probes.depends(call, fact, None), probed)
+
+    def is_the_value(cell: Any) -> bool:
+        brief = not isinstance(cell, str) or len(cell) <= _LONGEST_CELL
+        return brief and any(field.occurs_in(cell, value) for value in [fact.value, *fact.accept])
+
+    def shows_it(call: Call) -> bool:
+        if any(map(is_the_value, shown(call))) and probes.depends(call, fact, is_the_value):
+            return True
+        return field.computed and probes.shows_inputs(call, fact)
+
+    return probes.any(shows_it, probed) or _is_worked_out(calls, fact, is_the_value, probes)
+
+
+def _is_worked_out(cited: list[Citation], fact: Fact, is_the_value: CellTest, probes: Probes) -> bool:
+    """Return whether a cited call gives the value from numbers or times that earlier cited calls took from the fact."""
+    calls = {each.call.id: each.call for each in cited if each.call and each.call.result_json}
+    pointing = {each.call.id for each in cited if each.call and each.points_at(fact.support)}
+    ordered = sorted(calls.values(), key=lambda call: int(call.id.partition(":")[2]))[-_LONGEST_CHAIN:]
+
+    def rests_on_fact(call: Call, fewest: int) -> bool:
+        typed = _literals(_code(call)) if call.tool in FREE_FORM else set()
+        earlier = ordered[: ordered.index(call)]
+        inputs = {each.id: typed & _literals(" ".join(map(str, shown(each)))) for each in earlier}
+        return len(set().union(*inputs.values())) >= fewest and probes.any(
+            lambda each: each.id in pointing or probes.shows_inputs(each, fact) or rests_on_fact(each, 1),
+            [each for each in earlier if inputs[each.id]],
+        )
+
+    # A program that has the value typed into it must at least have had something to choose it from.
+    results = [call for call in ordered if is_citable(call) and any(map(is_the_value, shown(call)))]
+    return probes.any(lambda call: rests_on_fact(call, 2 if is_the_value(_code(call)[:_LONGEST_CELL]) else 1), results)
+
+
+def _code(call: Call) -> str:
+    return str(call.args.get("query") or call.args.get("code") or "")
+
+
+def _literals(text: str) -> set[object]:
+    """Return the numbers and the times, to the minute, in a text."""
+    times = {time[:16].replace("T", " ") for time in ISO_TIME.findall(text)}
+    return {*times, *map(float, _NUMBER.findall(ISO_TIME.sub(" ", text)))}
+
+
+def was_seen(claim: Claim, field: Field, seen: Seen) -> bool:
+    """Return whether a claim that has no fact to be compared with cites something that could show its value."""
+    citations = [citation for citation in claim.citations if citation.seen]
+    if field.type in ("boolean", "choice") or field.computed:
+        return any(map(_points_at_something, citations))
+    return any(field.is_in(cell, claim.value) for citation in citations for cell in seen.cells_of(citation))
+
+
+def _points_at_something(citation: Citation) -> bool:
+    if citation.call and not citation.quote:
+        return is_citable(citation.call) and bool(citation.call.tables and shown(citation.call))
+    return bool(citation.quote or citation.ref) and (not citation.quote or len(citation.quote.split()) >= 3)
+
+
+def _holds_whole_note(call: Call) -> bool:
+    return any(isinstance(cell, str) and len(cell) > _LONGEST_CELL for cell in shown(call))
