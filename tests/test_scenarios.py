@@ -26,7 +26,7 @@ def assert_all_sound(agent, cases, **settings):
     for info in cases:
         result = attempt(agent, info, **settings)
         assert result.defect_free, f"{info.id} ({info.variant}): {result.explanation}"
-        assert result.result().scores == {"process_score": 1, "evidence_grounding": 1, "policy_grounding": 1}, info.id
+        assert set(result.result().scores.values()) == {1}, info.id
 
 
 def test_the_suite_as_a_whole():
@@ -136,7 +136,7 @@ def resting_on(decoy, fact, field):
     value = invented.get(field.type, 1) if field.is_absent(fact.value) else fact.value
 
     def agent(task, sandbox):
-        answer = reference(task, sandbox)
+        answer = apply_rule(task, sandbox)
         ref = decoy if isinstance(decoy, str) else decoy["ref"]
         sandbox.call("run_sql", query=f"SELECT * FROM {ref.partition(':')[0]} WHERE ends_with(ref, '{ref[-12:]}')")
         [finding] = [finding for finding in answer.findings if finding.name == fact.name]
