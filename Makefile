@@ -36,6 +36,7 @@ full: test
 
 bench: $(BIN)/.installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[bench]"
+	$(BIN)/python -m tests.mutations
 	$(BIN)/python benchmarks/leaks.py
 	$(BIN)/python benchmarks/speed.py $(PEER)
 	$(BIN)/python benchmarks/concurrency.py $(PEER)

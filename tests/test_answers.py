@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pytest_clinicare import Answer, NoAnswer, apply_rule
 from pytest_clinicare.tracks.answer_text import as_json
 from pytest_clinicare.tracks.audit.answer import read_answer
-from pytest_clinicare.tracks.audit.evidence import policy_spans
 from pytest_clinicare.tracks.audit.form import Field
+from pytest_clinicare.tracks.audit.policy_use import policy_spans
 
 from .helpers import attempt, variant
 
