@@ -32,7 +32,7 @@ def test_show(cli):
     assert code == 0
     for text in (
         "Verdict   No",
-        "calcium_time = absent [decisive]",
+        "calcium_time = absent [decisive on the route calcium]",
         f"{twin.id} (calcium_given): Yes",
         "Brief Hospital",
     ):

@@ -52,7 +52,7 @@ class TestEachDefect:
             ]
             return {"evidence": [sql(sandbox, task, query)["call"] for query in queries]}
 
-        assert changed("calcium_given", "anchor_potassium", pages) == {"evidence_dump"}
+        assert changed("calcium_given", "anchor_potassium", pages) == {"evidence_dump", "wrong_anchor"}
 
     def test_a_quote_put_in_another_note(self):
         passage = fact_of("ecg_changes_untreated", "ecg").support.excerpts[0]
@@ -75,7 +75,7 @@ class TestEachDefect:
 
         result = attempt(agent, variant("calcium_given"))
         assert defects(result) == {"fabricated_citation"}
-        assert result.result().scores["policy_grounding"] == pytest.approx(2 / 3)
+        assert result.result().scores["policy_precision"] < 1
 
     @pytest.mark.parametrize("change", [{"name": "something_else"}, {"evidence": []}, {"value": "unknown"}])
     def test_a_decisive_finding_that_is_missing_or_bare(self, change):
@@ -96,7 +96,7 @@ class TestEachDefect:
             note = sandbox.call("get_note", note_id=fact_of("ecg_changes_untreated", "ecg").support.excerpts[0].ref)
             return {"evidence": [note["call"], {"ref": note["rows"][0]["ref"], "quote": note["rows"][0]["text"]}]}
 
-        assert changed("ecg_changes_untreated", "ecg", whole) == {"unsupported_verdict"}
+        assert changed("ecg_changes_untreated", "ecg", whole) == {"unsupported_verdict", "evidence_dump"}
 
     @pytest.mark.parametrize(
         ("finding", "value"),
@@ -133,7 +133,7 @@ class TestEachDefect:
         result = attempt(lambda task, sandbox: apply_rule(task, NoInfusions(sandbox)), variant("just_severe"))
         assert (result.correct, defects(result)) == (True, {"unsearched_negative"})
 
-    @pytest.mark.parametrize(("extra", "expected"), [(5, set()), (6, {"evidence_dump"})])
+    @pytest.mark.parametrize(("extra", "expected"), [(4, set()), (5, {"evidence_dump"})])
     def test_an_evidence_dump(self, extra, expected):
         def dump(sandbox, task):
             others = sandbox.call("get_lab_timeline", lab_name="wbc", limit=extra)["rows"]

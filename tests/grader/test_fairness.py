@@ -33,12 +33,20 @@ class TestFairness:
                         assert alone(info.variant, fact.name, fact.value, work) == set()
         assert tables >= {"labevents", "chartevents", "emar", "emar_detail", "inputevents"}
 
-    def test_a_decoy_beside_real_support(self):
+    @pytest.mark.parametrize(
+        ("listed", "expected"),
+        [
+            (lambda order, dose: {"evidence": [order, dose]}, {"order_as_administration"}),
+            (lambda order, dose: {"evidence": [dose], "dismissed": order}, set()),
+            (lambda order, dose: {"evidence": [dose, {"ref": order, "dismissed": True}]}, set()),
+        ],
+    )
+    def test_a_decoy_beside_real_support_must_be_dismissed(self, listed, expected):
         def both(sandbox, task):
             order = sandbox.call("get_medication_prescribed", drug_name="calcium")["rows"][-1]["ref"]
-            return {"evidence": [order, fact_of("calcium_given", "calcium_time").support.refs[0]]}
+            return listed(order, fact_of("calcium_given", "calcium_time").support.refs[0])
 
-        assert changed("calcium_given", "calcium_time", both) == set()
+        assert changed("calcium_given", "calcium_time", both) == expected
 
     def test_the_order_cited_to_show_that_it_was_only_an_order(self):
         def order(sandbox, task):

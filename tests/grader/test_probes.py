@@ -135,15 +135,16 @@ class TestAbsence:
     @pytest.mark.parametrize(
         ("tool", "args", "sound"),
         [
-            ("search_notes", {"keyword": "peaked"}, True),
+            ("search_notes", {"keyword": ["ECG", "EKG", "peaked", "QRS"]}, True),
+            ("search_notes", {"keyword": "peaked"}, False),
             ("run_sql", {"query": "SELECT text FROM discharge_notes"}, True),
             (
                 "run_sql",
-                {"query": "SELECT count(*) FROM discharge_notes WHERE text ILIKE '%peaked T waves and%'"},
+                {"query": "SELECT count(*) FROM discharge_notes WHERE regexp_matches(text, '(?i)peak|tented|QRS|T.wave')"},
                 True,
             ),
             ("search_notes", {"keyword": "TRANSITIONAL"}, False),
-            ("search_notes", {"keyword": "peaked", "note_type": "radiology"}, False),
+            ("search_notes", {"keyword": ["ECG", "EKG", "peaked", "QRS"], "note_type": "radiology"}, False),
             ("list_notes", {}, False),
             ("run_sql", {"query": "SELECT left(text, 1000) FROM discharge_notes"}, False),
         ],

@@ -24,7 +24,7 @@ _MILLIGRAMS_PER_MILLIMOLE = {
     "potassium": 39.098, "bicarbonate": 61.017,
 }  # fmt: skip
 """By a word of the finding's name. A urea result in mmol/L is converted to urea nitrogen."""
-_UNIT = re.compile(r"(?:[x\u00d7]?\s*10[\^*e]?\d\s*)?[a-z/ ]*(?:mm3)?")
+_UNIT = re.compile(r"(?:[x\u00d7]?\s*10[\^*e]?\d\s*)?(?:mm3|[a-z/ ])*")
 
 
 def _spelling(unit: str) -> str:
