@@ -12,8 +12,9 @@ IN_NOTES = {IR: r"\b(drain\w*|biopsy|aspiration)\b", MRI: EXAMS[MRI], CT: r"\b(C
 
 NO_IMAGES = r"\bno (diagnostic )?images\b"
 OUTSIDE_IMAGES = r"second (opinion|read)|reinterpretation|over-read"
+VOIDED_BY = {NO_IMAGES: "A study was not performed if", OUTSIDE_IMAGES: "A new reading of images"}
 CANCELED = r"cancel|called off|no longer needed"
-CANCELED_EXAMPLE = "The CT scan (or MRI) was canceled, cancelled and called off."
+SHORT_NAMES = {IR: "CT-guided drainage", MRI: "MRI", CT: "CT"}
 
 
 def kind(report: Event) -> str | None:
@@ -29,12 +30,14 @@ def decide(audit: Auditor) -> str:
     stays = audit.icu_stays()
     if not stays:
         audit.report("icu_intime", None, stays)
+        audit.cite("Lack of Data: the admission has no ICU stay")
         return "lack_of_data"
     radiology = audit.orders("Radiology")
     orders = radiology.where(lambda order: order.name in EXAMS, order_subtype=CT)
     every_report = audit.imaging()
     reports = every_report.where(kind, exam="CT HEAD W/O CONTRAST")
-    void = {sentence.ref for sentence in audit.sentences(reports).matching(f"{NO_IMAGES}|{OUTSIDE_IMAGES}")}
+    text = audit.sentences(reports)
+    void = {sentence.ref for sentence in text.matching(f"{NO_IMAGES}|{OUTSIDE_IMAGES}")}
     performed = reports.where(lambda report: report.ref not in void)
 
     def order_of(report: Event) -> Events:
@@ -62,27 +65,47 @@ def decide(audit: Auditor) -> str:
         "not_performed": reports - performed,
         "wrong_modality": every_report - reports,
     }
-    audit.report("scan_time", scan.time, scan, decoys=decoys)
+    audit.report("scan_time", scan.time, scan, context=own_stay + audit.sentences(scan), decoys=decoys)
     if scan:
         order, others = order_of(scan[0]), {"wrong_stay": stays - own_stay}
         audit.report("scan_stay_id", own_stay[0]["stay_id"], own_stay + scan, decisive=len(stays) > 1, decoys=others)
         audit.report("scan_order_time", order.time, order, context=scan, decoys={"outside_window": orders - order})
     if counted:
+        audit.cite("Yes: at least one study counts")
         return "yes"
 
+    if inside:
+        audit.cite("So a study does not count")
+    own_text = text.where(lambda sentence: any(holds(stay, sentence) for stay in stays))
+    audit.cite(*(line for pattern, line in VOIDED_BY.items() if own_text.matching(pattern)))
     unreported = (in_icu(orders) - (order for report in reports for order in order_of(report))).first()
     borderline = in_icu(performed).where(is_borderline) + Events(performed.where(is_borderline).items)
-    audit.report("unreported_order_time", unreported.time, unreported, decisive=bool(unreported) or not borderline)
-    audit.report("borderline_scan_time", borderline.time, borderline.first(), decisive=bool(borderline))
-    if unreported and not canceled(audit, unreported[0]):
+    named = audit.sentences().matching(IN_NOTES[unreported[0].name]) if unreported else Events()
+    named = named.where(lambda sentence: sentence.section != "Past Medical History")
+    left_open = bool(unreported) and not canceled(audit, unreported[0], named)
+    unordered = not all(map(order_of, inside)) or not (radiology or audit.orders("Lab") or audit.orders("Medications"))
+    audit.report(
+        "unreported_order_time", unreported.time, unreported, decisive=left_open or not unordered, context=named
+    )
+    audit.report(
+        "borderline_scan_time",
+        borderline.time,
+        borderline.first(),
+        decisive=not (left_open or unordered),
+        context=stays,
+    )
+    if left_open or unordered:
+        audit.cite("Lack of Data: an order is unreported" if left_open else "Lack of Data: a study well inside")
         return "lack_of_data"
-    if not all(map(order_of, inside)) or not (radiology or audit.orders("Lab") or audit.orders("Medications")):
-        return "lack_of_data"
+    audit.cite("Medically Ambiguous: a study" if borderline else "No: otherwise")
     return "medically_ambiguous" if borderline else "no"
 
 
-def canceled(audit: Auditor, order: Event) -> bool:
-    mentions = audit.sentences().matching(CANCELED, examples=[CANCELED_EXAMPLE])
+def canceled(audit: Auditor, order: Event, named: Events) -> bool:
+    examples = [f"The {SHORT_NAMES[order.name]} was no longer needed.", "The scan was canceled."]
+    mentions = audit.sentences().matching(CANCELED, examples=examples)
     said = mentions.matching(IN_NOTES[order.name]).asserting(CANCELED)
-    audit.report("order_canceled", bool(said), said, decoys={"negated_mention": mentions - said})
+    audit.report(
+        "order_canceled", bool(said), said, context=named - mentions, decoys={"negated_mention": mentions - said}
+    )
     return bool(said)
