@@ -12,25 +12,31 @@ ED_PARTS: tuple[Literal["triage", "vitals"], ...] = ("triage", "vitals")
 NOT_THIS_EPISODE = ("Past Medical History", "Discharge Condition", "Discharge Instructions", "TRANSITIONAL ISSUES")
 
 ALTERED = r"\b(confus(ed|ion)|deliri(um|ous)|disoriented|obtunded|(altered|change in) mental status)\b"
-ALTERED_EXAMPLE = "There was altered mental status, with confusion (confused) and delirium."
-# For each indication: the tests that it calls for, its pattern, and a sentence with the policy's terms.
+ALTERED_EXAMPLES = ["The patient was confused.", "There was altered mental status."]
+# For each indication: the tests that it calls for, its pattern, and two ways in which a summary might put it.
 INDICATIONS = {
     "liver_disease": (
         ("liver_tests", "ammonia"),
         r"\b(cirrhosis|chronic hepatitis|hepatitis [BC]|liver failure)\b",
-        "The patient has liver disease: cirrhosis from chronic hepatitis.",
+        ["The patient has cirrhosis.", "The patient has chronic hepatitis C."],
     ),
     "fever": (
         ("blood_culture",),
         r"\b(febrile to|fever (of|to)|spiked to|T) (100\.[4-9]|10[1-6])\b",
-        "The patient was febrile, with a fever to 101.8.",
+        ["The patient was febrile to 101.8.", "There was a fever of 101.8."],
     ),
     "cns_infection": (
         ("lumbar_puncture",),
         r"\b(meningitis|encephalitis)\b",
-        "Nuchal rigidity raised concern for meningitis or encephalitis.",
+        ["There was concern for meningitis.", "Neurology suspected encephalitis."],
     ),
-    "seizure": (("eeg",), r"\b(seizures?|post-?ictal)\b", "The patient had a seizure and was postictal."),
+    "seizure": (("eeg",), r"\b(seizures?|post-?ictal)\b", ["The patient had a seizure.", "The patient was postictal."]),
+}
+SIGNS = {
+    "liver_disease": r"\b(ascites|varices|hepatic encephalopathy)\b",
+    "fever": r"\b(febrile|fevers?)\b",
+    "cns_infection": r"\b(nuchal|stiff neck|photophobia)\b",
+    "seizure": r"\b(jerking|twitch|staring)",
 }
 DOUBT = r"\b(disagreed|unclear whether|could not say)\b"
 DISMISSED = r"\b(an error|unlikely)\b"
@@ -59,16 +65,46 @@ FOR_EVERYONE = (
     *("ecg", "head_ct"),
 )
 
+# The policy's lines for each indication, and for each test with what shows it done.
+BY_RESULT, BY_ORDER = "A laboratory test or culture is done", "An ECG or EEG is done"
+LINES = {
+    "liver_disease": ["Liver disease calls for"],
+    "fever": ["Fever calls for"],
+    "cns_infection": ["Suspected infection of the central"],
+    "seizure": ["Suspected seizure calls for"],
+    "glucose": ["Blood glucose, from", BY_RESULT],
+    "sodium": ["Blood sodium", BY_RESULT],
+    "calcium": ["Total blood calcium", BY_RESULT],
+    "cbc": ["A complete blood count", BY_RESULT],
+    "tsh": ["Thyroid stimulating hormone", BY_RESULT],
+    "urinalysis": ["A urinalysis, shown", BY_RESULT],
+    "urine_culture": ["A urine culture", BY_RESULT],
+    "toxicology": ["Toxicology: a serum", BY_RESULT],
+    "blood_gas": ["A blood gas, arterial", BY_RESULT],
+    "ecg": ["An ECG.", BY_ORDER],
+    "head_ct": ["A head CT without contrast", "A head CT is done if"],
+    "liver_tests": ["Liver disease calls for", BY_RESULT],
+    "ammonia": ["Liver disease calls for", BY_RESULT],
+    "blood_culture": ["Fever calls for", BY_RESULT],
+    "lumbar_puncture": ["Suspected infection of the central", "A lumbar puncture is done if"],
+    "eeg": ["Suspected seizure calls for", BY_ORDER],
+}
+
 
 def decide(audit: Auditor) -> str:
     summary = audit.notes()
     audit.report("summary_present", bool(summary), summary, decisive=not summary)
     if not summary:
+        audit.cite("Lack of Data: the admission has no discharge")
         return "lack_of_data"
-    mentions = audit.sentences().matching(ALTERED, examples=[ALTERED_EXAMPLE])
+    mentions = audit.sentences().matching(ALTERED, examples=ALTERED_EXAMPLES)
     altered = this_episode(mentions).asserting(ALTERED)
-    audit.report("altered_mental_status", bool(altered), altered, decoys={"negated_mention": mentions - altered})
+    retold = mentions.where(lambda sentence: sentence.section != "Past Medical History").asserting(ALTERED)
+    audit.report(
+        "altered_mental_status", bool(altered), altered, context=retold, decoys={"negated_mention": mentions - altered}
+    )
     if not altered:
+        audit.cite("Lack of Data: the admission has no discharge")
         return "lack_of_data"
 
     done = tests(audit)
@@ -79,27 +115,62 @@ def decide(audit: Auditor) -> str:
 
     indicated, doubtful = [*FOR_EVERYONE, *called_for("present")], called_for("doubtful")
     undone = [test for test in indicated if not done[test]]
-    unobserved = [test for test in undone if test in LABS and not done["sodium"] and not done["cbc"]]
-    if "head_ct" in undone and ct_unreported(audit):
+    lost = not done["sodium"] and not done["cbc"]
+    unobserved = [test for test in undone if test in LABS and lost]
+    ct_orders = audit.orders("Radiology", "CT Scan")
+    if unreported := "head_ct" in undone and len(ct_orders) > len(audit.imaging("CT")):
         unobserved.append("head_ct")
     wanting = [test for test in undone if test not in unobserved]
-    missed = unexcused(audit, wanting, report=True)
-    in_doubt = unexcused(audit, [test for test in doubtful if not done[test]], report=False)
+    open_to_doubt = [test for test in doubtful if not done[test]]
+    about, reasons, excused = excuses(audit, wanting + open_to_doubt)
+    missed = [test for test in wanting if test not in excused]
+    in_doubt = [test for test in open_to_doubt if test not in excused]
 
+    # Any one missed test settles the case, so each is a route. Any other verdict has to show that none was missed.
     if missed:
-        verdict, deciding = "no", missed
+        verdict, line, deciding = "no", "No: any indicated test", missed
     elif unobserved:
-        verdict, deciding = "lack_of_data", [test for test in unobserved if test in ("sodium", "cbc", "head_ct")]
+        verdict, line = "lack_of_data", "Lack of Data: any indicated test"
+        deciding = [test for test in indicated if test in ("sodium", "cbc") or not (lost and test in LABS)]
     elif in_doubt:
-        verdict, deciding = "medically_ambiguous", in_doubt
+        verdict, line, deciding = "medically_ambiguous", "Medically Ambiguous: a test", indicated + doubtful
     else:
-        verdict, deciding = "yes", indicated + doubtful
+        verdict, line, deciding = "yes", "Yes: otherwise", indicated + doubtful
+    deciding = [test for test in deciding if test not in excused]
+    audit.cite(line, *(["Every laboratory test is unobserved"] if lost and not missed else []))
+    # The eleven are cited as one rule, and singly only where one of them is wanting.
+    audit.cite(*(each for test in deciding for each in LINES[test][test in FOR_EVERYONE and bool(done[test]) :]))
+    if any(test in FOR_EVERYONE for test in deciding):
+        audit.cite("All eleven are indicated")
 
+    if "head_ct" in undone:
+        found, route = ct_orders.where(lambda _: unreported), "head_ct" if missed else ()
+        decisive = "head_ct" in deciding
+        audit.report("ct_order_unreported", unreported, found, decisive=decisive, route=route, context=audit.imaging())
+    if wanting or open_to_doubt:
+        decisive = not reasons if missed else bool(wanting) or not unobserved
+        set_aside = {"negated_mention": about.matching(EXCUSE) - reasons}
+        context = about.matching("", unless=EXCUSE)
+        audit.report("excused", bool(reasons), reasons, decisive=decisive, context=context, decoys=set_aside)
     for name, (reading, evidence, decoys) in grounds.items():
-        # Where its tests were done anyway, nothing turns on an indication.
-        skipped = [test for test in INDICATIONS[name][0] if not done[test]]
-        decisive = bool(skipped) if verdict == "yes" else any(test in deciding for test in skipped)
-        audit.report("indication", reading, evidence, key=name, decisive=decisive, decoys={"negated_mention": decoys})
+        # Nothing turns on an indication whose tests were done anyway, were excused, or could not have been seen.
+        skipped = [
+            test for test in INDICATIONS[name][0] if not (done[test] or test in excused or (lost and test in LABS))
+        ]
+        routes = [test for test in skipped if test in missed]
+        if decisive := bool(routes if missed else skipped):
+            audit.cite(*LINES[name], *(["An indication is doubtful if"] if reading == "doubtful" else []))
+        signs = this_episode(audit.sentences()).asserting(SIGNS[name]) - decoys
+        audit.report(
+            "indication",
+            reading,
+            evidence,
+            key=name,
+            decisive=decisive,
+            route=routes,
+            context=signs,
+            decoys={"negated_mention": decoys},
+        )
     labs = audit.labs("")
     earlier = audit.labs("", audit.admission.time - YEAR, audit.admission.time) - labs
     for test, results in done.items():
@@ -111,6 +182,7 @@ def decide(audit: Auditor) -> str:
                 results,
                 key=test,
                 decisive=decisive,
+                route=test if missed else (),
                 decoys=lookalikes(audit, test, labs, earlier),
             )
     return verdict
@@ -164,8 +236,8 @@ def lookalikes(audit: Auditor, test: str, labs: Events, earlier: Events) -> dict
 
 def indication(audit: Auditor, name: str) -> tuple[str, Events, Events]:
     """The reading, all that shows it, and the mentions that do not count."""
-    _, pattern, example = INDICATIONS[name]
-    mentions = audit.sentences().matching(pattern, examples=[example])
+    _, pattern, examples = INDICATIONS[name]
+    mentions = audit.sentences().matching(pattern, examples=examples)
     current = mentions if name == "liver_disease" else this_episode(mentions)
     doubted = current.matching(DOUBT)
     present = (current - doubted).asserting(pattern, unless=DISMISSED)
@@ -194,20 +266,13 @@ def temperatures(audit: Auditor) -> Events:
     return high
 
 
-def ct_unreported(audit: Auditor) -> bool:
-    orders = audit.orders("Radiology", "CT Scan")
-    unreported = len(orders) > len(audit.imaging("CT"))
-    audit.report("ct_order_unreported", unreported, orders.where(lambda _: unreported), decisive=unreported)
-    return unreported
-
-
-def unexcused(audit: Auditor, undone: list[str], *, report: bool) -> list[str]:
+def excuses(audit: Auditor, undone: list[str]) -> tuple[Events, Events, list[str]]:
+    """The sentences about these tests, those of them that give an excuse, and the tests that they excuse."""
     if not undone:
-        return []
+        return Events(), Events(), []
     words = {test: TEST_WORDS.get(test, test.replace("_", " ")) for test in undone}
-    examples = [f"The {word.replace('|', ' or ')} was unsafe, and was refused and declined." for word in words.values()]
+    names = [word.partition("|")[0] for word in words.values()]
+    examples = [text for name in names for text in (f"The {name} was unsafe.", f"The patient refused the {name}.")]
     about = audit.sentences().matching(rf"\b({'|'.join(words.values())})\b", examples=examples)
     reasons = about.asserting(EXCUSE)
-    if report:
-        audit.report("excused", bool(reasons), reasons, decoys={"negated_mention": about - reasons})
-    return [test for test, word in words.items() if not reasons.matching(rf"\b({word})\b")]
+    return about, reasons, [test for test, word in words.items() if reasons.matching(rf"\b({word})\b")]
