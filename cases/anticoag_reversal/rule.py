@@ -1,34 +1,40 @@
 """policies/anticoagulant-reversal.md, applied to a chart."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
 HOUR, DAY, MINUTE = timedelta(hours=1), timedelta(days=1), timedelta(minutes=1)
 HPI, HOME_LIST = "History of Present Illness", "Medications on Admission"
+OTHER_HISTORY = ("Past Medical History", "Family History")
 DRUGS = {
     "warfarin": r"\b(warfarin|coumadin)\b",
     "dabigatran": r"\b(dabigatran|pradaxa)\b",
     "apixaban": r"\b(apixaban|eliquis)\b",
     "rivaroxaban": r"\b(rivaroxaban|xarelto)\b",
 }
-DRUG_EXAMPLE = "Takes warfarin (Coumadin), dabigatran (Pradaxa), apixaban (Eliquis) or rivaroxaban (Xarelto)."
+DRUG_EXAMPLES = ["Takes warfarin.", "Takes dabigatran.", "Takes apixaban.", "Takes rivaroxaban."]
 STOPPED = r"\b(stopped|discontinued|ran out of)\b.*\b(weeks?|months?) ago"
 CARRIED_ON = r"\b(resumed|restarted|kept taking)\b"
 PREVENTIVE = r"\bto prevent (a DVT|leg clots)|\b(DVT|VTE) prophylaxis"
 LOW_DOSE = r"rivaroxaban (10|2\.5) mg|enoxaparin( sodium)? [34]0 mg|heparin 5,?000 unit"
 BLEEDING = r"\b(bleed|bled|melena|hemorrhage|hematoma|hematemesis|hematochezia|BRBPR|laceration|black stools)"
+WEIGHT = r"\b(?:weight|wt):? (\d+(?:\.\d)?) kg"
+LAST_TAKEN = r"last dose|last took|most recent tablet"
 THROMBOLYTIC = r"\bafter (IV )?(tPA|alteplase|tenecteplase|thrombolysis)\b"
 
 SITES = "sub(dural|arachnoid)|epidural|intra(cranial|cerebral|parenchymal|ventricular|ocular|muscular)|retroperitoneal"
 CRITICAL = rf"\b({SITES}|spinal) (hemorrhage|hematoma|blood)\b|\bhemo(pericardium|thorax)\b|\bhemarthrosis\b"
-CRITICAL_EXAMPLE = "Acute subdural hematoma, with hemorrhage and layering blood."
+CRITICAL_EXAMPLES = ["Acute subdural hematoma.", "Small subarachnoid hemorrhage."]
 DOUBT = r"\b(equivocal|indeterminate|may be|versus|possible|cannot be excluded)\b"
 
 REVERSAL = r"\b(reversal|PCC|Kcentra|andexanet|idarucizumab|plasma)\b"
-REASON_EXAMPLE = "Reversal with PCC (Kcentra), plasma, andexanet or idarucizumab was withheld for thrombotic risk."
+REASON_EXAMPLES = ["Reversal was withheld for the risk of thrombosis.", "The patient refused PCC."]
 UNOBTAINABLE = r"\bno \w+ in stock|out of stock|unavailable|not available|back order|could not be obtained"
 WITHHELD = r"\b(outweighed|deliberately withheld|decided against|refused|declined|comfort)\b"
 DISMISSED = r"\b(back in stock|no longer|mistaken|last year|prior admission)\b"
@@ -42,6 +48,19 @@ ANTIDOTES = {
 }
 CHARTED_AS = ["Kcentra", "Idarucizumab", "Andexanet Alfa"]
 
+CRITERION_LINES = {
+    "critical_site": "Critical site: a radiology",
+    "instability": "Instability: any systolic",
+    "hemoglobin_fall": "Hemoglobin fall: a",
+    "transfusion": "Transfusion: 2 or more",
+}
+VERDICTS = {
+    "accepted": ("yes", "Yes: treatment met"),
+    "disputed": ("medically_ambiguous", "Medically Ambiguous: the reason"),
+    "none": ("no", "No: otherwise"),
+}
+STAND_IN_ROW = "only if the summary says that its own"
+
 
 @dataclass(frozen=True)
 class Antidote:
@@ -49,6 +68,8 @@ class Antidote:
     first: Events
     """Its first dose, or the search that found none."""
     counted: Events
+    doses: Events
+    """Every dose of any antidote in the first day."""
 
     @property
     def dose(self) -> float | None:
@@ -58,17 +79,23 @@ class Antidote:
 def decide(audit: Auditor) -> str:
     visit = audit.ed_visits().where(lambda visit: visit["hadm_id"] == audit.admission["hadm_id"]).last()
     arrival = visit.time or audit.admission.time
-    drug = anticoagulant(audit, visit)
+    drug, report_drug = anticoagulant(audit, visit)
     presentation = audit.sentences().where(lambda sentence: sentence.section in ("Chief Complaint", HPI))
     if drug not in DRUGS or not presentation.asserting(BLEEDING) or presentation.asserting(THROMBOLYTIC):
+        report_drug()
+        audit.cite("Lack of Data: the patient did not arrive")
         return "lack_of_data"
 
     given = first_antidote(audit, arrival)
     inr = pretreatment_inr(audit, arrival, given) if drug == "warfarin" else None
     if drug == "warfarin" and (inr is None or inr < 1.5):
+        report_drug()
+        audit.cite("Lack of Data: the drug is warfarin")
         return "lack_of_data"
 
     grade, clock = grade_bleed(audit, visit, arrival, reversed_anyway=bool(given.first))
+    # A bleed that cannot be graded is Lack of Data whatever the patient took.
+    report_drug(decisive=grade != "unknown")
     vitamin_k = audit.doses(["Phytonadione"], arrival, arrival + DAY, itemids=[227535], routes=["IV"]).first()
     not_given = audit.doses(CHARTED_AS, arrival, arrival + DAY, given=False)
     decoys = {"dose_not_given": not_given}
@@ -77,66 +104,91 @@ def decide(audit: Auditor) -> str:
         given.name,
         given.counted or given.first,
         decisive=grade != "unknown",
+        context=given.doses,
         decoys=decoys | {"vitamin_k_alone": vitamin_k},
     )
     if grade == "doubtful":
+        audit.cite("Medically Ambiguous: no criterion")
         return "medically_ambiguous"
     if grade == "unknown":
+        audit.cite("Lack of Data: no criterion is met")
         return "lack_of_data"
-    if clock is None and not given.first:
-        return "yes"
     if clock is None:
-        audit.report("antidote_time", given.first.time, given.first, decisive=False)
-        audit.report("antidote_dose", given.dose, given.counted, decisive=False)
-        return excused(read_reason(audit)[0])
+        audit.cite("A nonmajor bleed must get")
+        if not given.first:
+            return conclude(audit, "accepted")
+        audit.report("antidote_time", given.first.time, given.first, decisive=False, context=given.doses)
+        audit.report("antidote_dose", given.dose, given.counted, decisive=False, context=given.doses)
+        return conclude(audit, read_reason(audit)[0])
 
     fits = dose_fits(audit, drug, given, inr)
     if fits is None or not (given.first.matching("", unless="plasma") or audit.emar()):
+        audit.cite("Lack of Data: the bleed is major")
         return "lack_of_data"
     deadline = clock + 2 * HOUR
     prompt = given.first.time is not None and given.first.time <= deadline
     covered = drug != "warfarin" or (vitamin_k.time is not None and vitamin_k.time <= deadline)
     stands_in = drug != "warfarin" and given.name == "pcc"
     reason, unobtainable = read_reason(audit) if stands_in or not (fits and prompt and covered) else ("none", False)
-    sound = fits and prompt and covered and (unobtainable or not stands_in)
+    right_agent = given.name in suitable(drug) and (unobtainable or not stands_in)
+    sound = right_agent and fits and prompt and covered
+
+    def report(name: str, value: object, found: Events, *, met: bool, **more: Any) -> None:
+        # Any one departure settles the case. The wrong agent, or none, shows in `antidote` alone.
+        audit.report(
+            name, value, found, decisive=sound or (right_agent and not met), route=() if sound else name, **more
+        )
+
     if given.first:
-        audit.report("antidote_time", given.first.time, given.first, decisive=sound or not prompt, decoys=decoys)
-        wrong_dose = not fits and given.name in suitable(drug)
-        audit.report("antidote_dose", given.dose, given.counted, decisive=sound or wrong_dose, decoys=decoys)
+        report("antidote_time", given.first.time, given.first, met=prompt, context=given.doses, decoys=decoys)
+        basis = given.doses + audit.flowsheet([226512]) + audit.sentences().matching(f"{WEIGHT}|{LAST_TAKEN}")
+        report("antidote_dose", given.dose, given.counted, met=fits, context=basis, decoys=decoys)
     if drug == "warfarin":
-        audit.report("vitamin_k_time", vitamin_k.time, vitamin_k, decisive=fits and prompt)
-    return "yes" if sound else "no" if unobtainable else excused(reason)
+        report("vitamin_k_time", vitamin_k.time, vitamin_k, met=covered)
+    audit.cite("A major bleed must get")
+    if given.first and (sound or not (right_agent and fits)):
+        audit.cite(table_row(drug, given.name, inr, high_dose=needs_high_dose(audit.sentences(), drug)))
+    if unobtainable:
+        audit.cite("That an antidote could not be obtained")
+    return conclude(audit, "accepted" if sound else "none" if unobtainable else reason)
 
 
-def excused(reason: str) -> str:
-    return {"accepted": "yes", "disputed": "medically_ambiguous", "none": "no"}[reason]
+def conclude(audit: Auditor, reason: str) -> str:
+    """The verdict for the reason that covers a departure. Treatment with no departure counts as accepted."""
+    verdict, line = VERDICTS[reason]
+    audit.cite(line)
+    return verdict
 
 
-def anticoagulant(audit: Auditor, visit: Events) -> str:
+def anticoagulant(audit: Auditor, visit: Events) -> tuple[str, Callable[..., None]]:
+    """The finding's value, and a function that reports it."""
     summary = audit.sentences()
     listed = summary.where(lambda sentence: sentence.section == HOME_LIST)
     if visit:
         listed += audit.ed_records(visit[0]["stay_id"], "home_medications")
     story = summary.where(lambda sentence: sentence.section == HPI)
     drug = next((name for source in (listed, story) for name in DRUGS if source.asserting(DRUGS[name])), None)
-    mentions = summary.matching("|".join(DRUGS.values()), examples=[DRUG_EXAMPLE])
+    mentions = summary.matching("|".join(DRUGS.values()), examples=DRUG_EXAMPLES)
     low = listed.matching(LOW_DOSE)
     if drug is None:
-        audit.report("anticoagulant", "prophylactic" if low else "none", low or mentions - mentions)
-        return "none"
+        return "none", partial(
+            audit.report, "anticoagulant", "prophylactic" if low else "none", low or mentions - mentions
+        )
 
     on_list, told = listed.matching(DRUGS[drug]), story.matching(DRUGS[drug])
     decoys = {"negated_mention": mentions - on_list - told}
+    retold = mentions.matching(DRUGS[drug]).where(lambda sentence: sentence.section not in OTHER_HISTORY)
     if stopped := told.matching(STOPPED, unless=CARRIED_ON):
         drug, evidence = "stopped", stopped
         decoys["copied_forward"] = on_list
+        audit.cite("Where the summary's narrative says")
     elif preventive := low.matching(DRUGS[drug]) + told.matching(PREVENTIVE):
         drug, evidence = "prophylactic", preventive
         decoys["prophylactic_dose"] = on_list - preventive
+        audit.cite("Prophylaxis is not full dose")
     else:
         evidence = on_list + told
-    audit.report("anticoagulant", drug, evidence, context=on_list, decoys=decoys)
-    return drug
+    return drug, partial(audit.report, "anticoagulant", drug, evidence, context=on_list + retold, decoys=decoys)
 
 
 def first_antidote(audit: Auditor, arrival: datetime) -> Antidote:
@@ -144,16 +196,15 @@ def first_antidote(audit: Auditor, arrival: datetime) -> Antidote:
     first = doses.first()
     name = next((name for name, pattern in ANTIDOTES.items() if first.matching(pattern)), "none")
     if first.time is None or name in ("andexanet", "none"):
-        return Antidote(name, first, first)
-    return Antidote(name, first, doses.matching(ANTIDOTES[name]).between(first.time, first.time + 4 * HOUR))
+        return Antidote(name, first, first, doses)
+    return Antidote(name, first, doses.matching(ANTIDOTES[name]).between(first.time, first.time + 4 * HOUR), doses)
 
 
 def pretreatment_inr(audit: Auditor, arrival: datetime, given: Antidote) -> float | None:
     results = audit.labs("inr", arrival, arrival + DAY).where(lambda result: result.value is not None)
     in_time = results.between(arrival, min(arrival + 6 * HOUR, given.first.time or datetime.max))
     inr = in_time.first()
-    decisive = not inr or (inr.value or 0) < 1.5 or given.name == "pcc"
-    audit.report("pretreatment_inr", inr.value, inr, decisive=decisive, decoys={"outside_window": results - in_time})
+    audit.report("pretreatment_inr", inr.value, inr, context=given.first, decoys={"outside_window": results - in_time})
     return inr.value
 
 
@@ -174,7 +225,7 @@ def grade_bleed(
 ) -> tuple[str, datetime | None]:
     """Major, nonmajor, doubtful or unknown; and for a major bleed, when the clock started."""
     day = arrival, arrival + DAY
-    mentions = audit.sentences(audit.imaging(None, *day)).matching(CRITICAL, examples=[CRITICAL_EXAMPLE])
+    mentions = audit.sentences(audit.imaging(None, *day)).matching(CRITICAL, examples=CRITICAL_EXAMPLES)
     mentions = mentions.where(lambda sentence: sentence.section != "INDICATION")
     doubted = mentions.matching(DOUBT)
     seen = (mentions - doubted).asserting(CRITICAL)
@@ -209,19 +260,21 @@ def grade_bleed(
         name, evidence = "doubtful_site", doubted + summary.matching(CRITICAL).matching(DOUBT)
     else:
         name, evidence = "none", everything
+    audit.cite(*([CRITERION_LINES[name]] if met else CRITERION_LINES.values()))
     audit.report(
         "major_criterion",
         name,
         evidence,
         accept=[other for other in met if other != name],
-        context=everything + baseline + counts if met else (),
+        context=everything + baseline + counts if met or doubted else (),
         decoys={"negated_mention": mentions - seen - doubted},
     )
     audit.report(
         "baseline_hemoglobin",
         baseline.value,
         baseline,
-        decisive=name == "none" or [*met] == ["hemoglobin_fall"],
+        decisive=[*met] in ([], ["hemoglobin_fall"]),
+        context=counts,
         decoys={"outside_window": (earlier - baseline).last() + counts.first()},
     )
     if met:
@@ -242,6 +295,24 @@ def number(sentences: Events, pattern: str) -> float | None:
     return next((float(match[1]) for match in map(stated, sentences) if match), None)
 
 
+def table_row(drug: str, antidote: str, inr: float | None, *, high_dose: bool) -> str:
+    """The row of the dose table that holds this antidote, or else the drug's own."""
+    if drug == "warfarin":
+        band = "above 6" if inr is None or inr > 6 else "4 to 6" if inr >= 4 else "below 4"
+        return "Warfarin, any INR" if antidote == "plasma" else f"Warfarin, pretreatment INR {band}"
+    if antidote == "pcc":
+        return STAND_IN_ROW
+    if drug == "dabigatran":
+        return "| Dabigatran | Idarucizumab"
+    return "Apixaban over 5 mg" if high_dose else "Any other apixaban"
+
+
+def needs_high_dose(summary: Events, drug: str) -> bool:
+    strength = number(summary, rf"{drug} (\d+(?:\.\d)?) mg")
+    hours = number(summary.matching(LAST_TAKEN), r"(\d+) hours")
+    return (strength is None or strength > (5 if drug == "apixaban" else 10)) and (hours or 0) < 8
+
+
 def dose_fits(audit: Auditor, drug: str, given: Antidote, inr: float | None) -> bool | None:
     """Whether the agent and its dose are in the table. None if that cannot be told."""
     if given.name not in suitable(drug):
@@ -256,13 +327,10 @@ def dose_fits(audit: Auditor, drug: str, given: Antidote, inr: float | None) -> 
     if given.name == "idarucizumab":
         return near(5)
     if given.name == "andexanet":
-        strength = number(summary, rf"{drug} (\d+(?:\.\d)?) mg")
-        hours = number(summary.matching(r"last dose|last took|most recent tablet"), r"(\d+) hours")
-        strong = strength is None or strength > (5 if drug == "apixaban" else 10)
-        return near(800 if strong and (hours or 0) < 8 else 400)
+        return near(800 if needs_high_dose(summary, drug) else 400)
     if drug != "warfarin" and near(2000):
         return True
-    weight = audit.flowsheet([226512]).value or number(summary, r"\b(?:weight|wt):? (\d+(?:\.\d)?) kg")
+    weight = audit.flowsheet([226512]).value or number(summary, WEIGHT)
     if weight is None:
         return None
     if given.name == "plasma":
@@ -273,10 +341,16 @@ def dose_fits(audit: Auditor, drug: str, given: Antidote, inr: float | None) -> 
 
 def read_reason(audit: Auditor) -> tuple[str, bool]:
     """What the summary offers, and whether that is only that an antidote could not be obtained."""
-    about = audit.sentences().matching(REVERSAL, examples=[REASON_EXAMPLE])
+    about = audit.sentences().matching(REVERSAL, examples=REASON_EXAMPLES)
     disputed = about.matching(DISPUTED)
     offered = (about - disputed).matching(f"{UNOBTAINABLE}|{WITHHELD}")
     accepted = offered.matching("", unless=DISMISSED)
     reason = "accepted" if accepted else "disputed" if disputed else "none"
-    audit.report("reason", reason, accepted or disputed, decoys={"negated_mention": offered - accepted})
+    audit.report(
+        "reason", reason, accepted or disputed, context=about - offered, decoys={"negated_mention": offered - accepted}
+    )
+    if reason == "disputed":
+        audit.cite("A reason is disputed if")
+    elif offered and not accepted:
+        audit.cite("A reason that was dismissed")
     return reason, bool(accepted) and not accepted.matching(WITHHELD)
