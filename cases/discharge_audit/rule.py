@@ -21,6 +21,7 @@ ANTIBIOTICS = {
 
 ANTIBIOTIC = "|".join(ANTIBIOTICS)
 LESION = r"\b(lesion|mass)\b"
+LESION_EXAMPLES = ["There is a left renal lesion.", "A mass arises from the right kidney."]
 SIDE = r"\b(left|right) (?:kidney|renal)"
 ICU, WARD = r"\bM?ICU\b|intensive care", r"\b(floor|ward)\b"
 HEDGED = r"\b(largely|mostly|generally|essentially|for the most part)\b"
@@ -40,6 +41,10 @@ class Check:
     context: Events = field(default_factory=Events)
     blips: Events = field(default_factory=Events)
     decoys: dict[str, Events] = field(default_factory=dict)
+    orders: Events = field(default_factory=Events)
+    """Orders that bear on the status, and do not show the finding."""
+    lines: tuple[str, ...] = ()
+    """The lines of the policy that give this status, besides the one that defines the kind of claim."""
 
 
 def judged(holds: bool) -> str:
@@ -80,24 +85,27 @@ def fahrenheit(reading: Event) -> float:
 
 def no_fever(audit: Auditor, stated: str, sentence: str) -> Check:
     readings = Events() if says(sentence, WARD) else measured(audit.flowsheet("temperature"))
+    on_record = "Temperatures are on record"
     if not readings:
-        return Check("unverifiable")
+        return Check("unverifiable", lines=(on_record,))
     highest, fevers = max(map(fahrenheit, readings)), readings.where(lambda reading: fahrenheit(reading) > FEVER)
     hedged = says(sentence, HEDGED)
     holds = 2 * len(fevers) <= len(readings) if hedged else not fevers
     status = "unverifiable" if holds and not says(sentence, ICU) else judged(holds)
     warmest = readings.where(lambda reading: fahrenheit(reading) == highest)
     blips = fevers if hedged and holds else Events()
-    return Check(status, warmest, "highest_icu_temperature", highest, context=readings, blips=blips)
+    lines = ("A qualified one" if hedged else "An unqualified no_fever claim", *([on_record] if holds else []))
+    return Check(status, warmest, "highest_icu_temperature", highest, context=readings, blips=blips, lines=lines)
 
 
 def red_cell_count(audit: Auditor, stated: str, sentence: str) -> Check:
+    off_record = Check("unverifiable", orders=audit.orders("Blood Bank"), lines=("Transfusions on a ward",))
     if says(sentence, WARD):
-        return Check("unverifiable")
+        return off_record
     rows = audit.inputs([RED_CELLS])
     given = len({row["linkorderid"] for row in rows})
     if not says(sentence, ICU) and given < int(stated):
-        return Check("unverifiable")
+        return off_record
     return Check(judged(given == int(stated)), rows, "icu_red_cell_units", given or None)
 
 
@@ -106,7 +114,8 @@ def antibiotic_course(audit: Auditor, stated: str, sentence: str) -> Check:
     doses = audit.doses([drug], itemids=[ANTIBIOTICS[drug]])
     days = len({dose.time.date() for dose in doses})
     if not any(dose.ref.startswith("emar") for dose in doses) and not audit.emar():
-        return Check("unverifiable" if days < int(stated) else judged(days == int(stated)), doses)
+        status = "unverifiable" if days < int(stated) else judged(days == int(stated))
+        return Check(status, doses, orders=audit.prescriptions([drug]), lines=("It is supported if the count matches",))
     missed = audit.doses([drug], given=False)
     return Check(judged(days == int(stated)), doses, "antibiotic_days", days or None, context=missed)
 
@@ -120,16 +129,21 @@ def diuretic_dose(audit: Auditor, stated: str, sentence: str) -> Check:
     if amounts:
         recorded = {*amounts, *(order.value for order in orders if order.value is not None)}
         status = "ambiguous" if float(stated) in recorded and len(recorded) > 1 else judged(float(stated) in recorded)
+        line = "If a dose was given, compare"
     elif withheld:
-        status = "contradicted"
+        status, line = "contradicted", "If no dose was given and emar"
     elif ordered := orders.time:
         pressures = measured(audit.flowsheet("sbp", ordered - timedelta(hours=2), ordered + timedelta(hours=2)))
         low = pressures.where(lambda reading: (reading.value or 0) < 90)
         status = "ambiguous" if low else "unverifiable"
+        line = "If there is an order and no dose"
     else:
         status = "contradicted" if audit.emar() else "unverifiable"
+        line = "If there is neither an order"
     first = next(iter(amounts), None)
-    return Check(status, given, "furosemide_given", first, tuple(amounts[1:]), orders + withheld + low)
+    return Check(
+        status, given, "furosemide_given", first, tuple(amounts[1:]), withheld + low, orders=orders, lines=(line,)
+    )
 
 
 def pressor_stop(audit: Auditor, stated: str, sentence: str) -> Check:
@@ -146,9 +160,15 @@ def lesion_side(audit: Auditor, stated: str, sentence: str) -> Check:
     reports = audit.imaging().matching("RENAL|ABD")
     if not reports:
         return Check("unverifiable")
-    lesions = audit.sentences(reports).matching(SIDE).asserting(LESION, examples=["A renal lesion (kidney mass)."])
+    lesions = audit.sentences(reports).matching(SIDE).asserting(LESION, examples=LESION_EXAMPLES)
     sides = [side.lower() for lesion in lesions for side in re.findall(SIDE, lesion.text or "", re.IGNORECASE)]
-    return Check(judged(stated.lower() in sides), lesions, "reported_side", next(iter(sides), "none"))
+    return Check(
+        judged(stated.lower() in sides),
+        lesions,
+        "reported_side",
+        next(iter(sides), "none"),
+        context=audit.sentences(reports).matching(f"{LESION}|kidney"),
+    )
 
 
 # For each kind of claim: its subject, the figure that it states, and its test.
@@ -161,6 +181,13 @@ CLAIMS: dict[str, tuple[str, str, Callable[[Auditor, str, str], Check]]] = {
     "diuretic_dose": (r"IV (furosemide|Lasix)|(furosemide|Lasix) \d+ mg IV", r"(\d+) mg", diuretic_dose),
     "pressor_stop": ("norepinephrine|Levophed", r"(?:hospital day |HD ?)(\d+)", pressor_stop),
     "lesion_side": (LESION, SIDE, lesion_side),
+}
+# For the worst status, in the policy's order: the verdict, and its line.
+VERDICTS = {
+    "contradicted": ("yes", "Yes: at least one claim"),
+    "unverifiable": ("lack_of_data", "Lack of Data: at least one claim"),
+    "ambiguous": ("medically_ambiguous", "Medically Ambiguous: at least one claim"),
+    "supported": ("no", "No: otherwise"),
 }
 
 
@@ -175,22 +202,36 @@ def decide(audit: Auditor) -> str:
     if not checked:
         audit.decline("the summary makes no claim that the rule can read")
 
-    verdicts = {"contradicted": "yes", "unverifiable": "lack_of_data", "ambiguous": "medically_ambiguous"}
     statuses = {check.status for _, check in checked.values()}
-    worst = next((status for status in verdicts if status in statuses), "supported")
+    worst = next(status for status in VERDICTS if status in statuses)
+    verdict, line = VERDICTS[worst]
+    audit.cite(line)
     for kind, (claim, check) in checked.items():
-        decisive = check.status == worst
+        # Any one contradicted claim settles the case. Any other verdict has to show that no claim is contradicted.
+        decisive, route = (check.status == worst, [kind]) if verdict == "yes" else (True, [])
+        if decisive:
+            audit.cite(f"- {kind}:", *check.lines)
         evidence = claim + (check.rows + check.context - check.blips)
         blips = {"single_blip": check.blips}
-        audit.report("claim_status", check.status, evidence, key=kind, decisive=decisive, decoys=blips)
+        audit.report(
+            "claim_status",
+            check.status,
+            evidence,
+            key=kind,
+            decisive=decisive,
+            route=route,
+            context=check.orders,
+            decoys=blips,
+        )
         if check.finding:
             audit.report(
                 check.finding,
                 check.value,
                 check.rows,
                 decisive=decisive,
+                route=route,
                 accept=check.accept,
-                context=check.context,
+                context=check.context + claim,
                 decoys=check.decoys,
             )
-    return verdicts.get(worst, "no")
+    return verdict
