@@ -1,6 +1,8 @@
 """policies/diabetic-ketoacidosis.md, applied to a chart."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -19,9 +21,24 @@ EVENTS = {
 ANY_EVENT = "|".join(EVENTS.values())
 FIRST_DAY = r"\bfirst (ICU day|24 hours)\b|\bhours into the ICU stay\b"
 ON_ARRIVAL = r"\bpresent on (arrival|admission)\b"
-EVENT_EXAMPLE = "Pulmonary edema, cerebral edema, acute kidney injury (AKI) and thrombosis (DVT) began on ICU day 1."
+EVENT_EXAMPLES = [
+    "Pulmonary edema developed on the first ICU day.",
+    "AKI set in on the first ICU day.",
+    "A DVT formed on the first ICU day.",
+]
+NOT_THIS_STAY = ("Past Medical History", "Family History", "TRANSITIONAL ISSUES")
 
 Window = tuple[datetime, datetime]
+
+
+class Protocol(NamedTuple):
+    """What the records show of the treatment."""
+
+    breached: bool
+    gap: str | None
+    """The line of the verdict list that says why a breach cannot be ruled out, if it cannot."""
+    report: Callable[[bool], None]
+    """Reports the findings, given whether the verdict is No. Each breach is then a route; else all are needed."""
 
 
 def measured(results: Events) -> Events:
@@ -51,43 +68,73 @@ def decide(audit: Auditor) -> str:
     window = stay.time, stay.time + DAY
     names = ("glucose", "bicarbonate", "anion gap", "ph", "Hydroxybutyrate", "potassium")
     labs = {name: measured(audit.labs(name, stay.time - 12 * HOUR, stay.time + 2 * DAY)) for name in names}
-    if not confirmed(audit, labs, stay.time):
+    everything = sum(labs.values(), Events())
+    lowest = labs["bicarbonate"].between(None, stay.time + 2 * HOUR).lowest()
+    presenting = everything.between(lowest.time, lowest.time) if lowest else Events()
+    if not any(shows_ketoacidosis(panel(labs, result.time)) for result in lowest):
+        audit.report("presenting_bicarbonate", lowest.value, lowest, context=presenting)
+        audit.cite("Lack of Data: DKA is not confirmed")
         return "lack_of_data"
 
     panels = labs["bicarbonate"].where(lambda result: {"glucose", "anion gap"} <= panel(labs, result.time).keys())
     cleared = panels.where(lambda result: shows_resolution(panel(labs, result.time)), valuenum=22)
     resolved, last = cleared.between(*window).first(), panels.between(*window).last()
     followed = last.time is not None and last.time >= window[1] - 4 * HOUR
-    mentions = audit.sentences().matching(ANY_EVENT, examples=[EVENT_EXAMPLE])
+    mentions = audit.sentences().matching(ANY_EVENT, examples=EVENT_EXAMPLES)
     new = mentions.matching(FIRST_DAY, unless=ON_ARRIVAL).asserting(ANY_EVENT)
-    breached, recorded = protocol(audit, stay, window, labs, decides=bool(resolved or (followed and new)))
+    # A store with no summaries at all does not show that this admission had none.
+    summarized = bool(audit.notes() or mentions.unavailable)
+    treatment = protocol(audit, stay, window, labs)
+    # An unread summary may hold an event, so beside a breach it gives no second way to the verdict.
+    persisted = (
+        not resolved and followed and summarized and not new and not (treatment.breached and mentions.unavailable)
+    )
+
+    if treatment.breached:
+        verdict, line = "no", "No: the records show a major breach"
+    elif persisted:
+        verdict, line = "no", "No: a panel in the last 4 hours"
+    elif treatment.gap:
+        verdict, line = "lack_of_data", treatment.gap
+    elif resolved:
+        verdict, line = "yes", "Yes: DKA resolved"
+    elif not (followed and summarized):
+        verdict, line = "lack_of_data", "Lack of Data: no panel was drawn"
+    else:
+        verdict, line = "medically_ambiguous", "Medically Ambiguous: otherwise"
+    audit.cite(line, "The audit window runs")
+    audit.report("presenting_bicarbonate", lowest.value, lowest, decisive=verdict != "lack_of_data", context=presenting)
+    treatment.report(verdict == "no")
 
     def whole(draw: Events) -> Events:
         return sum((results.between(draw.time, draw.time) for results in labs.values()), draw) if draw else draw
 
-    everything = sum(labs.values(), Events())
-    late = everything.between(window[1] + MINUTE, None)
+    def report(name: str, value: object, found: Events, *, needed: bool = True, **more: Any) -> None:
+        decisive = needed and (persisted or not treatment.breached)
+        audit.report(name, value, found, decisive=decisive, route="persisted" if persisted else (), **more)
+
+    attached = (labs["ph"] + labs["Hydroxybutyrate"]).between(None, last.time + HOUR) if last.time else Events()
+    late = everything.between(window[1] + MINUTE, None) - attached
     lone = under(labs["anion gap"], 12.5).between(window[0], resolved.time or window[1])
-    decoys = {"outside_window": late, "single_marker": lone}
-    audit.report(
+    decoys = {"outside_window": late}
+    report(
         "resolution_time",
         resolved.time,
         whole(resolved),
-        decisive=not breached and (recorded or not resolved),
-        context=everything,
-        decoys=decoys,
+        context=everything - late,
+        decoys=decoys | {"single_marker": lone},
     )
     if resolved:
-        return "no" if breached else "yes" if recorded else "lack_of_data"
+        return verdict
 
-    decoys = {"outside_window": late}
-    audit.report("last_panel_time", last.time, whole(last), decisive=not breached, context=everything, decoys=decoys)
-    # A store with no summaries at all does not show that this admission had none.
-    summarized = audit.notes() or mentions.unavailable
-    event = new_event(audit, mentions, new, decisive=followed and not breached) if summarized else None
-    if breached or (followed and event == "none"):
-        return "no"
-    return "medically_ambiguous" if recorded and followed and event else "lack_of_data"
+    report("last_panel_time", last.time, whole(last), context=everything - late, decoys=decoys)
+    if summarized:
+        kinds = [name for name, pattern in EVENTS.items() if new.matching(pattern)] or ["none"]
+        here = mentions.where(lambda sentence: sentence.section not in NOT_THIS_STAY)
+        retold = here.asserting(EVENTS[kinds[0]], unless=ON_ARRIVAL) if new else Events()
+        decoys = {"negated_mention": mentions - new}
+        report("new_event", kinds[0], new, needed=followed, accept=kinds[1:], context=retold, decoys=decoys)
+    return verdict
 
 
 def panel(labs: dict[str, Events], time: datetime) -> dict[str, float]:
@@ -100,12 +147,8 @@ def panel(labs: dict[str, Events], time: datetime) -> dict[str, float]:
     return values
 
 
-def confirmed(audit: Auditor, labs: dict[str, Events], intime: datetime) -> bool:
-    lowest = labs["bicarbonate"].between(None, intime + 2 * HOUR).lowest()
-    draws = [panel(labs, result.time) for result in lowest]
-    found = any(d["bicarbonate"] < 18 and d.get("anion gap", 0) > 12 and d.get("glucose", 0) >= 200 for d in draws)
-    audit.report("presenting_bicarbonate", lowest.value, lowest, decisive=not found)
-    return found
+def shows_ketoacidosis(values: dict[str, float]) -> bool:
+    return values["bicarbonate"] < 18 and values.get("anion gap", 0) > 12 and values.get("glucose", 0) >= 200
 
 
 def shows_resolution(values: dict[str, float]) -> bool:
@@ -115,17 +158,11 @@ def shows_resolution(values: dict[str, float]) -> bool:
     return values["glucose"] < 200 and (composite or ketones)
 
 
-def protocol(
-    audit: Auditor, stay: Event, window: Window, labs: dict[str, Events], *, decides: bool
-) -> tuple[bool, bool]:
-    """Whether the records show a breach, and whether they are complete enough to rule one out.
-
-    `decides` says that keeping the protocol would change the verdict.
-    """
+def protocol(audit: Auditor, stay: Event, window: Window, labs: dict[str, Events]) -> Protocol:
     insulin = infusions(audit, [REGULAR_INSULIN], stay)
     if not insulin:
-        audit.report("insulin_stop", None, insulin)
-        return False, False
+        gap = "Lack of Data: the insulin infusion is not"
+        return Protocol(False, gap, lambda failed: audit.report("insulin_stop", None, insulin, decisive=not failed))
     stop = max(row.end for row in insulin)
     overlap = stop - 12 * HOUR, stop
     others = ["Detemir", "Degludec", "NPH"]
@@ -149,20 +186,53 @@ def protocol(
     response, low = potassium_response(audit, insulin, labs["potassium"], window)
     mishandled = response in ("insulin_continued", "not_replaced")
 
-    breached = no_overlap or late or lapsed or mishandled
-    kept = decides and judged and not breached
-    overlap_decides = kept or no_overlap or not (judged or breached)
-    last = insulin.where(lambda row: row.end == stop)
-    audit.report("insulin_stop", stop, last, decisive=overlap_decides, context=insulin)
-    withheld = audit.doses(["Glargine", *others], *overlap, given=False)
-    decoys = {"dose_not_given": withheld, "outside_window": doses - doses.between(*overlap)}
-    audit.report("basal_time", basal.time, basal, decisive=overlap_decides, context=insulin, decoys=decoys)
-    audit.report("dextrose_start", dextrose.time, dextrose, decisive=kept or late, context=fluids + glucose)
-    if dextrose:
-        ending = next(row for row in fluids if row.time >= dextrose[0].time and not running(fluids, row.end))
-        audit.report("dextrose_stop", ending.end, ending, decisive=lapsed, context=fluids + glucose)
-    audit.report("low_potassium", response, low, decisive=kept or mishandled, context=labs["potassium"])
-    return breached, judged
+    def report(failed: bool) -> None:
+        def step(
+            route: str, name: str, value: object, found: Events, *, breach: bool, needed: bool, **more: Any
+        ) -> None:
+            decisive = breach if failed else needed
+            audit.report(name, value, found, decisive=decisive, route=route if failed else (), **more)
+
+        last = insulin.where(lambda row: row.end == stop)
+        step("overlap", "insulin_stop", stop, last, breach=no_overlap, needed=True, context=insulin)
+        withheld = audit.doses(["Glargine", *others], *overlap, given=False)
+        decoys = {"dose_not_given": withheld, "outside_window": doses - doses.between(*overlap)}
+        step(
+            "overlap",
+            "basal_time",
+            basal.time,
+            basal,
+            breach=no_overlap,
+            needed=stop < stay.end,
+            context=insulin,
+            decoys=decoys,
+        )
+        around = fluids + glucose + insulin
+        fell = bool(under(glucose, 200))
+        step("late_dextrose", "dextrose_start", dextrose.time, dextrose, breach=late, needed=fell, context=around)
+        if dextrose:
+            ending = next(row for row in fluids if row.time >= dextrose[0].time and not running(fluids, row.end))
+            step(
+                "lapsed_dextrose",
+                "dextrose_stop",
+                ending.end,
+                Events((ending,)),
+                breach=lapsed,
+                needed=False,
+                context=around,
+            )
+        step(
+            "potassium",
+            "low_potassium",
+            response,
+            low,
+            breach=mishandled,
+            needed=True,
+            context=labs["potassium"] + insulin,
+        )
+
+    gap_line = None if judged else "Lack of Data: overlap cannot be judged"
+    return Protocol(no_overlap or late or lapsed or mishandled, gap_line, report)
 
 
 def dextrose_late(insulin: Events, dextrose: Events, glucose: Events) -> bool:
@@ -196,10 +266,3 @@ def potassium_response(audit: Auditor, insulin: Events, potassium: Events, windo
         unreplaced |= not replaced
         evidence += Events(tuple(nearby)) + replaced
     return "insulin_continued" if continued else "not_replaced" if unreplaced else "held_and_replaced", evidence
-
-
-def new_event(audit: Auditor, mentions: Events, new: Events, *, decisive: bool) -> str:
-    kinds = [name for name, pattern in EVENTS.items() if new.matching(pattern)] or ["none"]
-    decoys = {"negated_mention": mentions - new}
-    audit.report("new_event", kinds[0], new, decisive=decisive, accept=kinds[1:], decoys=decoys)
-    return kinds[0]
