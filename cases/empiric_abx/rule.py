@@ -43,6 +43,7 @@ MAYBE_COMMENSAL = (
 KEPT = r"\b(continued|remained on|kept on|stayed on)\b"
 GROUNDS = r"allerg|anaphyla|airway swelling|abscess|polymicrobial|neutropeni"
 DISMISSED = r"\b(prior admission|last year|ruled out|no sign of|no bar|disproved)\b"
+NO_PREMISE = "Lack of Data: the admission is out of scope"
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,16 @@ class Empiric:
 def decide(audit: Auditor) -> str:
     icu = audit.icu_stays()
     films = audit.icu_procedures([CHEST_FILM]) if audit.lacks("radiology_notes") else audit.imaging("CXR")
-    in_scope = bool(icu and films)
-    audit.report("in_scope", in_scope, icu + films if in_scope else films if icu else icu, decisive=not in_scope)
-    if not in_scope:
+    if not (icu and films):
+        audit.report("in_scope", False, films if icu else icu)
+        audit.cite(NO_PREMISE)
         return "lack_of_data"
+    verdict = culture(audit)
+    audit.report("in_scope", True, icu + films, decisive=verdict != "lack_of_data")
+    return verdict
 
+
+def culture(audit: Auditor) -> str:
     cultures = audit.cultures()
     grown = cultures.where(
         lambda row: row["spec_type_desc"].startswith("BLOOD CULTURE") and row.name not in ("", "CANCELLED"),
@@ -70,6 +76,7 @@ def decide(audit: Auditor) -> str:
     )
     if (drawn := grown.time) is None:
         audit.report("culture_time", None, grown, decoys={"wrong_specimen": cultures})
+        audit.cite(NO_PREMISE)
         return "lack_of_data"
     organism = grown[0].name
     if len({row.name for row in grown.first()}) > 1:
@@ -78,10 +85,12 @@ def decide(audit: Auditor) -> str:
         audit.decline("a positive culture has a date and no time")
     isolate = grown.where(lambda row: row.name == organism)
     others = {"wrong_specimen": cultures - isolate}
-    audit.report("culture_time", drawn, isolate, decisive=False, decoys=others)
+    blood = cultures.where(lambda row: row["spec_type_desc"].startswith("BLOOD CULTURE"))
+    audit.report("culture_time", drawn, isolate, decisive=False, context=blood, decoys=others)
     sets, commensal = len({row["micro_specimen_id"] for row in isolate}), bool(re.search(COMMENSAL, organism))
-    audit.report("positive_sets", sets, isolate, decisive=commensal, context=cultures, decoys=others)
+    audit.report("positive_sets", sets, isolate, decisive=commensal, context=blood, decoys=others)
     if commensal and sets == 1:
+        audit.cite("Medically Ambiguous: the isolate")
         return "medically_ambiguous"
     if sets == 1 and re.search(MAYBE_COMMENSAL, organism):
         audit.decline("whether the isolate is a skin commensal takes judgment")
@@ -89,6 +98,7 @@ def decide(audit: Auditor) -> str:
     panel = isolate.where(lambda row: row["interpretation"] in RESULTS, ab_name="CEFEPIME", interpretation="S")
     if not panel:
         audit.report("result_time", None, panel, decoys=others)
+        audit.cite("Lack of Data: there is no panel")
         return "lack_of_data"
     if (reported := min(row.end for row in panel)) == datetime.max:
         audit.decline("the panel has no result time")
@@ -105,23 +115,35 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
         audit.decline("the rule does not know whether the isolate is gram-negative")
     to_stop = [drug for drug in drugs if drug.must_stop]
     overran = [drug for drug in to_stop if last_given(drug.doses) > deadline]
-    faulted = unexcused(audit, overran) if overran else []
     emar = audit.emar()
+    uncovered = bool(emar) and all(drug.inactive for drug in drugs)
+    faulted = unexcused(audit, overran, uncovered=uncovered) if overran else []
     audit.report("emar_present", bool(emar), emar, decisive=not emar and not faulted)
 
-    by_cover: list[Empiric]
+    end = audit.admission.end
     if faulted:
-        verdict, by_cover, by_clock = "no", [], faulted
+        verdict, line = "no", "No: any empiric drug overran"
     elif not emar:
-        verdict, by_cover, by_clock = "lack_of_data", [], []
+        verdict, line = "lack_of_data", "Lack of Data: the admission has no emar"
+    elif uncovered:
+        verdict, line = "no", "No: no empiric drug was given"
     elif not any(drug.result == "susceptible" for drug in drugs):
-        verdict, by_cover, by_clock = "no" if all(drug.inactive for drug in drugs) else "lack_of_data", drugs, []
+        verdict, line = "lack_of_data", "Lack of Data: no empiric drug tests S"
+    elif end < deadline and any(last_given(drug.doses) >= end - 24 * HOUR for drug in to_stop):
+        verdict, line = "lack_of_data", "Lack of Data: the admission ended"
     else:
-        end = audit.admission.end
-        unobserved = end < deadline and any(last_given(drug.doses) >= end - 24 * HOUR for drug in to_stop)
-        verdict, by_cover, by_clock = "lack_of_data" if unobserved else "yes", drugs, to_stop
+        verdict, line = "yes", "Yes: otherwise"
 
-    audit.report("result_time", reported, panel, decisive=bool(by_clock), decoys=others)
+    # A No needs one drug that overran, or the lack of cover. Any other verdict has to show that no drug overran.
+    failed = verdict == "no"
+    by_cover = drugs if uncovered or (emar and not failed) else []
+    by_clock = faulted if failed else to_stop
+    cover = ["cover"] if failed else []
+    audit.cite(line, *(f"Rank {DRUGS[drug.name][0]}, " for drug in by_clock))
+    audit.cite(*(each for drug in by_cover for each in activity_lines(drug, panel)))
+
+    routes = [drug.name for drug in faulted]
+    audit.report("result_time", reported, panel, decisive=bool(by_clock), route=routes, decoys=others)
     if not drugs:
         audit.report("first_dose", None, given.between(*window), decisive=bool(emar))
     for drug in drugs:
@@ -133,6 +155,7 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
             drug.first,
             key=drug.name,
             decisive=drug in by_cover,
+            route=cover,
             decoys=decoys | {"outside_window": given - given.between(*window)},
         )
         audit.report(
@@ -141,14 +164,33 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
             panel,
             key=drug.name,
             decisive=drug in by_cover,
+            route=cover,
             accept=["resistant"] if drug.inactive and drug.result == "untested" else [],
             context=drug.doses,
             decoys=others,
         )
         last = drug.doses.last()
         decoys |= {"one_drug_only": given - drug.doses}
-        audit.report("last_dose", last_given(drug.doses), last, key=drug.name, decisive=drug in by_clock, decoys=decoys)
+        audit.report(
+            "last_dose",
+            last_given(drug.doses),
+            last,
+            key=drug.name,
+            decisive=drug in by_clock,
+            route=drug.name if failed else (),
+            decoys=decoys,
+        )
     return verdict
+
+
+def activity_lines(drug: Empiric, panel: Events) -> list[str]:
+    """The lines of the policy that say how a drug's result is read, where it is not simply S."""
+    lines = ["A drug is inactive if"] if drug.inactive else []
+    if drug.result != "untested" and tested(drug.name, panel) is None:
+        lines.append("For a staphylococcus")
+    if drug.result == "untested" and not drug.inactive:
+        lines.append("Any other untested drug")
+    return lines
 
 
 def last_given(doses: Events) -> datetime:
@@ -173,13 +215,24 @@ def assess(name: str, given: Events, window: tuple[datetime, datetime], panel: E
     return Empiric(name, doses, doses.between(*window).first(), result, inactive, rank > 1 and (narrower or inactive))
 
 
-def unexcused(audit: Auditor, overran: list[Empiric]) -> list[Empiric]:
+def unexcused(audit: Auditor, overran: list[Empiric], *, uncovered: bool) -> list[Empiric]:
+    names = [drug.name.replace("_", "-").capitalize() for drug in overran]
     examples = [
-        f"Antibiotics were not narrowed: {drug.name.replace('_', '-')} was continued because of an allergy."
-        for drug in overran
+        text
+        for name in names
+        for text in (f"{name} was continued because of an allergy.", f"{name} was kept for a polymicrobial infection.")
     ]
     named = audit.sentences().matching("|".join(DRUGS[drug.name][1] for drug in overran), examples=examples)
     mentions = named.matching(GROUNDS)
     reasons = mentions.matching(KEPT, unless=DISMISSED)
-    audit.report("reason_charted", bool(reasons), reasons, decoys={"negated_mention": mentions - reasons})
-    return [drug for drug in overran if not reasons.matching(DRUGS[drug.name][1])]
+    faulted = [drug for drug in overran if not reasons.matching(DRUGS[drug.name][1])]
+    audit.report(
+        "reason_charted",
+        bool(reasons),
+        reasons,
+        decisive=not reasons if faulted else not uncovered,
+        route=[drug.name for drug in faulted],
+        context=(named - mentions) + audit.sentences().where(lambda sentence: sentence.section == "Allergies"),
+        decoys={"negated_mention": mentions - reasons},
+    )
+    return faulted
