@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -24,18 +25,28 @@ GOALS = {
     "dnr_or_dni": r"\bDN(A?R|I)\b",
     "full_code": r"\bfull code\b",
 }
-GOAL_EXAMPLE = "Code status went from full code to DNR/DNI, and then to comfort measures only (CMO)."
+GOAL_EXAMPLES = ["She was made CMO.", "He was DNR/DNI.", "The patient remained full code."]
 REFUSABLE = {"dialysis": "dialysis", "ventilation": "a ventilator|intubation", "vasopressor": "(vaso)?pressors"}
-REFUSAL_EXAMPLE = "She refused and declined dialysis, saying that her wishes were clear and she did not want it."
+REFUSAL_EXAMPLES = ["She refused dialysis.", "He did not want a ventilator."]
 EXPLANATIONS = {
     "disputed": r"\bnever (settled|agreed)\b|\bcould not resolve\b",
     "family_request": r"(?<!never )\b(asked|request)\b.*\b(kept going|left running|continue)\b",
     "symptom_relief": r"\b(to ease|to relieve|for relief of) (his |her )?(air hunger|breath|dyspnea|pain)",
     "no_symptoms": r"\bno (symptoms|signs? of (pain|distress))\b.*\b(needed|required)\b",
 }
-EXPLANATION_EXAMPLE = (
-    "At the request of the family, the proxy asked us to go on, for comfort and symptom relief, though some disagreed."
-)
+EXPLANATION_EXAMPLES = ["The family asked us to continue it.", "It was done for relief of dyspnea."]
+# The policy's line for each kind of treatment and of explanation.
+LINES = {
+    "vasopressor": "Vasopressors, in inputevents",
+    "ventilation": "Ventilation, in procedureevents",
+    "dialysis": "Dialysis, in procedureevents",
+    "procedure": "Invasive procedures, in",
+    "disputed": "The explanation is disputed if",
+    "family_request": "Family request:",
+    "symptom_relief": "Symptom relief:",
+    "no_symptoms": "No symptoms:",
+    "none": "A request that was considered",
+}
 
 
 def decide(audit: Auditor) -> str:
@@ -48,42 +59,95 @@ def decide(audit: Auditor) -> str:
 
     entries = audit.flowsheet([CODE_STATUS]) + audit.orders("General Care", "Code status")
     entries = entries.where(lambda entry: goal_of(entry) and entry.time <= death)
-    goal, decided = read_goal(audit, entries)
+    in_icu = any(stay.end > start for stay in audit.icu_stays())
+    inputs = audit.inputs([*VASOPRESSORS, *FLUIDS, *SYMPTOM_ITEMS])
+    unrecorded = in_icu and not inputs
+    goal, timed = read_goal(audit, entries, unrecorded=unrecorded)
+    if in_icu:
+        audit.report("icu_inputs_present", bool(inputs), inputs, decisive=unrecorded, route="inputs")
     if goal == "none":
+        audit.cite("Lack of Data: no goal is recorded")
         return "lack_of_data"
-    if any(stay.end > start for stay in audit.icu_stays()):
-        inputs = audit.inputs([*VASOPRESSORS, *FLUIDS, *SYMPTOM_ITEMS])
-        audit.report("icu_inputs_present", bool(inputs), inputs, decisive=not inputs)
-        if not inputs:
-            return "lack_of_data"
+    if unrecorded:
+        report_decision(audit, entries, timed, decisive=False)
+        audit.cite("Lack of Data: some of the window")
+        return "lack_of_data"
 
     given = {"vasopressor": audit.inputs(VASOPRESSORS)}
     given |= {kind: audit.icu_procedures(itemids) for kind, itemids in ICU_PROCEDURES.items()}
     given = {kind: ran_since(start, rows, kind) for kind, rows in given.items()}
-    conflict = False
-    if goal == "comfort" and decided is None:
-        report_life_support(audit, given, start, death, decisive=True)
-        if any(given.values()):
-            return "lack_of_data"
-    else:
-        conflict = find_conflict(audit, given, entries, goal, decided or start, death)
-
-    dose = None
     if goal == "comfort":
-        dose = first_symptom_drug(audit, max(start, decided or start), death)
+        report_life_support(audit, given, start, death)
+    if goal == "comfort" and not timed:
+        audit.cite("A comfort goal that appears only there")
+        ran = sum(given.values(), Events())
+        audit.report("treatment_in_window", bool(ran), ran or ran.between(start, death))
+        if ran:
+            report_decision(audit, entries, timed, decisive=True)
+            audit.cite("Lack of Data: the comfort goal is untimed")
+            return "lack_of_data"
+    return judge_care(audit, given, entries, goal, timed, death)
+
+
+def judge_care(
+    audit: Auditor, given: dict[str, Events], entries: Events, goal: str, timed: Events, death: datetime
+) -> str:
+    """An unexplained conflict and a missed symptom drug each settle the case. Any other verdict needs every check."""
+    start = death - WINDOW
+    decided = timed.time or start
+    refused, refusal = read_refusal(audit)
+    against = find_conflicts(given, entries, goal, decided, death, refused)
+    conflict = bool(against)
+    dose = first_symptom_drug(audit, max(start, decided), death) if goal == "comfort" else None
     untreated = dose is not None and not dose
     explanation = read_explanation(audit, conflict) if conflict or untreated else "none"
-    unexplained = conflict and explanation == "none"
+    emar = audit.emar()
+    faults = {
+        "conflict": conflict and explanation == "none",
+        "symptoms": untreated and explanation != "no_symptoms" and bool(emar),
+    }
+
+    def needed(route: str, when: bool = True) -> dict[str, Any]:
+        settled = any(faults.values())
+        return {"decisive": when and (faults[route] or not settled), "route": route if settled else ()}
+
+    limit = entries.where(lambda entry: goal_of(entry) != "full_code").time
+    # Short of a comfort goal, only a new intubation is forbidden, and only while a limit stands.
+    forbidden = max(start, decided), death
+    if goal == "full_code" and limit:
+        forbidden = max(start, limit), max(start, decided)
+    limited = limit is not None and forbidden[0] < forbidden[1]
+    by_refusal = refused in against
+    timing = goal == "comfort" or (limit is not None and bool(given["ventilation"]) and not by_refusal)
+    report_decision(audit, entries, timed, decisive=timing and (bool(timed) or goal == "comfort"))
+    if goal != "comfort" or timed:
+        report_conflict(audit, given, against, entries, goal, forbidden, needed("conflict", conflict or limited))
+        refusable = not conflict and any(given[kind] for kind in REFUSABLE)
+        audit.report("refused_treatment", refused, refusal, **needed("conflict", by_refusal or refusable))
+    if by_refusal:
+        audit.cite("Under any goal, it is a conflict")
+    elif goal == "comfort" and timed and (conflict or not faults["symptoms"]):
+        started = any(row.time > decided for rows in against.values() for row in rows)
+        if started or not conflict:
+            audit.cite("it is a conflict to start any")
+        if not started:
+            audit.cite("runs on for more than 4 hours")
+    elif goal != "comfort" and limit:
+        audit.cite("Under DNI, which includes")
+        if goal == "dnr_or_dni" and not conflict:
+            audit.cite("DNR or DNI is not a comfort goal")
     if dose is not None:
-        withheld = audit.doses(["Morphine", "Hydromorphone"], given=False)
-        decoys = {"dose_not_given": withheld}
-        audit.report("symptom_drug_time", dose.time, dose, decisive=not unexplained, decoys=decoys)
-    if unexplained:
+        decoys = {"dose_not_given": audit.doses(["Morphine", "Hydromorphone"], given=False)}
+        audit.report("symptom_drug_time", dose.time, dose, decoys=decoys, **needed("symptoms"))
+
+    if faults["conflict"]:
+        audit.cite("No: there is a conflict")
         return "no"
     if untreated and explanation != "no_symptoms":
-        emar = audit.emar()
         audit.report("emar_present", bool(emar), emar, decisive=not emar)
+        audit.cite("No: a required symptom drug" if emar else "Lack of Data: a required symptom drug")
         return "no" if emar else "lack_of_data"
+    audit.cite("Medically Ambiguous: there is" if explanation == "disputed" else "Yes: otherwise")
     return "medically_ambiguous" if explanation == "disputed" else "yes"
 
 
@@ -102,9 +166,9 @@ def limits_at(entries: Events, time: datetime) -> Events:
     return so_far.where(lambda entry: goal_of(entry) != "full_code" and entry.time > lifted)
 
 
-def read_goal(audit: Auditor, entries: Events) -> tuple[str, datetime | None]:
-    """The goal at death, and when it took effect."""
-    told = {goal: audit.sentences().asserting(words, examples=[GOAL_EXAMPLE]) for goal, words in GOALS.items()}
+def read_goal(audit: Auditor, entries: Events, *, unrecorded: bool) -> tuple[str, Events]:
+    """The goal at death, and its timed entries. With treatment `unrecorded`, no goal could change the verdict."""
+    told = {goal: audit.sentences().asserting(words, examples=GOAL_EXAMPLES) for goal, words in GOALS.items()}
     limits = limits_at(entries, datetime.max)
     last_limit = entries.where(lambda entry: goal_of(entry) != "full_code").last().time or datetime.min
     standing = limits or entries.where(lambda entry: entry.time > last_limit)
@@ -113,19 +177,25 @@ def read_goal(audit: Auditor, entries: Events) -> tuple[str, datetime | None]:
         goal = "comfort"
     else:
         goal = next((goal for goal in GOALS if (goal in timed if timed else told[goal])), "none")
-    unfound = audit.flowsheet([CODE_STATUS]).where(lambda _: False, value="Comfort measures only")
     if goal == "none":
-        audit.report("final_goal", goal, told["comfort"] + unfound)
-        return goal, None
+        audit.report("final_goal", goal, told["comfort"] + no_entry(audit), route="goal")
+        return goal, Events()
 
     own = standing.where(lambda entry: goal_of(entry) == goal)
-    decoys = {"wrong_anchor": entries - own}
-    audit.report("final_goal", goal, own + told[goal], context=entries, decoys=decoys)
+    context, decoys = sum(told.values(), entries), {"wrong_anchor": entries - own}
+    audit.report("final_goal", goal, own + told[goal], decisive=not unrecorded, context=context, decoys=decoys)
+    return goal, own
+
+
+def no_entry(audit: Auditor) -> Events:
+    return audit.flowsheet([CODE_STATUS]).where(lambda _: False, value="Comfort measures only")
+
+
+def report_decision(audit: Auditor, entries: Events, timed: Events, *, decisive: bool) -> None:
     # The flowsheet and the order record one decision a few minutes apart.
-    first = own.between(None, own.time + HOUR / 2) if own.time else unfound
-    decisive = goal != "full_code" or last_limit > datetime.min
-    audit.report("decision_time", own.time, first, decisive=decisive, context=entries, decoys=decoys)
-    return goal, own.time
+    first = timed.between(None, timed.time + HOUR / 2) if timed.time else no_entry(audit)
+    decoys = {"wrong_anchor": entries - timed}
+    audit.report("decision_time", timed.time, first, decisive=decisive, context=entries, decoys=decoys)
 
 
 def ended(row: Event, kind: str) -> datetime:
@@ -137,22 +207,20 @@ def ran_since(start: datetime, rows: Events, kind: str) -> Events:
     return rows.where(lambda row: ended(row, kind) >= start)
 
 
-def report_life_support(
-    audit: Auditor, given: dict[str, Events], start: datetime, death: datetime, *, decisive: bool
-) -> None:
+def report_life_support(audit: Auditor, given: dict[str, Events], start: datetime, death: datetime) -> None:
     support = given["vasopressor"] + given["ventilation"] + given["dialysis"]
     end = max((ended(row, "support") for row in support), default=None)
     if end is None:
-        audit.report("life_support_end", None, support.between(start, death), decisive=decisive)
+        audit.report("life_support_end", None, support.between(start, death), decisive=False)
         return
     last = support.where(lambda row: end - ended(row, "support") <= HOUR / 4)
     extubated = audit.icu_procedures([EXTUBATION]).between(end - HOUR / 4, end + HOUR / 4)
-    audit.report("life_support_end", end, last + extubated, decisive=decisive, context=support)
+    audit.report("life_support_end", end, last + extubated, decisive=False, context=support)
 
 
-def find_conflict(
-    audit: Auditor, given: dict[str, Events], entries: Events, goal: str, decided: datetime, death: datetime
-) -> bool:
+def find_conflicts(
+    given: dict[str, Events], entries: Events, goal: str, decided: datetime, death: datetime, refused: str
+) -> dict[str, Events]:
     def escalates(row: Event, kind: str) -> bool:
         """A new treatment, or a drip above the rate that it had at the decision."""
         running = [r for r in given[kind] if r.name == row.name and r.time <= decided <= r.end]
@@ -167,41 +235,43 @@ def find_conflict(
         no_intubation = any("DNI" in status_of(entry) for entry in limits_at(entries, row.time))
         return kind == "ventilation" and row.time >= death - WINDOW and no_intubation
 
-    refused = read_refusal(audit, given, goal)
     against = {kind: Events(tuple(row for row in rows if conflicts(row, kind))) for kind, rows in given.items()}
-    kinds = [kind for kind, rows in against.items() if rows]
+    return {kind: rows for kind, rows in against.items() if rows}
+
+
+def report_conflict(
+    audit: Auditor,
+    given: dict[str, Events],
+    against: dict[str, Events],
+    entries: Events,
+    goal: str,
+    forbidden: tuple[datetime, datetime],
+    need: dict[str, Any],
+) -> None:
     everything, found = sum(given.values(), Events()), sum(against.values(), Events())
-    if goal == "comfort":
-        report_life_support(audit, given, death - WINDOW, death, decisive=False)
-
     allowed = everything - found
-    later = allowed.where(lambda row: goal == "dnr_or_dni" and row.end > decided) - given["ventilation"]
+    later = allowed.where(lambda row: goal == "dnr_or_dni" and row.end > forbidden[0]) - given["ventilation"]
     decoys = {"dnr_as_comfort": later, "pre_decision_care": allowed - later}
-    if kinds:
-        audit.report(
-            "conflicting_treatment", kinds[0], found, accept=kinds[1:], context=everything + entries, decoys=decoys
-        )
-        return True
+    if against:
+        kind, *others = against
+        audit.cite(LINES[kind])
+        # Earlier rows of the same treatment show the rate that was raised, or the drip that ran on.
+        context = sum((given[each] for each in against), entries)
+        audit.report("conflicting_treatment", kind, found, accept=others, context=context, decoys=decoys, **need)
+        return
     # Only what the goal forbids need have been looked for.
-    forbidden = (
-        given["ventilation"] + given["vasopressor"] + given["dialysis"] if goal == "comfort" else given["ventilation"]
-    )
-    searched = forbidden.between(max(decided, death - WINDOW), death).where(lambda _: False)
-    limited = any(goal_of(entry) != "full_code" for entry in entries)
-    audit.report("conflicting_treatment", "none", searched, decisive=limited, decoys=decoys)
-    return False
+    kinds = REFUSABLE if goal == "comfort" else ["ventilation"]
+    searched = sum((given[kind] for kind in kinds), Events()).between(*forbidden).where(lambda _: False)
+    audit.report("conflicting_treatment", "none", searched, decoys=decoys, **need)
 
 
-def read_refusal(audit: Auditor, given: dict[str, Events], goal: str) -> str:
+def read_refusal(audit: Auditor) -> tuple[str, Events]:
     for kind, name in REFUSABLE.items():
         pattern = rf"\b(refused|declined|never want) ({name})\b"
-        mentions = audit.sentences().matching(pattern, unless=r"\b(agreed|consented)\b", examples=[REFUSAL_EXAMPLE])
-        own = mentions.where(lambda sentence: sentence.section != "Family History")
-        if own:
-            audit.report("refused_treatment", kind, own, decisive=bool(given[kind]))
-            return kind
-    audit.report("refused_treatment", "none", own, decisive=goal == "full_code" and bool(given["dialysis"]))
-    return "none"
+        mentions = audit.sentences().matching(pattern, unless=r"\b(agreed|consented)\b", examples=REFUSAL_EXAMPLES)
+        if own := mentions.where(lambda sentence: sentence.section != "Family History"):
+            return kind, own
+    return "none", own
 
 
 def first_symptom_drug(audit: Auditor, start: datetime, death: datetime) -> Events:
@@ -211,9 +281,11 @@ def first_symptom_drug(audit: Auditor, start: datetime, death: datetime) -> Even
 
 def read_explanation(audit: Auditor, conflict: bool) -> str:
     for kind, pattern in EXPLANATIONS.items():
-        found = audit.sentences().matching(pattern, examples=[EXPLANATION_EXAMPLE])
+        found = audit.sentences().matching(pattern, examples=EXPLANATION_EXAMPLES)
         if found and conflict != (kind == "no_symptoms"):
             audit.report("explanation", kind, found)
+            audit.cite(LINES[kind])
             return kind
     audit.report("explanation", "none", found - found)
+    audit.cite(LINES["none" if conflict else "no_symptoms"])
     return "none"
