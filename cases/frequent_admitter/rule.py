@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import datetime, timedelta
+from itertools import combinations, product
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -50,13 +51,25 @@ DISMISSED = r"\b(ruled out|excluded|in error)\b"
 TOPICS = r"adherence|\b(doses?|pills|refill|drinks|alcohol|vodka|housing|caregiver|appointments)\b"
 UNRESOLVED = r"could not (tell who|establish which)|left unresolved"
 EXAMPLES = [
-    "Poor adherence (non-adherence, non-compliance): ran out of pills, got no refill and missed doses.",
-    "Continues to drink alcohol (vodka and beer) and to use cocaine.",
-    "Homeless since being evicted, sleeping in a shelter with no housing.",
-    "Psychiatry found low mood from untreated depression.",
-    "Lost to follow-up, and missed each appointment and visit.",
-    "The caregiver, a daughter, quit, and there is no aide or other help.",
+    "She ran out of her pills.",
+    "He continues to drink alcohol.",
+    "She is homeless.",
+    "He has untreated depression.",
+    "She missed two appointments.",
+    "His caregiver quit.",
 ]
+# The policy's line for each reading of a summary.
+LINES = {
+    "non_adherence": "Non-adherence: not taking",
+    "substance_use": "Substance use: current",
+    "housing": "Housing: having no home",
+    "mental_health": "Mental health: an active",
+    "follow_up": "Follow-up gaps:",
+    "caregiver": "Caregiver problems:",
+    "disputed": "A driver is disputed when",
+}
+MOST_COMBINED = 8
+"""With more admissions than this, the sets of them that settle the theme are too many to list."""
 
 
 def decide(audit: Auditor) -> str:
@@ -67,67 +80,104 @@ def decide(audit: Auditor) -> str:
     counted = admissions.between(*window).where(lambda admission: admission.name not in PLANNED)
     enough = len(counted) >= 3
     decoys = {"outside_window": admissions - counted}
-    audit.report("admission_count", len(counted), counted or admissions, decisive=not enough, decoys=decoys)
+    audit.report("admission_count", len(counted), counted or admissions, decoys=decoys)
 
     notes = audit.notes(hadm_id="any")
     summaries = {admission: audit.notes(hadm_id=admission["hadm_id"]) for admission in counted}
     said = {admission: audit.sentences(summary) for admission, summary in summaries.items()}
-    themes = Counter(reason(audit, admission, said[admission], decisive=enough) for admission in counted)
-    recurs = enough and 2 * max(themes.values()) > len(counted)
+    themes = {admission: theme(audit, admission) for admission in counted}
+    recurs = enough and 2 * max(Counter(themes.values()).values()) > len(counted)
     readable = [a for a in counted if any(sentence.section == "Brief Hospital Course" for sentence in said[a])]
     drivers = {admission: read_drivers(said[admission]) for admission in counted if summaries[admission]}
     shown = [admission for admission, (kinds, _) in drivers.items() if kinds[0] in DRIVERS]
     disputed = [admission for admission, (kinds, _) in drivers.items() if kinds == ["disputed"]]
 
-    grounds: list[Event]
+    # Each route is the admissions whose reasons it needs, and those whose summaries it needs.
+    routes: list[tuple[tuple[Event, ...], tuple[Event, ...]]] = []
+    everyone, missing = tuple(counted), len(readable) < len(counted)
     if not enough:
-        verdict, grounds = "lack_of_data", []
+        verdict = "lack_of_data"
+        audit.cite("Lack of Data: fewer than three")
     elif not recurs:
-        verdict, grounds = "no", []
+        verdict, routes = "no", [(some, ()) for some in settling(themes)]
+        audit.cite("No: no theme recurs")
     elif shown:
-        verdict, grounds = "yes", shown[-1:]
-    elif len(readable) < len(counted):
-        verdict, grounds = "lack_of_data", list(counted)
+        verdict, routes = "yes", [*product(settling(themes), [(admission,) for admission in shown])]
+        audit.cite("Yes: a summary shows", "any one counted admission is enough", LINES[drivers[shown[-1]][0][0]])
+    elif missing:
+        verdict, routes = "lack_of_data", [(some, everyone) for some in settling(themes)]
+        audit.cite("Lack of Data: the summary of a counted")
+    elif disputed:
+        verdict, routes = "medically_ambiguous", [(some, everyone) for some in settling(themes)]
+        audit.cite("Medically Ambiguous: a driver", LINES["disputed"])
     else:
-        verdict, grounds = "medically_ambiguous" if disputed else "no", list(counted)
+        verdict = "no"
+        audit.cite("No: otherwise", "These are not drivers")
+    if enough and not (shown or missing or disputed):
+        # With no driver, the verdict is No whether or not a theme recurs.
+        routes.append(((), everyone))
 
     for admission, summary in summaries.items():
-        key, decisive = admission["hadm_id"], admission in grounds
+        key = admission["hadm_id"]
+        for_reason = [str(number) for number, (reasons, _) in enumerate(routes) if admission in reasons]
+        route = [str(number) for number, (_, read) in enumerate(routes) if admission in read]
+        report_reason(audit, admission, themes[admission], said[admission], for_reason)
         days = round((admission.end - admission.time) / timedelta(days=1), 1)
         audit.report("length_of_stay", days, admission, key=key, decisive=False)
         unread = {"unread_summary": notes - summary}
-        audit.report(
-            "summary_present", bool(summary), summary, key=key, decisive=decisive and not summary, decoys=unread
-        )
+        decisive = bool(route) and not summary
+        audit.report("summary_present", bool(summary), summary, key=key, decisive=decisive, route=route, decoys=unread)
         if summary:
             (kind, *others), evidence = drivers[admission]
-            audit.report("driver", kind, evidence, key=key, decisive=decisive, accept=others)
+            audit.report("driver", kind, evidence, key=key, decisive=bool(route), route=route, accept=others)
     return verdict
 
 
-def reason(audit: Auditor, admission: Event, said: Events, *, decisive: bool) -> str:
+def settling(themes: dict[Event, str]) -> list[tuple[Event, ...]]:
+    """The least sets of admissions whose reasons show whether a theme recurs, whatever the others' are."""
+    if len(themes) > MOST_COMBINED:
+        return [tuple(themes)]
+    found: list[tuple[Event, ...]] = []
+    for size in range(1, len(themes) + 1):
+        for some in combinations(themes, size):
+            most = max(Counter(themes[admission] for admission in some).values())
+            settles = 2 * most > len(themes) or 2 * (most + len(themes) - size) <= len(themes)
+            if settles and not any(set(fewer) <= set(some) for fewer in found):
+                found.append(some)
+    return found
+
+
+def group_of(diagnosis: Event) -> str | None:
+    code, is_ten = diagnosis["icd_code"].strip(), diagnosis["icd_version"] == 10
+    return next((name for name, (ten, nine, _) in GROUPS.items() if code.startswith(ten if is_ten else nine)), None)
+
+
+def theme(audit: Auditor, admission: Event) -> str:
     """The group of the principal diagnosis; for "other", the start of its code."""
-    billed = audit.diagnoses([""], [""], admission["hadm_id"])
-    principal = billed.where(lambda diagnosis: diagnosis["seq_num"] == 1)
+    principal = audit.diagnoses([""], [""], admission["hadm_id"]).where(lambda diagnosis: diagnosis["seq_num"] == 1)
     if not principal:
         audit.decline("an admission has no principal diagnosis")
     code, version = principal[0]["icd_code"].strip(), principal[0]["icd_version"]
     if re.match(ARGUABLE[version], code):
         audit.decline("the group of a principal diagnosis takes clinical judgment")
-    group = next(
-        (name for name, (ten, nine, _) in GROUPS.items() if code.startswith(ten if version == 10 else nine)), None
-    )
+    return group_of(principal[0]) or f"{version}:{code[:3]}"
+
+
+def report_reason(audit: Auditor, admission: Event, group: str, said: Events, routes: list[str]) -> None:
+    billed = audit.diagnoses([""], [""], admission["hadm_id"])
+    principal = billed.where(lambda diagnosis: diagnosis["seq_num"] == 1)
     story = ("Chief Complaint", "History of Present Illness", "Brief Hospital Course", "Discharge Diagnosis")
-    named = said.matching(GROUPS[group][2]) if group else said.where(lambda sentence: sentence.section in story)
+    named = said.matching(GROUPS[group][2]) if group in GROUPS else said.where(lambda each: each.section in story)
     audit.report(
         "reason",
-        group or "other",
+        group if group in GROUPS else "other",
         [*principal, admission, *named],
         key=admission["hadm_id"],
-        decisive=decisive,
+        decisive=bool(routes),
+        route=routes,
+        context=billed.where(lambda diagnosis: group_of(diagnosis) == group),
         decoys={"unrelated_stays": billed - principal},
     )
-    return group or f"{version}:{code[:3]}"
 
 
 def read_drivers(said: Events) -> tuple[list[str], Events]:
