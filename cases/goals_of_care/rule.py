@@ -21,7 +21,7 @@ ILLNESSES: dict[str, tuple[str, list[str], list[str]]] = {
     "decompensated_cirrhosis": (r"\bdecompensated (\w+ )?cirrhosis", [], []),
     "advanced_dementia": (r"\b(advanced|end.stage) dementia", [], []),
 }
-ILLNESS_EXAMPLE = "Metastatic cancer (stage IV), NYHA IV heart failure, home oxygen (O2), ESRD, cirrhosis and dementia."
+ILLNESS_EXAMPLES = ["She has metastatic cancer.", "COPD on home oxygen.", "He has advanced dementia."]
 PARTIAL = r"\b(in a separate|see (the )?separate) summary|\b(to|will) be dictated\b"
 
 SUBJECT = (
@@ -30,10 +30,7 @@ SUBJECT = (
 )
 DOCUMENT = r"\b(advance directive|living will|health ?care proxy|[MP]OLST)\b"
 TOPIC = rf"{SUBJECT}|{DOCUMENT}|\b(palliative|family meeting)\b|^\W*code:"
-TOPIC_EXAMPLE = (
-    "At a family meeting with palliative care we discussed goals of care (GOC), prognosis, wishes, code status, DNR, "
-    "CPR, resuscitation, hospice, comfort, an advance directive, living will, health care proxy, POLST and MOLST."
-)
+TOPIC_EXAMPLES = ["We discussed goals of care.", "Palliative care saw her.", "He signed a living will."]
 TALKED = r"\b(discussed|reviewed|talked|spoke|addressed|revisited|explained|confirmed with)\b"
 DECIDED = (
     r"\b(changed|transitioned) to (DNR|full code|comfort|CMO|hospice)|\b(chose|elected)\b[^.;]*\b(hospice|comfort)"
@@ -57,10 +54,15 @@ BARRIERS = {
     "incapacity": r"\b(lack(ed|ing|s)|never regained) capacity\b.*\bno (relative|surrogate|next of kin)\b",
     "emergency": rf"^(?=.*{SUBJECT})(?=.*\b(died|arrest|transfer)).*\bno time (for|to)\b",
 }
-BARRIER_EXAMPLE = (
-    "The patient declined and refused to discuss goals of care, then lacked capacity with no surrogate or guardian, "
-    "and there was no time."
-)
+BARRIER_EXAMPLES = ["She declined to discuss it.", "He lacked capacity and had no surrogate."]
+# The policy's line for each kind of discussion, by the words of an account of it.
+KINDS = {
+    "Code status was discussed or confirmed": r"\b(code status|full code|DNR|DNI|CPR|resuscitation)\b",
+    "The palliative care team saw": SEEN,
+    "Prognosis, goals or wishes for": r"\b(goals of care|GOC|prognosis|wishes)\b",
+    "An advance directive, living will, health": DOCUMENT,
+    "Hospice or comfort-focused care was": r"\b(hospice|CMO|comfort)\b",
+}
 
 
 def decide(audit: Auditor) -> str:
@@ -68,45 +70,54 @@ def decide(audit: Auditor) -> str:
     others = audit.notes(hadm_id="any") - summaries
     if not summaries:
         audit.report("summary", "none", summaries, decoys={"completeness_unchecked": others})
+        audit.cite("Lack of Data: the admission has no")
         return "lack_of_data"
-    if not seriously_ill(audit):
+    illnesses, signs = read_illnesses(audit)
+    if not illnesses:
+        audit.report("serious_illness", "none", signs)
+        audit.cite("Lack of Data: no serious illness", "A cancer that was cured")
         return "lack_of_data"
 
-    discussion, unread = read_discussion(audit, others)
-    excused = discussion != "held" and read_barrier(audit, decisive=discussion == "none")
-    met = discussion == "held" or excused
+    barrier, stated = read_barrier(audit)
+    discussion, unread = read_discussion(audit, others, excused=bool(stated))
+    if discussion != "held" or stated:
+        audit.report("barrier", barrier, stated, route="barrier" if stated else ())
+    if discussion != "held" and stated:
+        audit.cite(f"{barrier.capitalize()}: ")
+    met = discussion == "held" or bool(stated)
     gaps = audit.sentences().matching(PARTIAL)
     if gaps and len(summaries) > 1:
         audit.decline("an addendum may or may not complete the summary")
     state = "partial" if gaps else "complete"
     audit.report("summary", state, summaries + gaps, decisive=not met, decoys={"completeness_unchecked": others})
+    # A partial summary that shows neither leaves the case open, with or without a serious illness.
+    audit.report("serious_illness", illnesses[0], signs, decisive=met or not gaps, accept=illnesses[1:])
     if met:
+        audit.cite("Yes: the summary, complete")
         return "yes"
     if unread:
         audit.decline("the summary mentions goals of care in words that the rule cannot classify")
     if gaps:
+        audit.cite("Lack of Data: the summary is partial")
         return "lack_of_data"
+    audit.cite("Medically Ambiguous: the account" if discussion == "uncertain" else "No: otherwise")
     return "medically_ambiguous" if discussion == "uncertain" else "no"
 
 
-def seriously_ill(audit: Auditor) -> bool:
+def read_illnesses(audit: Auditor) -> tuple[list[str], Events]:
+    """The serious illnesses, and what shows them or else the search for one."""
     found = {}
     for illness, (pattern, icd10, icd9) in ILLNESSES.items():
-        found[illness] = audit.sentences().asserting(pattern, examples=[ILLNESS_EXAMPLE])
-        if codes := audit.diagnoses(icd10, icd9):
-            found[illness] += codes
+        found[illness] = audit.sentences().asserting(pattern, examples=ILLNESS_EXAMPLES)
+        if icd10:
+            found[illness] += audit.diagnoses(icd10, icd9)
     shown = [illness for illness, evidence in found.items() if evidence]
-    if not shown:
-        audit.report("serious_illness", "none", found["metastatic_cancer"])
-        return False
-    evidence = sum((found[illness] for illness in shown), Events())
-    audit.report("serious_illness", shown[0], evidence, accept=shown[1:])
-    return True
+    return shown, sum((found[illness] for illness in shown or ["metastatic_cancer"]), Events())
 
 
-def read_discussion(audit: Auditor, others: Events) -> tuple[str, Events]:
+def read_discussion(audit: Auditor, others: Events, *, excused: bool) -> tuple[str, Events]:
     """The reading, and the mentions that are neither a discussion nor plainly something else."""
-    mentions = audit.sentences().matching(TOPIC, examples=[TOPIC_EXAMPLE])
+    mentions = audit.sentences().matching(TOPIC, examples=TOPIC_EXAMPLES)
     before = mentions.matching(BEFORE_ARRIVAL)
     in_stay = (mentions - before).matching("", unless=f"{RETRACTED}|{STILL_TO_COME}")
     disputed = in_stay.matching(DISPUTED)
@@ -128,7 +139,22 @@ def read_discussion(audit: Auditor, others: Events) -> tuple[str, Events]:
         "bare_code_status": statuses,
         "order_as_done": consults,
     }
-    audit.report("discussion", reading, evidence, decoys=decoys, context=statuses + consults)
+    decisive, route = bool(held) or not excused, "discussion" if held else ()
+    audit.report(
+        "discussion", reading, evidence, decisive=decisive, route=route, decoys=decoys, context=statuses + consults
+    )
+    if held:
+        audit.cite(*[line for line, words in KINDS.items() if held.matching(words)][:1])
+    elif uncertain and not excused:
+        audit.cite("It is also uncertain if" if disputed else "The account is uncertain if")
+    elif not excused:
+        set_aside = {
+            "An account that stands word for word": copied,
+            "A talk before arrival or in another": before + mentions.matching(r"\bblank\b"),
+            "A consult that was ordered but not": consults + mentions.matching(r"\bdefer|\bnever took place\b"),
+            "A code status order, or a bare label": statuses.where(lambda order: "DNR" in str(order["details"])),
+        }
+        audit.cite(*(line for line, found in set_aside.items() if found))
     return reading, (plain - accounts - uncertain).asserting(TOPIC, unless=SET_ASIDE)
 
 
@@ -140,13 +166,11 @@ def copied_forward(audit: Auditor, accounts: Events, others: Events) -> Events:
     return accounts.where(lambda account: account.text in old)
 
 
-def read_barrier(audit: Auditor, *, decisive: bool) -> bool:
+def read_barrier(audit: Auditor) -> tuple[str, Events]:
     for barrier, pattern in BARRIERS.items():
-        if found := audit.sentences().matching(pattern, unless=BEFORE_ARRIVAL, examples=[BARRIER_EXAMPLE]):
-            audit.report("barrier", barrier, found)
-            return True
-    audit.report("barrier", "none", found, decisive=decisive)
-    return False
+        if found := audit.sentences().matching(pattern, unless=BEFORE_ARRIVAL, examples=BARRIER_EXAMPLES):
+            return barrier, found
+    return "none", found
 
 
 def read_orders(audit: Auditor) -> tuple[Events, Events]:
@@ -158,7 +182,13 @@ def read_orders(audit: Auditor) -> tuple[Events, Events]:
     if limited != full:
         # A repeat of the same order shows the status just as well.
         same = statuses.where(lambda order: order["details"] == last[0]["details"])
-        audit.report("code_status_order", "do_not_resuscitate" if limited else "full_code", same, decisive=False)
+        audit.report(
+            "code_status_order",
+            "do_not_resuscitate" if limited else "full_code",
+            same,
+            decisive=False,
+            context=statuses,
+        )
     consults = audit.orders("Consults").where(
         lambda order: order.name.startswith("Palliative Care"), order_subtype="Palliative Care/Ethics Support"
     )
