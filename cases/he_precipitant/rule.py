@@ -11,25 +11,39 @@ YEAR = timedelta(days=365)
 SECOND = timedelta(seconds=1)
 NOT_THIS_EPISODE = ("Past Medical History", "Family History", "Discharge Instructions", "TRANSITIONAL ISSUES")
 
-ENCEPHALOPATHY = r"hepatic encephalopathy"
+ENCEPHALOPATHY = r"hepatic (encephalopathy|coma)"
 NO_PATHOGEN = r"CANCELLED|MIXED|COAGULASE NEGATIVE"
 BLEEDING = r"\b(melena|hematemesis|hematochezia)\b"
-# For each precipitant that history can establish: its pattern, and a sentence with the policy's terms.
+# For each precipitant that history can establish: its pattern, and sentences that would record it.
 HISTORY = {
     "constipation": (
         r"\bconstipat|\b(missed|ran out of|stopped taking) lactulose",
-        "There was constipation after missed lactulose.",
+        ["She had constipation.", "He missed lactulose."],
     ),
     "sedative_or_alcohol": (
         r"\b(sedative|zolpidem|eszopiclone|alcohol (use|binge))\b",
-        "The patient had taken a sedative and alcohol.",
+        ["She had taken a sedative.", "He had an alcohol binge."],
     ),
-    "protein_load": (r"\b(dietary protein|protein (load|shakes?))\b", "There was a large protein load."),
+    "protein_load": (
+        r"\b(dietary protein|protein (load|shakes?))\b",
+        ["There was a protein load.", "He ate a lot of meat."],
+    ),
 }
 DOUBT = r"\b(unclear|conflicting|never settled|may or may not)\b"
 DISMISSED = r"\bruled out\b"
 EXCUSE = r"no safe pocket|none that was safe|\b(refused|declined|anuric)\b"
 TEST_WORDS = {"ascitic_count": "paracentesis|tap", "drug_screen": "drug screen|tox"}
+# The policy's line for each precipitant.
+LINES = {
+    "sbp": "SBP: ascitic neutrophils",
+    "other_infection": "Other infection:",
+    "gi_bleeding": "Gastrointestinal bleeding:",
+    "electrolytes": "Electrolytes: a sodium",
+    "kidney_injury": "Kidney injury, which",
+    "constipation": "Constipation: the summary",
+    "sedative_or_alcohol": "Sedative or alcohol:",
+    "protein_load": "Protein load:",
+}
 SCREENS = {
     "Benzodiazepine Screen, Urine": ["lorazepam", "diazepam", "midazolam", "alprazolam", "clonazepam", "oxazepam"],
     "Opiate Screen, Urine": ["morphine", "hydromorphone", "codeine", "hydrocodone", "oxycodone"],
@@ -71,46 +85,81 @@ class Workup:
 def decide(audit: Auditor) -> str:
     workup = Workup(audit)
     if not diagnosed(workup):
+        audit.cite("Lack of Data: cirrhosis with", "The diagnosis is clinical")
         return "lack_of_data"
-    mentions = audit.sentences().matching(r"\bascites\b", examples=["There was moderate ascites."])
+    mentions = audit.sentences().matching(r"\bascites\b", examples=["There was ascites.", "Ascitic fluid was seen."])
     ascites = mentions.where(lambda sentence: sentence in workup.story).asserting(r"\bascites\b")
     tests = needed_tests(workup, ascites=bool(ascites))
     missing = [test for test, results in tests.items() if not results]
-    gap = bool(missing) and not excused(workup, missing)
+    gaps = unexcused(workup, missing) if missing else []
     candidates, decoys = precipitants(workup)
     found = [name for name, evidence in candidates.items() if evidence]
 
+    # Any one precipitant is enough, and so is any one test that is missing with no excuse.
+    pairs = [(name, test) for name in found or [""] for test in gaps or [""]]
+
+    def routes(*, name: str | None = None, test: str | None = None) -> list[str]:
+        return ["/".join(pair) for pair in pairs if pair[0] == name or pair[1] == test]
+
     reports = audit.sentences(audit.notes("radiology")).asserting(r"\bascites\b") if ascites else Events()
-    untapped = not workup.lab("Total Nucleated Cells, Ascites", "Ascites")
-    denials = {"negated_mention": mentions - ascites}
-    audit.report("ascites", bool(ascites), ascites + reports, decisive=untapped, decoys=denials)
-    late = (audit.labs("") + audit.cultures()).between(workup.window[1] + SECOND, None)
+    cells = workup.lab("Total Nucleated Cells, Ascites", "Ascites")
+    audit.report(
+        "ascites",
+        bool(ascites),
+        ascites + reports,
+        decisive="ascitic_count" in gaps or not (gaps or cells or ascites),
+        route=routes(test="ascitic_count"),
+        context=cells,
+        decoys={"negated_mention": mentions - ascites},
+    )
+    late = {"outside_window": (audit.labs("") + audit.cultures()).between(workup.window[1] + SECOND, None)}
     for test, results in tests.items():
-        decisive = not gap or test in missing
-        audit.report("test_done", bool(results), results, key=test, decisive=decisive, decoys={"outside_window": late})
-    for name, evidence in candidates.items():
-        marked = {"outside_window": late, "ammonia": audit.labs("ammonia")} | decoys.get(name, {})
+        decisive = not gaps or test in gaps
         audit.report(
-            "precipitant", bool(evidence), evidence, key=name, decisive=not found or name in found, decoys=marked
+            "test_done", bool(results), results, key=test, decisive=decisive, route=routes(test=test), decoys=late
+        )
+    beside = {
+        "electrolytes": tests["electrolytes"],
+        "kidney_injury": tests["creatinine"],
+        "gi_bleeding": tests["hemoglobin"],
+        "sedative_or_alcohol": tests["ethanol"] + workup.screens().where(lambda row: not is_positive(row)),
+    }
+    for name, evidence in candidates.items():
+        audit.report(
+            "precipitant",
+            bool(evidence),
+            evidence,
+            key=name,
+            decisive=not found or name in found,
+            route=routes(name=name),
+            context=beside.get(name, ()),
+            decoys=late | {"ammonia": audit.labs("ammonia")} | decoys.get(name, {}),
         )
 
+    audit.cite(*(LINES[name] for name in found[:1] or LINES))
     if found:
-        return "no" if gap else "yes"
+        audit.cite("No: a precipitant is established" if gaps else "Yes: a precipitant is established")
+        return "no" if gaps else "yes"
     patterns, examples = zip(*HISTORY.values(), strict=True)
-    doubtful = workup.story.matching("|".join(patterns), examples=examples).matching(DOUBT)
-    audit.report("doubtful_history", bool(doubtful), doubtful, decisive=bool(doubtful) and not gap)
-    return "lack_of_data" if gap else "medically_ambiguous" if doubtful else "no"
+    doubtful = workup.story.matching("|".join(patterns), examples=[each[0] for each in examples]).matching(DOUBT)
+    audit.report("doubtful_history", bool(doubtful), doubtful, decisive=not gaps)
+    if gaps:
+        audit.cite("Lack of Data: no precipitant")
+        return "lack_of_data"
+    audit.cite("Medically Ambiguous: no precipitant" if doubtful else "No: otherwise")
+    return "medically_ambiguous" if doubtful else "no"
 
 
 def diagnosed(workup: Workup) -> bool:
     audit = workup.audit
-    mentions = audit.sentences().matching(ENCEPHALOPATHY, examples=["This was overt hepatic encephalopathy."])
-    cirrhosis = audit.diagnoses(
-        ["K7460", "K703", "K74"], ["5715", "5712", "5716"], "any"
-    ) or audit.sentences().asserting(r"\bcirrho")
+    mentions = audit.sentences().matching(
+        ENCEPHALOPATHY, examples=["This was hepatic encephalopathy.", "He came in hepatic coma."]
+    )
+    codes = audit.diagnoses(["K7460", "K703", "K74"], ["5715", "5712", "5716"], "any")
+    cirrhosis = codes + audit.sentences().asserting(r"\bcirrho")
     stated = mentions.where(lambda sentence: cirrhosis and sentence in workup.story).asserting(ENCEPHALOPATHY)
     decoys = {"ammonia": audit.labs("ammonia"), "negated_mention": mentions - stated}
-    audit.report("encephalopathy", bool(stated), stated, decoys=decoys)
+    audit.report("encephalopathy", bool(stated), stated, context=cirrhosis, decoys=decoys)
     return bool(stated)
 
 
@@ -131,26 +180,26 @@ def needed_tests(workup: Workup, *, ascites: bool) -> dict[str, Events]:
     return tests
 
 
-def excused(workup: Workup, missing: list[str]) -> bool:
+def unexcused(workup: Workup, missing: list[str]) -> list[str]:
     words = [TEST_WORDS.get(test, test.replace("_", " ")) for test in missing]
-    examples = [f"The {word.replace('|', ' or ')} was refused, and could not be done safely." for word in words]
+    examples = [f"The patient refused the {words[0].partition('|')[0]}.", "The test could not be done safely."]
     about = workup.story.matching(rf"\b({'|'.join(words)})\b", examples=examples)
     reasons = about.matching(EXCUSE)
     workup.audit.report("excused", bool(reasons), reasons, decoys={"negated_mention": about - reasons})
-    return all(reasons.matching(word) for word in words)
+    return [test for test, word in zip(missing, words, strict=True) if not reasons.matching(word)]
 
 
 def precipitants(workup: Workup) -> tuple[dict[str, Events], dict[str, dict[str, Events]]]:
     """For each candidate, all that establishes it (or the empty search), and its decoys."""
     found, decoys = {}, {}
-    for name, (pattern, example) in HISTORY.items():
-        mentions = workup.story.matching(pattern, examples=[example])
+    for name, (pattern, examples) in HISTORY.items():
+        mentions = workup.story.matching(pattern, examples=examples)
         found[name] = mentions.asserting(pattern, unless=f"{DOUBT}|{DISMISSED}")
         decoys[name] = {"negated_mention": mentions - found[name]}
 
     own = positive_screens(workup)
     found["sedative_or_alcohol"] += own + workup.lab("Ethanol").where(lambda row: row.value, valuenum=180)
-    decoys["sedative_or_alcohol"]["wrong_test"] = workup.screens() - own
+    decoys["sedative_or_alcohol"]["wrong_test"] = workup.screens().where(is_positive) - own
     found["sbp"] = peritonitis(workup)
     decoys["sbp"] = {"wrong_test": workup.lab("Total Nucleated Cells, Ascites", "Ascites") - found["sbp"]}
     found["other_infection"] = infection(workup)
@@ -174,8 +223,8 @@ def change(workup: Workup, name: str, by: float, **example: Any) -> Events:
 
 
 def bleeding(workup: Workup) -> Events:
-    example = "There was melena, hematemesis and hematochezia."
-    overt = workup.story.asserting(BLEEDING, unless=DISMISSED, examples=[example])
+    examples = ["She had melena.", "He had hematemesis."]
+    overt = workup.story.asserting(BLEEDING, unless=DISMISSED, examples=examples)
     fall = change(workup, "hemoglobin", -2, valuenum=6.0)
     # Either half rules it out, so an auditor is held to the half that is missing; to the results, if both are.
     return overt + fall if overt and fall else overt if fall else fall
@@ -206,9 +255,12 @@ def infection(workup: Workup) -> Events:
     return grown + pneumonia if pneumonia else grown
 
 
+def is_positive(screen: Event) -> bool:
+    return str(screen["value"] or screen["comments"] or "").upper().startswith("POS")
+
+
 def positive_screens(workup: Workup) -> Events:
     def before_any_dose(row: Event) -> bool:
-        positive = (row["value"] or row["comments"] or "").upper().startswith("POS")
-        return positive and not workup.audit.doses(SCREENS[row.name], workup.arrival, row.time)
+        return is_positive(row) and not workup.audit.doses(SCREENS[row.name], workup.arrival, row.time)
 
     return workup.screens().where(before_any_dose, value="POS")
