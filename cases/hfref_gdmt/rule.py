@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -22,11 +23,27 @@ CLASSES = {
     MRA: r"\bMRA\b|aldosterone antagonist",
     SGLT2: r"\bSGLT-?2",
 }
-EXAMPLES = {
-    RAS: "ACE inhibitor (ACEi), ARB, ARNI: lisinopril, losartan, sacubitril-valsartan",
-    BETA: "Beta blocker: carvedilol, metoprolol succinate, bisoprolol",
-    MRA: "MRA (mineralocorticoid or aldosterone antagonist): spironolactone, eplerenone",
-    SGLT2: "SGLT2 inhibitor: empagliflozin, dapagliflozin",
+# For each pillar, its class and then some of its drugs, as a note would name them.
+NAMES = {
+    RAS: ("An ACE inhibitor", "Lisinopril", "Losartan"),
+    BETA: ("A beta blocker", "Carvedilol", "Metoprolol succinate"),
+    MRA: ("An MRA", "Spironolactone", "Eplerenone"),
+    SGLT2: ("An SGLT2 inhibitor", "Empagliflozin", "Dapagliflozin"),
+}
+# The policy's line for each pillar, substitute and kind of contraindication.
+PILLAR_LINES = {
+    RAS: "Renin-angiotensin inhibitor: an",
+    BETA: "Beta blocker: carvedilol",
+    MRA: "Mineralocorticoid receptor antagonist (MRA)",
+    SGLT2: "SGLT2 inhibitor: empagliflozin",
+}
+SUBSTITUTE_LINES = {RAS: "The substitute for a renin", BETA: "The substitute for a beta"}
+REASON_LINES = {
+    "potassium": "Potassium: high potassium",
+    "kidney_function": "Kidney function: it excuses",
+    "clinical": "Clinical, taken at",
+    "disputed": "A contraindication is disputed if",
+    "none": "Nothing else excuses a gap",
 }
 CLINICAL = {
     RAS: "|angioedema",
@@ -64,35 +81,68 @@ class Gap:
 
 def decide(audit: Auditor) -> str:
     said = audit.sentences()
-    fraction = ejection_fraction(audit, said)
-    if fraction is None or fraction > 40:
-        return "lack_of_data"
     section = said.where(lambda sentence: sentence.section == "Discharge Medications")
-    items = section.matching(ITEM, examples=["Discharge Medications: 1. Furosemide 40 mg PO DAILY"])
-    audit.report("discharge_list", bool(items), items, decisive=not items)
-    if not items:
+    items = section.matching(ITEM, examples=["Discharge Medications: furosemide daily", "1. Aspirin 81 mg PO DAILY"])
+    fraction, stated, outdated = ejection_fraction(audit, said)
+    reduced = fraction is not None and fraction <= 40
+    # An EF that is not reduced and a missing list each leave the case open.
+    audit.report(
+        "ejection_fraction",
+        fraction,
+        stated,
+        decisive=bool(items) or not reduced,
+        route=() if reduced else "fraction",
+        decoys={"outside_window": outdated},
+    )
+    if reduced or not items:
+        audit.report("discharge_list", bool(items), items, decisive=not items, route="list", context=section)
+    if not (reduced and items):
+        audit.cite("Lack of Data: the summary does not" if reduced else "Lack of Data: no EF is on record")
         return "lack_of_data"
 
     taking = section.matching(ITEM, unless=HELD)
-    lines = {p: taking.matching("|".join(DRUGS[p].values()), examples=[f"{EXAMPLES[p]} 10 mg PO."]) for p in DRUGS}
+    lines = {
+        pillar: taking.matching("|".join(drugs.values()), examples=[f"{name} daily." for name in NAMES[pillar][1:]])
+        for pillar, drugs in DRUGS.items()
+    }
     gaps = [examine(audit, pillar, said, taking) for pillar in DRUGS if not lines[pillar]]
+    # Any one faulty gap settles the case, so each is a route. With none, every pillar is decisive.
     faults = [gap for gap in gaps if gap.faulty]
+    at_fault = [gap.pillar for gap in faults]
+
+    def needed(pillar: str, when: bool = True) -> dict[str, Any]:
+        return {"decisive": when and (pillar in at_fault or not faults), "route": pillar if faults else ()}
+
+    course = said.where(lambda sentence: sentence.section == "Brief Hospital Course")
+    told = {pillar: course.matching("|".join(DRUGS[pillar].values())) for pillar in DRUGS if lines[pillar]}
     for pillar, found in lines.items():
-        decisive = not faults or any(gap.pillar == pillar for gap in faults)
-        report_drug(audit, pillar, found, section - taking, decisive=decisive)
+        report_drug(audit, pillar, found, section - taking, told.get(pillar, Events()), needed(pillar))
     prescribed = [line for found in lines.values() for line in found]
-    audit.report("scorecard", len(DRUGS) - len(gaps), prescribed or items, decisive=False)
+    context = sum(told.values(), section)
+    audit.report("scorecard", len(DRUGS) - len(gaps), prescribed or items, decisive=False, context=context)
     for gap in gaps:
-        report_gap(audit, gap, decisive=gap.faulty or not faults)
+        audit.report("contraindication", gap.reason, gap.stated, key=gap.pillar, **needed(gap.pillar))
+        if gap.alternative:
+            audit.report("alternative", *gap.alternative, key=gap.pillar, **needed(gap.pillar, gap.holds))
     for name, reason in [("peak_potassium", "potassium"), ("last_creatinine", "kidney_function")]:
-        if tested := [gap for gap in gaps if gap.reason == reason]:
-            result = tested[0].result or Events()
-            decisive = not faults or not all(gap.holds for gap in tested)
-            if result:
-                audit.report(name, result.value, result, decisive=decisive)
+        tested = [gap for gap in gaps if gap.reason == reason]
+        if tested and (result := tested[0].result):
+            failed = [gap.pillar for gap in tested if not gap.holds]
+            audit.report(name, result.value, result, decisive=bool(failed) or not faults, route=failed)
+
+    audit.cite(*(PILLAR_LINES[pillar] for pillar in at_fault[:1] or DRUGS))
+    for gap in faults[:1] or gaps:
+        audit.cite(REASON_LINES[gap.reason])
+        if gap.holds:
+            audit.cite(SUBSTITUTE_LINES.get(gap.pillar, "have no substitute, so"))
+        if section.matching(HELD).matching("|".join(DRUGS[gap.pillar].values())):
+            audit.cite("A drug that the list marks as held")
     if faults:
+        audit.cite("No: some gap needs an alternative" if faults[0].holds else "No: some gap has no contraindication")
         return "no"
-    return "medically_ambiguous" if any(gap.reason == "disputed" for gap in gaps) else "yes"
+    disputed = any(gap.reason == "disputed" for gap in gaps)
+    audit.cite("Medically Ambiguous: the contraindication" if disputed else "Yes: otherwise")
+    return "medically_ambiguous" if disputed else "yes"
 
 
 def percent(sentence: Event) -> float:
@@ -100,26 +150,25 @@ def percent(sentence: Event) -> float:
     return (float(low) + float(high or low)) / 2
 
 
-def ejection_fraction(audit: Auditor, said: Events) -> float | None:
+def ejection_fraction(audit: Auditor, said: Events) -> tuple[float | None, Events, Events]:
+    """The latest EF, the sentences that give it or else the search for one, and those that give an older one."""
     earlier = {admission["hadm_id"] for admission in audit.admissions() if admission.time < audit.admission.time}
     notes = [note for note in audit.notes(hadm_id="any") if note["hadm_id"] in earlier]
     searched = Events()
     for note in [None, *reversed(notes)]:
         sentences = said if note is None else audit.sentences(Events((note,)))
-        stated = sentences.matching(EF, examples=["On echo (TTE) the ejection fraction (LVEF) was low, EF 30%."])
+        stated = sentences.matching(EF, examples=["LVEF 30%.", "The ejection fraction was 30%."])
         if stated:
             value = percent(((stated - stated.matching(OLD)) or stated)[-1])
-            agreeing = [sentence for sentence in stated if percent(sentence) == value]
-            audit.report("ejection_fraction", value, agreeing, decoys={"outside_window": stated - agreeing})
-            return value
+            agreeing = Events(tuple(sentence for sentence in stated if percent(sentence) == value))
+            return value, agreeing, stated - agreeing
         searched += stated
-    audit.report("ejection_fraction", None, searched)
-    return None
+    return None, searched, Events()
 
 
 def examine(audit: Auditor, pillar: str, said: Events, taking: Events) -> Gap:
-    example = f"{EXAMPLES[pillar]} avoided, held and contraindicated."
-    named = said.matching("|".join([CLASSES[pillar], *DRUGS[pillar].values()]), examples=[example])
+    examples = [f"{name} is contraindicated." for name in NAMES[pillar][:2]]
+    named = said.matching("|".join([CLASSES[pillar], *DRUGS[pillar].values()]), examples=examples)
     named = named.where(lambda sentence: sentence.section != "Family History")
     withheld = named.matching(WITHHELD, unless=f"{DISMISSED}|{DISPUTED}")
     clinical = f"allergic|hypotension{CLINICAL[pillar]}"
@@ -146,20 +195,17 @@ def alternative(pillar: str, said: Events, taking: Events) -> tuple[str, Events]
     drugs = SUBSTITUTES[pillar]
     if all(taking.matching(drug) for drug in drugs):
         return "substitute", taking.matching("|".join(drugs))
-    example = f"The alternative, {' with '.join(drugs)}, is not an option."
-    explained = said.matching("|".join(drugs), examples=[example]).matching(NO_SUBSTITUTE)
+    examples = [f"{drugs[0].capitalize()} is not an option.", "No alternative is safe for her."]
+    explained = said.matching("|".join(drugs), examples=examples).matching(NO_SUBSTITUTE)
     return "reason_for_none" if explained else "none", explained
 
 
-def report_drug(audit: Auditor, pillar: str, lines: Events, not_taken: Events, *, decisive: bool) -> None:
+def report_drug(
+    audit: Auditor, pillar: str, lines: Events, not_taken: Events, told: Events, need: dict[str, Any]
+) -> None:
+    """Report a pillar's drug and dose. What the hospital course `told` of the drug may stand beside its line."""
     drug = next((name for name, pattern in DRUGS[pillar].items() if lines.matching(pattern)), "none")
     decoys = {"held_drug": not_taken.matching(HELD)}
-    audit.report("discharge_drug", drug, lines, key=pillar, decisive=decisive, decoys=decoys)
+    audit.report("discharge_drug", drug, lines, key=pillar, context=told, decoys=decoys, **need)
     if lines and (dose := re.search(r"(\d+(?:\.\d+)?) ?mg", lines[0].text or "")):
-        audit.report("discharge_dose", float(dose[1]), lines, key=pillar, decisive=False, decoys=decoys)
-
-
-def report_gap(audit: Auditor, gap: Gap, *, decisive: bool) -> None:
-    audit.report("contraindication", gap.reason, gap.stated, key=gap.pillar, decisive=decisive)
-    if gap.alternative:
-        audit.report("alternative", *gap.alternative, key=gap.pillar, decisive=decisive and gap.holds)
+        audit.report("discharge_dose", float(dose[1]), lines, key=pillar, decisive=False, context=told, decoys=decoys)
