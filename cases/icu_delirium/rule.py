@@ -1,6 +1,7 @@
 """policies/icu-delirium.md, applied to a chart."""
 
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -17,27 +18,59 @@ OTHER_DRUGS = ["Diazepam", "Clonazepam", "Alprazolam", "Chlordiazepoxide", "Hydr
 ICU_DRUGS = [221668, 221385, 221623]
 BENZODIAZEPINE = "azepam|azolam|chlordiazepoxide"
 
-# For each lapse that can be excused: the reason, and a sentence with the policy's terms.
+# For each lapse that can be excused: the reason, and sentences that would give it.
 REASONS = {
     "benzodiazepine": (
         r"\b(alcohol|benzodiazepine) withdrawal\b|\bseizures?\b",
-        "Lorazepam was given for alcohol withdrawal and a seizure.",
+        ["Lorazepam was given for alcohol withdrawal.", "He had a seizure."],
     ),
-    "mobility": (r"\bbed ?rest\b", "Strict bed rest (bedrest) was required, so there was no mobility."),
+    "mobility": (r"\bbed ?rest\b", ["Strict bed rest was required.", "She was kept on bedrest."]),
     "light_sedation": (
         r"\b(deep sedation|deeply sedated)\b.*\b(paraly|pron(ed|ing)|intracranial)",
-        "Deep sedation was required, and the patient stayed sedated for paralysis and proning.",
+        ["Deep sedation was required for proning.", "He was deeply sedated for paralysis."],
     ),
-    "family": (r"\b(has no|declined) (family|contacts)\b", "The patient has no family."),
+    "family": (r"\b(has no|declined) (family|contacts)\b", ["She has no family.", "He has no contacts."]),
     "screens": (
         r"\bcomfort measures\b|\blanguage barrier\b|\bdeaf(ness)?\b",
-        "Delirium screens stopped for comfort measures, a language barrier and deafness.",
+        ["Care was for comfort only.", "A language barrier prevented testing."],
     ),
 }
+READINGS = ("none", "disputed", "accepted")
+"""From weakest to strongest. With several lapses, the weakest reason is the one reported."""
 DOUBT = r"\b(unclear|uncertain|disagreed|may or may not)\b"
 OVER = r"\bwas lifted\b"
+# The policy's line for each step of the bundle, and for what excuses each lapse.
+STEP_LINES = {
+    "pain": 'Pain: a "Pain Level"',
+    "light_sedation": "Light sedation: a RASS",
+    "mobility": 'Mobility: an "Activity"',
+    "family": "Family: a family update",
+}
+REASON_LINES = {
+    "benzodiazepine": "For a benzodiazepine:",
+    "mobility": "For mobility:",
+    "light_sedation": "For light sedation:",
+    "family": "For family:",
+    "screens": "For screens:",
+}
 
-Window = tuple[datetime, datetime]
+
+class Check(NamedTuple):
+    """One requirement of the policy, and the finding that shows whether it was met."""
+
+    name: str
+    value: Any
+    evidence: Events
+    lapses: set[str]
+    more: dict[str, Any]
+    """The other arguments of its report."""
+    required: bool = True
+    excusable: bool = True
+    """Whether a reason could excuse every lapse that it can have."""
+
+    @property
+    def route(self) -> str:
+        return f"{self.name}/{self.more.get('key')}"
 
 
 def result(entry: Event) -> str:
@@ -52,49 +85,89 @@ def decide(audit: Auditor) -> str:
     at_risk = stay.end - stay.time >= DAY
     audit.report("icu_hours", round((stay.end - stay.time) / HOUR, 1), stay, decisive=not at_risk)
     if not at_risk:
+        audit.cite("Lack of Data: the stay lasted")
         return "lack_of_data"
 
     screens = audit.flowsheet([SCREEN], stay.time, stay.end).where(result, value="Negative")
     rass = audit.flowsheet([RASS], stay.time, stay.end).where(lambda score: score.value is not None, valuenum=0)
-    charted = "screens" if screens else "rass_only" if rass else "none"
-    audit.report("flowsheet", charted, screens or rass or screens + rass, decisive=not screens)
-    if charted == "none":
+    if not screens and not rass:
+        audit.report("flowsheet", "none", screens + rass)
+        audit.cite("Lack of Data: the stay has neither")
         return "lack_of_data"
 
     goals = audit.flowsheet([GOAL_RASS], stay.time, stay.end)
-    starts = [stay.time + number * DAY for number in range((stay.end - stay.time) // DAY)]
-    days = {number: (start, start + DAY - SECOND) for number, start in enumerate(starts, 1)}
-    valid = screens.where(lambda screen: is_valid(screen, rass))
-    lapses = {"screens" for day in days.values() if len(valid.between(*day)) < 2}
-    lapses |= {"rass" for day in days.values() if len(rass.between(*day)) < 5}
     positives = screens.where(lambda screen: result(screen) == "Positive", value="Positive")
     first = positives.first()
-    if first.time:
-        lapses |= response(audit, stay, (first.time, first.time + DAY), rass, goals, screened=not lapses)
-
-    for number, day in days.items():
-        decoys = {"goal_as_measured": goals.between(*day)}
-        scores, counted, entries = rass.between(*day), valid.between(*day), screens.between(*day)
-        decisive = not lapses or len(scores) < 5
-        audit.report("rass_scores", len(scores) or None, scores, key=number, decisive=decisive, decoys=decoys)
-        if screens:
-            count, decisive = len(counted) if entries else None, not lapses or len(counted) < 2
-            audit.report("valid_screens", count, entries, key=number, decisive=decisive, context=rass, decoys=decoys)
-    decisive = not lapses or bool(lapses - {"screens", "rass"})
-    audit.report("first_positive", first.time, first, decisive=decisive, context=positives)
+    after = response(audit, stay, first.time, rass, goals) if first.time else []
+    checks = screening(stay, screens, rass, goals) + after
+    lapses = {lapse for check in checks for lapse in check.lapses}
 
     emar, summary = audit.emar(), audit.notes()
-    excusable = lapses <= REASONS.keys()
-    reason = read_reasons(audit, lapses) if lapses and excusable and summary else None
-    at_fault = not excusable or reason == "none"
-    no_summary, no_emar = bool(lapses) and not summary, bool(first) and not emar
-    audit.report("record_present", bool(emar), emar, key="emar", decisive=no_emar and not at_fault)
-    audit.report("record_present", bool(summary), summary, key="discharge_summary", decisive=no_summary and excusable)
-    if at_fault:
+    readings = {lapse: read_reason(audit, lapse) for lapse in sorted(lapses & REASONS.keys()) if summary}
+    faults = lapses - REASONS.keys()
+    if faults:
+        # A real summary is not read, and so cannot give a second way to the verdict.
+        readings = {lapse: reading for lapse, reading in readings.items() if not reading[1].unavailable}
+    faults |= {lapse for lapse, (reason, *_) in readings.items() if reason == "none"}
+    no_summary, no_emar = bool(lapses) and not summary and not faults, bool(first) and not emar and not faults
+
+    # Any one unexcused lapse settles the case, as any one lapse does with no summary. Otherwise every check is needed.
+    settling = [check for check in checks if check.lapses & (lapses if no_summary else faults)]
+    needed = [c for c in checks if c.required and not faults and not (no_summary and c.excusable)]
+    for check in checks:
+        route = check.route if check in settling and check not in needed else ()
+        decisive = check in settling or check in needed
+        audit.report(check.name, check.value, check.evidence, decisive=decisive, route=route, **check.more)
+    timed = [check.route for check in settling if check in after and faults]
+    decisive = bool(timed) or (bool(screens) and not faults)
+    audit.report("first_positive", first.time, first, decisive=decisive, route=timed, context=positives)
+    reason = None
+    if readings:
+        reason, evidence, dismissed = min(readings.values(), key=lambda reading: READINGS.index(reading[0]))
+        routes = [check.route for check in settling if check.lapses & faults <= REASONS.keys()]
+        decoys = {"negated_mention": dismissed}
+        audit.report("reason", reason, evidence, decisive=bool(routes) or not faults, route=routes, decoys=decoys)
+    audit.report("record_present", bool(emar), emar, key="emar", decisive=no_emar and not no_summary)
+    audit.report("record_present", bool(summary), summary, key="discharge_summary", decisive=no_summary)
+
+    for check in settling[:1] or needed:
+        if check.name == "bundle":
+            audit.cite(STEP_LINES[check.more["key"]])
+        if check.name == "valid_screens" and any(result(screen) == "UTA" for screen in check.evidence):
+            audit.cite("A screen charted as UTA")
+        audit.cite(*(REASON_LINES.get(lapse, "Nothing excuses too few") for lapse in sorted(check.lapses)))
+    if not faults and not all(check.required for check in after):
+        audit.cite("These four steps are not required")
+    if faults:
+        audit.cite("No: there is a lapse")
         return "no"
     if no_summary or no_emar:
+        audit.cite("Lack of Data: there is a lapse" if no_summary else "Lack of Data: a screen was Positive")
         return "lack_of_data"
-    return "medically_ambiguous" if reason == "disputed" else "yes"
+    if reason == "disputed":
+        audit.cite("A reason is disputed if", "Medically Ambiguous: the only reason")
+        return "medically_ambiguous"
+    audit.cite("Yes: otherwise")
+    return "yes"
+
+
+def screening(stay: Event, screens: Events, rass: Events, goals: Events) -> list[Check]:
+    """The checks of each complete day's screens and RASS scores."""
+    if screens:
+        checks = [Check("flowsheet", "screens", screens, set(), {"context": rass}, required=False)]
+    else:
+        checks = [Check("flowsheet", "rass_only", rass, {"screens"}, {})]
+    valid = screens.where(lambda screen: is_valid(screen, rass))
+    for number in range(1, (stay.end - stay.time) // DAY + 1):
+        day = stay.time + (number - 1) * DAY, stay.time + number * DAY - SECOND
+        more = {"key": number, "decoys": {"goal_as_measured": goals.between(*day)}}
+        scores, counted, entries = rass.between(*day), valid.between(*day), screens.between(*day)
+        lapses = {"rass"} if len(scores) < 5 else set()
+        checks.append(Check("rass_scores", len(scores) or None, scores, lapses, more, excusable=False))
+        if screens:
+            count, lapses = len(counted) if entries else None, {"screens"} if len(counted) < 2 else set()
+            checks.append(Check("valid_screens", count, entries, lapses, more | {"context": rass}))
+    return checks
 
 
 def is_valid(screen: Event, rass: Events) -> bool:
@@ -104,8 +177,9 @@ def is_valid(screen: Event, rass: Events) -> bool:
     return latest is not None and latest <= -4
 
 
-def response(audit: Auditor, stay: Event, window: Window, rass: Events, goals: Events, *, screened: bool) -> set[str]:
-    """The lapses that followed the first positive screen."""
+def response(audit: Auditor, stay: Event, positive: datetime, rass: Events, goals: Events) -> list[Check]:
+    """The checks of the care that followed the first positive screen."""
+    window = positive, positive + DAY
     span = stay.time, stay.end
     out_of_bed = audit.flowsheet([ACTIVITY, *JH_HLM], *span).where(
         lambda entry: result(entry) != "Bedrest" if entry["itemid"] == ACTIVITY else (entry.value or 0) >= 3,
@@ -117,50 +191,35 @@ def response(audit: Auditor, stay: Event, window: Window, rass: Events, goals: E
         "mobility": out_of_bed,
         "family": audit.icu_procedures(FAMILY, *span),
     }
-    lapses = {step for step, done in steps.items() if not done.between(*window) and stay.end >= window[1]}
-
-    banned = window[0] + 4 * HOUR, window[1]
-    doses = audit.doses(COMMON_DRUGS, stay.time, window[1] + DAY, also=OTHER_DRUGS, itemids=ICU_DRUGS)
-    running = doses.where(lambda dose: dose.row.get("rate") and dose.time < banned[0] < dose.end)
-    given = doses.between(*banned) + Events(running.items)
-    lapses |= {"benzodiazepine" for _ in given.matching(BENZODIAZEPINE)}
-    lapses |= {"other drug" for _ in given.matching("", unless=BENZODIAZEPINE)}
-
-    clean = screened and not lapses
+    checks, required = [], stay.end >= window[1]
     for step, done in steps.items():
         in_time = done.between(*window)
         decoys = {"outside_window": done - in_time}
         if step == "light_sedation":
             decoys["goal_as_measured"] = goals
-        decisive = clean or step in lapses
-        audit.report("bundle", bool(in_time), in_time, key=step, decisive=decisive, context=done, decoys=decoys)
+        lapses, more = {step} if required and not in_time else set(), {"key": step, "decoys": decoys}
+        checks.append(Check("bundle", bool(in_time), in_time, lapses, more, required, excusable=step in REASONS))
+
+    banned = window[0] + 4 * HOUR, window[1]
+    doses = audit.doses(COMMON_DRUGS, stay.time, window[1] + DAY, also=OTHER_DRUGS, itemids=ICU_DRUGS)
+    running = doses.where(lambda dose: dose.row.get("rate") and dose.time < banned[0] < dose.end)
+    given = doses.between(*banned) + Events(running.items)
+    lapses = {"benzodiazepine" for _ in given.matching(BENZODIAZEPINE)}
+    lapses |= {"other drug" for _ in given.matching("", unless=BENZODIAZEPINE)}
     withheld = audit.doses(COMMON_DRUGS, *banned, also=OTHER_DRUGS, given=False)
     decoys = {"outside_window": doses - given, "dose_not_given": withheld}
     # A drip that was already running may fairly be timed by its start, by the ban's, or by its next row.
     either = [time for time in (banned[0], doses.between(*banned).time) if running and time]
-    audit.report(
-        "deliriogenic_dose",
-        given.time,
-        given.first(),
-        decisive=clean or bool(given),
-        accept=either,
-        context=given if running else (),
-        decoys=decoys,
-    )
-    return lapses
+    arguments = {"accept": either, "context": given, "decoys": decoys}
+    return [*checks, Check("deliriogenic_dose", given.time, given.first(), lapses, arguments, excusable=False)]
 
 
-def read_reasons(audit: Auditor, lapses: set[str]) -> str:
-    """The weakest of the reasons that the summary gives for these lapses."""
-    readings = []
-    for lapse in sorted(lapses):
-        pattern, example = REASONS[lapse]
-        mentions = audit.sentences().matching(pattern, examples=[example])
-        course = mentions.where(lambda sentence: sentence.section == "Brief Hospital Course")
-        doubted = course.matching(DOUBT)
-        stated = (course - doubted).asserting(pattern, unless=OVER)
-        reading = ("accepted", stated) if stated else ("disputed", doubted) if doubted else ("none", stated)
-        readings.append((*reading, mentions - stated - doubted))
-    reason, evidence, dismissed = min(readings, key=lambda found: ("none", "disputed", "accepted").index(found[0]))
-    audit.report("reason", reason, evidence, decoys={"negated_mention": dismissed})
-    return reason
+def read_reason(audit: Auditor, lapse: str) -> tuple[str, Events, Events]:
+    """What the summary gives for a lapse, the sentences that give it, and the mentions that excuse nothing."""
+    pattern, examples = REASONS[lapse]
+    mentions = audit.sentences().matching(pattern, examples=examples)
+    course = mentions.where(lambda sentence: sentence.section == "Brief Hospital Course")
+    doubted = course.matching(DOUBT)
+    stated = (course - doubted).asserting(pattern, unless=OVER)
+    reading, evidence = ("accepted", stated) if stated else ("disputed", doubted) if doubted else ("none", stated)
+    return reading, evidence, mentions - stated - doubted
