@@ -8,12 +8,19 @@ from typing import NamedTuple
 from pytest_clinicare import Auditor, Event, Events
 
 BRANDS = {
+    "advil": "ibuprofen",
     "eliquis": "apixaban",
+    "glucophage": "metformin",
     "lasix": "furosemide",
+    "lipitor": "atorvastatin",
     "neurontin": "gabapentin",
+    "norvasc": "amlodipine",
     "prilosec": "omeprazole",
+    "synthroid": "levothyroxine",
     "toprol": "metoprolol",
+    "zestril": "lisinopril",
     "zoloft": "sertraline",
+    "zyloprim": "allopurinol",
 }
 CLASSES = {"lisinopril": "ACE inhibitors?", "omeprazole": "PPI", "ibuprofen": "NSAIDs?", "sertraline": "SSRI"}
 MINOR = (
@@ -31,6 +38,19 @@ KEPT = r"\b((keep|continue) taking|should continue|resume at discharge)\b"
 ADJUSTED = r"\b(increased|raised|uptitrated|reduced|lowered|decreased|cut|changed)\b"
 DOUBTED = r"\b(unclear|uncertain|could not be confirmed)\b"
 COURSE_END = r"Duration: \d+|\d+ (more|further) days|through ___|last (dose|day)\b"
+LIST_EXAMPLES = ["Discharge Medications: 1. Albuterol 2 PUFF IH QID", "2. Aspirin 81 mg PO DAILY"]
+
+DIFFERENCE_LINES = {"dropped": "Dropped: a", "not_resumed": "Not resumed: a", "changed": "Changed: a"}
+INTENT_LINES = {
+    "deliberate": "A difference is deliberate if",
+    "unclear": "Its intent is unclear if",
+    "none": "Any other difference is unexplained",
+}
+VERDICTS = {
+    "none": ("yes", "Yes: a difference"),
+    "unclear": ("medically_ambiguous", "Medically Ambiguous: the intent"),
+    "deliberate": ("no", "No: otherwise"),
+}
 
 
 class Regimen(NamedTuple):
@@ -61,10 +81,12 @@ def decide(audit: Auditor) -> str:
     summary = audit.sentences()
     on_admission = summary.where(lambda line: line.section == "Medications on Admission")
     section = summary.where(lambda line: line.section == "Discharge Medications")
-    listed = section.matching(REGIMEN, examples=["Discharge Medications: 1. Aspirin 81 mg PO DAILY"])
-    audit.report("home_list_present", bool(home), home, decisive=not home or bool(listed))
-    audit.report("discharge_list_present", bool(listed), listed, decisive=not listed or bool(home))
+    listed = section.matching(REGIMEN, examples=LIST_EXAMPLES)
+    lists = {"home_list_present": home, "discharge_list_present": listed}
+    for name, found in lists.items():
+        audit.report(name, bool(found), found, decisive=not found or all(lists.values()), route=() if found else name)
     if not home or not listed:
+        audit.cite("Lack of Data: there is no home list")
         return "lack_of_data"
 
     prose = summary - on_admission - section
@@ -78,19 +100,42 @@ def decide(audit: Auditor) -> str:
             differences[drug] = kind, *intent(drug, kind, prose, regimen(of(drug, listed)))
 
     intents = {reading for _, reading, _ in differences.values()}
-    open_ended = course_is_open(audit, home, listed, prose, decisive=not intents - {"deliberate"})
+    courses = listed.matching(FINITE).where(lambda line: not of(generic(line), home))
+    ends = course_ends(courses, prose)
+    open_ended = bool(courses) and not ends
     worst = "none" if open_ended or "none" in intents else "unclear" if "unclear" in intents else "deliberate"
+    # Any one discrepancy settles a Yes. The other verdicts need every difference and course to be accounted for.
+    faulty = worst == "none"
+    if courses:
+        audit.report(
+            "course_end_stated",
+            bool(ends),
+            ends,
+            decisive=open_ended or not faulty,
+            route="course" if faulty else (),
+            decoys={"lists_alone": courses - ends},
+        )
     for drug, (kind, reading, reasons) in differences.items():
-        decisive, lines = reading == worst, of(drug, on_admission + listed)
+        decisive, route = reading == "none" or not faulty, drug if faulty else ()
+        lines, said = of(drug, on_admission + listed), mentions(drug, prose)
         doses = audit.doses([drug]) + audit.doses([drug], given=False)
-        evidence = of(drug, home) + doses + lines + mentions(drug, prose)
+        evidence = of(drug, home) + doses + lines + said
         # With no doses on record, nothing tells a drug that was held from one that was dropped.
         either = ["dropped"] if kind == "not_resumed" and not given else []
-        audit.report("difference", kind, evidence, key=drug, decisive=decisive, accept=either)
+        audit.report("difference", kind, evidence, key=drug, decisive=decisive, route=route, accept=either)
         last = audit.doses([drug], *last_day).last()
-        audit.report("last_dose_time", last.time, last, key=drug, decisive=decisive and bool(given), context=doses)
-        audit.report("intent", reading, reasons, key=drug, decisive=decisive, decoys={"lists_alone": lines})
-    return {"none": "yes", "unclear": "medically_ambiguous", "deliberate": "no"}[worst]
+        by_lists_alone = of(drug, home) and difference(of(drug, on_admission), Events(), of(drug, listed))
+        needed = decisive and bool(given) and not (faulty and by_lists_alone)
+        audit.report("last_dose_time", last.time, last, key=drug, decisive=needed, route=route, context=doses)
+        decoys = {"lists_alone": lines}
+        audit.report("intent", reading, reasons, key=drug, decisive=decisive, route=route, context=said, decoys=decoys)
+        if decisive:
+            audit.cite(DIFFERENCE_LINES[kind], INTENT_LINES[reading])
+    if not faulty and not audit.emar():
+        audit.cite("If the admission has no emar rows")
+    verdict, rung = VERDICTS[worst]
+    audit.cite(rung)
+    return verdict
 
 
 def difference(on_admission: Events, last_dose: Events, at_discharge: Events) -> str | None:
@@ -102,8 +147,8 @@ def difference(on_admission: Events, last_dose: Events, at_discharge: Events) ->
 
 def mentions(drug: str, prose: Events) -> Events:
     names = [drug, CLASSES.get(drug, drug), *(brand for brand, name in BRANDS.items() if name == drug)]
-    example = f"{drug.title()} was stopped (discontinued), held, increased or reduced."
-    return prose.matching(rf"\b({'|'.join(names)})\b", examples=[example])
+    examples = [f"{drug.title()} was stopped.", f"{names[-1].title()} was discontinued."]
+    return prose.matching(rf"\b({'|'.join(names)})\b", examples=examples)
 
 
 def intent(drug: str, kind: str, prose: Events, listed: Regimen | None) -> tuple[str, Events]:
@@ -127,17 +172,13 @@ def decisions_to_stop(sentences: Events) -> Events:
     )
 
 
-def course_is_open(audit: Auditor, home: Events, listed: Events, prose: Events, *, decisive: bool) -> bool:
-    courses = listed.matching(FINITE).where(lambda line: not of(generic(line), home))
-    if not courses:
-        return False
+def course_ends(courses: Events, prose: Events) -> Events:
+    """What says when each course ends, or the empty search for the first that has no end."""
     ends = Events()
     for drug in map(generic, courses):
-        example = f"Take the antibiotic {drug} for 3 more days (duration: through the last dose)."
-        stated = (courses + prose).matching(f"{drug}|antibiotic", examples=[example]).matching(COURSE_END)
+        examples = [f"Take {drug} for 3 more days.", "The last dose of the antibiotic is on ___."]
+        stated = (courses + prose).matching(f"{drug}|antibiotic", examples=examples).matching(COURSE_END)
         if not stated:
-            audit.report("course_end_stated", False, stated, decoys={"lists_alone": courses})
-            return True
+            return stated
         ends += stated
-    audit.report("course_end_stated", True, ends, decisive=decisive, decoys={"lists_alone": courses - ends})
-    return False
+    return ends
