@@ -1,6 +1,8 @@
 """policies/opioid-overdose.md, applied to a chart."""
 
 from datetime import datetime, timedelta
+from itertools import product
+from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -19,51 +21,96 @@ PARTIAL = r"\bin a separate summary\b|\b(to|will) be dictated\b"
 ANOXIC = r"\b(anoxic|hypoxic)(.ischemic)? brain (injury|damage)"
 AGAINST_ADVICE = r"\b(left|signed out) (AMA|against (medical )?advice)\b"
 
+Findings = dict[str, dict[str, Any]]
+"""For each finding, the arguments of `report` but for those that say whether it is decisive."""
+Ways = list[set[str]]
+"""Sets of findings, any one of which establishes a point."""
+
 
 def decide(audit: Auditor) -> str:
+    findings: Findings = {}
+    verdict, rung, routes = weigh(audit, findings)
+    audit.cite(rung)
+    for name, finding in findings.items():
+        own = ["+".join(sorted(route)) for route in routes if name in route]
+        audit.report(name, **finding, decisive=bool(own), route=own if len(own) < len(routes) else ())
+    return verdict
+
+
+def all_of(*points: Ways) -> Ways:
+    """The smallest sets of findings that establish every one of the points."""
+    ways = dict.fromkeys(frozenset[str]().union(*choice) for choice in product(*points))
+    return [set(way) for way in ways if not any(other < way for other in ways)]
+
+
+def weigh(audit: Auditor, findings: Findings) -> tuple[str, str, Ways]:
+    """The verdict, its line of the policy, and the routes to it."""
     visit = audit.ed_visits().where(lambda visit: str(visit["stay_id"]) == audit.params["stay_id"])
     summaries = audit.notes()
     if not summaries:
-        audit.report("summary", "none", summaries)
-        return "lack_of_data"
+        findings["summary"] = {"value": "none", "evidence": summaries}
+        return "lack_of_data", "Lack of Data: the ED visit", [{"summary"}]
     if not visit:
         audit.decline("the ED visit is not in the chart")
     stay_id = visit[0]["stay_id"]
     doses = audit.doses(["Naloxone"], also=["Narcan"], itemids=[222021]).matching("", unless="buprenorphine")
-    evidence = read_opioid_evidence(audit, stay_id, doses)
+    evidence = read_opioid_evidence(audit, findings, stay_id, doses)
     if evidence == "none":
-        return "lack_of_data"
+        return "lack_of_data", "Lack of Data: neither naloxone", [{"opioid_evidence"}]
     departure, shown_by = read_departure(audit)
+    condition = audit.sentences().where(lambda sentence: sentence.section == "Discharge Condition")
+    context = condition + audit.sentences().matching(rf"{ANOXIC}|\bAMA\b")
+    findings["departure"] = {"value": departure, "evidence": shown_by, "context": context}
     if departure in ("died", "anoxic_injury"):
-        audit.report("departure", departure, shown_by)
-        return "lack_of_data"
+        return "lack_of_data", "Lack of Data: the patient died", [{"departure"}]
+    opioid = [{"opioid_evidence"}, *([{"poisoning_coded"}] if findings["poisoning_coded"]["value"] else [])]
+    audited = all_of(opioid, [{"departure"}])
 
-    untreated = evidence == "code_only" and breathed_slowly(audit, stay_id)
-    too_short = observed_too_briefly(audit, visit[0].time, doses)
-    audit.report("departure", departure, shown_by, decisive=too_short)
-    unsound = untreated or (too_short and departure != "against_advice")
-
+    faults, sound = acute_care(audit, findings, visit[0], doses)
     items = read_follow_through(audit)
-    states = [state for state, _ in items.values()]
-    for name, (state, found) in items.items():
-        # Any one item is enough, so the verdict turns on it only if it stands alone, or if none was done.
-        decisive = "done" not in states or (state == "done" and states.count("done") == 1)
+    for name, (state, found, context) in items.items():
         decoys = {} if name == "addiction_contact" else {"naloxone_as_follow_through": doses}
-        audit.report(name, state, found, decisive=decisive and not unsound, decoys=decoys)
+        findings[name] = {"value": state, "evidence": found, "context": context, "decoys": decoys}
     gaps = audit.sentences().matching(PARTIAL)
-    in_question = bool(gaps) and not unsound and "done" not in states
-    audit.report("summary", "partial" if gaps else "complete", summaries + gaps, decisive=in_question)
-    if unsound:
-        return "no"
-    if "done" in states:
-        return "yes"
+    findings["summary"] = {"value": "partial" if gaps else "complete", "evidence": gaps or summaries}
+    done = [{name} for name, (state, *_) in items.items() if state == "done"]
+    uncertain = any(state == "uncertain" for state, *_ in items.values())
+    nothing_done = [{*items, "summary"}]
+
+    if faults:
+        ways = faults if done or gaps or uncertain else faults + nothing_done
+        return "no", "No: required naloxone", all_of(audited, ways)
+    if done:
+        return "yes", "Yes: at least one item", all_of(audited, sound, done)
     if gaps:
-        return "lack_of_data"
-    return "medically_ambiguous" if "uncertain" in states else "no"
+        return "lack_of_data", "Lack of Data: the summary is partial", all_of(sound, nothing_done)
+    if uncertain:
+        audit.cite("An item is uncertain if")
+        return "medically_ambiguous", "Medically Ambiguous: an item", all_of(audited, sound, nothing_done)
+    return "no", "No: otherwise", all_of(audited, nothing_done)
 
 
-def read_opioid_evidence(audit: Auditor, stay_id: int, doses: Events) -> str:
-    mentions = audit.sentences().matching(NALOXONE, unless=FOR_HOME, examples=["EMS gave naloxone (Narcan)."])
+def acute_care(audit: Auditor, findings: Findings, visit: Event, doses: Events) -> tuple[Ways, Ways]:
+    """The ways to show a fault in acute care, and if there are none, the ways to show that it was sound."""
+    faults: Ways = []
+    treated = [{"opioid_evidence"}]
+    if findings["opioid_evidence"]["value"] == "code_only":
+        treated = [{"lowest_ed_respiratory_rate"}]
+        if breathed_slowly(audit, findings, visit["stay_id"]):
+            faults.append({"opioid_evidence", "lowest_ed_respiratory_rate"})
+    hours = hours_observed(audit, findings, visit.time, doses)
+    timed = [{"last_naloxone_time", *(["long_acting_opioid"] if 4 <= hours < 12 else [])}]
+    too_short = hours < (12 if took_long_acting(audit, findings) else 4)
+    excused = [{"departure"}] if findings["departure"]["value"] == "against_advice" else []
+    if too_short:
+        audit.cite("Shorter observation is no fault")
+        faults += [] if excused else timed
+    return faults, all_of(treated, excused if too_short else excused + timed)
+
+
+def read_opioid_evidence(audit: Auditor, findings: Findings, stay_id: int, doses: Events) -> str:
+    examples = ["EMS gave naloxone.", "He received Narcan at the scene."]
+    mentions = audit.sentences().matching(NALOXONE, unless=FOR_HOME, examples=examples)
     told = mentions.asserting(r"\b(gave|given|received|administered|continued)\b")
     dispensed = audit.ed_records(stay_id, "dispensed").matching(NALOXONE)
     codes = audit.diagnoses(*POISONING)
@@ -74,7 +121,10 @@ def read_opioid_evidence(audit: Auditor, stay_id: int, doses: Events) -> str:
     )
     complaint = audit.sentences().matching(r"(suspected|possible) opioid overdose")
     decoys = {"chief_complaint": audit.ed_records(stay_id, "triage") + complaint}
-    audit.report("opioid_evidence", reading, found, context=codes, decoys=decoys)
+    # That no naloxone was given is half of what "code_only" says.
+    context = codes if naloxone else codes + mentions
+    findings["opioid_evidence"] = {"value": reading, "evidence": found, "context": context, "decoys": decoys}
+    findings["poisoning_coded"] = {"value": bool(codes), "evidence": codes}
     return reading
 
 
@@ -91,35 +141,40 @@ def read_departure(audit: Auditor) -> tuple[str, Events]:
     return "ordinary", record
 
 
-def breathed_slowly(audit: Auditor, stay_id: int) -> bool:
+def breathed_slowly(audit: Auditor, findings: Findings, stay_id: int) -> bool:
     readings = audit.ed_records(stay_id, "triage") + audit.ed_records(stay_id, "vitals")
     rates = [float(reading["resprate"]) for reading in readings if reading["resprate"] is not None]
     if not rates:
         audit.decline("the ED recorded no respiratory rate")
     lowest = readings.where(lambda reading: reading["resprate"] == min(rates))
-    audit.report("lowest_ed_respiratory_rate", min(rates), lowest, context=readings)
+    findings["lowest_ed_respiratory_rate"] = {"value": min(rates), "evidence": lowest, "context": readings}
     return min(rates) < 10
 
 
-def observed_too_briefly(audit: Auditor, arrival: datetime, doses: Events) -> bool:
+def hours_observed(audit: Auditor, findings: Findings, arrival: datetime, doses: Events) -> float:
     def ended(dose: Event) -> datetime:
         return dose.end if dose.row.get("rate") else dose.time
 
     time = max(map(ended, doses), default=None)
     last = doses.where(lambda dose: ended(dose) == time)
-    hours = (audit.admission.end - (time or arrival)) / HOUR
     decoys = {"wrong_anchor": doses - last}
-    audit.report("last_naloxone_time", time, last, decisive=hours < 12, context=doses, decoys=decoys)
-    example = "He took methadone, extended-release OxyContin and MS Contin, and wore a fentanyl patch."
-    taken = audit.sentences().asserting(LONG_ACTING, examples=[example]).asserting(TAKEN)
-    audit.report("long_acting_opioid", bool(taken), taken, decisive=4 <= hours < 12)
-    return hours < (12 if taken else 4)
+    findings["last_naloxone_time"] = {"value": time, "evidence": last, "context": doses, "decoys": decoys}
+    return (audit.admission.end - (time or arrival)) / HOUR
 
 
-def read_follow_through(audit: Auditor) -> dict[str, tuple[str, Events]]:
-    def told(subject: str, verbs: str, example: str, only: str = "") -> tuple[Events, Events]:
+def took_long_acting(audit: Auditor, findings: Findings) -> bool:
+    examples = ["He had also taken methadone.", "He chewed a fentanyl patch."]
+    taken = audit.sentences().asserting(LONG_ACTING, examples=examples).asserting(TAKEN)
+    findings["long_acting_opioid"] = {"value": bool(taken), "evidence": taken}
+    return bool(taken)
+
+
+def read_follow_through(audit: Auditor) -> dict[str, tuple[str, Events, Events]]:
+    """Each item's state, what shows it, and what else bears on it."""
+
+    def told(subject: str, verbs: str, examples: list[str], only: str = "") -> tuple[Events, Events]:
         """The sentences that say it was done, and those that leave it open."""
-        mentions = audit.sentences().matching(subject, examples=[example]).matching(only)
+        mentions = audit.sentences().matching(subject, examples=examples).matching(only)
         doubted = mentions.matching(DOUBT)
         listed = mentions.where(lambda sentence: sentence.section == "Discharge Medications")
         return (mentions - doubted).asserting(rf"\b({verbs})\b") + listed, doubted
@@ -127,15 +182,19 @@ def read_follow_through(audit: Auditor) -> dict[str, tuple[str, Events]]:
     def state(done: Events, doubted: Events) -> tuple[str, Events]:
         return ("done", done) if done else ("uncertain", doubted) if doubted else ("none", done)
 
-    example = "We offered MOUD: methadone, buprenorphine (Suboxone) or naltrexone (Vivitrol)."
-    offered, doubted = told(MEDICATION, "offered|started|initiated|inducted|continued|resumed", example)
+    examples = ["Methadone was offered.", "He was started on buprenorphine."]
+    offered, doubted = told(MEDICATION, "offered|started|initiated|inducted|continued|resumed", examples)
     for_pain = offered.matching(PAIN_ALONE)
+    if for_pain:
+        audit.cite("Such a drug does not count")
     doses = audit.doses(["Methadone", "Buprenorphine", "Naltrexone"]).matching("", unless="methylnaltrexone")
     treated = (offered - for_pain) + (doses - doses if for_pain or doubted else doses)
-    kit = told(NALOXONE, "given|handed|prescribed|offered|provided", "He was given a naloxone (Narcan) kit.", FOR_HOME)
-    example = "Addiction medicine, a social worker (SW) and a recovery coach saw him about substance use."
+    examples = ["Intranasal naloxone was prescribed.", "He was handed a Narcan kit."]
+    kit = told(NALOXONE, "given|handed|prescribed|offered|provided", examples, FOR_HOME)
+    examples = ["Addiction medicine saw him.", "He met with a social worker."]
+    contact = told(SPECIALIST, "saw|seen by|met|visited|sat with|came by", examples)
     return {
-        "oud_medication": state(treated, doubted),
-        "take_home_naloxone": state(*kit),
-        "addiction_contact": state(*told(SPECIALIST, "saw|seen by|met|visited|sat with|came by", example)),
+        "oud_medication": (*state(treated, doubted), doses),
+        "take_home_naloxone": (*state(*kit), Events()),
+        "addiction_contact": (*state(*contact), Events()),
     }
