@@ -8,10 +8,20 @@ PE = r"\bPE\b|pulmonary embol"
 DIMER = r"\bD.?dimer"
 CTPA, VQ = r"\bCTA\b|\bCTPA\b|CT pulmonary angiogra", r"\bV/Q\b|lung scan"
 ELSEWHERE = r"years? ago|last year|(prior|previous) admission"
-EXAMPLE = (
-    "For PE (pulmonary embolism, clot) the Wells, Geneva and PERC pretest probability, D-dimer, CTA, CTPA and V/Q "
-    "were weighed; anticoagulation was withheld and declined, and a filter placed."
-)
+EXAMPLES = {
+    "rating": ["Wells score was 3.", "Suspicion for PE was low."],
+    "request": ["A D-dimer was requested.", "A CTPA was ordered."],
+    "set_aside": ["PE was unlikely given a normal saturation.", "Embolism was doubted, as he had no risk factors."],
+    "reading": ["The D-dimer was read as normal.", "That result was taken to exclude embolism."],
+    "route_reason": ["He declined a CTA.", "A V/Q scan was omitted because he could not lie flat."],
+    "treatment_reason": ["Anticoagulation was withheld for bleeding.", "An IVC filter was used instead."],
+}
+ROUTE_LINES = {
+    "low": ["Low probability: PERC", "Intermediate probability: a D-dimer"],
+    "intermediate": ["Intermediate probability: a D-dimer"],
+    "high": ["High probability: a PE scan"],
+    "none": ["With no category, testing"],
+}
 
 SET_ASIDE = r"unlikely|not pursue|doubted|not suspected|ruled out"
 GROUNDS = r"\b(given|as|because|since|with no)\b"
@@ -26,22 +36,29 @@ def decide(audit: Auditor) -> str:
     summary = audit.notes()
     audit.report("summary_present", bool(summary), summary, decisive=not summary)
     if not summary:
+        audit.cite("Lack of Data: the admission has no discharge summary")
         return "lack_of_data"
-    said = audit.sentences().matching("", unless=ELSEWHERE, examples=[EXAMPLE])
+    said = audit.sentences().matching("", unless=ELSEWHERE)
     said = said.where(lambda sentence: sentence.section != "Family History")
 
     dimer = audit.labs("d_dimer").where(lambda result: result.value is not None).first()
     result = read_scan(audit, said, dimer)
     definite = result in ("positive", "negative")
     category, rating = pretest(said)
-    excuses = said.matching(f"{CTPA}|{VQ}|{DIMER}").asserting(ROUTE_REASON)
+    excuses = said.matching(f"{CTPA}|{VQ}|{DIMER}", examples=EXAMPLES["route_reason"]).asserting(ROUTE_REASON)
     verdict = treatment(audit, said) if result == "positive" else None
-    if not definite and outstanding(audit, said, dimer, result) and not excuses:
+    requests = Events() if definite else outstanding(audit, said, dimer, result, decisive=not excuses)
+    if requests and not excuses:
+        audit.cite("Lack of Data: no scan was positive")
         verdict = "lack_of_data"
-    dimer_matters = not verdict and (not definite or category in ("low", "intermediate"))
-    audit.report(
-        "d_dimer", dimer.value, dimer, decisive=dimer_matters or (not dimer and result == "none" and not rating)
-    )
+    if verdict:
+        dimer_matters = bool(requests.matching(DIMER))
+    else:
+        dimer_matters = result == "none" or (definite and category in ("low", "intermediate"))
+    context = Events((audit.patient(), audit.admission)) + said.matching(DIMER)
+    audit.report("d_dimer", dimer.value, dimer, decisive=dimer_matters, context=context)
+    if dimer and dimer_matters:
+        audit.cite("The D-dimer cutoff is")
     if not dimer and result == "none":
         return verdict or ("yes" if weighed(audit, said, excuses) else "no")
 
@@ -51,17 +68,27 @@ def decide(audit: Auditor) -> str:
         on_route = category in ("high", "none") or (bool(dimer) and not normal)
     else:
         on_route = dimer_ends_it and category != "high"
+    settled = bool(verdict)
+    if not settled:
+        audit.cite(*(["A nondiagnostic scan must"] if result == "nondiagnostic" else ROUTE_LINES[category]))
     if not verdict and not on_route:
+        audit.cite("Leaving the route is no fault")
         audit.report("reason_charted", bool(excuses), excuses)
         verdict = None if excuses else "no"
     if not verdict and dimer_ends_it:
-        reading = said.matching(DIMER).matching(r"\b(normal|negative|reassuring|unremarkable|below)\b")
+        mentions = said.matching(DIMER, examples=EXAMPLES["reading"])
+        reading = mentions.matching(r"\b(normal|negative|reassuring|unremarkable|below)\b")
         audit.report("d_dimer_interpreted", bool(reading), reading, decoys={"dimer_as_answer": dimer})
         verdict = None if reading else "no"
-    category_matters = not verdict or (not on_route and (definite or dimer_ends_it))
+    category_matters = not verdict or (not settled and not on_route and (definite or dimer_ends_it))
     audit.report(
         "pretest_probability", category, rating, decisive=category_matters, decoys={"invented_category": dimer}
     )
+    if category_matters and rating:
+        audit.cite("A Wells score under 2" if rating.matching("Wells|Geneva") else "Plain words will do")
+    if not settled:
+        unrated = "Medically Ambiguous: the summary" if category == "none" else "Yes: otherwise"
+        audit.cite("No: testing left the route" if verdict else unrated)
     return verdict or ("medically_ambiguous" if category == "none" else "yes")
 
 
@@ -96,18 +123,23 @@ def pretest(said: Events) -> tuple[str, Events]:
             return next((name for name, words in CATEGORIES.items() if re.search(words, text)), None)
         return None
 
-    ratings = said.where(category)
+    ratings = said.matching("", examples=EXAMPLES["rating"]).where(category)
     return (str(category(ratings[0])) if ratings else "none"), ratings
 
 
-def outstanding(audit: Auditor, said: Events, dimer: Events, result: str) -> bool:
+def outstanding(audit: Auditor, said: Events, dimer: Events, result: str, *, decisive: bool) -> Events:
+    """The sentences that request a test which has no result."""
     unresulted = [*([] if dimer else [DIMER]), *([CTPA, VQ] if result == "none" else [])]
-    requests = said.matching("|".join(unresulted) or "(?!)").asserting(r"requested|ordered|asked for")
-    audit.report("test_outstanding", bool(requests), requests, decisive=bool(requests))
-    return bool(requests)
+    mentions = said.matching("|".join(unresulted) or "(?!)", examples=EXAMPLES["request"])
+    requests = mentions.asserting(r"requested|ordered|asked for")
+    orders = audit.orders("Radiology").matching("CT Scan|Nuclear")
+    audit.report("test_outstanding", bool(requests), requests, decisive=decisive, context=orders)
+    return requests
 
 
 def weighed(audit: Auditor, said: Events, excuses: Events) -> bool:
+    audit.cite("Where no test has a result")
+    said = said.matching("", examples=EXAMPLES["set_aside"])
     reasons = said.matching(PE).matching(SET_ASIDE).matching(GROUNDS) + said.matching(PERC_MET) + excuses
     audit.report("pe_weighed", bool(reasons), reasons, decoys={"passing_mention": said.matching(PE) - reasons})
     return bool(reasons)
@@ -131,11 +163,16 @@ def treatment(audit: Auditor, said: Events) -> str | None:
     """The verdict, if the embolism's treatment settles it."""
     doses = anticoagulants(audit)
     full = doses.where(is_full_dose)
-    audit.report("treatment_time", full.time, full.first(), decoys={"prophylaxis_as_treatment": doses - full})
+    said = said.matching("", examples=EXAMPLES["treatment_reason"])
+    reasons = said.matching("anticoagulat").asserting(TREATMENT_REASON) + said.asserting(r"IVC filter|embolectomy")
+    # With an accepted reason, the verdict is the same whether or not a dose was given.
+    decisive, decoys = bool(full) or not reasons, {"prophylaxis_as_treatment": doses - full}
+    audit.report("treatment_time", full.time, full.first(), decisive=decisive, decoys=decoys)
     if full:
         return None
-    reasons = said.matching("anticoagulat").asserting(TREATMENT_REASON) + said.asserting(r"IVC filter|embolectomy")
+    audit.cite("Giving no full-dose drug is no fault")
     audit.report("reason_charted", bool(reasons), reasons)
     if reasons:
         return None
+    audit.cite("No: a scan was positive")
     return "no" if audit.emar() else "lack_of_data"
