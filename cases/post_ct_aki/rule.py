@@ -13,9 +13,15 @@ DIALYSIS = (
     r"\b(ESRD|ESKD|end.stage (renal|kidney) disease|dialyzes"
     r"|(on|maintenance|chronic|outpatient) (HD|(hemo|peritoneal )?dialysis))\b"
 )
-DIALYSIS_EXAMPLE = "ESRD (end-stage renal disease) on HD, with maintenance hemodialysis (dialysis) three times a week."
+DIALYSIS_EXAMPLES = ["He has ESRD.", "She is on maintenance dialysis."]
 CKD = r"\b(CKD|chronic (kidney disease|renal (insufficiency|failure)))\b"
-CKD_EXAMPLE = "History of chronic kidney disease (CKD)."
+CKD_EXAMPLES = ["History of CKD.", "He has chronic kidney disease."]
+RUNGS = {
+    "medically_ambiguous": "Medically Ambiguous: the peak meets",
+    "yes": "Yes: the peak meets",
+    "lack_of_data": "Lack of Data: creatinine was drawn only once",
+    "no": "No: otherwise",
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,7 @@ def decide(audit: Auditor) -> str:
     index = scans.first()
     audit.report("ct_time", index.time, index, decoys={"wrong_anchor": scans + audit.imaging() - index})
     if (zero := index.time) is None:
+        audit.cite("Lack of Data: there is no index scan")
         return "lack_of_data"
 
     dialysis = on_dialysis(audit, zero)
@@ -82,12 +89,15 @@ def decide(audit: Auditor) -> str:
         "baseline_creatinine",
         baseline,
         basis if estimate else reading.measured,
-        decisive=not dialysis and bool(peak),
+        decisive=not dialysis and (bool(peak) or baseline is None),
+        route=() if peak else "no_baseline",
         decoys={"wrong_baseline": every - reading.measured},
     )
-    audit.report("peak_creatinine", peak.value, peak, decisive=compared or not (dialysis or peak), decoys=outside)
+    needed, route = compared or not (dialysis or peak), "no_peak" if baseline is None and not peak else ()
+    audit.report("peak_creatinine", peak.value, peak, decisive=needed, route=route, decoys=outside)
     if highest := reading.lookback.highest():
-        audit.report("lookback_highest", highest.value, highest, decisive=compared and verdict == "medically_ambiguous")
+        met = compared and verdict in ("yes", "medically_ambiguous")
+        audit.report("lookback_highest", highest.value, highest, decisive=met)
     if peak:
         counts = compared and verdict in ("no", "lack_of_data")
         rows = [len(reading.window)]
@@ -96,23 +106,46 @@ def decide(audit: Auditor) -> str:
         "on_dialysis",
         bool(dialysis),
         dialysis,
-        decisive=bool(dialysis) or verdict in ("yes", "no"),
         decoys={"negated_mention": audit.sentences().matching(r"dialysis|\bHD\b|\bESRD\b") - dialysis},
     )
     record_context(audit, zero)
+    audit.cite(*(dialysis_lines(dialysis) if dialysis else creatinine_lines(reading, estimate, verdict)))
     return verdict
 
 
-def summary_says(audit: Auditor, pattern: str, example: str) -> Events:
+def dialysis_lines(dialysis: Events) -> list[str]:
+    """The lines of the policy that decide the case of a patient on dialysis."""
+    by_table = {
+        "diagnoses_icd": "A code of this admission for end-stage",
+        "discharge_notes": "summary says that the patient has",
+    }
+    shown = [by_table.get(event.ref.partition(":")[0], "A dialysis order in poe") for event in dialysis]
+    return [*shown, "Medically Ambiguous: the patient is on dialysis"]
+
+
+def creatinine_lines(reading: Reading, estimate: float | None, verdict: str) -> list[str]:
+    """The lines of the policy that decide any other case."""
+    if not reading.window:
+        return ["Lack of Data: the window holds no"]
+    if reading.measured:
+        steps = ["Step 1:"] if reading.lookback else ["Step 2:"]
+    elif estimate:
+        steps = ["Step 3, only", "That estimate is"]
+    else:
+        return ["Step 1:", "Step 2:", "Step 3, only", "Lack of Data: the window holds no"]
+    return [*steps, "The peak meets the criteria if", RUNGS[verdict]]
+
+
+def summary_says(audit: Auditor, pattern: str, examples: list[str]) -> Events:
     said = audit.sentences()
     # Where the summary goes unread, the prompt says to judge from the other sources.
-    return Events() if said.unavailable else said.asserting(pattern, examples=[example])
+    return Events() if said.unavailable else said.asserting(pattern, examples=examples)
 
 
 def on_dialysis(audit: Auditor, zero: datetime) -> Events:
     close = min(zero + WINDOW, audit.admission.end)
     coded = audit.diagnoses(["N186", "Z992"], ["5856", "V4511"])
-    usual = coded + audit.orders("Hemodialysis").between(None, close) + summary_says(audit, DIALYSIS, DIALYSIS_EXAMPLE)
+    usual = coded + audit.orders("Hemodialysis").between(None, close) + summary_says(audit, DIALYSIS, DIALYSIS_EXAMPLES)
     rare = audit.orders("General Care", "Dialysis") + audit.icu_procedures(
         [225441, 225802, 225803, 225805, 225809, 225955]
     )
@@ -122,8 +155,9 @@ def on_dialysis(audit: Auditor, zero: datetime) -> Events:
 
 def estimated(audit: Auditor, reading: Reading, *, decisive: bool) -> tuple[float | None, Events]:
     """Step 3, and the rows that it rests on."""
-    ckd = audit.diagnoses(["N189", "N18"], ["5859", "585"]) + summary_says(audit, CKD, CKD_EXAMPLE)
-    audit.report("ckd_documented", bool(ckd), ckd, decisive=decisive and bool(reading.window))
+    ckd = audit.diagnoses(["N189", "N18"], ["5859", "585"]) + summary_says(audit, CKD, CKD_EXAMPLES)
+    needed = decisive and (bool(reading.window) or not ckd)
+    audit.report("ckd_documented", bool(ckd), ckd, decisive=needed, route=() if reading.window else "no_baseline")
     if not ckd:
         return None, ckd
     patient = audit.patient()
