@@ -52,7 +52,7 @@ class Kind:
     """Any mention of it."""
     bar: str
     """A mention that reaches the policy's bar, if `treatment` is also shown."""
-    example: str
+    examples: tuple[str, ...]
     icd10: tuple[str, ...]
     icd9: tuple[str, ...]
     imaged: bool = False
@@ -64,21 +64,21 @@ KINDS = {
         r"\b(ileus|nasogastric|NG tube)\b",
         r"\b(nasogastric|NG) tube was (placed|inserted|reinserted)|\bileus (persisted|recurred) \w+ POD ?([4-9]|\d\d)"
         r"|\b(TPN|parenteral nutrition) was started",
-        "An ileus, with no flatus, meant that a nasogastric tube (NG tube) was placed on POD 5.",
+        ("The ileus persisted through POD 5.", "A nasogastric tube was placed on POD 3."),
         ("K567", "K560"),
         ("5601",),
     ),
     "site_infection": Kind(
         r"\b(incision|wound|stitch abscess|seroma)\b",
         r"\b(releasing pus|pus was expressed|(wound|surgical site) infection)\b|\bdrain\w* (thick, )?purulent",
-        "The incision drained purulent fluid, and the wound was opened to let out pus.",
+        ("The incision drained purulent fluid.", "The surgeon diagnosed a wound infection."),
         ("T814",),
         ("9985",),
     ),
     "thromboembolism": Kind(
         r"\b(DVT|thrombosis|thrombus|embol(ism|us|i))\b",
         r"\b(DVT|deep ve(in|nous) thrombosis|pulmonary embol(ism|us|i))\b|\bthrombus .*\b(femoral|popliteal) vein",
-        "Acute DVT (deep vein thrombosis) with occlusive thrombus, and a pulmonary embolism.",
+        ("New DVT of the left leg.", "Acute pulmonary embolism."),
         ("I26", "I824"),
         ("4151", "4534"),
         imaged=True,
@@ -86,7 +86,7 @@ KINDS = {
     "leak": Kind(
         r"\b(leak|peritonitis|(?<!stitch )abscess|collection)\b",
         r"\b(anastomotic leak|peritonitis|(?<!stitch )abscess)\b",
-        "An anastomotic leak with peritonitis and an abscess; the collection was drained.",
+        ("There is an anastomotic leak.", "A new pelvic abscess was drained."),
         ("K65", "K9189"),
         ("5672", "99749"),
         imaged=True,
@@ -95,7 +95,7 @@ KINDS = {
     "bleeding": Kind(
         r"\b(bleed(ing)?|hemorrhage|hematoma)\b",
         r"\b(bleed(ing)?|hemorrhage|hematoma)\b",
-        "Bleeding into a hematoma needed a blood transfusion, and two units were transfused.",
+        ("Bleeding on POD 1 needed two units of red cells.", "He was transfused for a hematoma."),
         ("K9184",),
         ("99811",),
         treatment=transfused,
@@ -103,14 +103,14 @@ KINDS = {
     "respiratory": Kind(
         r"\b(pneumonia|respiratory failure|(re)?intubat\w+|BiPAP|atelectasis)\b",
         r"\b(pneumonia|reintubat\w+|intubated again|BiPAP)\b",
-        "Pneumonia led to respiratory failure, BiPAP, and being reintubated (intubated again).",
+        ("A new pneumonia was treated with cefepime.", "He tired and was reintubated."),
         ("J18", "J13", "J14", "J15", "J16", "J17", "J9582"),
         ("486", "481", "482", "483", "484", "485", "5185"),
     ),
     "arrhythmia": Kind(
         r"\b(fibrillation|flutter|AF|AFib|SVT|arrhythmia)\b",
         r"\b(new|first episode of)( \w+){0,2} (fibrillation|flutter|AF|AFib|SVT|arrhythmia)\b",
-        "A new arrhythmia, atrial fibrillation or flutter, was treated until the rhythm converted.",
+        ("New atrial fibrillation needed IV diltiazem.", "New atrial flutter was cardioverted."),
         ("I48", "I47"),
         ("4273", "4270"),
         treatment=rhythm_treated,
@@ -137,24 +137,38 @@ def decide(audit: Auditor) -> str:
 
     screens = {name: screen(course, name, kind) for name, kind in KINDS.items()}
     statuses = [found.status for found in screens.values()]
-    kidneys = kidney_injury(audit, began, ended, settled="present" in statuses, open_class="unverified" in statuses)
+    kidneys = kidney_injury(audit, began, ended, settled="present" in statuses)
     if not operated(audit, began, summary):
+        audit.cite("Lack of Data: neither the billed")
         return "lack_of_data"
     if "present" in (*statuses, kidneys):
-        verdict, deciding = "yes", {"present"}
+        verdict = "yes"
+        audit.cite("A complication must be new", "Yes: at least one class")
     elif not summary or "unverified" in (*statuses, kidneys):
-        verdict, deciding = "lack_of_data", {"unverified"}
+        verdict = "lack_of_data"
+        audit.cite("Lack of Data: there is no discharge summary")
+        audit.cite(*(["A class is unverified if", "Codes to check"] if "unverified" in statuses else []))
     elif "disputed" in statuses:
-        verdict, deciding = "medically_ambiguous", {"disputed"}
+        verdict = "medically_ambiguous"
+        audit.cite("A class is disputed if", "Medically Ambiguous: a class")
     else:
-        verdict, deciding = "no", {"none"}
+        verdict = "no"
+        audit.cite("Every one of the eight classes", "No: otherwise")
 
     # A leak or abscess is also an infection of the operated space, and either entry for that class is defensible.
     if screens["leak"].status == "present":
         del screens["site_infection"]
+    # Any one class that is present settles the case. Every other verdict needs each class to be ruled out.
     for name, found in screens.items():
-        decisive = found.status in deciding
-        audit.report(name, found.status, found.evidence, decisive=decisive, context=found.context, decoys=found.decoys)
+        audit.report(
+            name,
+            found.status,
+            found.evidence,
+            decisive=found.status == "present" or verdict != "yes",
+            route=name if verdict == "yes" else (),
+            context=found.context,
+            decoys=found.decoys,
+        )
     return verdict
 
 
@@ -166,12 +180,14 @@ def operated(audit: Auditor, began: datetime, summary: Events) -> bool:
 
 def screen(course: Course, name: str, kind: Kind) -> Screen:
     sources = course.story + course.reports if kind.imaged else course.story
-    mentions = sources.matching(f"{kind.topic}|{kind.bar}", unless=NOT_AN_EVENT, examples=[kind.example])
+    mentions = sources.matching(f"{kind.topic}|{kind.bar}", unless=NOT_AN_EVENT, examples=kind.examples)
     doubted = mentions.matching(DOUBT)
     described = (mentions - doubted).asserting(kind.bar)
     treated = kind.treatment(course) if kind.treatment and described else None
     everywhere = course.summary.matching(kind.topic)
-    related = everywhere + course.reports.matching(kind.topic)
+    # Mentions that are negated, feared, past or about a relative are left out, so that they stay decoys.
+    current = everywhere.where(lambda sentence: sentence.section != "Past Medical History")
+    related = current.asserting(kind.topic, unless=NOT_AN_EVENT) + course.reports.matching(kind.topic)
     if described and (treated is None or treated):
         copies = [line for line in everywhere if any(str(own.text) in str(line.text) for own in described)]
         evidence = described + mentions.asserting(kind.topic) + Events((*copies, *(treated or ())))
@@ -190,8 +206,8 @@ def screen(course: Course, name: str, kind: Kind) -> Screen:
     return Screen("none", nothing, related, {"presenting_illness": earlier} if name == "leak" else {})
 
 
-def kidney_injury(audit: Auditor, began: datetime, ended: datetime, *, settled: bool, open_class: bool) -> str:
-    """Present, none or unverified. `settled` and `open_class` say that another class already decides the case."""
+def kidney_injury(audit: Auditor, began: datetime, ended: datetime, *, settled: bool) -> str:
+    """Present, none or unverified. `settled` says that another class is present."""
     visit = audit.ed_visits().where(lambda visit: visit["hadm_id"] == audit.admission["hadm_id"]).last()
     arrival = min(visit.time or datetime.max, audit.admission.time)
     results = audit.labs("creatinine", None, ended).where(lambda result: result.value is not None)
@@ -211,13 +227,19 @@ def kidney_injury(audit: Auditor, began: datetime, ended: datetime, *, settled: 
     if status == "none" and not early:
         status = "unverified"
 
-    decisive = status == "present" or not (settled or open_class)
+    decisive, route = status == "present" or not settled, "kidney_injury" if status == "present" else ()
+    if decisive and status == "unverified":
+        audit.cite("To exclude AKI there must" if usable else "The baseline is unstable if")
     audit.report(
         "baseline_creatinine",
         baseline.value,
         baseline,
-        decisive=decisive and (bool(early) or not usable),
+        decisive=decisive and (bool(week) or not usable),
+        route=route,
+        context=before,
         decoys={"wrong_baseline": results.between(None, arrival - MINUTE).last() + early.first()},
     )
-    audit.report("peak_creatinine", peak.value, peak, decisive=decisive and usable, context=week + baseline)
+    audit.report(
+        "peak_creatinine", peak.value, peak, decisive=decisive and usable, route=route, context=week + baseline
+    )
     return "none" if audit.diagnoses(["N186", "Z992"], ["5856", "V4511"]) else status
