@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -15,13 +16,14 @@ BEGUN = (
     r"|\b(underwent|received) an? [\w -]*(kidney|renal) transplant"
 )
 ESTABLISHED = rf"\b(ESRD|renal disease) on (\w*dialysis|HD|PD)\b|\bon {MAINTENANCE}|\bs/p (kidney|renal) transplant"
-REPLACEMENT_EXAMPLE = "Began maintenance hemodialysis (HD), with dialysis to continue until a kidney transplant."
+REPLACEMENT_EXAMPLES = ["Began maintenance hemodialysis.", "Underwent a living-donor transplant."]
 CKD = r"(CKD|(kidney|renal) disease)"
 PROGRESSED = rf"\b{CKD} has (progressed|worsened|advanced)|\bprogression of (\w+ ){{0,2}}{CKD}|\bprogressive CKD"
-PROGRESSED_EXAMPLE = "Renal notes progression: the chronic kidney disease (CKD) has progressed, advanced and worsened."
+PROGRESSED_EXAMPLES = ["The CKD has progressed.", "Chronic kidney disease has worsened."]
 MUSCLE_LOSS = r"\b(cachexia|cachectic|sarcopeni[ac]|(muscle|temporal) wasting|frail(ty)?)\b"
-MUSCLE_EXAMPLE = "Frail and cachectic: frailty with cachexia, sarcopenia and muscle wasting."
+MUSCLE_EXAMPLES = ["The patient has become frail.", "Nutrition found marked sarcopenia."]
 CYSTATIN = r"\bcystatin C\b\D*(\d+\.\d+) mg/L"
+LASTING = ("A later baseline is low", "A fall is lasting if")
 
 
 @dataclass(frozen=True)
@@ -55,59 +57,80 @@ def decide(audit: Auditor) -> str:
     cystatin = {s["hadm_id"]: float(found[1]) for s in quoted if (found := re.search(CYSTATIN, s.text or "", re.I))}
     series = [*cystatin.values()] if len(cystatin) >= 3 else []
     rose = bool(series) and round(min(series[-2:]) / series[0], 3) >= 1.2
-    progressed = said.asserting(PROGRESSED, examples=[PROGRESSED_EXAMPLE])
-    wasted = said.asserting(MUSCLE_LOSS, examples=[MUSCLE_EXAMPLE])
+    progressed = said.asserting(PROGRESSED, examples=PROGRESSED_EXAMPLES)
+    wasted = said.asserting(MUSCLE_LOSS, examples=MUSCLE_EXAMPLES)
     billed = sum((audit.diagnoses(CKD_ICD10, CKD_ICD9, stay["hadm_id"]) for stay in audit.admissions()), Events())
 
     run = list(takewhile(lambda baseline: fell(baseline, baselines[0], 15), reversed(baselines[1:])))
-    lasting = bool(run) and (run[0].admission.time.date() - run[-1].admission.time.date()).days >= 90
+    recent = [b for b in run if (run[0].admission.time.date() - b.admission.time.date()).days < 90]
+    lasting = len(recent) < len(run)
     slipped = len(baselines) > 1 and fell(baselines[-1], baselines[0], 5) and not series
     bland = all(baseline.egfr >= 60 for baseline in baselines)
+    worse = lasting and category(baselines[-1]) > category(baselines[0])
 
-    if replacement != "none":
-        verdict, grounds = "yes" if replacement == "begun" else "lack_of_data", {"replacement"}
-    elif rose:
-        verdict, grounds = "yes", {"cystatin"}
+    # Each route holds grounds that are enough for the verdict. A verdict from lower down must rule out those above.
+    declining = {
+        "replacement": (replacement == "begun", {"replacement"}, ["Yes: kidney replacement began"]),
+        "cystatin": (rose, {"cystatin"}, ["Yes: a cystatin C series"]),
+        "fall": (
+            worse or (lasting and bool(progressed)),
+            {"baselines"} if worse else {"baselines", "progression"},
+            ["Yes: there is a lasting fall", "The categories are", *LASTING],
+        ),
+    }
+    routes = {name: grounds for name, (holds, grounds, _) in declining.items() if holds}
+    ruled_out = {"replacement", "cystatin"} if len(audit.admissions()) >= 3 else {"replacement"}
+    ruled_out |= {"progression"} if lasting else set()
+    if replacement == "before_first_admission":
+        verdict, routes = "lack_of_data", {"replacement": {"replacement"}}
+        audit.cite("Lack of Data: the patient was already")
+    elif routes:
+        verdict = "yes"
+        audit.cite(*declining[next(iter(routes))][2])
     elif len(baselines) < 2:
-        verdict, grounds = "lack_of_data", {"baselines", "unmeasured"}
-    elif lasting and category(baselines[-1]) > category(baselines[0]):
-        verdict, grounds = "yes", {"baselines"}
-    elif lasting and progressed:
-        verdict, grounds = "yes", {"baselines", "progression"}
+        verdict, routes = "lack_of_data", {"too_few": {"unmeasured", *ruled_out}}
+        audit.cite("Lack of Data: fewer than two", "An admission with fewer than two")
     elif run and not lasting:
-        verdict, grounds = "lack_of_data", {"baselines"}
+        verdict, routes = "lack_of_data", {"too_soon": {"baselines", *ruled_out}}
+        audit.cite("Lack of Data: the latest baseline is low", *LASTING)
     elif slipped and (wasted or (billed and bland)):
-        verdict, grounds = "medically_ambiguous", {"baselines", "muscle" if wasted else "billed"}
+        doubts = [name for name, holds in [("muscle", wasted), ("billed", billed and bland)] if holds]
+        verdict, routes = "medically_ambiguous", {name: {"baselines", name, *ruled_out} for name in doubts}
+        audit.cite("Medically Ambiguous: the latest eGFR")
     else:
-        verdict, grounds = "no", {"baselines", "replacement"}
-        grounds |= {name for name, matters in [("progression", lasting), ("muscle", slipped)] if matters}
+        doubts = [name for name, matters in [("muscle", slipped), ("billed", slipped and bland)] if matters]
+        verdict, routes = "no", {"level": {"baselines", *doubts, *ruled_out}}
+        audit.cite("No: otherwise", *(LASTING if lasting else LASTING[:1]))
 
-    compared = [*baselines[:1], *baselines[-1:], *run[:2]] if "baselines" in grounds else []
+    def needed(ground: str, *, when: bool = True) -> dict[str, Any]:
+        own = [name for name, grounds in routes.items() if ground in grounds]
+        return {"decisive": when and bool(own), "route": own if len(own) < len(routes) else ()}
+
+    # The reference, and from the latest baseline back to the one that makes the fall lasting or breaks its run.
+    compared = [*baselines[:1], *baselines[-len(recent) - 1 :]]
     for baseline in baselines:
-        report_baseline(audit, baseline, decisive=baseline in compared)
+        report_baseline(audit, baseline, **needed("baselines", when=baseline in compared))
     for hadm_id, results in unmeasured.items():
-        audit.report(
-            "baseline_creatinine",
-            None,
-            results,
-            key=hadm_id,
-            decisive="unmeasured" in grounds,
-            decoys={"thin_data": results},
-        )
+        decoys = {"thin_data": results}
+        audit.report("baseline_creatinine", None, results, key=hadm_id, decoys=decoys, **needed("unmeasured"))
     # Where the summaries go unread, the prompt rules out kidney replacement and a cystatin C series.
     read = not said.unavailable
-    audit.report("kidney_replacement", replacement, on_replacement, decisive=read and "replacement" in grounds)
+    audit.report("kidney_replacement", replacement, on_replacement, **needed("replacement", when=read))
     # A summary that starts dialysis may fairly be read as charting progression.
-    either = [True] if replacement == "begun" else []
-    audit.report("progression_charted", bool(progressed), progressed, decisive="progression" in grounds, accept=either)
+    either, beside = ([True], on_replacement) if replacement == "begun" else ([], Events())
+    audit.report(
+        "progression_charted", bool(progressed), progressed, accept=either, context=beside, **needed("progression")
+    )
     stand_in = {"creatinine_only": creatinine}
-    audit.report("muscle_loss", bool(wasted), wasted, decisive="muscle" in grounds, decoys=stand_in)
+    audit.report("muscle_loss", bool(wasted), wasted, decoys=stand_in, **needed("muscle"))
+    in_series = [*cystatin][:1] + [*cystatin][-2:] if series else []
     for hadm_id, level in cystatin.items():
         own = [sentence for sentence in quoted if sentence["hadm_id"] == hadm_id]
-        audit.report("cystatin_c", level, own, key=hadm_id, decisive="cystatin" in grounds, decoys=stand_in)
+        needs = needed("cystatin", when=hadm_id in in_series)
+        audit.report("cystatin_c", level, own, key=hadm_id, decoys=stand_in, **needs)
     if not cystatin:
-        audit.report("cystatin_c", None, quoted, decisive=read and verdict == "medically_ambiguous")
-    audit.report("ckd_billed", bool(billed), billed, decisive="billed" in grounds)
+        audit.report("cystatin_c", None, quoted, **needed("cystatin", when=read))
+    audit.report("ckd_billed", bool(billed), billed, **needed("billed"))
     return verdict
 
 
@@ -126,7 +149,7 @@ def find_baselines(audit: Auditor, creatinine: Events) -> tuple[list[Baseline], 
     return baselines, unmeasured
 
 
-def report_baseline(audit: Auditor, baseline: Baseline, *, decisive: bool) -> None:
+def report_baseline(audit: Auditor, baseline: Baseline, **needed: Any) -> None:
     lowest = baseline.results.lowest()
     for name, value in [("baseline_creatinine", lowest.value), ("baseline_egfr", baseline.egfr)]:
         audit.report(
@@ -134,14 +157,14 @@ def report_baseline(audit: Auditor, baseline: Baseline, *, decisive: bool) -> No
             value,
             lowest,
             key=baseline.admission["hadm_id"],
-            decisive=decisive,
             context=[baseline.admission, audit.patient()],
             decoys={"acute_peak": baseline.results - lowest},
+            **needed,
         )
 
 
 def kidney_replacement(audit: Auditor, said: Events) -> tuple[str, Events]:
-    mentions = said.asserting(f"{BEGUN}|{ESTABLISHED}", examples=[REPLACEMENT_EXAMPLE])
+    mentions = said.asserting(f"{BEGUN}|{ESTABLISHED}", examples=REPLACEMENT_EXAMPLES)
     if not mentions:
         return "none", mentions
     first = mentions.where(lambda sentence: sentence["hadm_id"] == audit.admissions()[0]["hadm_id"])
