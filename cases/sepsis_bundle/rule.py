@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -18,11 +19,9 @@ INFECTION = r"\b(sepsis|urosepsis|septic|infection|pneumonia)\b"
 INFECTIOUS_COMPLAINT = r"\b(fever|chills|rigors|cough|dysuria|UTI|infection|pneumonia|cellulitis|sepsis)\b"
 ELSEWHERE = r"\b(outside (hospital|ED)|OSH|transfer(red)? from)\b"
 TREATMENT = r"\b(antibiotics?|ceftriaxone|cefepime|vancomycin|zosyn|saline|fluids)\b"
-ELSEWHERE_EXAMPLE = "Before transfer from an outside hospital (OSH), antibiotics and fluids were given there."
+ELSEWHERE_EXAMPLES = ["Antibiotics were begun at an outside hospital.", "An OSH gave a liter of saline."]
 REASON = r"\b(withheld|limited(?= to| the| because|\.)|capped|refused|declined)\b"
-REASON_EXAMPLE = (
-    "The fluid bolus was limited, and more fluids withheld, for overload; the patient refused and declined."
-)
+REASON_EXAMPLES = ["Further boluses were withheld for overload.", "The patient refused the treatment."]
 STEP_WORDS = {
     "lactate": r"\blactate\b",
     "blood_culture": r"\bcultures?\b",
@@ -31,6 +30,15 @@ STEP_WORDS = {
     "repeat_lactate": r"\blactate\b",
     "vasopressor": r"pressors?\b|\bnorepinephrine\b",
 }
+STEP_LINES = {
+    "lactate": "Lactate: a blood lactate",
+    "blood_culture": "Blood culture: one is collected",
+    "antibiotic": "Antibiotic: a broad-spectrum",
+    "fluids": "Fluids, only if",
+    "repeat_lactate": "Repeat lactate, only if",
+    "vasopressor": "Vasopressor, only if",
+}
+NO_CLOCK = "Lack of Data: the admission has no ED visit"
 
 
 def above(results: Events, limit: float) -> Events:
@@ -45,36 +53,75 @@ def decide(audit: Auditor) -> str:
     own = audit.ed_visits().where(lambda visit: visit["hadm_id"] == audit.admission["hadm_id"]).last()
     if not own:
         audit.report("time_zero", None, own)
+        audit.cite(NO_CLOCK)
         return "lack_of_data"
     visit, zero = own[0], own[0].time
     triage = audit.ed_records(visit["stay_id"], "triage")
-    other_clocks = (audit.ed_visits() - own) + audit.icu_stays()
-    audit.report("time_zero", zero, [visit, audit.admission, *triage], decoys={"wrong_anchor": other_clocks})
-    earlier = earlier_care(audit, zero)
-    if earlier == "outside_hospital":
-        return "lack_of_data"
-
     in_ed = triage + audit.ed_records(visit["stay_id"], "vitals")
-    low = hypotension(audit, in_ed, zero)
-    if not organ_dysfunction(audit, zero, low) or not infected_and_inflamed(audit, in_ed, zero):
-        return "lack_of_data"
-    verdict = Bundle(audit, zero, low).verdict()
-    return "medically_ambiguous" if verdict == "yes" and earlier == "earlier_ed_visit" else verdict
+    treated, dismissed = treated_elsewhere(audit)
+    rivals, low = rival_clocks(audit, zero), hypotension(audit, in_ed, zero)
+    signs = organ_dysfunction(audit, zero, low)
+    every_sign = sum(signs.values(), Events())
+    covered = bool(every_sign) and infected_and_inflamed(audit, in_ed, zero)
+    if treated or not covered:
+        verdict = "lack_of_data"
+        audit.cite(NO_CLOCK if treated else "Lack of Data: the record does not show")
+    else:
+        verdict = Bundle(audit, zero, low).verdict()
+    if verdict == "yes" and rivals:
+        verdict = "medically_ambiguous"
+        audit.cite("Medically Ambiguous: there is a rival", "A rival clock is another")
+    elif verdict == "yes":
+        audit.cite("Yes: otherwise")
+
+    # An auditor who abstains for one reason need not rule out the others.
+    abstains = verdict == "lack_of_data"
+    audit.report(
+        "time_zero",
+        zero,
+        [visit, audit.admission, *triage],
+        decisive=not (treated and covered),
+        route="not_severe" if treated else (),
+        decoys={"wrong_anchor": (audit.ed_visits() - own) + audit.icu_stays()},
+    )
+    # A rival clock matters only to a bundle that was completed.
+    completed = verdict in ("yes", "medically_ambiguous")
+    audit.report(
+        "earlier_care",
+        "outside_hospital" if treated else "earlier_ed_visit" if rivals else "none",
+        treated or rivals or (treated + rivals if completed else treated),
+        decisive=bool(treated) or completed or (verdict == "no" and not rivals),
+        route="elsewhere" if treated and not covered else (),
+        decoys={"negated_mention": dismissed},
+    )
+    first, *others = [name for name, found in signs.items() if found] or ["none"]
+    audit.report(
+        "organ_dysfunction",
+        first,
+        signs.get(first, every_sign),
+        decisive=not (abstains and every_sign),
+        route="not_severe" if treated else (),
+        accept=others,
+        context=every_sign,
+    )
+    return verdict
 
 
-def earlier_care(audit: Auditor, zero: datetime) -> str:
-    mentions = audit.sentences().matching(ELSEWHERE, examples=[ELSEWHERE_EXAMPLE])
+def treated_elsewhere(audit: Auditor) -> tuple[Events, Events]:
+    """The sentences that say so, and the other mentions of another hospital."""
+    mentions = audit.sentences().matching(ELSEWHERE, examples=ELSEWHERE_EXAMPLES)
     treated = mentions.asserting(TREATMENT)
+    return treated, mentions - treated
+
+
+def rival_clocks(audit: Auditor, zero: datetime) -> Events:
     visits = audit.ed_visits().between(zero - 24 * HOUR, zero - MINUTE)
     rivals: list[Event] = []
     for visit in visits:
         for triage in audit.ed_records(visit["stay_id"], "triage"):
             if re.search(INFECTIOUS_COMPLAINT, triage["chiefcomplaint"] or "", re.IGNORECASE):
                 rivals += [visit, triage]
-    care = "outside_hospital" if treated else "earlier_ed_visit" if rivals else "none"
-    evidence = treated or rivals or treated + (visits - visits)
-    audit.report("earlier_care", care, evidence, decoys={"negated_mention": mentions - treated})
-    return care
+    return Events(tuple(rivals), visits.searches)
 
 
 def hypotension(audit: Auditor, in_ed: Events, zero: datetime) -> Events:
@@ -85,9 +132,9 @@ def hypotension(audit: Auditor, in_ed: Events, zero: datetime) -> Events:
     return below(audit.flowsheet("sbp", *window), 90) + Events(tuple(others))
 
 
-def organ_dysfunction(audit: Auditor, zero: datetime, low: Events) -> bool:
+def organ_dysfunction(audit: Auditor, zero: datetime, low: Events) -> dict[str, Events]:
     window = zero, zero + 6 * HOUR
-    signs = {
+    return {
         "hypotension": low,
         "lactate": above(audit.labs("lactate", *window), 2),
         "creatinine": above(audit.labs("creatinine", *window), 2),
@@ -95,10 +142,6 @@ def organ_dysfunction(audit: Auditor, zero: datetime, low: Events) -> bool:
         "platelets": below(audit.labs("platelets", *window), 100),
         "inr": above(audit.labs("inr", *window), 1.5),
     }
-    first, *others = [name for name, found in signs.items() if found] or ["none"]
-    every = sum(signs.values(), Events())
-    audit.report("organ_dysfunction", first, signs.get(first, every), accept=others, context=every)
-    return bool(every)
 
 
 def infected_and_inflamed(audit: Auditor, in_ed: Events, zero: datetime) -> bool:
@@ -180,23 +223,43 @@ class Bundle:
             step for step in self.unmet if (not emar if step in DOSES else self.void[step] and not self.done[step])
         ]
         missed = [step for step in self.unmet if step not in unrecorded]
-        if missed and not self.excused(missed):
-            verdict, deciding = "no", missed
+        unexcused = self.unexcused(missed) if missed else []
+        if unexcused:
+            verdict, settling, checked = "no", unexcused, []
+            self.audit.cite("No: a required step was missed")
+        elif unrecorded:
+            # The other steps must be shown not to have been missed, and with no emar a dose cannot have been.
+            others = [step for step in self.required if step not in unrecorded and (emar or step not in DOSES)]
+            verdict, settling, checked = "lack_of_data", unrecorded, others
+            self.audit.cite("Lack of Data: a required step is unrecorded")
+            if any(step not in DOSES for step in unrecorded):
+                self.audit.cite("A test is also unrecorded")
         else:
-            verdict, deciding = ("lack_of_data", unrecorded) if unrecorded else ("yes", self.required)
-        self.audit.report("emar_present", bool(emar), emar, decisive=verdict == "lack_of_data" and not emar)
-        self.report(deciding, all_met=verdict == "yes")
+            verdict, settling, checked = "yes", [], self.required
+        self.audit.cite(*(STEP_LINES[step] for step in (*settling, *checked)))
+        doses = [step for step in settling if step in DOSES and not emar]
+        if not emar or any(step in DOSES for step in self.unmet):
+            self.audit.report("emar_present", bool(emar), emar, decisive=bool(doses), route=doses)
+        self.report(settling, checked)
         return verdict
 
-    def excused(self, missed: list[str]) -> bool:
+    def unexcused(self, missed: list[str]) -> list[str]:
         words = "|".join(STEP_WORDS[step] for step in missed)
-        about = self.audit.sentences().matching(words, examples=[REASON_EXAMPLE])
+        about = self.audit.sentences().matching(words, examples=REASON_EXAMPLES)
         reasons = about.asserting(REASON)
         decoys = {"negated_mention": about.matching(REASON) - reasons}
         self.audit.report("reason_charted", bool(reasons), reasons, decoys=decoys)
-        return all(reasons.matching(STEP_WORDS[step]) for step in missed)
+        return [step for step in missed if not reasons.matching(STEP_WORDS[step])]
 
-    def report(self, deciding: list[str], *, all_met: bool) -> None:
+    def report(self, settling: list[str], checked: list[str]) -> None:
+        """Report the steps. Any one of `settling` gives the verdict, and it needs all of `checked`."""
+
+        def needed(*steps: str, always: bool = False) -> dict[str, Any]:
+            if always or any(step in checked for step in steps):
+                return {"decisive": True}
+            routes = [step for step in steps if step in settling]
+            return {"decisive": bool(routes), "route": routes}
+
         audit, zero, three, six = self.audit, self.zero, self.three, self.six
         next_day = zero + 24 * HOUR
         lactates = audit.labs("lactate", zero, next_day)
@@ -208,31 +271,32 @@ class Bundle:
             "vasopressor": vasopressors(audit, six + MINUTE, next_day),
         }
         void = self.void | {"antibiotic": audit.doses(["Vancomycin", "Azithromycin"], zero, three)}
-        if "blood_culture" in deciding and self.done["blood_culture"]:
-            deciding = [*deciding, "antibiotic"]
         for step, done in self.done.items():
             decoys = {"outside_window": late[step], "does_not_count": void.get(step, Events())}
-            audit.report("step_times", done.time, done, key=step, decisive=step in deciding, decoys=decoys)
+            # A culture is judged by whether it came before the antibiotic.
+            steps = [step, "blood_culture"] if step == "antibiotic" and self.done["blood_culture"] else [step]
+            audit.report("step_times", done.time, done, key=step, decoys=decoys, **needed(*steps))
 
-        first, by_lactate = self.done["lactate"], "fluids" in deciding and not self.low.between(zero, three)
+        first, by_lactate = self.done["lactate"], [] if self.low.between(zero, three) else ["fluids"]
         decoys = {"outside_window": late["lactate"], "does_not_count": void["lactate"]}
-        turns_on_it = all_met or by_lactate or "repeat_lactate" in deciding
-        audit.report("first_lactate", first.value, first, decisive=turns_on_it, decoys=decoys)
+        turns_on_it = needed("repeat_lactate", *by_lactate, always="lactate" in checked)
+        audit.report("first_lactate", first.value, first, decoys=decoys, **turns_on_it)
         if "fluids" in self.required:
             audit.report(
                 "fluid_volume",
                 total(self.fluids) or None,
                 self.fluids,
-                decisive="fluids" in deciding,
-                context=self.weight,
+                context=self.weight + self.low.between(zero, three),
                 decoys={"outside_window": boluses(audit, three + MINUTE, next_day) - self.fluids},
+                **needed("fluids"),
             )
-        persists = "vasopressor" in self.required
+        # Once a vasopressor was started in time, it does not matter whether one was required.
+        turns_on_it = needed() if self.done["vasopressor"] else needed("vasopressor", always=not settling)
         audit.report(
             "persistent_hypotension",
-            persists,
+            "vasopressor" in self.required,
             self.late_lows,
-            decisive=not self.done["vasopressor"] and ("vasopressor" in deciding or (all_met and bool(self.low))),
             context=self.low,
             decoys={"outside_window": self.low - self.late_lows},
+            **turns_on_it,
         )
