@@ -1,7 +1,9 @@
 """policies/sepsis-source-control.md, applied to a chart."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from pytest_clinicare import Auditor, Events
 
@@ -42,13 +44,14 @@ SET_ASIDE = (
 )
 LEFT_OPEN = r"\b(whether|unclear|possibl[ey]|could not)\b"
 FOCUS = r"\babscess|empyema|cholecystitis|hydronephrosis|obstructing|choledocholithiasis"
-FOCUS_EXAMPLE = "Abscess, empyema, acute cholecystitis, and an obstructing stone with hydronephrosis."
+FOCUS_EXAMPLES = ["A 6 cm pelvic abscess.", "Acute cholecystitis.", "Right hydronephrosis above a stone."]
 PROCEDURE = r"nephrostomy|cholecystostomy|drainage|\bERCP\b|ureteral stent|cholecystectomy|chest tube"
+DRAINED_EXAMPLE = "Drainage of the abscess, empyema, cholecystitis or obstructing hydronephrosis."
 CONTROL = rf"\bdrain\b|{PROCEDURE}"
 DONE = r"\b(underwent|placed|performed|went to IR)\b"
 UNDONE = r"\b(never|not) (placed|done|performed)\b|\bcancell?ed\b|\b(deferred|declined|refused)\b"
 REASON = r"\b(continued|deferred|withheld|delayed)\b(?=.*\b(because|given|due to|to cover)\b)|\b(refused|declined)\b"
-REASON_EXAMPLE = "A drain was deferred and the antibiotic continued because the patient declined and refused drainage."
+REASON_EXAMPLES = ["Drainage was deferred for lack of a safe route.", "The patient refused the treatment."]
 ANTIBIOTIC = r"\bantibiotics?\b|\bbroad\b|zosyn|piperacillin|vancomycin|cefepime|meropenem"
 STEP_WORDS = {
     "source": r"\b(cultures?|imaging|work-?up)\b",
@@ -57,24 +60,34 @@ STEP_WORDS = {
     "narrowing": ANTIBIOTIC,
     "source_control": CONTROL,
 }
+ORDER_LINES = {
+    "empiric_drug": "An empiric or active drug is shown",
+    "active_drug": "An empiric or active drug is shown",
+    "source_control": "Source control is shown by an order",
+}
 
 
 def decide(audit: Auditor) -> str:
     review = Review(audit)
     source = review.source()
     if not review.summary.asserting(r"severe sepsis|septic shock"):
-        return review.close("lack_of_data", ["source"])
+        audit.cite("Lack of Data: the summary is missing")
+        return review.close("lack_of_data")
     if source == "several":
-        return review.close("medically_ambiguous", ["source"])
+        audit.cite("Medically Ambiguous: two or more", "A candidate is set aside")
+        return review.close("medically_ambiguous")
     review.empiric()
     review.adaptation(source)
     review.control()
 
-    if review.missed and not review.excused():
-        return review.close("no", review.missed)
+    if review.missed and (unexcused := review.unexcused()):
+        audit.cite("No: a step was missed")
+        return review.close("no", unexcused)
     if review.orders:
+        audit.cite("Lack of Data: a step is shown by", *(ORDER_LINES[step] for step in review.orders))
         return review.close("lack_of_data", [*review.orders])
-    return review.close("yes", [*STEP_WORDS])
+    audit.cite("Yes: otherwise")
+    return review.close("yes")
 
 
 class Review:
@@ -90,14 +103,26 @@ class Review:
         self.impressions = audit.sentences(self.studies).where(lambda sentence: sentence.section == "IMPRESSION")
         self.missed: list[str] = []
         self.orders: dict[str, Events] = {}
-        self.findings: list[tuple[tuple[str, ...], str, object, Events, dict[str, Events]]] = []
+        self.findings: list[tuple[tuple[str, ...], str, object, Events, dict[str, Any]]] = []
 
-    def note(self, steps: tuple[str, ...], name: str, value: object, evidence: Events, **decoys: Events) -> None:
-        self.findings.append((steps, name, value, evidence, decoys))
+    def note(
+        self,
+        steps: tuple[str, ...],
+        name: str,
+        value: object,
+        evidence: Events,
+        context: Events | tuple[()] = (),
+        **decoys: Events,
+    ) -> None:
+        self.findings.append((steps, name, value, evidence, {"context": context, "decoys": decoys}))
 
-    def close(self, verdict: str, deciding: list[str]) -> str:
-        for steps, name, value, evidence, decoys in self.findings:
-            self.audit.report(name, value, evidence, decisive=any(step in deciding for step in steps), decoys=decoys)
+    def close(self, verdict: str, settling: Sequence[str] = ()) -> str:
+        """Report the findings. Any one step of `settling` gives the verdict; with none, it needs every step."""
+        for steps, name, value, evidence, more in self.findings:
+            # Several sources would override any other verdict, so every route needs the source.
+            routes = [] if name == "source" else [step for step in steps if step in settling]
+            decisive = name == "source" or bool(routes if settling else steps)
+            self.audit.report(name, value, evidence, decisive=decisive, route=routes, **more)
         if self.orders:
             first, *others = self.orders
             every, decisive = sum(self.orders.values(), Events()), verdict == "lack_of_data"
@@ -125,11 +150,15 @@ class Review:
         }
         if candidates:
             source = "several" if len(candidates) > 1 else next(iter(candidates))
-            self.note(("source", "source_control"), "source", source, sum(candidates.values(), conclusions))
+            weighed = self.cultures + self.studies
+            self.note(("source",), "source", source, sum(candidates.values(), conclusions), weighed)
+            if conclusions:
+                self.audit.cite("A candidate is set aside")
             return source
         presumed = self.summary.matching("|".join(spoken for _, _, spoken in SITES.values()))
         searched = Events(searches=(self.grown("URINE") + self.studies).searches)
         self.note(("source",), "source", "none", searched, negated_mention=presumed)
+        self.audit.cite("With no candidate, this step")
         sent = {row["spec_type_desc"] for row in self.cultures}
         self.missed += [] if self.studies and {"BLOOD CULTURE", "URINE"} <= sent else ["source"]
         return "none"
@@ -154,7 +183,7 @@ class Review:
             decoys = {"dose_not_given": withheld, "outside_window": given - first}
             if step == "active_drug":
                 decoys["unaligned_change"] = self.doses([*DRUGS]) - given
-            self.note((step,), name, first.time, first, **decoys)
+            self.note((step,), name, first.time, first, self.cultures if step == "active_drug" else (), **decoys)
 
     def empiric(self) -> None:
         self.first_dose("empiric_drug", "empiric_time", [*DRUGS], self.arrival + 3 * HOUR, IV)
@@ -163,7 +192,8 @@ class Review:
         isolates = self.grown("BLOOD CULTURE") + (self.grown(SITES[source][0]) if source in SITES else Events())
         tested = isolates.where(lambda row: row["interpretation"], ab_name="CEFTRIAXONE", interpretation="S")
         result = min((row.end for row in tested), default=None)
-        self.note(("active_drug", "narrowing"), "susceptibility_time", result, tested.where(lambda r: r.end == result))
+        earliest = tested.where(lambda row: row.end == result)
+        self.note(("active_drug", "narrowing"), "susceptibility_time", result, earliest, isolates)
         if result is None:
             return
         every = {(row["micro_specimen_id"], row.name) for row in tested}
@@ -181,21 +211,29 @@ class Review:
             self.missed += ["narrowing"] if last.time and last.time > result + 48 * HOUR else []
             if "empiric_drug" not in self.orders:
                 others = self.doses([*DRUGS]) - last
-                self.note(("narrowing",), "last_broad_dose_time", last.time, last, unaligned_change=others)
+                self.note(("narrowing",), "last_broad_dose_time", last.time, last, tested, unaligned_change=others)
 
     def control(self) -> None:
         steps, studies = ("source_control",), self.showing(FOCUS)
-        mentions = self.impressions.matching(FOCUS, examples=[FOCUS_EXAMPLE])
+        mentions = self.impressions.matching(FOCUS, examples=FOCUS_EXAMPLES)
         if studies.time is None:
             self.note(steps, "drainable_focus", False, mentions.asserting(FOCUS), negated_mention=mentions)
             return
         self.note(steps, "drainable_focus", True, studies + self.summary.asserting(FOCUS))
-        reported = self.reports.matching(PROCEDURE).where(bool, exam="CT GUIDED DRAINAGE", text=FOCUS_EXAMPLE)
+        reported = self.reports.matching(PROCEDURE).where(bool, exam="CT GUIDED DRAINAGE", text=DRAINED_EXAMPLE)
         in_icu = replace(self.audit.icu_procedures([225462]), searches=())
         done, told = (reported + in_icu).first(), self.summary.matching(CONTROL)
         if not done and told.asserting(DONE, unless=UNDONE):
+            self.audit.cite("A procedure with neither record")
             return
-        self.note(steps, "control_time", done.time, done, outside_window=self.reports - reported)
+        self.note(
+            steps,
+            "control_time",
+            done.time,
+            done,
+            studies + told.asserting(DONE, unless=UNDONE),
+            outside_window=self.reports - reported,
+        )
         if done.time:
             self.missed += ["source_control"] if done.time > studies.time + 24 * HOUR else []
             return
@@ -208,9 +246,9 @@ class Review:
             if not self.orders:
                 self.note((), "order_only", "none", orders - orders)
 
-    def excused(self) -> bool:
-        about = self.summary.matching("|".join(STEP_WORDS[step] for step in self.missed), examples=[REASON_EXAMPLE])
+    def unexcused(self) -> list[str]:
+        about = self.summary.matching("|".join(STEP_WORDS[step] for step in self.missed), examples=REASON_EXAMPLES)
         reasons = about.asserting(REASON)
         decoys = {"negated_mention": about.matching(REASON) - reasons}
         self.audit.report("reason_charted", bool(reasons), reasons, decoys=decoys)
-        return all(reasons.matching(STEP_WORDS[step]) for step in self.missed)
+        return [step for step in self.missed if not reasons.matching(STEP_WORDS[step])]
