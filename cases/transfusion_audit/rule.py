@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -15,6 +16,12 @@ DILUENTS = [225158, 225828, 220970, RED_CELLS]
 VASOPRESSORS = [221906, 221289, 229617, 221749, 229630, 229631, 229632, 222315, 221662]
 DILUTING_ML = 3000
 LIMITS = {"cardiac_surgery": 7.5, "orthopedic_surgery": 8.0, "cardiovascular_disease": 8.0, "none": 7.0}
+GROUP_LINES = {
+    "cardiac_surgery": "Cardiac surgery in this admission",
+    "orthopedic_surgery": "Orthopedic surgery in this admission",
+    "cardiovascular_disease": "Cardiovascular disease, meaning",
+    "none": "Everyone else",
+}
 
 # For each: its codes in ICD-10-PCS and ICD-9, its name in the summary's list of procedures, and other words for it.
 SURGERY = {
@@ -41,7 +48,7 @@ VASCULAR = (
     r"\b(CAD|CHF|HF[pr]EF|PAD|PVD|CVA)\b|coronary (artery )?disease|heart failure|peripheral arterial disease"
     r"|ischemic stroke"
 )
-VASCULAR_EXAMPLE = "Coronary artery disease (CAD), heart failure (CHF), PAD and an ischemic stroke."
+VASCULAR_EXAMPLES = ["Coronary artery disease, stented.", "CHF with a reduced EF."]
 
 SYMPTOM = r"\b(symptomatic|lightheaded\w*|presyncop\w+|dyspne\w+|breathless\w*)"
 INDICATIONS = {
@@ -49,10 +56,7 @@ INDICATIONS = {
     "acute_coronary_syndrome": r"\b(N?STEMI|ACS|acute coronary syndrome|unstable angina)\b",
     "symptoms": rf"{SYMPTOM}(?=.*\banemia)",
 }
-INDICATION_EXAMPLE = (
-    "Red cells were transfused for symptomatic anemia, active bleeding (melena, hematochezia, hematemesis)"
-    " and an NSTEMI (ACS)."
-)
+INDICATION_EXAMPLES = ["Transfused for active bleeding.", "Blood was given for symptomatic anemia."]
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,7 @@ def decide(audit: Auditor) -> str:
     given = audit.inputs([RED_CELLS])
     audit.report("units_given", bool(given), given, decisive=not given)
     if not given:
+        audit.cite("Lack of Data: inputevents shows no unit")
         return "lack_of_data"
     units = list_units(audit, given)
     group, shown_by, decoys = patient_group(audit)
@@ -83,25 +88,56 @@ def decide(audit: Auditor) -> str:
     over = [unit for unit in units if unit.hemoglobin is not None and unit.hemoglobin >= LIMITS[group]]
     doubtful = [unit for unit in units if unit.dilution and unit not in over]
     unexplained = [unit for unit in over + doubtful if not unit.instability]
-    indicated = indication(audit, decisive=not unmeasured, faulted=bool(over)) if unexplained else True
     faulted = [unit for unit in unexplained if unit in over]
+    indications = charted(audit)
+    # Whether the summary charts an indication, or None if there is no summary.
+    indicated = bool(indications) if audit.notes() else None
 
+    # Any one unit of `settling` gives the verdict.
     if faulted and indicated is False:
-        verdict, deciding = "no", faulted
+        verdict, settling = "no", faulted
+        audit.cite("No: some unit was started")
     elif unmeasured:
-        verdict, deciding = "lack_of_data", unmeasured
-    elif indicated is None:
-        verdict, deciding = "lack_of_data", unexplained
-    elif not indicated:
-        verdict, deciding = "medically_ambiguous", unexplained
+        verdict, settling = "lack_of_data", unmeasured
+        audit.cite("Lack of Data: some unit has no pre-transfusion")
+    elif unexplained and indicated is None:
+        verdict, settling = "lack_of_data", unexplained
+        audit.cite("Lack of Data: some unit needs an exception")
+    elif unexplained and not indicated:
+        verdict, settling = "medically_ambiguous", unexplained
+        audit.cite("Medically Ambiguous: some unit's", "Dilution can only make")
     else:
-        verdict, deciding = "yes", units
+        verdict, settling = "yes", []
+        audit.cite("Yes: otherwise")
+    if verdict == "no" or not unmeasured:
+        audit.cite("A unit meets its limit only if", GROUP_LINES[group])
 
+    # Where both hold for every unit that needs an exception, instability and the indication are two routes.
+    either = verdict == "yes" and bool(over + doubtful) and not unexplained and bool(indications)
     for unit in units:
-        report(audit, unit, decisive=unit in deciding, wanting=unit in over + doubtful, doubtful=unit in doubtful)
-    limit_matters = any(7 <= (unit.hemoglobin or 0) < 8 and not unit.instability for unit in deciding)
-    excused = bool(unexplained) and bool(indicated)
-    audit.report("patient_group", group, shown_by, decisive=limit_matters and not excused, decoys=decoys)
+        route = str(unit.start) if unit in settling else ()
+        counts = unit in settling or verdict == "yes"
+        on_its_route: dict[str, Any] = {"decisive": counts, "route": route}
+        needed: dict[str, dict[str, Any]] = {
+            "pre_hemoglobin": {"decisive": True} if verdict == "medically_ambiguous" else on_its_route
+        }
+        # A unit that has an exception is justified whether or not its hemoglobin was diluted.
+        if unit not in over and not (unit.instability or indications):
+            needed["diluted"] = on_its_route
+        if unit in over + doubtful and (either or not indications):
+            needed["unstable"] = {"route": "instability"} if either else on_its_route
+        report(audit, unit, needed)
+
+    near = [unit for unit in settling or units if 7 <= (unit.hemoglobin or 0) < 8 and not unit.instability]
+    routes = [str(unit.start) for unit in near if settling]
+    audit.report("patient_group", group, shown_by, decisive=bool(near) and not indications, route=routes, decoys=decoys)
+    # Beside a unit with no hemoglobin, the summary matters only if it could make the verdict No.
+    turns_on_summary = bool(faulted or (unexplained and not unmeasured))
+    if unexplained:
+        summary = audit.notes()
+        audit.report("summary_present", bool(summary), summary, decisive=not summary and turns_on_summary)
+    if indicated or (unexplained and indicated is False):
+        report_indication(audit, indications, decisive=turns_on_summary or either, route="indication" if either else ())
     return verdict
 
 
@@ -148,35 +184,32 @@ def instability(audit: Auditor, start: datetime, vasopressors: Events) -> Events
     return hypotension(audit, start - DAY, start).between(*window) + (running or running.between(*window))
 
 
-def report(audit: Auditor, unit: Unit, *, decisive: bool, wanting: bool, doubtful: bool) -> None:
-    """One entry of each keyed finding. A unit is `wanting` if it needs an exception."""
+def report(audit: Auditor, unit: Unit, needed: dict[str, dict[str, Any]]) -> None:
+    """One entry of each keyed finding. `needed` has `decisive` and `route` for those that the verdict may need."""
 
-    def entry(name: str, value: object, evidence: Events, decides: bool, accept: Events | None = None) -> None:
+    def entry(name: str, value: object, evidence: Events, accept: Events | None = None) -> None:
         audit.report(
             name,
             value,
             evidence,
             key=unit.start,
-            decisive=decisive and decides,
             accept=[result.value for result in accept or () if result.value != value],
             context=unit.rows + unit.before,
             decoys=unit.decoys.get(name),
+            **needed.get(name, {"decisive": False}),
         )
 
-    entry("pre_hemoglobin", unit.hemoglobin, unit.before, True, unit.before)
-    entry("post_hemoglobin", unit.after.lowest().value, unit.after, False, unit.after)
+    entry("pre_hemoglobin", unit.hemoglobin, unit.before, unit.before)
+    entry("post_hemoglobin", unit.after.lowest().value, unit.after, unit.after)
     if unit.before:
-        entry("diluted", bool(unit.dilution), unit.dilution, doubtful and not unit.instability)
-    # With an indication in the summary, an auditor need not have looked for instability as well.
-    entry(
-        "unstable", bool(unit.instability), unit.instability, wanting and (bool(unit.instability) or not charted(audit))
-    )
+        entry("diluted", bool(unit.dilution), unit.dilution)
+    entry("unstable", bool(unit.instability), unit.instability)
 
 
 def patient_group(audit: Auditor) -> tuple[str, Events, dict[str, Events]]:
     """The group, all that shows it, and the decoys."""
     summary, procedures = audit.sentences(), audit.billed_procedures()
-    mentions = summary.matching(VASCULAR, examples=[VASCULAR_EXAMPLE])
+    mentions = summary.matching(VASCULAR, examples=VASCULAR_EXAMPLES)
     own = mentions.asserting(VASCULAR)
     disease = audit.diagnoses(VASCULAR_ICD10, VASCULAR_ICD9) + in_section(own, "Past Medical History")
     for group, (codes, name, words) in SURGERY.items():
@@ -202,22 +235,8 @@ def charted(audit: Auditor) -> dict[str, Events]:
     return {kind: sentences for kind, sentences in found.items() if sentences}
 
 
-def indication(audit: Auditor, *, decisive: bool, faulted: bool) -> bool | None:
-    """Whether the summary charts an indication, or None if there is no summary."""
-    summary = audit.notes()
-    audit.report("summary_present", bool(summary), summary, decisive=not summary)
-    if not summary:
-        return None
-    found = charted(audit)
-    mentions = audit.sentences().matching("|".join(INDICATIONS.values()), examples=[INDICATION_EXAMPLE])
+def report_indication(audit: Auditor, found: dict[str, Events], **needed: Any) -> None:
+    mentions = audit.sentences().matching("|".join(INDICATIONS.values()), examples=INDICATION_EXAMPLES)
     evidence = mentions.where(lambda sentence: any(sentence in sentences for sentences in found.values()))
     kind, *others = [*found] or ["none"]
-    audit.report(
-        "indication",
-        kind,
-        evidence,
-        decisive=decisive or (faulted and not found),
-        accept=others,
-        decoys={"negated_mention": mentions - evidence},
-    )
-    return bool(found)
+    audit.report("indication", kind, evidence, accept=others, decoys={"negated_mention": mentions - evidence}, **needed)
