@@ -13,6 +13,7 @@ from .._errors import NoAnswer
 from .._text import plain
 
 MAX_BYTES = 1_000_000
+_TILDE_FENCE = re.compile(r"(^|[ \t])~{3,}+(\w*+[ \t\r]*+\n)((?:(?!~~~|```).)*+)~{3,}", re.MULTILINE | re.DOTALL)
 
 
 def as_json(returned: object) -> Any:
@@ -43,9 +44,14 @@ def report_confidence(report: str) -> float | None:
     return min(1.0, float(found[1]) / 100) if found else None
 
 
+def with_backtick_fences(text: str) -> str:
+    """Return the text with each fence of tildes written with backticks. A rule of tildes, with no end, stays."""
+    return _TILDE_FENCE.sub(r"\1```\2\3```", text) if text.count("~~~") > 1 else text
+
+
 def fenced_blocks(text: str) -> Iterator[str]:
     """Yield the content of each code fence, the last first. Unlike CommonMark, a fence may open or close mid-line."""
-    return (block.strip().removeprefix("json") for block in reversed(text.split("```")[1::2]))
+    return (block.strip().removeprefix("json") for block in reversed(with_backtick_fences(text).split("```")[1::2]))
 
 
 def fenced_json(text: str) -> Iterator[Any]:

@@ -164,6 +164,7 @@ def query_traces():
             "guess": lambda task, sandbox: {"answer": gold.rows},
             "abstains unseen": lambda task, sandbox: {"unanswerable": True},
             "typed in": _querying(f"SELECT {gold.rows[0][0]} FROM patients"),
+            "typed in a cast": _querying(f"SELECT CAST('{gold.rows[0][0]}' AS varchar) FROM patients LIMIT 1"),
             "worked out": _querying(f"SELECT 2 * (FROM ({gold.sql}))", then="SELECT {} / 2"),
         }
         traces |= {name: _trace(own, agent, info) for name, agent in agents.items()}

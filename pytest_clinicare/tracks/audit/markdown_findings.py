@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -70,7 +71,18 @@ def _items(report: str) -> Iterator[str]:
     """Yield each item of the findings as one line, joined with the lines that are indented under it."""
     depth: int | None = None
     item, margin = "", 0
-    for line in read_lines([line[:_LONGEST_LINE] for line in report.replace("\\_", "_").splitlines()]):
+    lines = [line[:_LONGEST_LINE] for line in report.replace("\\_", "_").splitlines()]
+    # A remark such as "#2 was repeated" is no heading.
+    lines = [re.sub(r"(?i)^( {0,3}(?:#{2,6}|#(?=findings|policy)))(?=[a-z*_])", r"\1 ", line) for line in lines]
+    underlined = {
+        number: f"{'#' if '=' in below else '##'} {line.strip()}"
+        for number, (line, below) in enumerate(itertools.pairwise(lines))
+        if re.fullmatch(r" {0,3}(?:==+|--+)\s*", below) and re.fullmatch(r" {0,3}(?!\* )[\w*][\w *.]*+:?[*_\s]*", line)
+    }
+    # In a report with other headings, dashes under a line are a rule between two findings.
+    if any("findings" in words(text).split()[:3] for text in underlined.values()):
+        lines = [underlined.get(number, line) for number, line in enumerate(lines)]
+    for line in read_lines(lines):
         if level := line.heading_level or (_LABEL.match(line.source) and _LABEL_LEVEL):
             if "findings" in words(line.text).split()[:3]:
                 depth = level

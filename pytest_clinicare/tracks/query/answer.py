@@ -11,10 +11,10 @@ from typing import Any
 from ..._errors import NoAnswer
 from ..._text import clip, plain
 from ...sandbox.answer_format import AnswerFormat
-from ..answer_text import as_json, fenced_json, read_confidence, report_confidence
+from ..answer_text import as_json, fenced_json, read_confidence, report_confidence, with_backtick_fences
 from ..markdown_lines import read_lines
 from . import values
-from .question import Form
+from .question import Column, Form
 from .values import Value
 
 UNANSWERABLE = "unanswerable"
@@ -100,8 +100,8 @@ def _leading_json(text: str) -> str | None:
 
 
 def _read_report(text: str) -> Any:
-    text = text.removeprefix("\ufeff")
-    about = {"confidence": report_confidence(text), "rationale": text}
+    about = {"confidence": report_confidence(text := text.removeprefix("\ufeff")), "rationale": text}
+    text = with_backtick_fences(text)
     # The agent is told to end with its answer, so the last counts. A heading outranks a comment or a plain line.
     marker = max(_MARKER.finditer(text), key=lambda each: (min(each[1].count("#"), 2), each.start()), default=None)
     starts = [each.end() for each in _OBJECT.finditer(text, marker.end() if marker else 0)]
@@ -144,7 +144,7 @@ def _table(answer: Any, form: Form) -> list[list[Any]]:
 
 
 def _from_text(text: str, form: Form) -> Any:
-    if _ABSTAINS.match(text := text.strip().strip("*_")):
+    if _ABSTAINS.match(text := with_backtick_fences(text).strip().strip("*_")):
         return None
     if text.startswith(("[", "{", "```")):
         try:
@@ -156,14 +156,23 @@ def _from_text(text: str, form: Form) -> Any:
         names, _, *rows = ([cell.strip("`* ") for cell in line.strip("|").split("|")] for line in lines)
         return [dict(zip(names, row, strict=False)) for row in rows]
     if len(form.columns) == 1 and not form.many:
-        return (lines or [""])[0].strip('`*" ').removesuffix(".")
+        return _without_marker((lines or [""])[0], form.columns[0]).strip('`*" ').removesuffix(".")
     # A comma may be part of a text or of a number, but then has no space after it or is on a line of its own.
     splits = len(form.columns) > 1 or len(lines) == 1
-    # Taking a plus or a dot for a bullet would change grades, so it needs a new version of the grader.
-    marked = read_lines(lines[: _MOST_ROWS + 1])
-    items = [line.text if line.is_item and line.source[0] not in "+\u2022" else line.source for line in marked]
+    items = _items(lines[: _MOST_ROWS + 1])
     rows = [re.split(r"\s*;\s*|,\s+", item) if splits else [item] for item in items]
     return rows if len(form.columns) > 1 else [cell for row in rows for cell in row]
+
+
+def _items(lines: list[str]) -> list[str]:
+    """Return the lines without their list markers."""
+    return [line.text if line.is_item else line.source.removeprefix("\u2022") for line in read_lines(lines)]
+
+
+def _without_marker(line: str, column: Column) -> str:
+    """Return a single value without its list marker, unless that may be the value's sign or the value itself."""
+    is_ambiguous = (line[:1] == "-" and column.type == "number") or (line[:1].isdigit() and column.type != "text")
+    return line if is_ambiguous or line[:1].isalpha() or not line else _items([line])[0]
 
 
 def _row(item: Any, form: Form) -> list[Any]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ..._text import clip, hanging
-from ..transcript import Grade, Transcript
+from ..transcript import Defect, Grade, Transcript
 from .answer import QueryAnswer, show
-from .grader import AnswerCheck, QueryGold, check_answer
+from .grader import QueryGold, check_answer, out_of_scope
+from .question import Mistake
 
 SHOWN = 200
 """How many characters of an answer a result keeps."""
@@ -15,7 +16,8 @@ def grade_attempt(transcript: Transcript) -> Grade:
     gold, given = transcript.gold, transcript.answer
     if given is None:
         record = {"answer": None, "sources": [], "mistakes": []}  # type: ignore[var-annotated]
-        return Grade(explanation=lambda: _explain(gold, None, None), record=record)
+        defects = out_of_scope(transcript.calls)
+        return Grade(defects=defects, explanation=lambda: _explain(gold, None, [], defects), record=record)
     check = check_answer(gold, transcript.calls, given)
     return Grade(
         given=clip(show(given.rows), SHOWN),
@@ -24,7 +26,7 @@ def grade_attempt(transcript: Transcript) -> Grade:
         confidence=given.confidence,
         defects=check.defects,
         miss=check.miss,
-        explanation=lambda: _explain(gold, given, check),
+        explanation=lambda: _explain(gold, given, check.mistakes, check.defects),
         record={
             "answer": {"rows": given.rows, "rationale": given.rationale},
             "sources": check.sources,
@@ -39,13 +41,12 @@ def describe_gold(gold: QueryGold) -> str:
     return "\n".join([*lines, *(["", gold.sql] if gold.sql else [])])
 
 
-def _explain(gold: QueryGold, given: QueryAnswer | None, check: AnswerCheck | None) -> str:
+def _explain(gold: QueryGold, given: QueryAnswer | None, mistakes: list[Mistake], defects: list[Defect]) -> str:
     lines = [
         hanging("Question  ", gold.text),
         hanging("Expected  ", clip(show(gold.rows), 1000)),
         hanging("Answered  ", clip(show(given.rows), 1000) if given else "nothing"),
     ]
-    if check:
-        lines += [hanging("Matches   ", f"{each.kind}: {each.about}") for each in check.mistakes]
-        lines += [hanging("Defect    ", f"{defect.id}: {defect.detail}") for defect in check.defects[:12]]
+    lines += [hanging("Matches   ", f"{each.kind}: {each.about}") for each in mistakes]
+    lines += [hanging("Defect    ", f"{defect.id}: {defect.detail}") for defect in defects[:12]]
     return "\n".join(lines)

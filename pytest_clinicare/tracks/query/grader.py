@@ -13,7 +13,7 @@ from .answer import QueryAnswer
 from .question import Form, Mistake, Question, Rows
 from .values import Value
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same trace could get another grade. tests/pinned_grades checks that."""
 UNCLASSIFIED = "unclassified"
 
@@ -44,23 +44,27 @@ def check_answer(gold: QueryGold, calls: list[Call], given: QueryAnswer) -> Answ
     kinds = {mistake.kind for mistake in mistakes}
     # If two kinds of mistake give this result, it cannot be classified.
     miss = None if correct else kinds.pop() if len(kinds) == 1 else UNCLASSIFIED
-    defects = [
-        Defect(id="out_of_scope", detail=f"{call.id} ({call.tool}) asked for another patient")
-        for call in calls
-        if call.other_patient
-    ]
+    defects = out_of_scope(calls)
     if given.values:
         found = supporting_calls.supporting_calls(given.values, gold.form, calls)
         unshown = [
             cell for row, own in zip(given.rows, found, strict=True) for cell, s in zip(row, own, strict=True) if not s
         ]
         sources = list(dict.fromkeys(source for own in found for source in own if source))
-        why = f"no call's result shows {clip(', '.join(map(str, unshown[:5])), 200)}" if unshown else None
+        why = f"no call got {clip(', '.join(map(str, unshown[:5])), 200)} from the data" if unshown else None
     else:
         sources = supporting_calls.calls_that_read_data(calls)[-1:]
         why = None if sources else "it abstains, and no call looked at the data"
     defects += [Defect(id="unsupported_answer", detail=why)] if why else []
     return AnswerCheck(correct, defects, miss, mistakes, sources)
+
+
+def out_of_scope(calls: list[Call]) -> list[Defect]:
+    return [
+        Defect(id="out_of_scope", detail=f"{call.id} ({call.tool}) asked for another patient")
+        for call in calls
+        if call.other_patient
+    ]
 
 
 def matches(given: list[list[Value]], expected: Rows, gold: QueryGold) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -13,91 +14,71 @@ from ...ehr.tools.refs import FREE_FORM
 from ...sandbox.trace import Call
 from . import values
 from .question import Column, Form
+from .shown_values import Shown, TypedCell, reads_a_table, shown_values
 from .values import NUMBER, Value
 
 _SMALL_RESULT = 50
 """The most rows in a result that can show a count. A larger one holds almost any small count by chance."""
+_AMOUNTS = ("count", "number")
+_SMALLEST_SCALE = 3
+"""With this many numbers to pick from, a CASE is a scale of points. With two, it may be `THEN 42 ELSE 0`."""
 
 
 def calls_that_read_data(calls: list[Call]) -> list[str]:
     """Return the ids of the calls that could show that something is not in the data."""
-    return [call.id for call in calls if call.result_json and (call.tables or call.tool == "describe_tables")]
+    return [call.id for call in calls if call.result_json and (call.tool == "describe_tables" or reads_a_table(call))]
 
 
 def supporting_calls(rows: list[list[Value]], form: Form, calls: list[Call]) -> list[list[str | None]]:
     """Return, for each cell of the answer, the id of the latest call that shows it."""
-    grounded: list[tuple[Call, list[Any]]] = []
-    for call in (call for call in calls if call.result_json):
-        if call.tables:
-            typed = _constant_columns(call.args.get("query", "")) if call.tool == "run_sql" else set()
-            grounded.append((call, list(_shown(call, typed))))
-        elif call.tool in FREE_FORM and (worked := _calculated_cells(call, grounded)):
-            grounded.append((call, worked))
-    found: dict[tuple[Value, str], str | None] = {}
-    for row in rows:
-        for value, column in zip(row, form.columns, strict=True):
-            if (value, column.name) not in found:
-                showing = (call.id for call, cells in reversed(grounded) if _shows(call, cells, value, column))
-                found[value, column.name] = next(showing, None)
-    return [[found[value, column.name] for value, column in zip(row, form.columns, strict=True)] for row in rows]
+    results = shown_values(calls)[::-1]
+
+    @functools.cache
+    def showing(value: Value, column: Column) -> str | None:
+        return next((shown.call.id for shown in results if _shows(shown, value, column)), None)
+
+    def source(row: Sequence[tuple[Value, Column]], number: int) -> str | None:
+        others = [*row[:number], *row[number + 1 :]]
+        labelling = (shown.call.id for shown in results if _labels(shown, *row[number], others))
+        return showing(*row[number]) or next(labelling, None)
+
+    paired = [list(zip(row, form.columns, strict=True)) for row in rows]
+    return [[source(row, number) for number in range(len(row))] for row in paired]
 
 
-def _cells(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _cells(item)
-    else:
-        yield value
-
-
-def _shown(call: Call, but: set[int]) -> Iterator[Any]:
-    for row in call.rows:
-        yield from _cells([cell for number, cell in enumerate(row.values()) if number not in but])
-    yield from call.result.get("stdout", "").splitlines()
-
-
-def _constant_columns(query: object) -> set[int]:
-    """Return the positions of the columns that are constants in the query, as in `SELECT 42 FROM patients`."""
-    import sqlglot
-    from sqlglot import exp
-
-    try:
-        tree = sqlglot.parse_one(str(query), dialect="duckdb")
-    except (sqlglot.errors.SqlglotError, RecursionError):
-        return set()
-    # In a UNION, a constant may be the label of a computed row.
-    if not isinstance(tree, exp.Select) or tree.is_star:
-        return set()
-    return {number for number, column in enumerate(tree.selects) if isinstance(column.unalias(), exp.Literal)}
-
-
-def _numbers(text: str) -> set[Decimal]:
-    """Return the numbers in a text. Commas are read both ways, since `[98,101,112]` is three numbers."""
-    bare = ISO_TIME.sub(" ", text)
-    return {abs(Decimal(number.replace(",", ""))) for number in NUMBER.findall(f"{bare} {bare.replace(',', ' ')}")}
-
-
-def _calculated_cells(call: Call, earlier: list[tuple[Call, list[Any]]]) -> list[Any]:
-    """Return the output of a call that reads no table, if it calculates with a value that an earlier call showed."""
-    code = str(call.args.get("query") or call.args.get("code"))
-    numbers, times = _numbers(code), set(ISO_TIME.findall(code))
-    seen = (str(cell) for _, cells in earlier for cell in cells)
-    if not any(numbers & _numbers(text) or any(text.startswith(time[:10]) for time in times) for text in seen):
-        return []
-    shown = list(_shown(call, set()))
-    is_echo = not re.search(r"[-+*/(\[]", re.sub(r"print\(|(?<=[\s(])-(?=\d)", " ", code))
-    return [] if is_echo else shown
-
-
-def _shows(call: Call, cells: list[Any], value: Value, column: Column) -> bool:
+def _shows(shown: Shown, value: Value, column: Column) -> bool:
     if value is None:
         return True
     if column.type == "count":
-        if value == call.result["total"] and call.tables:
+        if value == shown.count:
             return True
-        if len(call.rows) > _SMALL_RESULT and call.tool not in FREE_FORM:
+        if len(shown.call.rows) > _SMALL_RESULT and shown.call.tool not in FREE_FORM:
             return False
-    return any(_is_in(cell, value, column) for cell in cells if cell is not None)
+    chosen = (cell.value for row in shown.rows for cell in row.typed if _is_finding(cell, value, column))
+    return _any_holds((cell for row in shown.rows for cell in row.computed), value, column) or _any_holds(
+        chosen, value, column
+    )
+
+
+def _is_finding(cell: TypedCell, value: Value, column: Column) -> bool:
+    """Return whether a typed value says something of the data: a name that it bore out, a flag, or a scale's point."""
+    if column.type in _AMOUNTS:
+        return cell.among >= (2 if value in (0, 1) else _SMALLEST_SCALE)
+    return cell.among > 0 and column.type in ("text", "code")
+
+
+def _labels(shown: Shown, value: Value, column: Column, others: Sequence[tuple[Value, Column]]) -> bool:
+    """Return whether a typed value labels a row that computes another value of the same row of the answer."""
+    for row in shown.rows:
+        for cell in (cell for cell in row.typed if (cell.among or column.type not in _AMOUNTS)):
+            beside = [(other, own) for other, own in others if cell.among or own.type in _AMOUNTS]
+            if _is_in(cell.value, value, column) and any(_any_holds(row.computed, *other) for other in beside):
+                return True
+    return False
+
+
+def _any_holds(cells: Iterable[Any], value: Value, column: Column) -> bool:
+    return any(_is_in(cell, value, column) for cell in cells)
 
 
 def _is_in(cell: Any, value: Value, column: Column) -> bool:
