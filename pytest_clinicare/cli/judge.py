@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import argparse
-from collections import Counter
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._errors import SetupError
-from .._text import clip, printable
+from .._text import clip, one_line, printable
 from .common import Commands, command, progress
 
 if TYPE_CHECKING:
+    from ..judge.judging import Judging
     from ..judge.model_judge import Judge
     from ..judge.results import Judged
     from ..runs.reader import StoredRun
+    from ..sandbox.usage import Usage
 
 _TURNS = 12
 """A ruling takes a few, and a model that cannot give one should not be paid for a hundred."""
-_TITLES = {
-    "judged_rubric_score": "Rubric score",
-    "judged_prohibited_rate": "Rests on a prohibited shortcut",
-    "judged_prose_sound": "Sound rationale",
-}
+_MOST_IN_FLIGHT = 512
 
 
 def add_to(commands: Commands) -> None:
@@ -32,16 +30,29 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE", help="for the model; repeatable")
     parser.add_argument("--price", metavar="PRICES", help="of a million tokens, such as input=3,output=15")
     parser.add_argument("--allow-host", action="append", default=[], metavar="HOST", help="may see restricted data")
+    parser.add_argument(
+        "--gate", action="append", default=[], metavar="GATE", help="such as 'judged_prose_sound>=0.9'; repeatable"
+    )
+    parser.add_argument(
+        "--max-ungraded", metavar="SHARE", help="of cases with no answer, in a gated run (default: 5%%)"
+    )
+    parser.add_argument("--concurrency", type=int, default=1, metavar="N", help="cases in flight (default: 1)")
+    parser.add_argument("--budget", type=float, metavar="AMOUNT", help="stop, resumably, once it has cost this much")
 
 
 def judge(args: argparse.Namespace) -> int:
     """Have a model judge the rubric and the prose of a run. Its figures go to judge.json, and change no grade."""
-    from ..judge.results import Judged, JudgedCase
+    from ..judge.judging import Judging
+    from ..judge.results import Judged, read_gates
     from ..registry import current
+    from ..runs.budget import Budget
     from ..runs.reader import read_run
-    from ..sandbox.usage import Usage
     from ..tracks.lookup import find_track
 
+    if args.budget is not None and not 0 < args.budget < math.inf:
+        raise SetupError(f"--budget must be above 0, not {args.budget:g}.")
+    if not 1 <= args.concurrency <= _MOST_IN_FLIGHT:
+        raise SetupError(f"--concurrency must be from 1 to {_MOST_IN_FLIGHT}, not {args.concurrency}.")
     run = read_run(args.folder)
     answered = [result for result in run.results if result.status == "graded"]
     rubric = find_track(current(), run.summary.track).rubric
@@ -50,31 +61,61 @@ def judge(args: argparse.Namespace) -> int:
     if absent := [result.trace_file for result in answered if not (run.path / result.trace_file).is_file()]:
         raise SetupError(f"{run.path / absent[0]} is missing. The judge needs the run's traces.")
     rubric(run.require_trace(answered[0]))  # A track with no rubric is refused before a model is loaded.
-    model, cases, usages, errors = _load(args, run), [], [], Counter[str]()
-    for number, result in enumerate(answered, 1):
-        trace = run.trace(result) or {}
-        try:
-            ruling = model.rule(trace, asked := rubric(trace))
-        except SetupError as error:
-            # A provider may repeat the request in its refusal. Only our own advice, on the last line, is safe.
-            raise (
-                SetupError(f"The judge's provider failed. {_advice(str(error))}") if run.summary.salt else error
-            ) from None
-        cases.append(JudgedCase.of(result, asked, ruling.holds))
-        usages += [ruling.usage] if ruling.usage else []
-        if ruling.error:
-            errors["The cause is withheld, since the data is restricted." if run.summary.salt else ruling.error] += 1
-        if not ruling.cached:
-            progress(f"judged {number} of {len(answered)}")
-    usage = sum(usages, Usage()) if usages else None
-    judged = Judged.of(_name(args.model), cases, len(run.results) - len(answered), usage)
-    (draft := run.path / "judge.json.partial").write_text(judged.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    draft.replace(run.path / "judge.json")
-    print(_figures(judged))
-    for why, count in errors.most_common(3):
-        print(f"INCOMPLETE: {count} not judged, and tried again next time. {printable(clip(why, 300))}")
-    print(f"Saved in {run.path / 'judge.json'}. The judge's reasons are in {model.cache}.")
-    return 0 if judged.complete else 2
+    criteria = read_gates(args.gate, args.max_ungraded, run)
+    model, name, path = _load(args, run), _name(args.model), run.path / "judge.json"
+    earlier = _earlier_usage(path, name, model.prices)
+    judging = Judging(model, run, rubric, budget := Budget(args.budget, earlier), progress)
+    cases = judging.judge_all(answered, args.concurrency)
+    judged = Judged.of(name, run, cases, criteria, judging.usage, earlier)
+    # A mistyped key or model must not replace the figures of an earlier judging with none.
+    if not judging.refusal or judging.usage or any(case.criteria for case in cases):
+        judged.write(path)
+        print(_figures(judged))
+        print(f"Saved in {path}. The judge's reasons are in {model.cache}.")
+        print(*_outcomes(judged, judging, budget.reason_to_stop, is_restricted=bool(run.summary.salt)), sep="\n")
+    if error := judging.refusal:
+        # A provider may repeat the request in its refusal. Only our own advice, on the last line, is safe.
+        raise SetupError(f"The judge's provider failed. {_advice(str(error))}") if run.summary.salt else error
+    if judging.interrupted:
+        raise KeyboardInterrupt
+    return judged.exit_code
+
+
+def _earlier_usage(path: Path, model: str, prices: dict[str, float] | None) -> Usage | None:
+    """Return what this model has used on this run so far. Tokens that had no price get today's."""
+    from ..judge.results import Judged
+    from ..sandbox.usage import Meter
+
+    try:
+        earlier = Judged.read(path) if path.is_file() else None
+    except SetupError as error:
+        raise SetupError(f"{error} Or remove it: the rulings are cached elsewhere.") from None
+    meter = Meter(prices)
+    for usage in filter(None, (earlier.earlier_usage, earlier.usage) if earlier and earlier.model == model else ()):
+        meter.add(usage)
+    return meter.usage
+
+
+def _outcomes(judged: Judged, judging: Judging, budget_stop: str | None, *, is_restricted: bool) -> list[str]:
+    """Return the last lines: why the judging is incomplete, and how each gate ended."""
+    lines = []
+    if missing := sum(case.criteria is None for case in judged.cases):
+        lines.append(f"INCOMPLETE: {missing} of {len(judged.cases)} answers were not judged. Run this again to go on.")
+        if is_restricted and judging.errors:
+            lines.append(
+                f"{judging.errors.total()} got no ruling. The cause is withheld, since the data is restricted."
+            )
+        else:
+            causes = judging.errors.most_common(3)
+            lines += [f"{count} got no ruling. {printable(clip(why, 300))}" for why, count in causes]
+        if budget_stop:
+            lines.append(f"STOPPED: {_in_own_words(budget_stop)}")
+    return lines + [f"{gate.state.upper()}  {one_line(gate.gate)}  {one_line(gate.detail)}" for gate in judged.gates]
+
+
+def _in_own_words(message: str) -> str:
+    """Return a message about a pytest option as one about this command's."""
+    return message.replace("--clinicare-", "--").replace("the agent", "the judge")
 
 
 def _advice(message: str) -> str:
@@ -101,7 +142,12 @@ def _load(args: argparse.Namespace, run: StoredRun) -> Judge:
     agent = load_agent(args.model, current().agents, Path.cwd(), options)
     if run.summary.salt:
         check_endpoint(agent, args.allow_host, "--allow-host")
-    prices = read_prices(args.price) if args.price else None
+    try:
+        prices = read_prices(args.price) if args.price else None
+    except SetupError as error:
+        raise SetupError(_in_own_words(str(error))) from None
+    if args.budget and not prices and getattr(agent, "needs_prices", False):
+        raise SetupError("--budget needs prices, as in --price input=3,output=15")
     identity = [args.model, options, getattr(agent, "endpoint", None)]
     return Judge(agent, identity, run.path / "traces" / "judge", prices, Settings.timeout)
 
@@ -110,16 +156,18 @@ def _figures(judged: Judged) -> str:
     from tabulate import tabulate
 
     from ..reports.wording import percent
+    from ..runs.gates import JUDGED
 
     rows = [
-        (title, percent((m := judged.metrics[name]).value), m.n or m.covered or 0) for name, title in _TITLES.items()
+        (each.meaning, name, percent((m := judged.metrics[name]).value), m.n or m.covered or 0)
+        for name, each in JUDGED.items()
     ]
     lines = [
         f"Judged by {judged.model}. These figures are model-labelled, and are no part of the run's own.\n",
-        tabulate(rows, ["", "Judged", "Answers"], disable_numparse=True) + "\n",
+        tabulate(rows, ["", "Metric", "Judged", "Cases"], disable_numparse=True) + "\n",
     ]
     if judged.unanswered:
-        lines.append(f"{judged.unanswered} cases had no answer to judge.")
+        lines.append(f"{judged.unanswered} cases had no answer to judge, and count as the worst in each figure.")
     if usage := judged.usage:
         lines.append(
             f"Used {usage.tokens:,} tokens{'' if usage.cost is None else f', at a cost of {usage.cost:,.2f}'}."

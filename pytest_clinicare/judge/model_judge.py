@@ -58,11 +58,26 @@ class _Task:
 
 
 @dataclass(frozen=True)
+class Request:
+    """What the judge is asked about one attempt."""
+
+    task: _Task
+    calls: Mapping[str, Call]
+    criteria: Sequence[RubricItem]
+    file: Path
+    """Where its ruling is cached. Attempts that ask the same thing share it."""
+
+    def cached(self) -> dict[str, bool] | None:
+        return _holds(_loaded(self.file.read_text(encoding="utf-8")), self.criteria) if self.file.is_file() else None
+
+
+@dataclass(frozen=True)
 class JudgeOutcome:
     holds: dict[str, bool] | None
     usage: Usage | None = None
-    cached: bool = False
     error: str | None = None
+    refusal: SetupError | None = None
+    """Set if the provider would fail every other case too."""
 
 
 @dataclass(frozen=True)
@@ -74,33 +89,30 @@ class Judge:
     prices: dict[str, float] | None
     timeout: float
 
-    def rule(self, trace: Mapping[str, Any], criteria: Sequence[RubricItem]) -> JudgeOutcome:
+    def request(self, trace: Mapping[str, Any], criteria: Sequence[RubricItem]) -> Request:
         calls = {call.id: call for call in map(Call.load, trace["calls"])}
         task = _Task(trace["case"], _prompt(trace, calls, criteria))
         asked = json.dumps([self.identity, task.prompt, *map(_outcome, calls.values())], sort_keys=True)
-        file = self.cache / f"{hashlib.sha256(asked.encode()).hexdigest()[:24]}.json"
-        if file.is_file() and (holds := _holds(_loaded(file.read_text(encoding="utf-8")), criteria)):
-            return JudgeOutcome(holds, cached=True)
+        return Request(task, calls, criteria, self.cache / f"{hashlib.sha256(asked.encode()).hexdigest()[:24]}.json")
 
-        recorder = _recorder(calls, criteria)
-        recorder.meter = Meter(self.prices, deadline=time.monotonic() + self.timeout)
-        job = agent_runner.Job(lambda: self.agent(task, Sandbox(recorder)))
+    def rule(self, request: Request) -> JudgeOutcome:
+        """Ask the model, and cache its ruling. Several threads may call this at once."""
+        recorder = _recorder(request.calls, request.criteria)
+        recorder.meter = meter = Meter(self.prices, deadline=time.monotonic() + self.timeout)
+        job = agent_runner.Job(lambda: self.agent(request.task, Sandbox(recorder)))
         recorder.on_stop = job.wake.set
         try:
             finished = agent_runner.run(job, self.timeout)
         finally:
             recorder.close()
         if finished and isinstance(job.error, SetupError):
-            raise job.error
+            return JudgeOutcome(None, meter.usage, refusal=job.error)
         answer: Any = _loaded(job.value) if finished else None
-        if (holds := _holds(answer, criteria)) is None:
+        if (holds := _holds(answer, request.criteria)) is None:
             why = describe_error(job.error) if finished and job.error else "It gave no ruling on every statement."
-            return JudgeOutcome(
-                None, recorder.meter.usage, error=scrub(why) if finished else "It ran out of time or calls."
-            )
-        self.cache.mkdir(mode=0o700, exist_ok=True)
-        write_private(file, scrub(json.dumps({"format": 1, "case": task.id} | answer, default=str)))
-        return JudgeOutcome(holds, recorder.meter.usage)
+            return JudgeOutcome(None, meter.usage, error=scrub(why) if finished else "It ran out of time or calls.")
+        write_private(request.file, scrub(json.dumps({"format": 1, "case": request.task.id} | answer, default=str)))
+        return JudgeOutcome(holds, meter.usage)
 
 
 def _outcome(call: Call) -> str:

@@ -25,6 +25,17 @@ _GATE = re.compile(
     re.IGNORECASE,
 )
 _TESTS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+JUDGED = {
+    metric.name: metric
+    for metric in (
+        Metric(name="judged_rubric_score", meaning="Rubric score", kind="share"),
+        Metric(
+            name="judged_prohibited_rate", meaning="Rests on a prohibited shortcut", kind="rate", higher_is_better=False
+        ),
+        Metric(name="judged_prose_sound", meaning="Sound rationale", kind="rate"),
+    )
+}
+"""The metrics of `clinicare judge`, which no run has by itself."""
 
 
 def _metrics(results: Sequence[Result], verdicts: Collection[str], *, upper_limit: bool) -> dict[str, Measurement]:
@@ -75,6 +86,11 @@ class Gate(BaseModel, frozen=True):
             is_share = not name.startswith(("cases", *SPENDING))
         elif name in added:
             is_rate, is_share = added[name].kind in ("rate", "defect"), added[name].kind != "number"
+        elif name in JUDGED:
+            raise SetupError(
+                f"{name} is measured by a model, after the run. Gate it with:"
+                f" clinicare judge RUN --model SPEC --gate '{self}'"
+            )
         else:
             known = [*sorted(BUILT_IN), *added]
             if may_be_recorded and not difflib.get_close_matches(name, known, 1, 0.9):
