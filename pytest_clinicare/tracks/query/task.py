@@ -28,7 +28,8 @@ class QueryTask(BaseModel, frozen=True):
 
 _RULES = f"""\
 Each value that you give must appear in the result of one of your calls, so count and calculate with SQL or Python, \
-not in your head. Ids, codes and counts must be exact. Write a time as YYYY-MM-DD HH:MM:SS.
+not in your head. A value that you type into a query or a print does not count. Ids, codes and counts must be exact. \
+Write a time as YYYY-MM-DD HH:MM:SS.
 
 If the data cannot answer the question, because something that it takes for granted is not recorded, do not guess: \
 having looked, say that it is {UNANSWERABLE}.
