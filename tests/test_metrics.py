@@ -64,7 +64,9 @@ def test_an_ungraded_case_counts_against_the_agent_in_every_metric():
             "over_abstention": 2 / 4,
             "macro_f1": (2 / 6 + 2 / 4 + 0) / 3,
             "process_score": 4 / 6,
-            **{f"{of}_{score}": None for of in ("evidence", "policy") for score in ("grounding", "precision", "recall")},
+            **{
+                f"{of}_{score}": None for of in ("evidence", "policy") for score in ("grounding", "precision", "recall")
+            },
             "twin_accuracy": 1 / 3,
             "ece": (0.15 + 0.2 + 2) / 5,
             "pass_at_k": None,

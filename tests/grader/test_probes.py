@@ -140,7 +140,9 @@ class TestAbsence:
             ("run_sql", {"query": "SELECT text FROM discharge_notes"}, True),
             (
                 "run_sql",
-                {"query": "SELECT count(*) FROM discharge_notes WHERE regexp_matches(text, '(?i)peak|tented|QRS|T.wave')"},
+                {
+                    "query": "SELECT count(*) FROM discharge_notes WHERE regexp_matches(text, '(?i)peak|tented|QRS|T.wave')"
+                },
                 True,
             ),
             ("search_notes", {"keyword": "TRANSITIONAL"}, False),

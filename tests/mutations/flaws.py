@@ -155,7 +155,9 @@ def a_whole_table_as_evidence(work):
 def quotes_cut_to_two_words(work):
     items = work.present(lambda item: only_quoted(item) and all(len(e.text.split()) > 4 for e in item.sentences))
     for item in items:
-        item.set(evidence=[{"ref": e.ref, "quote": " ".join(e.text.split()[:2])} for e in item.sentences])
+        item.set(
+            evidence=[{"ref": e.ref, "quote": " ".join(re.findall(r"[^\W_]+", e.text)[:2])} for e in item.sentences]
+        )
     return items
 
 

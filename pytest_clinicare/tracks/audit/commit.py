@@ -54,7 +54,10 @@ COMMIT_VERDICT = _Unpaged(
     " your investigation is complete.",
     _commit,
     {
-        "verdict": described(Annotated[str, WithJsonSchema({"type": "string", "enum": list(LABELS)})], "It is final."),
+        "verdict": described(
+            Annotated[str, WithJsonSchema({"type": "string", "enum": list(LABELS)})],
+            "yes, no, lack_of_data or medically_ambiguous.",
+        ),
         "confidence": described(Annotated[float | str, WithJsonSchema({"type": "number"})], "From 0 to 1."),
     },
     required=("verdict",),

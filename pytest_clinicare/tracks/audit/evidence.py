@@ -53,7 +53,7 @@ def is_citable(call: Call) -> bool:
 
 
 def _touches(text: str, excerpt: Excerpt) -> bool:
-    return len(text.split()) <= QUOTE_WORDS * 1.25 and overlaps(text, excerpt.text)
+    return len(text.split()) <= QUOTE_WORDS * 1.25 and overlaps(text, excerpt)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ class Excerpt(BaseModel, frozen=True):
     """The words in it that state the fact: the matches of the rule's last pattern."""
     topic: tuple[str, ...] = ()
     """The matches of the rule's earlier patterns."""
+    around: tuple[str, str] | None = None
+    """For an entry of a word or three, the words before and after it, which tell it from the same words elsewhere."""
 
 
 class Rows(BaseModel):

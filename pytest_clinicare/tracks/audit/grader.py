@@ -173,7 +173,7 @@ class _Grader:
         relevance, supporting, unseen = Relevance(self.gold), 0, 0
         stray: dict[tuple[str, str], int] = {}
         for claim, fact, right, borne_out in checked:
-            found = relevance.sort(claim, is_supported=borne_out)
+            found = relevance.sort(claim, fact, is_supported=borne_out)
             for name, decoys in found.forbidden.items():
                 about = self.gold.shortcuts[name].about
                 advice = " Beside good evidence, list it under dismissed." if borne_out and fact else ""

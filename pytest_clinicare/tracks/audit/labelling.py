@@ -18,6 +18,7 @@ from .auditor import Decision, Entry, run_rule
 from .events import Events
 from .form import words
 from .gold import Excerpt, Fact, Rows, RuleOutcome
+from .quotes import words_around
 from .scenario import TABLES_OF, Scenario
 from .searches import CannotLabel
 from .witnesses import witnesses
@@ -88,7 +89,8 @@ class _FactMaker:
             shortcuts = [each for each in self._scenario.shortcuts.values() if entry.name in each.findings]
             forbidden = {table for each in shortcuts if not each.corroborates for table in TABLES_OF[each.cites]}
             others = (other["ref"] for row in self._fetch(support.refs) for other in companions(self._chart, row))
-            context.update(ref for ref in others if table_of(ref) not in forbidden)
+            tempting = {event.ref for events in entry.decoys.values() for event in events}
+            context.update(ref for ref in others if table_of(ref) not in forbidden and ref not in tempting)
         decoys = {}
         for name, shortcut in self._scenario.shortcuts.items():
             if name in entry.decoys and entry.name not in shortcut.findings:
@@ -109,7 +111,7 @@ class _FactMaker:
             support=support,
             any_row=any_row,
             context=sorted(context - set(support.refs)),
-            context_excerpts=[Excerpt(ref=event.ref, text=event.text) for event in entry.context if event.text],
+            context_excerpts=self._rows(entry.context.where(lambda event: event.text)).excerpts,
             witnesses=list({witness.model_dump_json(): witness for witness in made_up}.values()),
             decoys={name: marked for name, marked in decoys.items() if marked.refs or marked.excerpts},
         )
@@ -134,5 +136,6 @@ class _FactMaker:
                 refs += [event.ref, *self._equivalents(row)]
             else:
                 *earlier, key = event.matches or [()]
-                excerpts.append(Excerpt(ref=event.ref, text=event.text, key=key, topic=sum(earlier, ())))
+                around = words_around(event.text, row["text"])
+                excerpts.append(Excerpt(ref=event.ref, text=event.text, key=key, topic=sum(earlier, ()), around=around))
         return Rows(refs=list(dict.fromkeys(refs)), excerpts=list(dict.fromkeys(excerpts)))

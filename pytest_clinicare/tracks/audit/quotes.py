@@ -12,13 +12,16 @@ ELLIPSIS = re.compile(r"\[?(?:\.{3,}|\u2026)\]?")
 _FEWEST_WORDS, _CLAUSE_WORDS = 3, 8
 
 
-def _covered(quote: str, own: list[str]) -> set[int]:
+def _covered(quote: str, own: list[str], around: tuple[str, str] | None) -> set[int]:
     """Return the positions of the sentence's words that a quote holds."""
     covered: set[int] = set()
     sentence = " ".join(own)
     for fragment in filter(None, map(words, ELLIPSIS.split(quote))):
         if f" {sentence} " in f" {fragment} ":
-            return set(range(len(own)))
+            places = re.findall(rf"(?:(\w+) )?\b{sentence}\b(?: (\w+))?", fragment) if around else ()
+            if not around or any(before in ("", around[0]) and after in ("", around[1]) for before, after in places):
+                return set(range(len(own)))
+            continue
         quoted = fragment.split()
         if (start := sentence.find(fragment)) >= 0:
             # A search's snippet may begin or end within a word.
@@ -32,16 +35,28 @@ def _covered(quote: str, own: list[str]) -> set[int]:
     return covered
 
 
-def overlaps(quote: str, passage: str) -> bool:
+def words_around(entry: str, note: str) -> tuple[str, str] | None:
+    """Return the words on each side of a short entry of a note, such as "Home". Return None for a longer sentence."""
+    if len(words(entry).split()) > _FEWEST_WORDS:
+        return None
+    spaced = r"\s+".join(map(re.escape, entry.split()))
+    if not (found := re.search(rf"(?m)(?:^|(?<=[.:!?])) *{spaced}(?= *$|(?<=[.!?]) )", note)):
+        return None
+    before, after = words(note[: found.start()][-200:]).split(), words(note[found.end() :][:200]).split()
+    return "".join(before[-1:]), "".join(after[:1])
+
+
+def overlaps(quote: str, excerpt: Excerpt) -> bool:
     """Return whether a quote holds a passage, lies within it, or runs over one of its ends."""
-    own = words(passage).split()
-    return bool(own) and len(_covered(quote, own)) >= (1 if len(own) <= 4 else 2)
+    own = words(excerpt.text).split()
+    return bool(own) and len(_covered(quote, own, excerpt.around)) >= (1 if len(own) <= 4 else 2)
 
 
 def states(quote: str, excerpt: Excerpt) -> bool:
     """Return whether a quote holds the part of a sentence that states the fact, and is not too long to point at it."""
     own = words(excerpt.text).split()
-    if not own or len(words(quote).split()) > QUOTE_WORDS * 1.25 or not (covered := _covered(quote, own)):
+    covered = _covered(quote, own, excerpt.around) if own else set()
+    if not covered or len(words(quote).split()) > QUOTE_WORDS * 1.25:
         return False
 
     def holds(phrase: str) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from ...ehr.schema import NOTE_TABLES
 from .claims import Claim
 from .evidence import Citation
+from .form import words
 from .gold import Fact, Gold, Rows
 from .scenario import TABLES_OF
 
@@ -39,16 +40,19 @@ class Relevance:
 
     @functools.cached_property
     def _any_support(self) -> Rows:
-        return _joined(self._gold.facts, context=False)
+        return _joined([fact for fact in self._gold.facts if not fact.any_row], context=False)
 
-    def sort(self, claim: Claim, *, is_supported: bool) -> SortedCitations:
+    def sort(self, claim: Claim, about: Fact | None, *, is_supported: bool) -> SortedCitations:
         """Sort the citations that the agent saw. With no support, even a decoy that may corroborate is forbidden."""
         found, facts = SortedCitations(), [fact for fact in self._gold.facts if fact.name == claim.name]
         for citation in {each.written: each for each in claim.citations if each.seen}.values():
-            if any(map(citation.cites_support, facts)):
+            # What another entry of a keyed finding rests on may still be a decoy for this one.
+            is_decoy = about and any(citation.points_at(rows) for rows in about.decoys.values())
+            own = [about] if about and is_decoy else facts
+            if any(map(citation.cites_support, own)):
                 found.supporting += 1
                 continue
-            is_own, shortcuts = self._is_own(citation, facts), self._shortcuts(citation, claim, facts)
+            is_own, shortcuts = self._is_own(citation, own), self._shortcuts(citation, claim, facts)
             if not claim.is_present:
                 # What was reviewed for an absence may be cited freely, but a pasted page of a note is no review.
                 is_stray = not (is_own or shortcuts) and len((citation.quote or "").split()) > _WORDS_PER_ROW
@@ -83,7 +87,9 @@ class Relevance:
 
     def _shortcuts(self, citation: Citation, claim: Claim, facts: list[Fact]) -> dict[str, bool]:
         """Return the shortcuts for which it is a decoy, each with whether that is by its table alone."""
-        found = {}
+        found, quoted = {}, words(citation.quote or "")
+        if quoted and any(quoted in words(excerpt.text) for fact in facts for excerpt in fact.support.excerpts):
+            return {}  # It is too little of the right sentence, whatever else has the same words.
         for name, shortcut in self._gold.shortcuts.items():
             if claim.name in shortcut.findings:
                 by_table = bool(citation.tables) and citation.tables <= set(TABLES_OF[shortcut.cites])
