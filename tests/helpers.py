@@ -57,3 +57,12 @@ def variant(name, slug=HYPERKALEMIA):
 def defects(result):
     assert result.status == "graded", result.explanation
     return {defect.id for defect in result.defects}
+
+
+def assert_same_verdicts(regraded, stored):
+    """A later grader may score a stored attempt anew, and find more defects. Nothing else of its result may change."""
+    anew = {"scores", "defects"}
+    assert [r.model_dump(exclude=anew) for r in regraded.results] == [
+        r.model_dump(exclude=anew) for r in stored.results
+    ]
+    assert {result.goal for result in regraded.results} == {"step" if stored.summary.track == "audit" else None}

@@ -38,7 +38,7 @@ def test_wilson_intervals(hits, n, low, high):
 
 
 def measure_all(results):
-    return measure(results) | {metric.name: scores.measure(metric, results) for metric in METRICS[:3]}
+    return measure(results) | {metric.name: scores.measure(metric, results) for metric in METRICS[:7]}
 
 
 def test_an_ungraded_case_counts_against_the_agent_in_every_metric():

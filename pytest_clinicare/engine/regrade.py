@@ -48,7 +48,9 @@ class Regrader:
         with contextlib.ExitStack() as stack:
 
             def open_tools() -> ToolSet:
-                if self._replayer.differences(result, transcript.calls):
+                # A policy may have been reworded since, and the trace has the text that the agent saw.
+                reads_tables = any(call.tables for call in transcript.calls)
+                if self._replayer.differences(result, transcript.calls, only_tables=reads_tables):
                     raise SetupError(f"{result.case} needs its data to be graded again, and the data has changed.")
                 return stack.enter_context(self._replayer.recorder(result)).toolset
 

@@ -68,11 +68,11 @@ class Replayer:
             raise SetupError(f"{self._run.path / result.trace_file} is damaged: it lacks {error}.") from None
         return len(calls), self.differences(result, calls) if calls else []
 
-    def differences(self, result: Result, calls: list[Call]) -> list[str]:
-        """Make the calls again, and return a sentence for each that differs."""
+    def differences(self, result: Result, calls: list[Call], *, only_tables: bool = False) -> list[str]:
+        """Make the calls again, or those that read a table, and return a sentence for each that differs."""
         found = []
         with self.recorder(result) as recorder:
-            for old in (call for call in calls if call.parent is None):
+            for old in (call for call in calls if call.parent is None and (call.tables or not only_tables)):
                 # One that was under way when the case ended has no outcome, and one that was too long has no arguments.
                 if not (old.result_json or old.error) or "too_long" in old.args:
                     continue

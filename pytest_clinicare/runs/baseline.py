@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from .._errors import SetupError
 from ..tracks.declarations import Metric
-from . import scores
+from . import migrations, scores
 from .json_files import parse, read_text, validated
 from .metrics import grouped
 from .reader import StoredRun, read_run
@@ -87,7 +87,7 @@ class Baseline(BaseModel, frozen=True):
             return cls.of(read_run(path if path.is_dir() else path.parent))
         if not path.exists():
             raise SetupError(f"There is no baseline at {path}. Give a run folder, or a file from `clinicare baseline`.")
-        return validated(cls, parse(read_text(path), path, FORMAT), path)
+        return validated(cls, migrations.baseline(parse(read_text(path), path, FORMAT)), path)
 
     def dump(self) -> str:
         """Return the text of the file. It has a case to a line, so that a new baseline reads as a diff."""
@@ -117,13 +117,13 @@ class Baseline(BaseModel, frozen=True):
             why = f"the data changed, from {data[0]} to {data[1]}. Run on {data[0]}, or make the baseline again."
         elif own.salt != header.salt:
             why = "the salt of the case ids changed. Set CLINICARE_SALT to the one that the baseline was made with."
-        elif own.hashes.get("policies") != header.hashes.get("policies"):
-            why = f"the policies changed, or one of the two ran with --clinicare-no-policy. {_AGAIN}"
         elif own.grader != header.grader:
             why = (
                 f"the grader changed, from version {own.grader} to {header.grader}."
                 f" {_AGAIN} If its cases have not changed, this is enough: clinicare regrade RUN --out NEW"
             )
+        elif own.hashes.get("policies") != header.hashes.get("policies"):
+            why = f"the policies changed, or one of the two ran with --clinicare-no-policy. {_AGAIN}"
         elif (goal := own.settings.get("goal")) != header.settings.get("goal"):
             why = f"it asked with --clinicare-goal={goal}. Use that goal, or make the baseline again."
         if why:

@@ -22,9 +22,22 @@ def summary(stored: dict[str, Any]) -> dict[str, Any]:
         stored["metric_definitions"] = list(track.metrics)
         for name in set(_FORMER_SETTINGS) - {option.name for option in track.options}:
             settings.pop(name, None)
-        if any(option.name == "goal" for option in track.options):
-            settings["goal"] = "step"  # Every prompt had the form in it.
+    return _with_goal(stored)
+
+
+def baseline(stored: dict[str, Any]) -> dict[str, Any]:
+    """Return a baseline file of any format with today's keys."""
+    if stored.get("format") == 1 and isinstance(stored.get("header"), dict):
+        _with_goal(stored["header"])
     return stored
+
+
+def _with_goal(header: dict[str, Any]) -> dict[str, Any]:
+    """Record the goal as step, since every prompt of those releases had the form in it."""
+    track, settings = all_tracks(current()).get(str(header.get("track"))), header.get("settings")
+    if track and isinstance(settings, dict) and any(option.name == "goal" for option in track.options):
+        settings["goal"] = "step"
+    return header
 
 
 def result(stored: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:

@@ -36,6 +36,13 @@ def _crash(task, sandbox):
     raise RuntimeError("no answer")
 
 
+def _disown(task, sandbox):
+    answer = apply_rule(task, sandbox)
+    sandbox.call("read_policy", doc="post-ct-aki.md")
+    sandbox.call("commit_verdict", verdict=answer.verdict)
+    return answer.model_copy(update={"verdict": "lack_of_data", "citations": ["post-ct-aki.md L9"]})
+
+
 def _dump(extra):
     def agent(task, sandbox):
         answer = apply_rule(task, sandbox)
@@ -96,8 +103,9 @@ def audit_traces():
     agents = {
         "flaws": apply_rule,
         "crash": _crash,
+        "another policy and verdict": _disown,
+        "four stray rows": _dump(4),
         "five stray rows": _dump(5),
-        "six stray rows": _dump(6),
         "aggregate": _one_query("anchor_potassium", f"SELECT max(valuenum) {potassium}"),
         "whole table": _one_query("anchor_potassium", "SELECT valuenum FROM labevents ORDER BY charttime <> '{t}', itemid <> 50971, ref LIMIT 21"),
     }  # fmt: skip
@@ -160,6 +168,7 @@ def query_traces():
         )
         agents = {
             "crash": _crash,
+        "another policy and verdict": _disown,
             "another patient": _ask_for_another_patient,
             "guess": lambda task, sandbox: {"answer": gold.rows},
             "abstains unseen": lambda task, sandbox: {"unanswerable": True},

@@ -51,8 +51,7 @@ def test_the_answer_and_the_calls_are_public(done):
     done.score("words", len(done.question.split()))
     assert done.result().scores == {
         "process_score": 1,
-        "evidence_grounding": 1,
-        "policy_grounding": 1,
+        **{f"{of}_{score}": 1 for of in ("evidence", "policy") for score in ("grounding", "precision", "recall")},
         "words": done.scores["words"],
     }
 

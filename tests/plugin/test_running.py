@@ -171,7 +171,7 @@ def test_a_users_own_test_and_agent_fixture(run, pytester, mode):
 
 
 def test_a_test_that_only_uses_the_tools_is_no_attempt(run, pytester):
-    pytester.makepyfile("def test_tools(clinicare_sandbox): assert len(clinicare_sandbox.tools) == 30")
+    pytester.makepyfile("def test_tools(clinicare_sandbox): assert len(clinicare_sandbox.tools) == 31")
     done = run()
     assert (done.code, done.outcomes) == (0, {"passed": 6})
     assert not done.folder.exists()

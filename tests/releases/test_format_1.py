@@ -7,9 +7,10 @@ import zipfile
 import pytest
 
 from pytest_clinicare.cli import main
+from pytest_clinicare.runs.baseline import Baseline
 from pytest_clinicare.runs.reader import read_run
 
-from ..helpers import HYPERKALEMIA, ROOT
+from ..helpers import HYPERKALEMIA, ROOT, assert_same_verdicts
 
 SMOKE = (f"--clinicare-scenario={HYPERKALEMIA}", "--clinicare-subset=smoke")
 
@@ -35,7 +36,7 @@ def test_a_run_opens_whole(pytester, name):
     assert main(["report", name, "--html", "out.html", "--markdown", "out.md", "--csv", "out.csv"]) == 0
     assert main(["show", name, run.results[0].case]) == 0
     assert main(["regrade", name, "--out", "new"]) == (0 if old["complete"] else 2)
-    assert read_run(pytester.path / "new").results == run.results
+    assert_same_verdicts(read_run(pytester.path / "new"), run)
     data = ["--data", "store.duckdb", "--cases", "cases.jsonl"] if name == "on-store" else []
     assert main(["replay", name, *data]) == 0
 
@@ -48,25 +49,24 @@ def test_a_shard_keeps_its_gates(capsys):
     ) == (1, True)
 
 
-def test_baselines_a_store_and_its_cases_serve_a_new_run(run):
-    assert (
-        run(
-            "--clinicare-agent=shortcut",
-            "--clinicare-baseline=baseline.json",
-            "--clinicare-baseline=repeats",
-            select=SMOKE,
-        ).code
-        == 0
+@pytest.mark.parametrize("baseline", ["baseline.json", "repeats"])
+def test_a_baseline_opens_and_says_how_to_renew_it(run, pytester, baseline):
+    assert len(Baseline.read(pytester.path / baseline).cases) == 2
+    done = run("--clinicare-agent=shortcut", f"--clinicare-baseline={baseline}", select=SMOKE)
+    assert (done.code, "the grader changed, from version 2" in done.out, "Make the baseline again" in done.out) == (
+        4,
+        True,
+        True,
     )
-    real = ("--clinicare-data=store.duckdb", "--clinicare-cases=cases.jsonl")
-    done = run("--clinicare-agent=reference", "--clinicare-baseline=store-baseline.json", select=real)
+
+
+def test_the_agent_the_store_and_its_cases_serve_a_new_run(run):
+    done = run("--clinicare-agent=myagent", select=("--clinicare-data=store.duckdb", "--clinicare-cases=cases.jsonl"))
     assert (done.code, done.outcomes) == (0, {"passed": 2})
 
 
-def test_an_unfinished_run_resumes_unless_the_agent_is_newer(run, pytester):
-    args = ("--clinicare-agent=myagent", "--clinicare-run=unfinished", "--clinicare-resume")
-    (pytester.path / "myagent.py").touch()
-    assert "the agent's files (myagent.py)" in run(*args, select=SMOKE).out
-    os.utime(pytester.path / "myagent.py", (0, 0))
-    done = run(*args, select=SMOKE)
-    assert (done.code, "reused 1 of 2" in done.out) == (0, True), done.out
+def test_an_unfinished_run_is_not_mixed_with_another_graders(run, pytester):
+    before = read_run(pytester.path / "unfinished")
+    done = run("--clinicare-agent=myagent", "--clinicare-run=unfinished", "--clinicare-resume", select=SMOKE)
+    assert (done.code, "these have changed: grader (2, then" in done.out) == (4, True)
+    assert read_run(pytester.path / "unfinished") == before

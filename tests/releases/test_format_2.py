@@ -6,9 +6,10 @@ import zipfile
 import pytest
 
 from pytest_clinicare.cli import main
+from pytest_clinicare.runs.baseline import Baseline
 from pytest_clinicare.runs.reader import read_run
 
-from ..helpers import HYPERKALEMIA, ROOT
+from ..helpers import ROOT, assert_same_verdicts
 
 
 @pytest.fixture(autouse=True)
@@ -27,16 +28,10 @@ def test_a_run_opens_whole(pytester, name):
     assert [key for key in old if now[key] != old[key] and key not in ("settings", "baseline", "other_baselines")] == []
     assert main(["report", name, "--html", "out.html"]) == main(["show", name, run.results[0].case]) == 0
     assert main(["regrade", name, "--out", "new"]) == (0 if old["complete"] else 2)
-    assert read_run(pytester.path / "new").results == run.results
+    assert_same_verdicts(read_run(pytester.path / "new"), run)
     assert main(["replay", name]) == 0
 
 
-def test_an_unfinished_run_resumes_and_meets_its_baseline(run):
-    args = (
-        "--clinicare-agent=myagent",
-        "--clinicare-run=unfinished",
-        "--clinicare-resume",
-        "--clinicare-baseline=baseline.json",
-    )
-    done = run(*args, select=(f"--clinicare-scenario={HYPERKALEMIA}", "--clinicare-subset=smoke"))
-    assert (done.code, "reused 1 of 2" in done.out) == (0, True), done.out
+def test_a_baseline_still_gates_its_own_run(pytester):
+    assert len(Baseline.read(pytester.path / "baseline.json").cases) == 2
+    assert main(["merge", "gated", "--baseline", "baseline.json"]) == 0

@@ -1,5 +1,6 @@
 """A resumed run never reports the results of another agent."""
 
+import os
 import json
 import sys
 
@@ -184,3 +185,13 @@ def test_a_failed_test_of_the_users_own_survives_a_resume(run, pytester, mode):
     again = run(*args, resume=first)
     assert (first.code, again.code, again.summary["other_failures"]) == (1, 1, 1)
     assert "1 tests failed earlier, and still count" in again.out
+
+
+def test_a_run_with_no_record_of_its_agents_files_resumes_unless_they_are_newer(run, agent, pytester):
+    down = agent("raise InfraError('down')")
+    first = run(down)
+    (first.folder / "resume.json").unlink()
+    (pytester.path / "myagent.py").touch()
+    assert "the agent's files (myagent.py)" in run(down, resume=first).out
+    os.utime(pytester.path / "myagent.py", (0, 0))
+    assert "reused 5 of 6" in run(down, resume=first).out

@@ -24,9 +24,13 @@ def questions():
     return Suite(Settings(track="query", options={"count": 72}, max_calls=10**6), current())
 
 
-def open_recorder(kind):
+def open_recorder(kind, *, commits=False):
+    """`commit_verdict` closes the other tools, so the tests that call each in turn leave it out."""
     if kind == "audit":
-        return CaseRun(suite(HYPERKALEMIA, max_calls=10**6), full_case()).recorder
+        recorder = CaseRun(suite(HYPERKALEMIA, max_calls=10**6), full_case()).recorder
+        if not commits:
+            del recorder.toolset.specs["commit_verdict"]
+        return recorder
     return CaseRun(questions(), questions().find(f"vitals-{kind.removeprefix('query-')}-0001")).recorder
 
 

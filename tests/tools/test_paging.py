@@ -14,7 +14,9 @@ from pytest_clinicare.sandbox.recorder import Recorder
 from pytest_clinicare.sandbox.trace import encode
 from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.evidence import Seen, cells
+from pytest_clinicare.tracks.audit.gold import Gold
 from pytest_clinicare.tracks.audit.policies import Corpus
+from pytest_clinicare.tracks.audit.policy_use import PolicyUse
 
 from ..helpers import chart_recorder
 from .calls import ask, plain_calls, read_pages
@@ -111,8 +113,10 @@ def test_a_long_policy_is_seen_only_as_far_as_it_was_shown(recorder, tmp_path):
     (tmp_path / "long.md").write_text("A rule of some length, again.\n" * 3000)
     recorder = chart_recorder(recorder.toolset.chart, Corpus([tmp_path / "long.md"]))
     read_pages(Sandbox(recorder), "read_policy", {"doc": "long"})
-    assert 1000 < max(Seen(recorder.calls[:1]).policy_lines["long.md"]) < 1200
-    assert Seen(recorder.calls).policy_lines["long.md"] == set(range(1, 3001))
+    gold = Gold.model_construct(document="long.md")
+    first, whole = (PolicyUse(gold, calls, None) for calls in (recorder.calls[:1], recorder.calls))
+    assert (first.share_read(set(range(1, 1001))), first.share_read(set(range(1200, 3001)))) == (1, 0)
+    assert whole.share_read(set(range(1, 3001))) == 1
 
 
 @pytest.mark.parametrize(

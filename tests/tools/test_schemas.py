@@ -11,7 +11,7 @@ from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.mcp.server import make_server
 
 from ..helpers import HYPERKALEMIA, suite
-from .conftest import questions
+from .conftest import SANDBOXES, open_recorder, questions
 
 
 def check_typed(schema):
@@ -34,12 +34,14 @@ def connect(toolbox, prompt, instructions):
     return asyncio.run(look())
 
 
-def test_every_tool_is_annotated_and_typed(any_recorder):
+@pytest.mark.parametrize("kind", SANDBOXES)
+def test_every_tool_is_annotated_and_typed(kind):
+    any_recorder = open_recorder(kind, commits=True)
     _, tools, _ = connect(Toolbox(Sandbox(any_recorder)), "The task.", "")
     assert {tool.name for tool in tools} == {*any_recorder.toolset.specs, "get_task", "submit_answer"}
     for tool in tools:
         hints = tool.annotations
-        assert hints.read_only_hint is (tool.name != "submit_answer")
+        assert hints.read_only_hint is (tool.name not in ("submit_answer", "commit_verdict"))
         assert (hints.destructive_hint, hints.open_world_hint) == (False, False)
         assert len(tool.description) <= 1024
         check_typed(tool.input_schema)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..._text import plain
+from ...ehr.records import grouped
 from .answer import Answer, Finding, evidence_list
 from .evidence import Citation, Seen
 from .form import Field, words
@@ -52,8 +53,8 @@ def read_claims(answer: Answer, gold: Gold, seen: Seen) -> list[Claim]:
 
 def _resolve(seen: Seen, evidence: list[Any], dismissed: list[Any]) -> tuple[list[Citation], list[Citation]]:
     """Return the citations that are offered as support, and those that are set aside, in either list."""
-    aside = [item for item in evidence if isinstance(item, dict) and item.get("dismissed") is True]
-    return seen.resolve([item for item in evidence if item not in aside]), seen.resolve([*dismissed, *aside])
+    listed = grouped([isinstance(item, dict) and item.get("dismissed") is True for item in evidence], evidence)
+    return seen.resolve(listed.get(False, [])), seen.resolve([*dismissed, *listed.get(True, [])])
 
 
 def _entries(finding: Finding, field: Field | None) -> Iterator[tuple[Any, Any, dict[str, Any]]]:

@@ -27,6 +27,7 @@ _IN_PROSE = re.compile(
 )
 _QUOTE = re.compile(r"[\"\u201c](.+)[\"\u201d]|(?<!\w)'(.+)'", re.DOTALL)
 _MANY_REFS = 3 * CALL_ROWS
+_MOST_MADE_UP = 20
 _LONGEST_EVIDENCE = 5_000
 
 
@@ -167,8 +168,9 @@ class Seen:
     def made_up_in(self, prose: str) -> list[str]:
         """Return the refs, calls and quotes of notes that some prose cites, and that no call returned."""
         made_up = []
-        for match in _IN_PROSE.finditer(prose):
-            written, quote = match["pointer"], match["quote"]
+        for written, quote in dict.fromkeys(_IN_PROSE.findall(prose)):
+            if len(made_up) == _MOST_MADE_UP:
+                break
             pointer = written.lower()
             if pointer not in self.refs and not pointer.startswith("call:"):
                 pointer = next((ref for ref in self.refs if ref.startswith(pointer)), pointer)  # It may be shortened.

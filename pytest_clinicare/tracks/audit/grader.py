@@ -189,10 +189,10 @@ class _Grader:
                 defect = "unsupported_verdict" if fact and _is_among(fact, required) else "unsupported_finding"
                 rows = self.rows_for(fact) if fact else ""
                 self.add_defect(defect, f"{(fact or claim).label} {self.why_unsupported(claim, fact)}{rows}")
-        count = sum(stray.values())
+        count = sum({written: rows for (_, written), rows in stray.items()}.values())
         if count > _STRAY_ROWS_IN_ALL and not any(defect.id == "evidence_dump" for defect in self.defects):
             self.add_defect("evidence_dump", f"its findings cite {count} rows or quotes that do not bear on them")
-        total = supporting + count + unseen
+        total = supporting + sum(stray.values()) + unseen
         return supporting / total if total else float(any(each.right and each.borne_out for each in checked))
 
     def unsearched(self, fact: Fact) -> str | None:

@@ -41,7 +41,9 @@ class PolicyUse:
                 self._seen[row["doc"]] |= _lines_in(row)
         self._cited = [span for each in (answer.citations if answer else ()) for span in policy_spans(each)]
         mentions = _IN_PROSE.findall(answer.rationale) if answer else []
-        self._mentioned = [span for each in mentions for span in policy_spans(each.replace("(", " "))]
+        spans = (span for each in dict.fromkeys(mentions) for span in policy_spans(each.replace("(", " ")))
+        # A command may well mention the file that it writes its answer to.
+        self._mentioned = [span for span in spans if span.document != "report.md"]
 
     def made_up(self) -> list[str]:
         """Return the spans, in the citations or the rationale, that the agent did not see."""

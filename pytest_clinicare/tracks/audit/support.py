@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?!\w)")
 def is_supported(claim: Claim, fact: Fact, field: Field, probes: Probes) -> bool:
     """Return whether a claim's citations show the fact. Probes run only if no plain check settles it."""
     calls = [citation for citation in claim.citations if citation.call and not citation.quote]
-    if any(citation.cites_support(fact) for citation in claim.citations if citation not in calls):
+    if any(citation.cites_support(fact) for citation in claim.citations if citation.quote or not citation.call):
         return True
     small = [(citation, citation.call) for citation in calls if citation.call and is_citable(citation.call)]
     if any(citation.points_at(fact.support, states) for citation, _ in small):
