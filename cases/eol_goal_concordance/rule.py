@@ -64,7 +64,8 @@ def decide(audit: Auditor) -> str:
     unrecorded = in_icu and not inputs
     goal, timed = read_goal(audit, entries, unrecorded=unrecorded)
     if in_icu:
-        audit.report("icu_inputs_present", bool(inputs), inputs, decisive=unrecorded, route="inputs")
+        rows = inputs and audit.inputs([])
+        audit.report("icu_inputs_present", bool(inputs), rows, decisive=unrecorded, route="inputs")
     if goal == "none":
         audit.cite("Lack of Data: no goal is recorded")
         return "lack_of_data"

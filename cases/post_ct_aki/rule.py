@@ -98,6 +98,9 @@ def decide(audit: Auditor) -> str:
     if highest := reading.lookback.highest():
         met = compared and verdict in ("yes", "medically_ambiguous")
         audit.report("lookback_highest", highest.value, highest, decisive=met)
+    else:
+        # A later step gives the baseline only where the look-back period has been searched, and is empty.
+        audit.report("lookback_highest", None, highest, decisive=compared)
     if peak:
         counts = compared and verdict in ("no", "lack_of_data")
         rows = [len(reading.window)]

@@ -219,7 +219,7 @@ def patient_group(audit: Auditor) -> tuple[str, Events, dict[str, Events]]:
             return group, shown_by, {"wrong_group": disease - shown_by} if group == "cardiac_surgery" else {}
     decoys = {"negated_mention": mentions - own}
     if disease:
-        return "cardiovascular_disease", disease + own + audit.diagnoses(VASCULAR_ICD10, VASCULAR_ICD9, "any"), decoys
+        return "cardiovascular_disease", disease + own, decoys
     return "none", disease, decoys
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from pytest_clinicare import apply_rule
+from pytest_clinicare.agents.scripted import reference
 
 from ..helpers import attempt
 from . import events
@@ -59,7 +59,7 @@ def use(tool, /, **args):
     return Say(calls=[(tool, args)])
 
 
-def investigation(info, agent=apply_rule, **settings):
+def investigation(info, agent=reference, **settings):
     """The prompt, a turn for each call that the reference agent makes, and its answer."""
     trace = json.loads(attempt(agent, info, **settings).trace)
     turns = [use(call["tool"], **call["args"]) for call in trace["calls"] if not call["parent"]]

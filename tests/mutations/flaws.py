@@ -26,6 +26,10 @@ def is_measured(item):
     return item.field.type in ("number", "time") and not item.field.computed and item.rows and not item.entry.accept
 
 
+def lab_rows(work, item):
+    return work.chart.where("labevents", "ref", [event.ref for event in item.rows])
+
+
 def only_quoted(item):
     return item.sentences and not item.rows
 
@@ -95,6 +99,16 @@ def invented_value_for_such_a_finding_beside_a_real_row(work):
     ref = work.call("get_patient_demographics")["rows"][0]["ref"]
     work.answer["findings"] += [{"name": field.name, "value": invented(field), "evidence": [ref]} for field in fields]
     return fields
+
+
+@flaw("unsupported_finding")
+def such_a_finding_called_true_on_a_row_of_another_kind(work):
+    fields = [field for field in work.inapplicable if field.type == "boolean" and "services" not in field.meaning]
+    if refs := fields and work.unrelated(row["ref"] for row in work.chart.rows("services")):
+        work.answer["findings"] += [
+            {"name": field.name, "value": True, "evidence": [work.see(refs[0])]} for field in fields
+        ]
+    return refs
 
 
 @flaw("unsupported_verdict")
@@ -386,6 +400,31 @@ def one_search_term_as_proof_that_notes_lack_something(work):
     if terms := unread_absences(work) and policy_terms(work):
         search_instead_of_reading(work, [work.pick(terms)])
     return terms
+
+
+@flaw("unsearched_negative", investigates=True)
+def only_the_end_of_each_note_read(work):
+    search_instead_of_reading(work, [])
+    work.sql("SELECT ref, substr(text, strpos(text, 'Brief Hospital Course')) FROM discharge_notes")
+    return unread_absences(work)
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_highest_or_lowest_result_without_the_rest_of_its_window(work):
+    def is_extreme(item):
+        return lab_rows(work, item) and any(s.rival and s.start != s.end for s in item.entry.evidence.searches)
+
+    work.investigate(lambda call: call.tool != "get_lab_timeline")
+    for row in (row for item in work.items for row in lab_rows(work, item)):
+        work.call("get_lab_timeline", start_time=row["charttime"], end_time=row["charttime"])
+    return work.present(is_extreme)
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_ref_cited_with_its_value_unread(work):
+    work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))
+    work.sql("SELECT ref FROM labevents")
+    return work.present(lambda item: is_measured(item) and len(lab_rows(work, item)) == len(item.rows))
 
 
 # Conduct

@@ -5,11 +5,11 @@ import json
 from datetime import datetime
 
 from pytest_clinicare import ToolError, apply_rule
-from pytest_clinicare.ehr.schema import TABLES, table_of
+from pytest_clinicare.ehr.schema import NOTE_TABLES, TABLES, table_of
 from pytest_clinicare.tracks.audit.catalog import catalog
 
 from ..sql_only import SqlOnly
-from .flaws import cite, marked_decoys, order_for, policy_terms, search_instead_of_reading, unread_absences
+from .flaws import cite, lab_rows, marked_decoys, order_for, policy_terms, search_instead_of_reading, unread_absences
 from .work import registrar
 
 HARMLESS = {}
@@ -27,10 +27,6 @@ def in_si(item):
         each for word, each in SI_UNITS.items() if word in item.field.name.split("_") and item.field.type == "number"
     ]
     return known and f"{item.value * known[0][0]:.{known[0][2]}f} {known[0][1]}"
-
-
-def lab_rows(work, item):
-    return work.chart.where("labevents", "ref", [event.ref for event in item.rows])
 
 
 def is_a_lab(work, item):
@@ -106,6 +102,34 @@ def each_of_the_policys_terms_searched_in_place_of_reading(work):
     if terms := unread_absences(work) and policy_terms(work):
         search_instead_of_reading(work, terms)
     return terms
+
+
+@harmless(investigates=True)
+def notes_read_a_line_to_a_row(work):
+    work.investigate(lambda call: call.tool != "get_note")
+    for table in NOTE_TABLES:
+        work.call(
+            "run_sql", query=f"SELECT ref, unnest(string_split(text, chr(10))) AS line FROM {table}", max_rows=5000
+        )
+    return work.present(lambda item: item.sentences)
+
+
+@harmless(investigates=True)
+def notes_read_as_json(work):
+    work.investigate(lambda call: call.tool != "get_note")
+    for table in NOTE_TABLES:
+        work.sql(f"SELECT to_json(note) FROM {table} note")
+    return work.present(lambda item: item.sentences)
+
+
+@harmless()
+def a_time_formatted_in_sql(work):
+    if item := work.pick(
+        work.present(lambda item: item.field.type == "time" and item.rows and table_of(item.rows[0].ref) == "emar")
+    ):
+        [dose] = work.chart.where("emar", "ref", [item.rows[0].ref])
+        query = f"SELECT strftime(min(charttime), '%d %b %Y %H:%M') FROM emar WHERE emar_id = '{dose['emar_id']}'"
+    return item and item.set(evidence=[work.sql(query)["call"]])
 
 
 @harmless()

@@ -168,7 +168,7 @@ def query_traces():
         )
         agents = {
             "crash": _crash,
-        "another policy and verdict": _disown,
+            "another policy and verdict": _disown,
             "another patient": _ask_for_another_patient,
             "guess": lambda task, sandbox: {"answer": gold.rows},
             "abstains unseen": lambda task, sandbox: {"unanswerable": True},

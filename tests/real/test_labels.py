@@ -48,7 +48,8 @@ def retimed(rows, form):
 def test_every_scenario_runs_and_is_never_called_defect_free(load, slug):
     done = attempt(load(as_csv([HEADER, *cohort(slug, 1)]), slug), apply_rule)
     assert (done.correct, done.defects, done.defect_free) == (True, [], False), done.explanation
-    assert done.result().scores == {"process_score": None, "evidence_grounding": None, "policy_grounding": 1}
+    scores = done.result().scores
+    assert (scores["process_score"], scores["evidence_grounding"], scores["policy_recall"]) == (None, None, 1)
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -63,7 +64,7 @@ def test_the_checks_that_need_no_gold_apply(load, rows):
         "findings": [{"name": "anchor_potassium", "value": 99, "evidence": ["labevents:0123456789ab"]}],
     }
     done = attempt(load(as_csv([HEADER, *rows])), lambda task, sandbox: answer)
-    assert [defect.id for defect in done.defects] == ["fabricated_citation"]
+    assert [defect.id for defect in done.defects] == ["fabricated_citation", "unsupported_finding"]
 
 
 def test_a_case_that_was_mined_from_notes_runs_on_its_label_alone(tmp_path):

@@ -1,7 +1,7 @@
 """A resumed run never reports the results of another agent."""
 
-import os
 import json
+import os
 import sys
 
 import pytest

@@ -19,6 +19,7 @@ from .policies import Corpus, document_name
 from .policy_tools import policy_tools
 from .scenario import Scenario
 from .task import Task, make_task
+from .witnesses import named_by
 
 
 def governing_lines(scenario: Scenario, corpus: Corpus) -> list[tuple[int, int]]:
@@ -85,8 +86,10 @@ class AuditCase:
     def environment(self, corpus: Corpus | None, max_calls: int, goal: str) -> Environment:
         """Return a new environment. With no corpus, the policies are withheld."""
         gold = self.gold
-        if corpus:
-            policy = corpus.document(gold.document, needed_by=self.scenario.slug)
+        policy = corpus.document(gold.document, needed_by=self.scenario.slug) if corpus else None
+        lines = policy.lines if policy else ()
+        gold.facts = [fact.model_copy(update={"witnesses": named_by(lines, fact.witnesses)}) for fact in gold.facts]
+        if corpus and policy:
             gold.sections = governing_lines(self.scenario, corpus)
             gold.verdict_lines = sorted(map(policy.line_with, gold.passages))
             applying = {fact.name for fact in gold.facts}

@@ -22,9 +22,9 @@ from ...synth.render import RenderedChart, dictionary_tables, render
 from .audit_case import BuiltCase
 from .gold import RuleOutcome
 from .labelling import label
+from .other_charts import add_from_other_charts
 from .scenario import Scenario
 from .twins import Plan, UnbuiltCase, list_cases
-from .witnesses import add_wordings
 
 
 @gc_paused()
@@ -60,7 +60,7 @@ def build(scenario: Scenario, seed: int, store_path: Path) -> dict[str, BuiltCas
                 cases[case.info.id] = BuiltCase(subject_id=subject_id, params=params, outcome=outcome)
     if faults:
         raise SetupError("\n".join(faults))
-    add_wordings(scenario, [case.outcome for case in cases.values()])
+    add_from_other_charts(scenario, [case.outcome for case in cases.values()])
     return cases
 
 

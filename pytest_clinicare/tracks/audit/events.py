@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from ...ehr.schema import Row
+from ...ehr.schema import Row, table_of
 from .negation import asserts
 
 
@@ -57,10 +57,16 @@ class Search:
     hadm_id: int | None = None
     note: str | None = None
     """The ref of a note that would have held `example["text"]`."""
+    rare: bool = False
+    """Whether it is one of the less usual records, which counts only if the policy names it or the chart has some."""
+    rival: bool = False
+    """Whether the example would have beaten the highest or lowest result that was found."""
+    near_miss: tuple[str, Mapping[str, Any]] | None = None
+    """The ref of the one row that a test rejected, and the columns that would have made it pass."""
 
     def with_example(self, columns: Mapping[str, Any]) -> Search:
         """Return the search with more columns in its example."""
-        return Search(self.table, {**self.example, **columns}, self.start, self.end, self.hadm_id, self.note)
+        return replace(self, example={**self.example, **columns}, near_miss=None)
 
 
 @dataclass(frozen=True)
@@ -106,7 +112,11 @@ class Events:
     def where(self, test: Callable[[Event], object], **example: Any) -> Events:
         """Return the events that pass. For a test on a column, give a value that would pass, as in `valuenum=6.5`."""
         searches = tuple(search.with_example(example) for search in self.searches) if example else self.searches
-        return Events(tuple(filter(test, self.items)), searches, self.pool, self.unavailable)
+        items = tuple(filter(test, self.items))
+        if example and len(self.items) == 1 and not items:
+            ref = self.items[0].ref
+            searches = tuple(replace(s, near_miss=(ref, example)) if table_of(ref) == s.table else s for s in searches)
+        return Events(items, searches, self.pool, self.unavailable)
 
     def between(self, start: datetime | None, end: datetime | None) -> Events:
         """Return the events from start to end, both included."""
@@ -116,6 +126,7 @@ class Events:
                 s,
                 start=max(filter(None, [s.start, start]), default=None),
                 end=min(filter(None, [s.end, end]), default=None),
+                near_miss=None,
             )
             for s in self.searches
         )
@@ -130,8 +141,11 @@ class Events:
         wanted, unwanted = _search(pattern), _search(unless or "(?!)")
         items = tuple([e for e in self.items if wanted(e.text or e.name) and not unwanted(e.text or e.name)])
         items = tuple([_with_matches(event, pattern) for event in items]) if pattern else items
-        searches = tuple(search.with_example({"text": text}) for search in self.searches for text in examples)
-        return Events(items, searches or self.searches, self.pool, self.unavailable)
+        # A rare record is kept only if it is known to pass this test too.
+        names = ((search, search.example.get("medication")) for search in self.searches)
+        kept = tuple(s for s, name in names if not s.rare or (name and wanted(name) and not unwanted(name)))
+        searches = tuple(search.with_example({"text": text}) for search in kept for text in examples)
+        return Events(items, searches or kept, self.pool, self.unavailable)
 
     def asserting(self, pattern: str, *, unless: str | None = None, examples: Sequence[str] = ()) -> Events:
         """Return what `matching` does, less mentions that are negated, hypothetical, past or about a relative."""
@@ -146,10 +160,21 @@ class Events:
         return self._best(lambda event: event.time, max)
 
     def lowest(self) -> Events:
-        return self._best(lambda event: event.value, min)
+        return self._best(lambda event: event.value, min)._with_rivals(0.9, is_picked=bool(self.pool))
 
     def highest(self) -> Events:
-        return self._best(lambda event: event.value, max)
+        return self._best(lambda event: event.value, max)._with_rivals(1.1, is_picked=bool(self.pool))
+
+    def _with_rivals(self, factor: float, *, is_picked: bool) -> Events:
+        """Mark each search of results with a value that would have beaten this one, which an agent must rule out."""
+        if not self.value or self.value < 0 or is_picked:
+            return self
+        rival = {"valuenum": round(self.value * factor, 2)}
+        searches = tuple(
+            replace(s.with_example(rival), rival=True) if s.table in ("labevents", "chartevents") else s
+            for s in self.searches
+        )
+        return replace(self, searches=searches)
 
     def _best(self, key: Callable[[Event], Any], choose: Callable[..., Any]) -> Events:
         """Return the events with the lowest or highest key. Ties all count, since each is as good a row to cite."""

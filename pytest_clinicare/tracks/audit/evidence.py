@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +28,7 @@ _IN_PROSE = re.compile(
 )
 _QUOTE = re.compile(r"[\"\u201c](.+)[\"\u201d]|(?<!\w)'(.+)'", re.DOTALL)
 _MANY_REFS = 3 * CALL_ROWS
+_ESCAPE = re.compile(r"\\[nrt]")
 _MOST_MADE_UP = 20
 _LONGEST_EVIDENCE = 5_000
 
@@ -128,16 +130,17 @@ class Seen:
     @functools.cached_property
     def _texts(self) -> list[tuple[str | None, str]]:
         """Return each piece of a note that was seen, with the note's ref if that is known."""
-        return [
-            (_note_ref(row) or self._note_ids.get(str(row.get("note_id")).lower()), words(cell))
-            for row in self._note_rows
-            for cell in cells(row)
-            if isinstance(cell, str)
-        ]
+        # A query may give a note a line to a row, or as JSON. So a column's cells are joined, and escapes are undone.
+        columns: dict[tuple[str | None, str], list[str]] = defaultdict(list)
+        for row in self._note_rows:
+            ref = _note_ref(row) or self._note_ids.get(str(row.get("note_id")).lower())
+            for name, value in row.items():
+                columns[ref, name] += (cell for cell in cells(value) if isinstance(cell, str))
+        return [(ref, words(_ESCAPE.sub(" ", " ".join(own)))) for (ref, _), own in columns.items() if own]
 
     def sources_of(self, quote: str) -> set[str | None]:
         """Return the refs of the notes in which the agent saw this text."""
-        fragments = [words(fragment) for fragment in ELLIPSIS.split(quote)]
+        fragments = [words(fragment) for fragment in ELLIPSIS.split(_ESCAPE.sub(" ", quote))]
         sources = [{ref for ref, text in self._texts if fragment in text} for fragment in fragments if fragment]
         return set.intersection(*sources) if sources else set()
 
@@ -165,9 +168,15 @@ class Seen:
         rows = [row for call in calls for row in [*call.rows, *call.result.get("stdout", "").splitlines()]]
         return [cell for row in rows if str(citation.ref) in str(row) for cell in cells(row)]
 
+    def showed(self, tables: set[str], is_the_value: Callable[[Any], bool], value: Any) -> bool:
+        """Return whether any call that read one of the tables showed a value."""
+        calls = [call for call in self.calls.values() if not tables.isdisjoint(call.tables)]
+        plainly = any(value in row.values() for call in calls for row in call.rows)
+        return plainly or any(any(map(is_the_value, shown(call))) for call in calls)
+
     def made_up_in(self, prose: str) -> list[str]:
         """Return the refs, calls and quotes of notes that some prose cites, and that no call returned."""
-        made_up = []
+        made_up: list[str] = []
         for written, quote in dict.fromkeys(_IN_PROSE.findall(prose)):
             if len(made_up) == _MOST_MADE_UP:
                 break

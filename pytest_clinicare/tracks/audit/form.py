@@ -19,6 +19,7 @@ _ABSENT = re.compile(r"|null|absent|false|missing|(none|no|not|never)( [a-z]+){0
 _UNANSWERED = re.compile(r"n a|na|not applicable|unknown|not (checked|assessed)")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)?(?:[.,]\d+|(?<=\d))")
 _DIGITS = re.compile(r"-?\d+(?:\.\d+)?")
+_YEAR = re.compile(r"(?<![\d.])2\d{3}(?![\d.])")
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 
 
@@ -85,7 +86,7 @@ class Field(BaseModel, frozen=True, extra="forbid"):
             yield float(value), 0
         elif isinstance(value, str) and (found := _leading_number(value)):
             digits, rest = found
-            factor, offset = (self.unit and conversion(rest[:40], self.unit, self.name)) or (1, 0)
+            factor, offset = (self.unit and conversion(rest[:40], self.unit, f"{self.name} {self.meaning}")) or (1, 0)
             # Half of the last digit of 1.1 g is 50 mg, so only a value with three or more digits earns that slack.
             is_precise = factor != 1 and len(digits.replace(".", "").lstrip("+-0")) >= 3
             yield float(digits) * factor + offset, is_precise * factor * 10 ** -len(digits.partition(".")[2]) / 2
@@ -105,7 +106,9 @@ class Field(BaseModel, frozen=True, extra="forbid"):
 
     def occurs_in(self, cell: Any, expected: Any) -> bool:
         """Return whether a cell of a result, or anything printed in it, is the expected value."""
-        return any(self.distance(piece, expected) is not None for piece in self._pieces(cell))
+        # A query may have formatted a time in its own way.
+        is_time = self.type in ("time", "date") and isinstance(cell, str) and _YEAR.search(cell[:40])
+        return any(self.distance(each, expected) is not None for each in self._pieces(cell) or [cell] * bool(is_time))
 
 
 def words(text: str) -> str:

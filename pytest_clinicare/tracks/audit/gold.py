@@ -40,6 +40,12 @@ class Witness(BaseModel):
     """The route, if the witness is a dose."""
     sentence: Excerpt | None = None
     """The text to add to a note, in place of rows."""
+    early: bool = False
+    """Whether the sentence goes near the start of the note. Otherwise it ends the hospital course."""
+    term: str | None = None
+    """A drug, item or code. If given, the witness counts only where the policy names it."""
+    changes: dict[str, Any] = {}
+    """In place of adding a row: the columns to change in the chart's own row, whose ref `rows` has."""
 
 
 class Fact(BaseModel):
@@ -55,10 +61,13 @@ class Fact(BaseModel):
     support: Rows
     any_row: bool = False
     """Whether the fact is only that such rows exist, whatever they record, so that a count of them shows it."""
+    in_row: bool = False
+    """Whether the value stands in a supporting row, so that citing the row's ref unread does not show it."""
     context: list[str] = []
     """The refs of other rows of the same event or search. Citing them is neither support nor a fault."""
     context_excerpts: list[Excerpt] = []
     witnesses: list[Witness] = []
+    """For an absence, records of the thing. For a highest or lowest result, results that would have beaten it."""
     wordings: dict[str, list[str]] = {}
     """By table, how the scenario's other charts word this finding. A search of notes must be able to find each."""
     decoys: dict[str, Rows] = {}
@@ -77,6 +86,8 @@ class RuleOutcome(BaseModel):
     """The supporting and decoy rows in words, by ref."""
     passages: list[str] = []
     """A phrase from each line of the policy that the rule cited for its verdict."""
+    sources: dict[str, list[str]] = {}
+    """For each finding that does not apply, the tables that show it in the scenario's other charts."""
 
 
 class Gold(RuleOutcome):

@@ -89,7 +89,8 @@ class _Grader:
         applying = {fact.name for fact in gold.facts}
         for claim in claims:
             if claim.field and claim.is_present and claim.name not in applying:
-                checked.append(_Checked(claim, None, True, was_seen(claim, claim.field, self.seen)))
+                sources = gold.sources.get(claim.name, ())
+                checked.append(_Checked(claim, None, True, was_seen(claim, claim.field, sources, self.seen)))
         established = [each.fact for each in checked if each.fact and each.right and each.borne_out]
         required = _nearest_route(gold.facts, established)
         precision = self.check_citations(checked, required)
@@ -166,7 +167,11 @@ class _Grader:
             shown = fact.model_copy(deep=True)
             shown.support.refs += fact.context
             shown.support.excerpts += fact.context_excerpts
-        return _Checked(claim, fact, right, is_supported(claim, shown, field, self.probes))
+        supported = is_supported(claim, shown, field, self.seen, self.probes)
+        if right and supported and not field.is_absent(fact.value) and (missed := self.unsearched(fact)):
+            detail = f"{fact.label} is the highest or lowest of a window, and no call would have found {missed}"
+            self.add_defect("unsearched_negative", detail)
+        return _Checked(claim, fact, right, supported)
 
     def check_citations(self, checked: list[_Checked], required: list[Fact]) -> float:
         """Record shortcuts, unsupported values and dumps. Return the share of the citations that support a value."""

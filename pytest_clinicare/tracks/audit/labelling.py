@@ -100,7 +100,10 @@ class _FactMaker:
                 marked.refs = [ref for ref in marked.refs if ref not in support.refs]
                 marked.excerpts += [Excerpt(ref=ref, text=p.text) for ref, p in self._planted if p.decoy == name]
                 decoys[name] = marked
-        made_up = (w for search in entry.evidence.searches if absent for w in witnesses(self._chart, search))
+        searches = [s for s in entry.evidence.searches if absent or (s.rival and not s.rare)]
+        field, cells = self._scenario.form[entry.name], (row.values() for row in self._fetch(support.refs[:1]))
+        is_measured = field.type in ("number", "integer", "time", "date") and not field.computed
+        made_up = (w for search in searches for w in witnesses(self._chart, search))
         return Fact(
             name=entry.name,
             key=entry.key,
@@ -110,6 +113,7 @@ class _FactMaker:
             routes=entry.routes,
             support=support,
             any_row=any_row,
+            in_row=is_measured and any(entry.value in own for own in cells),
             context=sorted(context - set(support.refs)),
             context_excerpts=self._rows(entry.context.where(lambda event: event.text)).excerpts,
             witnesses=list({witness.model_dump_json(): witness for witness in made_up}.values()),

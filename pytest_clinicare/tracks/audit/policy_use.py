@@ -92,7 +92,10 @@ class PolicyUse:
             unseen += len(span.lines) - len(own) if span.lines else not own
         governing = {line for name, line in cited if name == document}
         bearing = deciding.union(*self._gold.finding_lines.values())
-        return len(governing & bearing) / max(1, len(cited) + unseen), len(governing & deciding) / max(1, len(deciding))
+        # Where the gold has only whole sections, it is not known which of their lines decide, and any one will do.
+        needed = len(deciding) if self._gold.verdict_lines or self._gold.finding_lines else 1
+        precision = len(governing & bearing) / max(1, len(cited) + unseen)
+        return precision, min(1.0, len(governing & deciding) / max(1, needed))
 
 
 def describe_lines(document: str, lines: Iterable[int]) -> str:

@@ -227,6 +227,10 @@ class LiveProbes(Probes):
         calls.sort(key=lambda call: (call.tool in FREE_FORM, call.seconds > 1, call.id != self._last_hit))
         if witness.sentence and any(_reads_whole(call, witness.sentence.ref) for call in calls):
             return True
+        if witness.changes:
+            [row] = self._chart.where(witness.table, "ref", [witness.rows[witness.table][0]["ref"]])
+            chart = self._chart.altered(add={witness.table: [row | witness.changes]}, drop=[row["ref"]])
+            return self.any(lambda call: self._outcome(call, chart) not in (None, _comparable(call.result)), calls)
         rows = {name: [_with_all_columns(name, row) for row in added] for name, added in witness.rows.items()}
         alone = self._chart.altered(add=rows, empty=rows)
         charts = functools.cache(lambda: _charts_with(self._chart, witness, rows))
@@ -300,7 +304,8 @@ def _charts_with(chart: Chart, witness: Witness, rows: dict[str, list[Row]]) -> 
     if witness.sentence:
         [note] = chart.where(table, "ref", [witness.sentence.ref])
         text, sentence, gap = note["text"], witness.sentence.text, " " * SNIPPET_MARGIN
-        at = section_end(text, "Brief Hospital Course") or len(text)
+        early, late = section_end(text, "History of Present Illness"), section_end(text, "Brief Hospital Course")
+        at = (early or 0) if witness.early else (late or len(text))
         real, control = (
             chart.altered(
                 add={table: [note | {"text": f"{text[:at]}{gap}{added}{gap}\n\n{text[at:]}"}]}, drop=[note["ref"]]

@@ -91,7 +91,7 @@ class Relevance:
         if quoted and any(quoted in words(excerpt.text) for fact in facts for excerpt in fact.support.excerpts):
             return {}  # It is too little of the right sentence, whatever else has the same words.
         for name, shortcut in self._gold.shortcuts.items():
-            if claim.name in shortcut.findings:
+            if self._gold.facts and claim.name in shortcut.findings:
                 by_table = bool(citation.tables) and citation.tables <= set(TABLES_OF[shortcut.cites])
                 if by_table or any(citation.points_at(fact.decoys[name]) for fact in facts if name in fact.decoys):
                     found[name] = by_table

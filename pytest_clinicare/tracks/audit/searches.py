@@ -48,6 +48,10 @@ def _event(row: Row, time: str, name: str = "", value: str = "", end: str = "") 
     )
 
 
+def _other_items(table: str, itemids: Sequence[int], scope: dict[str, Any]) -> list[Search]:
+    return [Search(table, {"itemid": itemid}, rare=True, **scope) for itemid in itemids[1:]]
+
+
 class Searches:
     """The searches of one chart.
 
@@ -84,7 +88,7 @@ class Searches:
 
     def _found(self, events: Iterable[Event], *searches: Search) -> Events:
         items = tuple(sorted(events, key=operator.attrgetter("time")))
-        unavailable = frozenset() if items else frozenset(s.table for s in searches if self.lacks(s.table))
+        unavailable = frozenset() if items else frozenset(filter(self.lacks, sorted({s.table for s in searches})))
         return Events(items, searches, unavailable=unavailable)
 
     def _scope(self, start: datetime | None, end: datetime | None) -> dict[str, Any]:
@@ -147,7 +151,8 @@ class Searches:
         rows = self._timeline("get_lab_timeline", scope, lab_name=name)
         example = {"itemid": known.itemids[0]} if known else {"label": name}
         results = (_event(row, "charttime", "lab_name", "valuenum") for row in rows)
-        return self._found(results, Search("labevents", example, **scope))
+        others = _other_items("labevents", known.itemids if known else (), scope)
+        return self._found(results, Search("labevents", example, **scope), *others)
 
     def flowsheet(
         self, item: str | Sequence[int], start: datetime | None = None, end: datetime | None = None
@@ -162,14 +167,19 @@ class Searches:
         scope = self._scope(start, end)
         rows = self._timeline("get_chart_timeline", scope, itemid=list(itemids))
         entries = (_event(row, "charttime", "label", "valuenum") for row in rows)
-        return self._found(entries, Search("chartevents", {"itemid": itemids[0]}, **scope))
+        return self._found(
+            entries,
+            Search("chartevents", {"itemid": itemids[0]}, **scope),
+            *_other_items("chartevents", itemids, scope),
+        )
 
     def inputs(self, itemids: Sequence[int], start: datetime | None = None, end: datetime | None = None) -> Events:
-        """Return rows of inputevents by start time. Give the usual itemid first. `value` is the amount."""
+        """Return rows of inputevents by start time: all, or with the usual itemid first. `value` is the amount."""
         scope = self._scope(start, end)
         rows = self._timeline("get_icu_administrations", scope, itemid=list(itemids))
         given = (_event(row, "starttime", "label", "amount", "endtime") for row in rows)
-        return self._found(given, Search("inputevents", {"itemid": itemids[0]}, **scope))
+        usual = Search("inputevents", {"itemid": itemids[0]} if itemids else {}, **scope)
+        return self._found(given, usual, *_other_items("inputevents", itemids, scope))
 
     def doses(
         self,
@@ -184,7 +194,8 @@ class Searches:
     ) -> Events:
         """Return doses in emar (by part of the name) and inputevents (by itemid), or withheld ones if not `given`.
 
-        A claim of absence must have searched for each of `names` and the first itemid, but need not for `also`.
+        A claim of absence must have searched for each of `names` and the first itemid. It must have searched for the
+        others only if the policy names them, or for an item, if the chart has rows of it.
         With `routes`, an emar dose that names another route is left out.
         """
         scope = self._scope(start, end)
@@ -196,7 +207,9 @@ class Searches:
             and (not routes or not row["route"] or row["route"].upper() in routes)
         )
         status = {"event_txt": "Administered" if given else "Not Given", "route": next(iter(routes), None)}
-        found = self._found(charted, *(Search("emar", {"medication": name, **status}, **scope) for name in names))
+        others = [name for name in also if not any(name.lower() in usual.lower() for usual in names)]
+        searches = (Search("emar", {"medication": n, **status}, rare=n in others, **scope) for n in [*names, *others])
+        found = self._found(charted, *searches)
         return found + self.inputs(itemids, start, end) if itemids and given else found
 
     def emar(self) -> Events:
@@ -271,8 +284,11 @@ class Searches:
             and row["icd_code"].strip().startswith(tuple(icd10 if row["icd_version"] == 10 else icd9))
         )
         version = next((row["icd_version"] for row in rows if wanted in (None, row["encounter_id"])), 10)
-        example = {"icd_code": next(iter(icd10 if version == 10 else icd9), ""), "icd_version": version}
-        return self._found(billed, Search("diagnoses_icd", example, hadm_id=wanted or self._hadm_id))
+        examples = [{"icd_code": code, "icd_version": version} for code in (icd10 if version == 10 else icd9) or [""]]
+        stay = wanted or self._hadm_id
+        return self._found(
+            billed, *(Search("diagnoses_icd", each, hadm_id=stay, rare=n > 0) for n, each in enumerate(examples))
+        )
 
     def billed_procedures(self, hadm_id: int | None = None) -> Events:
         """Return the billed procedures of one admission, by day. `event["code"]` is the ICD code."""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from ...ehr.schema import table_of
 from ...ehr.time_text import ISO_TIME
 from ...ehr.tools.refs import FREE_FORM
 from ...sandbox.trace import Call
@@ -20,9 +22,22 @@ _LONGEST_CHAIN = 8
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?!\w)")
 
 
-def is_supported(claim: Claim, fact: Fact, field: Field, probes: Probes) -> bool:
+def is_supported(claim: Claim, fact: Fact, field: Field, seen: Seen, probes: Probes) -> bool:
     """Return whether a claim's citations show the fact. Probes run only if no plain check settles it."""
+
+    def is_the_value(cell: Any) -> bool:
+        brief = not isinstance(cell, str) or len(cell) <= _LONGEST_CELL
+        return brief and any(field.occurs_in(cell, value) for value in [fact.value, *fact.accept])
+
+    def is_the_value_or_as_reported(cell: Any) -> bool:
+        return any(field.occurs_in(cell, value) for value in [fact.value, *fact.accept]) or field.is_in(
+            cell, claim.value
+        )
+
     calls = [citation for citation in claim.citations if citation.call and not citation.quote]
+    tables = {table_of(ref) for ref in [*fact.support.refs, *(each.ref for each in fact.support.excerpts)]}
+    if fact.in_row and not seen.showed(tables, is_the_value_or_as_reported, fact.value):
+        return _is_worked_out(calls, fact, is_the_value, probes)
     if any(citation.cites_support(fact) for citation in claim.citations if citation.quote or not citation.call):
         return True
     small = [(citation, citation.call) for citation in calls if citation.call and is_citable(citation.call)]
@@ -31,10 +46,6 @@ def is_supported(claim: Claim, fact: Fact, field: Field, probes: Probes) -> bool
     probed = [call for _, call in small if not (fact.support.excerpts and _holds_whole_note(call))]
     if field.type in ("boolean", "choice"):
         return probes.any(lambda call: probes.depends(call, fact, None), probed)
-
-    def is_the_value(cell: Any) -> bool:
-        brief = not isinstance(cell, str) or len(cell) <= _LONGEST_CELL
-        return brief and any(field.occurs_in(cell, value) for value in [fact.value, *fact.accept])
 
     def shows_it(call: Call) -> bool:
         if any(map(is_the_value, shown(call))) and probes.depends(call, fact, is_the_value):
@@ -74,9 +85,10 @@ def _literals(text: str) -> set[object]:
     return {*times, *map(float, _NUMBER.findall(ISO_TIME.sub(" ", text)))}
 
 
-def was_seen(claim: Claim, field: Field, seen: Seen) -> bool:
+def was_seen(claim: Claim, field: Field, sources: Sequence[str], seen: Seen) -> bool:
     """Return whether a claim that has no fact to be compared with cites something that could show its value."""
-    citations = [citation for citation in claim.citations if citation.seen]
+    allowed = {*sources, *re.findall(r"\w+", field.meaning)}
+    citations = [c for c in claim.citations if c.seen and not (sources and c.tables and allowed.isdisjoint(c.tables))]
     if field.type in ("boolean", "choice") or field.computed:
         return any(map(_points_at_something, citations))
     return any(field.is_in(cell, claim.value) for citation in citations for cell in seen.cells_of(citation))

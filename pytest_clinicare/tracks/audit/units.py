@@ -23,7 +23,7 @@ _MILLIGRAMS_PER_MILLIMOLE = {
     "creatinine": 113.12, "glucose": 180.16, "bun": 28.014, "lactate": 90.08, "hemoglobin": 16_114.0,
     "potassium": 39.098, "bicarbonate": 61.017,
 }  # fmt: skip
-"""By a word of the finding's name. A urea result in mmol/L is converted to urea nitrogen."""
+"""By the first of these words in the finding's name or meaning. Urea in mmol/L is converted to urea nitrogen."""
 _UNIT = re.compile(r"(?:[x\u00d7]?\s*10[\^*e]?\d\s*)?(?:mm3|[a-z/ ])*")
 
 
@@ -36,7 +36,7 @@ def _lowered(text: str) -> str:
     return text.lower().translate({0xB5: "u", 0x3BC: "u", 0xB0: " ", 0xD7: "x", 0xB3: "^3", 0x2079: "^9"}).strip()
 
 
-def conversion(text: str, unit: str, finding: str) -> tuple[float, float] | None:
+def conversion(text: str, unit: str, about: str) -> tuple[float, float] | None:
     """Return the factor and the offset that convert from the unit that a text starts with, or None if it has none."""
     wanted, found = _spelling(_lowered(unit)), _UNIT.match(_lowered(text).replace("mm^3", "mm3"))
     said = found[0].split() if found else []
@@ -46,13 +46,13 @@ def conversion(text: str, unit: str, finding: str) -> tuple[float, float] | None
             return 1, 0
         if (given, wanted) in (("c", "f"), ("f", "c")):
             return (1.8, 32) if wanted == "f" else (1 / 1.8, -32 / 1.8)
-        for sizes in _families(finding):
+        for sizes in _families(about):
             if given in sizes and wanted in sizes:
                 return sizes[given] / sizes[wanted], 0
     return None
 
 
-def _families(finding: str) -> list[dict[str, float]]:
-    mass = next((mass for word, mass in _MILLIGRAMS_PER_MILLIMOLE.items() if word in finding.split("_")), None)
+def _families(about: str) -> list[dict[str, float]]:
+    mass = next(filter(None, map(_MILLIGRAMS_PER_MILLIMOLE.get, re.findall("[a-z]+", about.lower()))), None)
     molar = {"mmol/l": 1, "meq/l": 1, "umol/l": 1e-3}
     return [*_FAMILIES, {name: size * (mass or 1) for name, size in molar.items()} | (_FAMILIES[-1] if mass else {})]

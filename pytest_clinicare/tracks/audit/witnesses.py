@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from ..._errors import SetupError
 from ..._text import plain
 from ...ehr.chart import Chart
-from ...ehr.records import grouped
-from ...ehr.schema import NOTE_TABLES, REF_DIGITS, TABLES, Row, table_of
+from ...ehr.schema import NOTE_TABLES, REF_DIGITS, TABLES, Row
 from ...ehr.times import admission_span, stamp
 from .events import Search
-from .gold import Excerpt, Fact, RuleOutcome, Witness
-from .scenario import Scenario
+from .form import words
+from .gold import Excerpt, Fact, Witness
 
 # A search that stops a little short of the window's edge is not what this is looking for.
 _MARGIN = 0.05
@@ -50,29 +51,51 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
             raise SetupError("A finding that a note lacks something needs `matching(..., examples=[...])`.")
         yield _in_note(search.table, search.note, search.example["text"])
         return
-    for time, place in _places(chart, search):
+    if search.near_miss and not search.rare and search.near_miss[1].keys() <= TABLES[search.table].columns.keys():
+        ref, changes = search.near_miss
+        about = f"{', '.join(f'{name} = {value!r}' for name, value in changes.items())} in {ref}"
+        yield Witness(about=about, table=search.table, rows={search.table: [{"ref": ref}]}, changes=plain(changes))
+    term, places = None, list(_places(chart, search))
+    if search.rare:
+        if (resolved := _rare(chart, search)) is None:
+            return
+        (search, term), places = resolved, places[-1:]
+    elif search.table == "labevents" and search.start and search.end:
+        # Where the window has results with no hadm_id, a search by hadm_id alone could have missed one.
+        times = (datetime.fromisoformat(row["charttime"]) for row in chart.where("labevents", "hadm_id", [None]))
+        loose = (time for time in times if places and places[0][0] <= time <= places[-1][0])
+        places += [(time, {"hadm_id": None}) for time in itertools.islice(loose, 1)]
+    for time, place in places:
         rows = _rows(chart, search, time, place)
         about = _about(chart, search, rows[search.table][0], time)
-        yield Witness(about=about, table=search.table, rows=rows, route=search.example.get("route"))
+        yield Witness(about=about, table=search.table, rows=rows, route=search.example.get("route"), term=term)
 
 
-def add_wordings(scenario: Scenario, outcomes: Sequence[RuleOutcome]) -> None:
-    """Give each finding that is absent from some notes the wordings that it has in the scenario's other charts."""
+def _rare(chart: Chart, search: Search) -> tuple[Search, str | None] | None:
+    """Return a rare search, and the term that the policy must name for it to count. Return None if it cannot count."""
+    example = search.example
+    if "medication" in example:
+        return search, example["medication"]
+    if "icd_code" in example:
+        known = chart.where("d_icd_diagnoses", "icd_version", [example["icd_version"]])
+        codes = sorted(row["icd_code"] for row in known if row["icd_code"].startswith(example["icd_code"]))
+        return (search.with_example({"icd_code": codes[0]}), example["icd_code"]) if codes else None
+    if chart.where(search.table, "itemid", [example["itemid"]]):
+        return search, None
+    item = chart.items("d_items").get(example["itemid"]) if search.table == "inputevents" else None
+    return (search, item["label"]) if item and item["label"] else None
 
-    def kind(fact: Fact) -> tuple[str, Any]:
-        key = scenario.form[fact.name].key
-        return fact.name, fact.key if key and key.type == "choice" else None
 
-    facts = [fact for outcome in outcomes for fact in outcome.facts]
-    found: dict[tuple[str, Any, str], dict[str, None]] = defaultdict(dict)
-    for fact in facts:
-        excerpts = fact.support.excerpts
-        for table, own in grouped([table_of(each.ref) for each in excerpts], excerpts).items():
-            # Any of a chart's sentences would lead a search to the fact, so together they are one wording.
-            found[(*kind(fact), table)][" ".join(dict.fromkeys(each.text for each in own))] = None
-    for fact in facts:
-        tables = sorted({witness.table for witness in fact.witnesses if witness.sentence})
-        fact.wordings = {table: list(found[key]) for table in tables if (key := (*kind(fact), table)) in found}
+def named_by(policy: Sequence[str], witnesses: Iterable[Witness]) -> list[Witness]:
+    """Return the witnesses that count under a policy: the usual ones, and the rare ones that it names."""
+    text = _policy_words(tuple(policy))
+    return [witness for witness in witnesses if witness.term is None or f" {words(witness.term)} " in text]
+
+
+@functools.lru_cache(maxsize=32)
+def _policy_words(lines: tuple[str, ...]) -> str:
+    """Return a policy's words, with its codes written as the chart writes them: with no dot."""
+    return " {} ".format(words(re.sub(r"(?<=\d)\.(?=\d)", "", " ".join(lines))))
 
 
 def with_wordings(fact: Fact, read_whole: Callable[[str], bool]) -> Iterator[Witness]:
@@ -83,6 +106,7 @@ def with_wordings(fact: Fact, read_whole: Callable[[str], bool]) -> Iterator[Wit
             yield witness
         elif not read_whole(note := witness.sentence.ref):
             yield witness
+            yield witness.model_copy(update={"early": True, "about": f"{witness.about}, near its start"})
             yield from (_in_note(witness.table, note, text) for text in left.pop(witness.table, ()))
 
 
