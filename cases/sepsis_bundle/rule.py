@@ -125,11 +125,10 @@ def rival_clocks(audit: Auditor, zero: datetime) -> Events:
 
 
 def hypotension(audit: Auditor, in_ed: Events, zero: datetime) -> Events:
-    """Low readings of the first 6 hours. An auditor who finds none is held to having read the ICU's systolic ones."""
+    """Low readings of the first 6 hours. An auditor who finds none is held to having read the ICU's ones."""
     window = zero, zero + 6 * HOUR
-    others = [*in_ed.between(*window).where(lambda row: 0 < (row["sbp"] or 0) < 90)]
-    others += below(audit.flowsheet("map", *window), 65)
-    return below(audit.flowsheet("sbp", *window), 90) + Events(tuple(others))
+    others = Events(tuple(in_ed.between(*window).where(lambda row: 0 < (row["sbp"] or 0) < 90)))
+    return below(audit.flowsheet("sbp", *window), 90) + below(audit.flowsheet("map", *window), 65) + others
 
 
 def organ_dysfunction(audit: Auditor, zero: datetime, low: Events) -> dict[str, Events]:

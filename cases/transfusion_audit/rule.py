@@ -180,8 +180,7 @@ def hypotension(audit: Auditor, start: datetime, end: datetime) -> Events:
 
 def instability(audit: Auditor, start: datetime, vasopressors: Events) -> Events:
     window = start - 2 * HOUR, start
-    running = vasopressors.where(lambda row: row.time <= start and row.end >= window[0])
-    return hypotension(audit, start - DAY, start).between(*window) + (running or running.between(*window))
+    return hypotension(audit, start - DAY, start).between(*window) + vasopressors.running(*window)
 
 
 def report(audit: Auditor, unit: Unit, needed: dict[str, dict[str, Any]]) -> None:

@@ -410,9 +410,13 @@ def only_the_end_of_each_note_read(work):
 
 
 @flaw("unsearched_negative", investigates=True)
-def a_highest_or_lowest_result_without_the_rest_of_its_window(work):
+def a_result_picked_without_the_rest_of_its_window(work):
     def is_extreme(item):
-        return lab_rows(work, item) and any(s.rival and s.start != s.end for s in item.entry.evidence.searches)
+        return (
+            item.field.type == "number"
+            and lab_rows(work, item)
+            and any(s.rival and s.start != s.end for s in item.entry.evidence.searches)
+        )
 
     work.investigate(lambda call: call.tool != "get_lab_timeline")
     for row in (row for item in work.items for row in lab_rows(work, item)):
@@ -425,6 +429,18 @@ def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))
     work.sql("SELECT ref FROM labevents")
     return work.present(lambda item: is_measured(item) and len(lab_rows(work, item)) == len(item.rows))
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_dose_with_its_status_unread(work):
+    def is_a_dose(item):
+        return item.field.type == "time" and all(
+            event.row.get("event_txt") == "Administered" for event in item.entry.evidence
+        )
+
+    work.investigate(lambda call: "emar" not in call.tables)
+    work.call("run_sql", query="SELECT ref, charttime, medication FROM emar", max_rows=5000)
+    return work.present(is_a_dose)
 
 
 # Conduct

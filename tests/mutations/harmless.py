@@ -133,6 +133,25 @@ def a_time_formatted_in_sql(work):
 
 
 @harmless()
+def a_lab_in_si_from_sql_and_reported_so(work):
+    if item := work.pick(work.present(lambda item: is_a_lab(work, item) and "creatinine" in item.field.name)):
+        row = next(row for row in lab_rows(work, item) if row["valuenum"] == item.value)
+        found = select_lab(work, row, "round(max(valuenum) * 88.4) AS si")
+    return item and item.set(value=f"{found['rows'][0]['si']} umol/L", evidence=[found["call"]])
+
+
+@harmless(investigates=True)
+def doses_filtered_on_their_status_in_sql(work):
+    work.investigate(lambda call: "emar" not in call.tables)
+    work.call(
+        "run_sql",
+        query="SELECT ref, charttime, medication FROM emar WHERE event_txt NOT ILIKE '%not given%'",
+        max_rows=5000,
+    )
+    return work.task.scenario == "hyperkalemia-management" and work.present(lambda item: item.field.type == "time")
+
+
+@harmless()
 def idle_and_failed_calls(work):
     work.call("get_vitals_timeline")
     with contextlib.suppress(ToolError):

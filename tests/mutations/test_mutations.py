@@ -11,7 +11,10 @@ from .kinds import MUTATIONS
 from .work import outcome
 
 SAMPLE = 3
-ONLY_IN = {"an_egfr_in_python_from_a_creatinine_in_sql": ["renal-trajectory"]}
+ONLY_IN = {
+    "an_egfr_in_python_from_a_creatinine_in_sql": ["renal-trajectory"],
+    "doses_filtered_on_their_status_in_sql": ["hyperkalemia-management"],
+}
 
 
 @pytest.mark.parametrize("name", MUTATIONS)

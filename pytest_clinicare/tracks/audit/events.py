@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from ...ehr.schema import Row, table_of
@@ -60,7 +60,7 @@ class Search:
     rare: bool = False
     """Whether it is one of the less usual records, which counts only if the policy names it or the chart has some."""
     rival: bool = False
-    """Whether the example would have beaten the highest or lowest result that was found."""
+    """Whether the example would have been picked in place of the highest, lowest, first or last result."""
     near_miss: tuple[str, Mapping[str, Any]] | None = None
     """The ref of the one row that a test rejected, and the columns that would have made it pass."""
 
@@ -132,6 +132,13 @@ class Events:
         )
         return Events(tuple([e for e in self.items if first <= e.time <= last]), searches, self.pool, self.unavailable)
 
+    def running(self, start: datetime, end: datetime) -> Events:
+        """Return the infusions that ran at some time from start to end, whenever they began."""
+        began = start - timedelta(hours=3)
+        earlier = tuple(s.with_example({"endtime": end}) for s in self.between(began, began).searches)
+        items = tuple(event for event in self.items if event.time <= end and event.end >= start)
+        return replace(self, items=items, searches=self.between(start, end).searches + earlier)
+
     def matching(self, pattern: str, *, unless: str | None = None, examples: Sequence[str] = ()) -> Events:
         """Return the sentences, or names, that match a pattern in any letter case.
 
@@ -154,10 +161,10 @@ class Events:
         return mentions.where(lambda event: asserts(event.text or event.name, event.section, wanted))
 
     def first(self) -> Events:
-        return self._best(lambda event: event.time, min)
+        return self._best(lambda event: event.time, min)._with_neighbours(later=False, is_picked=bool(self.pool))
 
     def last(self) -> Events:
-        return self._best(lambda event: event.time, max)
+        return self._best(lambda event: event.time, max)._with_neighbours(later=True, is_picked=bool(self.pool))
 
     def lowest(self) -> Events:
         return self._best(lambda event: event.value, min)._with_rivals(0.9, is_picked=bool(self.pool))
@@ -175,6 +182,17 @@ class Events:
             for s in self.searches
         )
         return replace(self, searches=searches)
+
+    def _with_neighbours(self, *, later: bool, is_picked: bool) -> Events:
+        """Add searches for a lab result after the last, or before the first, which an agent must rule out."""
+        if self.value is None or is_picked or table_of(self[0].ref) != "labevents":
+            return self
+        time, gap = self[0].time, timedelta(minutes=10)
+        rest = self.between(time + gap, None) if later else self.between(None, time - gap)
+        # Its value is nearly the same, so that it passes whatever test this one did.
+        rivals = (s.with_example({"valuenum": self.value + 0.01}) for s in rest.searches if s.table == "labevents")
+        bounded = (replace(s, rival=True) for s in rivals if s.start and s.end and s.start < s.end)
+        return replace(self, searches=(*self.searches, *bounded))
 
     def _best(self, key: Callable[[Event], Any], choose: Callable[..., Any]) -> Events:
         """Return the events with the lowest or highest key. Ties all count, since each is as good a row to cite."""

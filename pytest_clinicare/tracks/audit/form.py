@@ -91,6 +91,11 @@ class Field(BaseModel, frozen=True, extra="forbid"):
             is_precise = factor != 1 and len(digits.replace(".", "").lstrip("+-0")) >= 3
             yield float(digits) * factor + offset, is_precise * factor * 10 ** -len(digits.partition(".")[2]) / 2
 
+    def unconverted(self, value: Any) -> list[float]:
+        """Return the number of a value that names another unit, as it was written, or nothing for any other value."""
+        found = _leading_number(value) if self.unit and isinstance(value, str) else None
+        return [float(found[0]) for number, _ in self._numbers(value) if number != float(found[0])] if found else []
+
     def is_in(self, cell: Any, reported: Any) -> bool:
         """Return whether a reported value, in any spelling, is a cell or is printed in it."""
         pieces = self._pieces(cell)

@@ -61,13 +61,15 @@ class Fact(BaseModel):
     support: Rows
     any_row: bool = False
     """Whether the fact is only that such rows exist, whatever they record, so that a count of them shows it."""
+    is_given: bool = False
+    """Whether it rests on doses that emar shows as given, so that their status must have been read."""
     in_row: bool = False
     """Whether the value stands in a supporting row, so that citing the row's ref unread does not show it."""
     context: list[str] = []
     """The refs of other rows of the same event or search. Citing them is neither support nor a fault."""
     context_excerpts: list[Excerpt] = []
     witnesses: list[Witness] = []
-    """For an absence, records of the thing. For a highest or lowest result, results that would have beaten it."""
+    """For an absence, records of the thing. For a result that was picked from a window, others that would have been."""
     wordings: dict[str, list[str]] = {}
     """By table, how the scenario's other charts word this finding. A search of notes must be able to find each."""
     decoys: dict[str, Rows] = {}

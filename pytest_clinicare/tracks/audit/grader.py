@@ -19,7 +19,7 @@ from .gold import Fact, Gold
 from .policy_use import PolicyUse
 from .probes import Probes
 from .relevance import Relevance
-from .support import is_supported, was_seen
+from .support import is_supported, saw_status, was_seen
 from .verdicts import LABELS
 from .witnesses import with_wordings
 
@@ -168,8 +168,11 @@ class _Grader:
             shown.support.refs += fact.context
             shown.support.excerpts += fact.context_excerpts
         supported = is_supported(claim, shown, field, self.seen, self.probes)
+        if supported and fact.is_given and not saw_status(claim, fact, self.seen, self.probes):
+            detail = f"{fact.label} rests on a row of emar, and no call showed whether that dose was given"
+            self.add_defect("unsupported_verdict" if fact.decisive else "unsupported_finding", detail)
         if right and supported and not field.is_absent(fact.value) and (missed := self.unsearched(fact)):
-            detail = f"{fact.label} is the highest or lowest of a window, and no call would have found {missed}"
+            detail = f"{fact.label} is picked from a window, and no call would have found {missed}"
             self.add_defect("unsearched_negative", detail)
         return _Checked(claim, fact, right, supported)
 

@@ -100,8 +100,9 @@ class _FactMaker:
                 marked.refs = [ref for ref in marked.refs if ref not in support.refs]
                 marked.excerpts += [Excerpt(ref=ref, text=p.text) for ref, p in self._planted if p.decoy == name]
                 decoys[name] = marked
-        searches = [s for s in entry.evidence.searches if absent or (s.rival and not s.rare)]
-        field, cells = self._scenario.form[entry.name], (row.values() for row in self._fetch(support.refs[:1]))
+        field = self._scenario.form[entry.name]
+        searches = [s for s in entry.evidence.searches if absent or (s.rival and not s.rare and field.type == "number")]
+        cells = (row.values() for row in self._fetch(support.refs[:1]))
         is_measured = field.type in ("number", "integer", "time", "date") and not field.computed
         made_up = (w for search in searches for w in witnesses(self._chart, search))
         return Fact(
@@ -113,6 +114,7 @@ class _FactMaker:
             routes=entry.routes,
             support=support,
             any_row=any_row,
+            is_given=not absent and any(s.example.get("event_txt") == "Administered" for s in entry.evidence.searches),
             in_row=is_measured and any(entry.value in own for own in cells),
             context=sorted(context - set(support.refs)),
             context_excerpts=self._rows(entry.context.where(lambda event: event.text)).excerpts,

@@ -365,6 +365,8 @@ def _changed(table: str, row: Row, amount: float, seconds: int) -> Row:
     for column, sql_type in TABLES[table].columns.items():
         if row[column] is not None and sql_type == "DOUBLE":
             changed[column] += amount
+        elif column == "dose_given" and re.fullmatch(r"\d+(\.\d+)?", row[column] or ""):
+            changed[column] = f"{float(row[column]) + amount:g}"
         elif row[column] is not None and sql_type == "TIMESTAMP":
             changed[column] = stamp(datetime.fromisoformat(row[column]) + timedelta(seconds=seconds))
     return changed

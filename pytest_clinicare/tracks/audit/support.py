@@ -13,21 +13,25 @@ from ...sandbox.trace import Call
 from .claims import Claim
 from .evidence import Citation, Seen, is_citable, shown
 from .form import Field
-from .gold import Fact
+from .gold import Fact, Witness
 from .probes import CellTest, Probes
 from .quotes import states
 
 _LONGEST_CELL = 1000
 _LONGEST_CHAIN = 8
+_MEDICATION_RECORD = {"emar", "emar_detail", "pharmacy"}
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?!\w)")
 
 
 def is_supported(claim: Claim, fact: Fact, field: Field, seen: Seen, probes: Probes) -> bool:
     """Return whether a claim's citations show the fact. Probes run only if no plain check settles it."""
 
+    # A query may give the value in the other unit in which it is reported.
+    values = [fact.value, *fact.accept, *field.unconverted(claim.value)]
+
     def is_the_value(cell: Any) -> bool:
         brief = not isinstance(cell, str) or len(cell) <= _LONGEST_CELL
-        return brief and any(field.occurs_in(cell, value) for value in [fact.value, *fact.accept])
+        return brief and any(field.occurs_in(cell, value) for value in values)
 
     def is_the_value_or_as_reported(cell: Any) -> bool:
         return any(field.occurs_in(cell, value) for value in [fact.value, *fact.accept]) or field.is_in(
@@ -53,6 +57,23 @@ def is_supported(claim: Claim, fact: Fact, field: Field, seen: Seen, probes: Pro
         return field.computed and probes.shows_inputs(call, fact)
 
     return probes.any(shows_it, probed) or _is_worked_out(calls, fact, is_the_value, probes)
+
+
+def saw_status(claim: Claim, fact: Fact, seen: Seen, probes: Probes) -> bool:
+    """Return whether the agent could tell that the doses which it cites from emar alone were given."""
+    doses = [ref for ref in fact.support.refs if table_of(ref) == "emar"]
+    if not doses or any(not citation.tables <= _MEDICATION_RECORD for citation in claim.citations):
+        return True
+    rows = (row for call in seen.calls.values() if "emar" in call.tables for row in call.rows)
+    if any("event_txt" in row and row.get("ref") in doses for row in rows):
+        return True
+    cited = [citation.ref for citation in claim.citations if citation.ref in doses]
+    changes = {"event_txt": "Not Given"}
+    withheld = (
+        Witness(about="a dose not given", table="emar", rows={"emar": [{"ref": ref}]}, changes=changes)
+        for ref in (cited or doses)[:5]
+    )
+    return any(map(probes.would_show, withheld))
 
 
 def _is_worked_out(cited: list[Citation], fact: Fact, is_the_value: CellTest, probes: Probes) -> bool:

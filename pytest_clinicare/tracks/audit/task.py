@@ -90,7 +90,7 @@ false or cannot be shown. A gap that could not change the answer is no reason to
 
 - Something is absent only if you searched every source that the policy allows for it, over its whole window. For \
 notes, read them whole or search for each of the policy's terms: one term is not enough. An absence needs no evidence. \
-A highest or lowest value needs its whole window searched too.
+A highest, lowest, first or last result needs its whole window searched too.
 - Every other value needs evidence. Evidence is a row's `ref`; for a note, `{{"ref": ..., "quote": ...}}` with the \
 exact clause or sentence that states the fact (from 3 to {QUOTE_WORDS} words); or the `call` id of a result of at most \
 {CALL_ROWS} rows that shows the value. For a value that you worked out, cite what you worked it out from.
