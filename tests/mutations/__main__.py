@@ -4,7 +4,7 @@ import argparse
 import fnmatch
 import multiprocessing
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 
 from tabulate import tabulate
@@ -30,9 +30,11 @@ def main():
     names = [name for name in names if not any(fnmatch.fnmatch(name, glob) for glob in args.skip)]
     by_kind = defaultdict(dict)
     with ProcessPoolExecutor(args.jobs, multiprocessing.get_context("spawn")) as pool:
-        for found in pool.map(of_scenario, slugs, [names] * len(slugs)):
+        for slug, found in zip(slugs, pool.map(of_scenario, slugs, [names] * len(slugs)), strict=True):
             for name, case, wrong in found:
                 by_kind[name][case] = wrong
+            missed = Counter(name for name, _, wrong in found if wrong)
+            print(f"{slug}: {len(found)} attempts, wrongly graded: {dict(missed) or 'none'}", file=sys.stderr)
     rows, missed = [], False
     for name in filter(by_kind.__contains__, names):
         cases, wrong = len(by_kind[name]), {case: why for case, why in by_kind[name].items() if why}
