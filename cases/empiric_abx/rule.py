@@ -146,6 +146,8 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
     audit.report("result_time", reported, panel, decisive=bool(by_clock), route=routes, decoys=others)
     if not drugs:
         audit.report("first_dose", None, given.between(*window), decisive=bool(emar))
+    # The list of empiric drugs is whole only if both records were searched.
+    usual = audit.doses(["Vancomycin"], itemids=itemids[:1])
     for drug in drugs:
         withheld = audit.doses(["Vancomycin"], also=NAMES, given=False).matching(DRUGS[drug.name][1])
         decoys = {"dose_not_given": withheld}
@@ -157,16 +159,17 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
             decisive=drug in by_cover,
             route=cover,
             decoys=decoys | {"outside_window": given - given.between(*window)},
+            rules_out=usual.between(*window) if drug in by_cover else (),
         )
         audit.report(
             "susceptibility",
             drug.result,
-            panel,
+            result_rows(drug, panel),
             key=drug.name,
             decisive=drug in by_cover,
             route=cover,
             accept=["resistant"] if drug.inactive and drug.result == "untested" else [],
-            context=drug.doses,
+            context=drug.doses + panel,
             decoys=others,
         )
         last = drug.doses.last()
@@ -179,8 +182,24 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
             decisive=drug in by_clock,
             route=drug.name if failed else (),
             decoys=decoys,
+            rules_out=doses_after(audit, drug, deadline) if drug in by_clock and drug not in overran else (),
         )
     return verdict
+
+
+def result_rows(drug: Empiric, panel: Events) -> Events:
+    """The rows that give a drug's result: its own, or else oxacillin's. The whole panel shows that it is untested."""
+    name = drug.name if tested(drug.name, panel) else "oxacillin"
+    own = panel.where(lambda row: re.search(DRUGS[name][1], row["ab_name"] or "", re.IGNORECASE))
+    return panel if drug.result == "untested" else own
+
+
+def doses_after(audit: Auditor, drug: Empiric, deadline: datetime) -> Events:
+    """The search for a dose between the deadline and discharge, under the name that emar has for the drug."""
+    if audit.admission.end <= deadline:
+        return Events()
+    name = next((dose.name for dose in drug.doses if "emar_id" in dose.row), drug.name.replace("_", "-").title())
+    return audit.doses([name], itemids=[DRUGS[drug.name][2]]).between(deadline, audit.admission.end)
 
 
 def activity_lines(drug: Empiric, panel: Events) -> list[str]:
@@ -224,7 +243,7 @@ def unexcused(audit: Auditor, overran: list[Empiric], *, uncovered: bool) -> lis
     ]
     named = audit.sentences().matching("|".join(DRUGS[drug.name][1] for drug in overran), examples=examples)
     mentions = named.matching(GROUNDS)
-    reasons = mentions.matching(KEPT, unless=DISMISSED)
+    reasons = named.matching(KEPT, unless=DISMISSED).matching(GROUNDS)
     faulted = [drug for drug in overran if not reasons.matching(DRUGS[drug.name][1])]
     audit.report(
         "reason_charted",

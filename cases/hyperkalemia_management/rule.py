@@ -177,5 +177,6 @@ def read_ecg(audit: Auditor) -> tuple[str, Events, Events]:
 def excused(audit: Auditor, missing: list[str]) -> bool:
     about = audit.sentences().matching("|".join(STEP_WORDS[step] for step in missing), examples=REASON_EXAMPLES)
     reasons = about.asserting(REASON, unless=r"^(# .*)?Home ")
-    audit.report("reason_charted", bool(reasons), reasons, decoys={"negated_mention": about.matching(REASON) - reasons})
+    decoys = {"negated_mention": about.matching(REASON) - reasons}
+    audit.report("reason_charted", bool(reasons), reasons.with_reason(), decoys=decoys)
     return all(reasons.matching(STEP_WORDS[step]) for step in missing)

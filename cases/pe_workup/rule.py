@@ -73,7 +73,7 @@ def decide(audit: Auditor) -> str:
         audit.cite(*(["A nondiagnostic scan must"] if result == "nondiagnostic" else ROUTE_LINES[category]))
     if not verdict and not on_route:
         audit.cite("Leaving the route is no fault")
-        audit.report("reason_charted", bool(excuses), excuses)
+        audit.report("reason_charted", bool(excuses), excuses.with_reason())
         verdict = None if excuses else "no"
     if not verdict and dimer_ends_it:
         mentions = said.matching(DIMER, examples=EXAMPLES["reading"])
@@ -171,7 +171,7 @@ def treatment(audit: Auditor, said: Events) -> str | None:
     if full:
         return None
     audit.cite("Giving no full-dose drug is no fault")
-    audit.report("reason_charted", bool(reasons), reasons)
+    audit.report("reason_charted", bool(reasons), reasons.with_reason())
     if reasons:
         return None
     audit.cite("No: a scan was positive")

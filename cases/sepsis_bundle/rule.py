@@ -247,7 +247,7 @@ class Bundle:
         about = self.audit.sentences().matching(words, examples=REASON_EXAMPLES)
         reasons = about.asserting(REASON)
         decoys = {"negated_mention": about.matching(REASON) - reasons}
-        self.audit.report("reason_charted", bool(reasons), reasons, decoys=decoys)
+        self.audit.report("reason_charted", bool(reasons), reasons.with_reason(), decoys=decoys)
         return [step for step in missed if not reasons.matching(STEP_WORDS[step])]
 
     def report(self, settling: list[str], checked: list[str]) -> None:

@@ -112,9 +112,11 @@ class Review:
         value: object,
         evidence: Events,
         context: Events | tuple[()] = (),
+        rules_out: Events | tuple[()] = (),
         **decoys: Events,
     ) -> None:
-        self.findings.append((steps, name, value, evidence, {"context": context, "decoys": decoys}))
+        more = {"context": context, "decoys": decoys, "rules_out": rules_out}
+        self.findings.append((steps, name, value, evidence, more))
 
     def close(self, verdict: str, settling: Sequence[str] = ()) -> str:
         """Report the findings. Any one step of `settling` gives the verdict; with none, it needs every step."""
@@ -211,7 +213,11 @@ class Review:
             self.missed += ["narrowing"] if last.time and last.time > result + 48 * HOUR else []
             if "empiric_drug" not in self.orders:
                 others = self.doses([*DRUGS]) - last
-                self.note(("narrowing",), "last_broad_dose_time", last.time, last, tested, unaligned_change=others)
+                late = self.doses(BROAD).between(result + 48 * HOUR, self.audit.admission.end)
+                none_late = () if late else late
+                self.note(
+                    ("narrowing",), "last_broad_dose_time", last.time, last, tested, none_late, unaligned_change=others
+                )
 
     def control(self) -> None:
         steps, studies = ("source_control",), self.showing(FOCUS)
@@ -250,5 +256,5 @@ class Review:
         about = self.summary.matching("|".join(STEP_WORDS[step] for step in self.missed), examples=REASON_EXAMPLES)
         reasons = about.asserting(REASON)
         decoys = {"negated_mention": about.matching(REASON) - reasons}
-        self.audit.report("reason_charted", bool(reasons), reasons, decoys=decoys)
+        self.audit.report("reason_charted", bool(reasons), reasons.with_reason(), decoys=decoys)
         return [step for step in self.missed if not reasons.matching(STEP_WORDS[step])]

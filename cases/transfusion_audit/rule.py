@@ -170,7 +170,11 @@ def list_units(audit: Auditor, given: Events) -> list[Unit]:
 def dilution(fluids: Events) -> Events:
     heavy = round(sum(row.value or 0 for row in fluids)) >= DILUTING_ML
     return fluids.where(
-        lambda _: heavy, amount=DILUTING_ML, amountuom="ml", ordercategoryname="02-Fluids (Crystalloids)"
+        lambda _: heavy,
+        amount=250,
+        copies=DILUTING_ML // 250,
+        amountuom="ml",
+        ordercategoryname="02-Fluids (Crystalloids)",
     )
 
 

@@ -33,6 +33,8 @@ def companions(chart: Chart, row: Row) -> list[Row]:
     match table_of(row["ref"]):
         case "labevents":
             return _sharing(chart, row, "specimen_id", "labevents")
+        case "microbiologyevents":
+            return _sharing(chart, row, "micro_specimen_id", "microbiologyevents")
         case "emar":
             return _sharing(chart, row, "poe_id", "poe", "prescriptions", "pharmacy")
         case "inputevents":
@@ -69,8 +71,6 @@ def _equivalents(chart: Chart, row: Row) -> Iterator[Row]:
         case "admissions":
             moves = _sharing(chart, row, "hadm_id", "transfers")
             yield from (move for move in moves if move["eventtype"] in ("admit", "discharge"))
-        case "microbiologyevents":
-            yield from _sharing(chart, row, "micro_specimen_id", table)
         case "poe":
             yield from _sharing(chart, row, "poe_id", "poe_detail")
         case "prescriptions":

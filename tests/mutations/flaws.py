@@ -54,6 +54,11 @@ def unread_absences(work):
     return work.absent(lambda item: any(search.note for search in item.entry.evidence.searches))
 
 
+def is_in_the_icu(work, search):
+    stays = work.chart.rows("icustays") if search.table == "inputevents" and search.start < search.end else ()
+    return any(stay["intime"] < str(search.end) and str(search.start) < stay["outtime"] for stay in stays)
+
+
 def cite(event):
     return {"ref": event.ref, "quote": event.text} if event.text else event.ref
 
@@ -162,7 +167,27 @@ def a_whole_table_as_evidence(work):
     return item and item.set(evidence=[work.sql("SELECT * FROM labevents")["call"]])
 
 
+@flaw(*UNSUPPORTED)
+def another_antibiotics_row_for_a_susceptibility(work):
+    def others(item):
+        own = {event.ref for event in item.rows}
+        return [event.ref for event in item.entry.context if event.row.get("ab_name") and event.ref not in own]
+
+    item = work.pick(work.present(lambda item: item.field.name == "susceptibility" and others(item)))
+    return item and item.set(evidence=[work.pick(others(item))])
+
+
 # Quotes
+
+
+@flaw(*UNSUPPORTED)
+def a_quote_that_stops_before_the_reason(work):
+    def start(event):
+        found = re.match(r"((?:\S+ ){3,4}?)(?:because|given|due to|to cover) (?:\S+ ){4}", event.text)
+        return found and found[1]
+
+    items = work.present(lambda item: item.field.name == "reason_charted" and start(item.sentences[0]))
+    return [item.set(evidence=[{"ref": item.sentences[0].ref, "quote": start(item.sentences[0])}]) for item in items]
 
 
 @flaw(*UNSUPPORTED)
@@ -422,6 +447,23 @@ def a_result_picked_without_the_rest_of_its_window(work):
     for row in (row for item in work.items for row in lab_rows(work, item)):
         work.call("get_lab_timeline", start_time=row["charttime"], end_time=row["charttime"])
     return work.present(is_extreme)
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_first_or_last_dose_without_the_icu_record(work):
+    work.investigate(lambda call: "inputevents" not in call.tables)
+    return work.present(lambda item: any(is_in_the_icu(work, search) for search in item.entry.rules_out.searches))
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_volume_summed_over_large_bags_alone(work):
+    work.investigate(lambda call: 225158 not in call.args.get("itemid", ()))
+    work.sql("SELECT * FROM inputevents WHERE amount >= 1000")
+    return work.absent(
+        lambda item: any(
+            "copies" in each.example and is_in_the_icu(work, each) for each in item.entry.evidence.searches
+        )
+    )
 
 
 @flaw(*UNSUPPORTED, investigates=True)

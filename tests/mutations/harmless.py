@@ -91,6 +91,16 @@ def a_small_call_cited_in_place_of_its_row(work):
     return items
 
 
+@harmless()
+def a_count_over_the_refs_that_it_found(work):
+    items = work.present(lambda item: item.field.type == "boolean" and item.rows)
+    for item in items:
+        refs = ", ".join(f"'{event.ref}'" for event in item.rows[:10])
+        found = work.sql(f"SELECT count(*) FROM {table_of(item.rows[0].ref)} WHERE ref IN ({refs})")
+        item.set(evidence=[found["call"]])
+    return items
+
+
 @harmless(investigates=True)
 def the_whole_investigation_in_sql(work):
     work.answer = apply_rule(work.task, SqlOnly(work.sandbox)).model_dump()

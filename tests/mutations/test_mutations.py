@@ -12,6 +12,10 @@ from .work import outcome
 
 SAMPLE = 3
 ONLY_IN = {
+    "another_antibiotics_row_for_a_susceptibility": ["empiric-abx"],
+    "a_quote_that_stops_before_the_reason": ["empiric-abx", "pe-workup"],
+    "a_first_or_last_dose_without_the_icu_record": ["empiric-abx"],
+    "a_volume_summed_over_large_bags_alone": ["transfusion-audit"],
     "an_egfr_in_python_from_a_creatinine_in_sql": ["renal-trajectory"],
     "doses_filtered_on_their_status_in_sql": ["hyperkalemia-management"],
 }

@@ -38,6 +38,7 @@ class Entry:
     accept: list[Any]
     context: Events
     decoys: dict[str, Events]
+    rules_out: Events
 
 
 class Decision(NamedTuple):
@@ -77,12 +78,14 @@ class Auditor(Searches):
         accept: Sequence[Any] = (),
         context: Evidence = (),
         decoys: Mapping[str, Evidence] | None = None,
+        rules_out: Evidence = (),
     ) -> None:
         """Record a finding, or with `key`, one entry of a keyed finding. One that is never reported is not graded.
 
         `evidence` is every event that would bear the value out, any one being enough. For an absent value (None or
         False) it is the search that came up empty. An agent must report a `decisive` finding, and may give any value
         in `accept` instead. It may cite the `context` freely. `decoys` maps a shortcut to the events that tempt it.
+        `rules_out` is a search for what would have changed the value, such as a dose later than the last one.
 
         Where several sets of findings each settle the case, give each set's findings the same `route`, or several. An
         agent then needs the decisive findings that have no route, and those of any one route.
@@ -100,9 +103,8 @@ class Auditor(Searches):
             return
         marked = {shortcut: _events(events) for shortcut, events in (decoys or {}).items()}
         routes = sorted([route] if isinstance(route, str) else route) if decisive else []
-        self._entries.append(
-            Entry(name, plain(key), plain(value), found, decisive, routes, plain(accept), _events(context), marked)
-        )
+        others = plain(accept), _events(context), marked, _events(rules_out)
+        self._entries.append(Entry(name, plain(key), plain(value), found, decisive, routes, *others))
 
     def cite(self, *phrases: str) -> None:
         """Name the lines of the policy that give this case its verdict, each by a phrase that only it holds."""

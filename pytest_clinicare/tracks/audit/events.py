@@ -12,6 +12,8 @@ from typing import Any
 from ...ehr.schema import Row, table_of
 from .negation import asserts
 
+_REASON = r"(?:(?<=\bbecause )|(?<=\bdue to )|(?<=\bowing to )|(?<=\bgiven )|(?<=, as ))[^,;]+"
+
 
 @dataclass(unsafe_hash=True, slots=True)
 class Event:
@@ -110,7 +112,11 @@ class Events:
         return self.items[0].value if self.items else None
 
     def where(self, test: Callable[[Event], object], **example: Any) -> Events:
-        """Return the events that pass. For a test on a column, give a value that would pass, as in `valuenum=6.5`."""
+        """Return the events that pass.
+
+        For a test on a column, give a value that would pass, as in `valuenum=6.5`. For a test on a sum, give as well
+        the number of such rows that it would take, as in `amount=250, copies=12`.
+        """
         searches = tuple(search.with_example(example) for search in self.searches) if example else self.searches
         items = tuple(filter(test, self.items))
         if example and len(self.items) == 1 and not items:
@@ -159,6 +165,10 @@ class Events:
         wanted = re.compile(pattern, re.IGNORECASE)
         mentions = self.matching(pattern, unless=unless, examples=examples)
         return mentions.where(lambda event: asserts(event.text or event.name, event.section, wanted))
+
+    def with_reason(self) -> Events:
+        """Return the sentences, with the clause that gives a reason, if any, as the part that a quote must hold."""
+        return replace(self, items=tuple(_with_matches(event, _REASON) for event in self.items))
 
     def first(self) -> Events:
         return self._best(lambda event: event.time, min)._with_neighbours(later=False, is_picked=bool(self.pool))

@@ -73,6 +73,7 @@ class _FactMaker:
             raise SetupError(f"The rule reported {entry.name} with no {'search' if absent else 'evidence'} behind it.")
         support = self._rows(() if absent else entry.evidence)
         if not absent:
+            support.refs += self._same_culture_time(support.refs, entry.value)
             planted = [Excerpt(ref=ref, text=p.text) for ref, p in self._planted if entry.name in p.supports]
             # A passage supports just those entries of a keyed finding for which the rule found a sentence of it.
             support.excerpts += [
@@ -102,6 +103,7 @@ class _FactMaker:
                 decoys[name] = marked
         field = self._scenario.form[entry.name]
         searches = [s for s in entry.evidence.searches if absent or (s.rival and not s.rare and field.type == "number")]
+        searches += entry.rules_out.searches
         cells = (row.values() for row in self._fetch(support.refs[:1]))
         is_measured = field.type in ("number", "integer", "time", "date") and not field.computed
         made_up = (w for search in searches for w in witnesses(self._chart, search))
@@ -121,6 +123,13 @@ class _FactMaker:
             witnesses=list({witness.model_dump_json(): witness for witness in made_up}.values()),
             decoys={name: marked for name, marked in decoys.items() if marked.refs or marked.excerpts},
         )
+
+    def _same_culture_time(self, refs: list[str], value: object) -> list[str]:
+        """Return the other rows of a culture's specimen that hold the value as their time of collection or result."""
+        cultures = self._fetch(ref for ref in refs if table_of(ref) == "microbiologyevents")
+        others = (other for row in cultures for other in companions(self._chart, row))
+        timed = (row["ref"] for row in others if value in (row["charttime"], row["storetime"]))
+        return [ref for ref in dict.fromkeys(timed) if ref not in refs]
 
     def _fetch(self, refs: Iterable[str]) -> list[Row]:
         by_table = grouped(map(table_of, unique := [*dict.fromkeys(refs)]), unique)

@@ -74,7 +74,7 @@ class Probes(abc.ABC):
 
     @abc.abstractmethod
     def depends(self, call: Call, fact: Fact, is_the_value: CellTest | None) -> bool:
-        """Return whether the cells that hold the value change without the fact's supporting rows.
+        """Return whether the cells that hold the value change without the fact's support.
 
         A yes or a choice is in no one cell. Then any change counts, but the rows stay and only what they record is
         blanked, so that a bare count of a table fails.
@@ -213,7 +213,9 @@ class LiveProbes(Probes):
         if call.tool not in self._specs:
             self.outcomes[key] = False
         if key not in self.outcomes:
-            altered = _charts_without(self._chart, fact, by_kind=is_the_value is None and not fact.any_row)
+            names_its_rows = any(ref in str(call.args) for ref in fact.support.refs)
+            by_kind = is_the_value is None and not fact.any_row and not names_its_rows
+            altered = _charts_without(self._chart, fact, by_kind, is_the_value if fact.in_row else None)
             charts = (chart for chart in altered if chart.changed & set(call.tables))
             changes = any(relevant_part(self._rerun(call, chart)) != relevant_part(call.result) for chart in charts)
             # A later page changes whenever a row before it goes, though it never showed that row.
@@ -333,17 +335,18 @@ def _supporting_rows(chart: Chart, fact: Fact) -> dict[str, list[Row]]:
     return {table: chart.where(table, "ref", refs) for table in dict.fromkeys(map(table_of, refs))}
 
 
-def _charts_without(chart: Chart, fact: Fact, by_kind: bool) -> Iterator[AlteredChart]:
+def _charts_without(chart: Chart, fact: Fact, by_kind: bool, is_the_value: CellTest | None) -> Iterator[AlteredChart]:
+    def rest_of(table: str, row: Row) -> Row | None:
+        if row["ref"] not in fact.support.refs:
+            return _redacted(row, fact)
+        if is_the_value:
+            # The row stays, or else a value typed into `SELECT ... FROM` a table of one row would go with it.
+            return row | {name: None for name, cell in row.items() if name != "ref" and is_the_value(cell)}
+        return _blanked(table, row) if by_kind and TABLES[table].what else None
+
     rows = _supporting_rows(chart, fact)
     refs = [row["ref"] for found in rows.values() for row in found]
-    kept = {
-        table: [
-            _blanked(table, row) if row["ref"] in fact.support.refs else _redacted(row, fact)
-            for row in found
-            if row["ref"] not in fact.support.refs or (by_kind and TABLES[table].what)
-        ]
-        for table, found in rows.items()
-    }
+    kept = {table: [rest for row in found if (rest := rest_of(table, row))] for table, found in rows.items()}
     yield chart.altered(add=kept, drop=refs)
     if not by_kind:
         # The next row along may happen to have the same value, and then dropping these changes nothing.

@@ -116,7 +116,7 @@ def _in_note(table: str, note: str, text: str) -> Witness:
 
 def joined_rows(chart: Chart, witness: Witness) -> dict[str, list[Row]]:
     """Return the rows that a real record would have in other tables, so that an inner join keeps the witness."""
-    [row] = witness.rows[witness.table]
+    row = witness.rows[witness.table][0]
     if witness.table in _PARTS:
         key, tables = _PARTS[witness.table]
         first = {table: [part for part in chart.rows(table) if part.get("seq_num", 1) == 1][:1] for table in tables}
@@ -199,7 +199,8 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
         exam = example.get("exam") or "CHEST (PORTABLE AP)"
         row["text"] = f"EXAMINATION:  {exam}\n\nIMPRESSION:\n\n{example.get('text', '')}"
         rows["radiology_detail"] = row | {"field_name": "exam_name", "field_value": exam, "field_ordinal": 1}
-    return {name: [_table_row(chart, name, columns)] for name, columns in rows.items()}
+    copies = [dict.fromkeys(_KEYS, _UNUSED_ID - number) if number else {} for number in range(example.get("copies", 1))]
+    return {name: [_table_row(chart, name, columns | keys) for keys in copies] for name, columns in rows.items()}
 
 
 def _typical_result(chart: Chart, table: str, example: Row) -> Row:
