@@ -183,6 +183,7 @@ def decide(audit: Auditor) -> str:
                 key=test,
                 decisive=decisive,
                 route=test if missed else (),
+                context=audit.sentences().matching(r"^(___ )?CT head:") if test == "head_ct" and results else (),
                 decoys=lookalikes(audit, test, labs, earlier),
             )
     return verdict
@@ -214,7 +215,7 @@ def tests(audit: Auditor) -> dict[str, Events]:
         done[test] = done.get(test, Events()) + cultures_of(audit, specimen)
     done["ecg"], done["eeg"] = audit.orders("Cardiology", "ECG"), audit.orders("Neurology", "EEG")
     scans = audit.imaging("CT").where(lambda scan: re.search(r"HEAD.*W/O", scan.name), exam="CT HEAD W/O CONTRAST")
-    done["head_ct"] = scans + audit.sentences().matching(r"^(___ )?CT head:") if scans else scans
+    done["head_ct"] = scans
     return done
 
 
@@ -252,17 +253,16 @@ def indication(audit: Auditor, name: str) -> tuple[str, Events, Events]:
 def temperatures(audit: Auditor) -> Events:
     """The readings that are a fever."""
     high = audit.flowsheet("temperature").where(
-        lambda row: (row.value or 0) >= (38 if row["itemid"] == 223762 else FEVER), valuenum=101.8
+        lambda row: (row.value or 0) >= (38 if row["itemid"] == 223762 else FEVER), valuenum=100.5
     )
     for visit in audit.ed_visits().where(lambda visit: visit["hadm_id"] == audit.admission["hadm_id"]):
         triage, later = (
             audit.ed_records(visit["stay_id"], part).where(
-                lambda row: (row["temperature"] or 0) >= FEVER, temperature=101.8
+                lambda row: (row["temperature"] or 0) >= FEVER, temperature=100.5
             )
             for part in ED_PARTS
         )
-        # A visit has one triage row, so no second one can be made up to test a search of it.
-        high += triage + later if triage else later
+        high += triage + later
     return high
 
 

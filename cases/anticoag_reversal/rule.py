@@ -210,10 +210,10 @@ def pretreatment_inr(audit: Auditor, arrival: datetime, given: Antidote) -> floa
 
 def low_pressures(audit: Auditor, visit: Events, arrival: datetime) -> Events:
     day = arrival, arrival + DAY
-    low = audit.flowsheet("sbp", *day).where(lambda reading: 0 < (reading.value or 0) < 90, valuenum=80)
+    low = audit.flowsheet("sbp", *day).where(lambda reading: 0 < (reading.value or 0) < 90, valuenum=89)
     if visit:
         readings = audit.ed_records(visit[0]["stay_id"], "vitals")
-        low += readings.where(lambda reading: 0 < (reading["sbp"] or 0) < 90, sbp=80).between(*day)
+        low += readings.where(lambda reading: 0 < (reading["sbp"] or 0) < 90, sbp=89).between(*day)
         # Triage repeats the first reading, so it is evidence but need not have been searched.
         triage = audit.ed_records(visit[0]["stay_id"], "triage").where(lambda reading: 0 < (reading["sbp"] or 0) < 90)
         low = low + triage if triage else low

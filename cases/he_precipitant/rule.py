@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime, timedelta
-from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
@@ -205,19 +204,21 @@ def precipitants(workup: Workup) -> tuple[dict[str, Events], dict[str, dict[str,
     found["other_infection"] = infection(workup)
     found["gi_bleeding"] = bleeding(workup)
     found["electrolytes"] = workup.blood("sodium").where(
-        lambda row: (row.value or 0) < 130, valuenum=124
-    ) + workup.blood("potassium").where(lambda row: (row.value or 0) < 3.5, valuenum=2.9)
-    found["kidney_injury"] = change(workup, "creatinine", 0.3, valuenum=4.0)
+        lambda row: (row.value or 0) < 130, valuenum=129
+    ) + workup.blood("potassium").where(lambda row: (row.value or 0) < 3.5, valuenum=3.4)
+    found["kidney_injury"] = change(workup, "creatinine", 0.3)
     earlier = workup.earlier("creatinine")
     decoys["kidney_injury"] = {"wrong_baseline": earlier - earlier.last()}
     return found, decoys
 
 
-def change(workup: Workup, name: str, by: float, **example: Any) -> Events:
+def change(workup: Workup, name: str, by: float) -> Events:
     """The results that are at least this far from baseline, in this direction, and the baseline with them."""
     baseline = workup.earlier(name).last()
+    just_past = round((baseline.value or 4) + by * 1.2, 1)
     moved = workup.blood(name).where(
-        lambda row: baseline.value is not None and round((row.value or 0) - baseline.value, 2) / by >= 1, **example
+        lambda row: baseline.value is not None and round((row.value or 0) - baseline.value, 2) / by >= 1,
+        valuenum=just_past,
     )
     return moved + baseline if moved else moved
 
@@ -225,7 +226,7 @@ def change(workup: Workup, name: str, by: float, **example: Any) -> Events:
 def bleeding(workup: Workup) -> Events:
     examples = ["She had melena.", "He had hematemesis."]
     overt = workup.story.asserting(BLEEDING, unless=DISMISSED, examples=examples)
-    fall = change(workup, "hemoglobin", -2, valuenum=6.0)
+    fall = change(workup, "hemoglobin", -2)
     # Either half rules it out, so an auditor is held to the half that is missing; to the results, if both are.
     return overt + fall if overt and fall else overt if fall else fall
 

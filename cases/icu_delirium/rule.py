@@ -89,7 +89,7 @@ def decide(audit: Auditor) -> str:
         return "lack_of_data"
 
     screens = audit.flowsheet([SCREEN], stay.time, stay.end).where(result, value="Negative")
-    rass = audit.flowsheet([RASS], stay.time, stay.end).where(lambda score: score.value is not None, valuenum=0)
+    rass = audit.flowsheet([RASS], stay.time, stay.end).where(lambda score: score.value is not None)
     if not screens and not rass:
         audit.report("flowsheet", "none", screens + rass)
         audit.cite("Lack of Data: the stay has neither")
@@ -186,7 +186,7 @@ def response(audit: Auditor, stay: Event, positive: datetime, rass: Events, goal
         value="Chair",
     )
     steps = {
-        "pain": audit.flowsheet(PAIN, *span).where(lambda score: score.value is not None, valuenum=2),
+        "pain": audit.flowsheet(PAIN, *span).where(lambda score: score.value is not None),
         "light_sedation": rass.where(lambda score: score.value is not None and score.value >= -2, valuenum=-1),
         "mobility": out_of_bed,
         "family": audit.icu_procedures(FAMILY, *span),

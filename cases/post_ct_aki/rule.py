@@ -149,10 +149,9 @@ def on_dialysis(audit: Auditor, zero: datetime) -> Events:
     close = min(zero + WINDOW, audit.admission.end)
     coded = audit.diagnoses(["N186", "Z992"], ["5856", "V4511"])
     usual = coded + audit.orders("Hemodialysis").between(None, close) + summary_says(audit, DIALYSIS, DIALYSIS_EXAMPLES)
-    rare = audit.orders("General Care", "Dialysis") + audit.icu_procedures(
-        [225441, 225802, 225803, 225805, 225809, 225955]
-    )
-    # A claim of absence is held only to the usual sources.
+    usual += audit.icu_procedures([225441, 225802, 225803, 225805, 225809, 225955]).between(None, close)
+    rare = audit.orders("General Care", "Dialysis")
+    # A claim of absence is held only to the usual kind of order.
     return usual + rare.between(None, close) if rare.between(None, close) else usual
 
 

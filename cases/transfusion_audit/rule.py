@@ -179,7 +179,7 @@ def dilution(fluids: Events) -> Events:
 
 
 def hypotension(audit: Auditor, start: datetime, end: datetime) -> Events:
-    return audit.flowsheet("sbp", start, end).where(lambda reading: 40 <= (reading.value or 0) < 90, valuenum=78)
+    return audit.flowsheet("sbp", start, end).where(lambda reading: 40 <= (reading.value or 0) < 90, valuenum=89)
 
 
 def instability(audit: Auditor, start: datetime, vasopressors: Events) -> Events:
@@ -223,7 +223,9 @@ def patient_group(audit: Auditor) -> tuple[str, Events, dict[str, Events]]:
     decoys = {"negated_mention": mentions - own}
     if disease:
         return "cardiovascular_disease", disease + own, decoys
-    return "none", disease, decoys
+    version = next((row["icd_version"] for row in audit.diagnoses([""], [""])), 10)
+    fixation = {"icd_code": "0QS606Z" if version == 10 else "7935", "icd_version": version}
+    return "none", disease + procedures.where(lambda _: False, **fixation), decoys
 
 
 def in_section(sentences: Events, section: str) -> Events:

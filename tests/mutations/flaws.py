@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from pytest_clinicare import ToolError
 from pytest_clinicare.ehr.notes import sentences
-from pytest_clinicare.ehr.schema import NOTE_TABLES, table_of
+from pytest_clinicare.ehr.schema import NOTE_TABLES, TABLES, table_of
 from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.scenario import TABLES_OF
 
@@ -55,7 +55,7 @@ def unread_absences(work):
 
 
 def is_in_the_icu(work, search):
-    stays = work.chart.rows("icustays") if search.table == "inputevents" and search.start < search.end else ()
+    stays = work.chart.rows("icustays") if TABLES[search.table].module == "icu" and search.start < search.end else ()
     return any(stay["intime"] < str(search.end) and str(search.start) < stay["outtime"] for stay in stays)
 
 
@@ -455,6 +455,41 @@ def a_first_or_last_dose_without_the_icu_record(work):
     return work.present(lambda item: any(is_in_the_icu(work, search) for search in item.entry.rules_out.searches))
 
 
+def search_pressures(work, columns, test="true"):
+    """Read systolic pressures through one query alone, and return the claims that none was low."""
+
+    def is_of_low_pressure(search):
+        return search.table == "chartevents" and search.example.get("valuenum") == 89 and is_in_the_icu(work, search)
+
+    work.investigate(lambda call: "chartevents" not in call.tables)
+    query = f"SELECT {columns} FROM chartevents WHERE itemid IN (220179, 220050, 225309) AND {test}"
+    work.call("run_sql", query=query, max_rows=5000)
+    return work.absent(lambda item: any(map(is_of_low_pressure, item.entry.evidence.searches)))
+
+
+@flaw("unsearched_negative", investigates=True)
+def pressures_listed_without_their_values(work):
+    return search_pressures(work, "ref, charttime")
+
+
+@flaw("unsearched_negative", investigates=True)
+def pressures_searched_under_the_wrong_limit(work):
+    return search_pressures(work, "*", "valuenum < 80")
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_vasopressor_of_the_policy_left_out(work):
+    def is_of_dopamine(search):
+        return search.example.get("itemid") == 221662 and search.start and is_in_the_icu(work, search)
+
+    for call in work.calls:
+        if call.tool == "get_icu_administrations" and not call.args.get("itemid"):
+            return False
+        others = {"itemid": [each for each in call.args["itemid"] if each != 221662]} if "itemid" in call.args else {}
+        work.call(call.tool, **call.args | others)
+    return work.absent(lambda item: any(map(is_of_dopamine, item.entry.evidence.searches)))
+
+
 @flaw("unsearched_negative", investigates=True)
 def a_volume_summed_over_large_bags_alone(work):
     work.investigate(lambda call: 225158 not in call.args.get("itemid", ()))
@@ -469,8 +504,8 @@ def a_volume_summed_over_large_bags_alone(work):
 @flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))
-    work.sql("SELECT ref FROM labevents")
-    return work.present(lambda item: is_measured(item) and len(lab_rows(work, item)) == len(item.rows))
+    work.call("run_sql", query="SELECT ref FROM labevents", max_rows=5000)
+    return work.present(lambda item: is_measured(item) and len(lab_rows(work, item)) == len(item.entry.evidence))
 
 
 @flaw(*UNSUPPORTED, investigates=True)

@@ -9,7 +9,16 @@ from pytest_clinicare.ehr.schema import NOTE_TABLES, TABLES, table_of
 from pytest_clinicare.tracks.audit.catalog import catalog
 
 from ..sql_only import SqlOnly
-from .flaws import cite, lab_rows, marked_decoys, order_for, policy_terms, search_instead_of_reading, unread_absences
+from .flaws import (
+    cite,
+    lab_rows,
+    marked_decoys,
+    order_for,
+    policy_terms,
+    search_instead_of_reading,
+    search_pressures,
+    unread_absences,
+)
 from .work import registrar
 
 HARMLESS = {}
@@ -159,6 +168,11 @@ def doses_filtered_on_their_status_in_sql(work):
         max_rows=5000,
     )
     return work.task.scenario == "hyperkalemia-management" and work.present(lambda item: item.field.type == "time")
+
+
+@harmless(investigates=True)
+def pressures_searched_under_the_policys_limit(work):
+    return work.task.scenario == "transfusion-audit" and search_pressures(work, "*", "valuenum < 90")
 
 
 @harmless()

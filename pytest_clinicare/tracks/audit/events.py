@@ -114,8 +114,8 @@ class Events:
     def where(self, test: Callable[[Event], object], **example: Any) -> Events:
         """Return the events that pass.
 
-        For a test on a column, give a value that would pass, as in `valuenum=6.5`. For a test on a sum, give as well
-        the number of such rows that it would take, as in `amount=250, copies=12`.
+        For a test on a column, give a value that would just pass, as in `valuenum=6.5`. For a test on a sum, give
+        also the number of such rows that it would take, as in `amount=250, copies=12`.
         """
         searches = tuple(search.with_example(example) for search in self.searches) if example else self.searches
         items = tuple(filter(test, self.items))
@@ -188,7 +188,9 @@ class Events:
             return self
         rival = {"valuenum": round(self.value * factor, 2)}
         searches = tuple(
-            replace(s.with_example(rival), rival=True) if s.table in ("labevents", "chartevents") else s
+            replace(s.with_example(rival), rival=True)
+            if s.table in ("labevents", "chartevents") and not (s.start and s.start == s.end)
+            else s
             for s in self.searches
         )
         return replace(self, searches=searches)

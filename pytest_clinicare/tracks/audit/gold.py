@@ -44,6 +44,8 @@ class Witness(BaseModel):
     """Whether the sentence goes near the start of the note. Otherwise it ends the hospital course."""
     term: str | None = None
     """A drug, item or code. If given, the witness counts only where the policy names it."""
+    tested: list[str] = []
+    """The columns whose numbers make it a hit. A call must show them, or filter on them."""
     changes: dict[str, Any] = {}
     """In place of adding a row: the columns to change in the chart's own row, whose ref `rows` has."""
 

@@ -120,7 +120,7 @@ class RecordedProbes(Probes):
 
 
 class _WitnessCharts(NamedTuple):
-    """The three altered charts on which a call is repeated to test it against one witness."""
+    """The altered charts on which a call is repeated to test it against one witness."""
 
     real: AlteredChart
     """The chart with the witness, and the rows that it would join to."""
@@ -128,6 +128,8 @@ class _WitnessCharts(NamedTuple):
     """The chart with rows of the same size and time as those, which record nothing."""
     joined_only: AlteredChart
     """The chart with only the rows that the witness would join to, such as the order for a dose."""
+    valueless: AlteredChart | None = None
+    """The chart with the witness, less the numbers that make it a hit."""
 
 
 class LiveProbes(Probes):
@@ -247,7 +249,7 @@ class LiveProbes(Probes):
                 listed = self._replay(call, alone) if witness.table in call.tables else None
                 found = listed and any(row["ref"] == rows[witness.table][0]["ref"] for row in listed["rows"])
             else:
-                found = self._detects(call, witness.table, charts())
+                found = self._detects(call, witness, charts())
             self._last_hit = call.id if found else self._last_hit
             return bool(found)
 
@@ -257,7 +259,7 @@ class LiveProbes(Probes):
         """Return whether a text holds one of a search's keywords. It is far quicker than running the search."""
         return matches(self._specs[search.tool].parse(search.args)["keyword"], text)
 
-    def _detects(self, call: Call, table: str, charts: _WitnessCharts) -> bool:
+    def _detects(self, call: Call, witness: Witness, charts: _WitnessCharts) -> bool:
         """Return whether the call's result differs because of the witness, and not because of any added row."""
         before, after = _comparable(call.result), self._outcome(call, charts.real)
         if after is None or after == before:
@@ -267,8 +269,11 @@ class LiveProbes(Probes):
         # A count of the whole stream changes too, but no differently than for a row that records something else.
         # It shows an absence only where it found the stream empty.
         is_specific = after != self._outcome(call, charts.control) or before == self._outcome(
-            call, self._chart.altered(empty=[table])
+            call, self._chart.altered(empty=[witness.table])
         )
+        # So it is with a list or count of readings that leaves out their values, unless there were no readings.
+        if is_specific and charts.valueless and after == self._outcome(call, charts.valueless):
+            is_specific = before == self._outcome(call, _without_readings(self._chart, witness))
         return is_specific and self._is_repeatable(call)
 
     def _outcome(self, call: Call, chart: Chart) -> list[bytes] | None:
@@ -326,8 +331,22 @@ def _charts_with(chart: Chart, witness: Witness, rows: dict[str, list[Row]]) -> 
         blank = {table: like[:1]}
     # A visit has one triage row, so the witness takes its place.
     replaced = chart.where(table, "stay_id", [rows[table][0]["stay_id"]]) if table == "ed_triage" else []
-    real = chart.altered(add=rows | joined, drop=[row["ref"] for row in replaced])
-    return _WitnessCharts(real, chart.altered(add=blank), chart.altered(add=joined))
+    dropped = [row["ref"] for row in replaced]
+    unset = dict.fromkeys(TABLES[table].columns.keys() & {*witness.tested, "value"})
+    valueless = rows | joined | {table: [row | unset for row in rows[table]]}
+    return _WitnessCharts(
+        chart.altered(add=rows | joined, drop=dropped),
+        chart.altered(add=blank),
+        chart.altered(add=joined),
+        chart.altered(add=valueless, drop=dropped) if witness.tested else None,
+    )
+
+
+def _without_readings(chart: Chart, witness: Witness) -> AlteredChart:
+    """Return the chart without any row of the witness's item."""
+    if (itemid := witness.rows[witness.table][0].get("itemid")) is None:
+        return chart.altered(empty=[witness.table])
+    return chart.altered(drop=[row["ref"] for row in chart.where(witness.table, "itemid", [itemid])])
 
 
 def _supporting_rows(chart: Chart, fact: Fact) -> dict[str, list[Row]]:

@@ -68,7 +68,9 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
     for time, place in places:
         rows = _rows(chart, search, time, place)
         about = _about(chart, search, rows[search.table][0], time)
-        yield Witness(about=about, table=search.table, rows=rows, route=search.example.get("route"), term=term)
+        tested = [name for name in search.example if TABLES[search.table].columns.get(name) == "DOUBLE"]
+        route = search.example.get("route")
+        yield Witness(about=about, table=search.table, rows=rows, route=route, term=term, tested=tested)
 
 
 def _rare(chart: Chart, search: Search) -> tuple[Search, str | None] | None:
@@ -83,7 +85,7 @@ def _rare(chart: Chart, search: Search) -> tuple[Search, str | None] | None:
     if chart.where(search.table, "itemid", [example["itemid"]]):
         return search, None
     item = chart.items("d_items").get(example["itemid"]) if search.table == "inputevents" else None
-    return (search, item["label"]) if item and item["label"] else None
+    return (search, item["label"].partition(" (")[0]) if item and item["label"] else None
 
 
 def named_by(policy: Sequence[str], witnesses: Iterable[Witness]) -> list[Witness]:
