@@ -28,6 +28,8 @@ class TestFairness:
 
                         def work(sandbox, task, table=table, ref=ref):
                             sql(sandbox, task, f"SELECT * FROM {table} WHERE ends_with(ref, '{ref[-12:]}')")
+                            if table == "emar_detail":  # It has neither the dose's time nor its status.
+                                sql(sandbox, task, "SELECT * FROM emar WHERE hadm_id = {h}")
                             return [ref]
 
                         assert alone(info.variant, fact.name, fact.value, work) == set()

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, model_validator
 
+from ...ehr.schema import REF_PATTERN
 from ...ehr.time_text import ISO_TIME, time_readings
 from .units import conversion
 
@@ -18,6 +19,7 @@ ValueType = Literal["number", "integer", "time", "date", "boolean", "choice"]
 _ABSENT = re.compile(r"|null|absent|false|missing|(none|no|not|never)( [a-z]+){0,3}")
 _UNANSWERED = re.compile(r"n a|na|not applicable|unknown|not (checked|assessed)")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)?(?:[.,]\d+|(?<=\d))")
+_REF = re.compile(REF_PATTERN)
 _DIGITS = re.compile(r"-?\d+(?:\.\d+)?")
 _YEAR = re.compile(r"(?<![\d.])2\d{3}(?![\d.])")
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
@@ -106,7 +108,7 @@ class Field(BaseModel, frozen=True, extra="forbid"):
 
     def _pieces(self, cell: Any) -> list[Any]:
         pattern = ISO_TIME if self.type in ("time", "date") else _DIGITS
-        text = cell if pattern is ISO_TIME or not isinstance(cell, str) else ISO_TIME.sub(" ", cell)
+        text = cell if pattern is ISO_TIME or not isinstance(cell, str) else ISO_TIME.sub(" ", _REF.sub(" ", cell))
         return pattern.findall(text) if isinstance(text, str) else [cell]
 
     def occurs_in(self, cell: Any, expected: Any) -> bool:
