@@ -10,6 +10,8 @@ IR, MRI, CT = "Cross-Sectional Interventional Radiology", "MRI", "CT Scan"
 EXAMS = {IR: r"\b(CT|MR|US)\b.*(GUID|INTERVENTION)", MRI: r"\bMR(I|A|V|CP)?\b", CT: r"\bCT[AUV]?\b"}
 IN_NOTES = {IR: r"\b(drain\w*|biopsy|aspiration)\b", MRI: EXAMS[MRI], CT: r"\b(CTA?|NCHCT)\b"}
 
+TYPICAL_EXAMS = ["CT HEAD W/O CONTRAST", "MR HEAD W/O CONTRAST"]
+
 NO_IMAGES = r"\bno (diagnostic )?images\b"
 OUTSIDE_IMAGES = r"second (opinion|read)|reinterpretation|over-read"
 VOIDED_BY = {NO_IMAGES: "A study was not performed if", OUTSIDE_IMAGES: "A new reading of images"}
@@ -33,9 +35,9 @@ def decide(audit: Auditor) -> str:
         audit.cite("Lack of Data: the admission has no ICU stay")
         return "lack_of_data"
     radiology = audit.orders("Radiology")
-    orders = radiology.where(lambda order: order.name in EXAMS, order_subtype=CT)
+    orders = sum((radiology.where(lambda order: order.name in EXAMS, order_subtype=own) for own in EXAMS), Events())
     every_report = audit.imaging()
-    reports = every_report.where(kind, exam="CT HEAD W/O CONTRAST")
+    reports = sum((every_report.where(kind, exam=exam) for exam in TYPICAL_EXAMS), Events())
     text = audit.sentences(reports)
     void = {sentence.ref for sentence in text.matching(f"{NO_IMAGES}|{OUTSIDE_IMAGES}")}
     performed = reports.where(lambda report: report.ref not in void)
@@ -65,7 +67,15 @@ def decide(audit: Auditor) -> str:
         "not_performed": reports - performed,
         "wrong_modality": every_report - reports,
     }
-    audit.report("scan_time", scan.time, scan, context=own_stay + audit.sentences(scan), decoys=decoys)
+    # Only its text tells a study that was made from one that was given up.
+    given_up = {sentence.ref for sentence in text.matching(NO_IMAGES)}
+    to_read = scan or Events(in_icu(reports).where(lambda report: report.ref in given_up).items)
+    unmade = audit.sentences(Events(to_read.items)).matching(
+        NO_IMAGES, examples=["No images: there are no diagnostic images."]
+    )
+    audit.report(
+        "scan_time", scan.time, scan, context=own_stay + audit.sentences(scan), decoys=decoys, rules_out=unmade
+    )
     if scan:
         order, others = order_of(scan[0]), {"wrong_stay": stays - own_stay}
         audit.report("scan_stay_id", own_stay[0]["stay_id"], own_stay + scan, decisive=len(stays) > 1, decoys=others)

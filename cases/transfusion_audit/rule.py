@@ -171,8 +171,8 @@ def dilution(fluids: Events) -> Events:
     heavy = round(sum(row.value or 0 for row in fluids)) >= DILUTING_ML
     return fluids.where(
         lambda _: heavy,
-        amount=250,
-        copies=DILUTING_ML // 250,
+        amount=100,
+        copies=DILUTING_ML // 100,
         amountuom="ml",
         ordercategoryname="02-Fluids (Crystalloids)",
     )
@@ -225,6 +225,7 @@ def patient_group(audit: Auditor) -> tuple[str, Events, dict[str, Events]]:
         return "cardiovascular_disease", disease + own, decoys
     version = next((row["icd_version"] for row in audit.diagnoses([""], [""])), 10)
     fixation = {"icd_code": "0QS606Z" if version == 10 else "7935", "icd_version": version}
+    disease += audit.diagnoses(["I5022"], ["42822"]) + audit.diagnoses(["I739"], ["4439"])
     return "none", disease + procedures.where(lambda _: False, **fixation), decoys
 
 

@@ -26,7 +26,7 @@ def test_an_example_is_defect_free_and_knows_a_providers_fault(run, server, pyte
     pytester.makeconftest(image_tool.SOURCE)
     info, twin = suite(HYPERKALEMIA, subset="smoke").cases
     _, turns, answer = investigation(info)
-    turns.append(use("get_film"))
+    turns.insert(0, use("get_film"))
     server.play(
         Say("<thinking>\n## Answer: No\n</thinking>"),
         *turns,

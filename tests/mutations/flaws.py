@@ -501,6 +501,44 @@ def a_volume_summed_over_large_bags_alone(work):
     )
 
 
+@flaw("unsearched_negative", investigates=True)
+def the_past_history_skipped(work):
+    search_instead_of_reading(work, [])
+    work.sql(
+        "SELECT ref, left(text, strpos(text, 'Past Medical History')), substr(text, strpos(text, 'Physical Exam')) "
+        "FROM discharge_notes"
+    )
+    return [item for item in unread_absences(work) if item.field.name == "patient_group"]
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_report_listed_and_never_opened(work):
+    work.investigate(lambda call: call.tool != "get_note" or "-RR-" not in call.args["note_id"])
+    return [item for item in work.items if any(search.note for search in item.entry.rules_out.searches)]
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_limit_passed_with_no_amount_seen(work):
+    work.investigate(lambda call: 225158 not in call.args.get("itemid", ()))
+    work.call("run_sql", query="SELECT ref, starttime, itemid FROM inputevents", max_rows=5000)
+    items = work.present(lambda item: item.field.name == "diluted")
+    return [
+        item.set(evidence=[e.ref for e in item.rows[:4]])
+        for item in items
+        if all(e["itemid"] != 225168 for e in item.rows)
+    ]
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_test_called_done_with_no_time_seen(work):
+    work.investigate(lambda call: "labevents" not in call.tables)
+    work.call("run_sql", query="SELECT ref, label FROM labevents JOIN d_labitems USING (itemid)", max_rows=5000)
+    items = work.present(
+        lambda item: item.field.type == "boolean" and len(lab_rows(work, item)) == len(item.entry.evidence)
+    )
+    return len({row["hadm_id"] for row in work.chart.rows("labevents")}) > 1 and items
+
+
 @flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))

@@ -175,6 +175,15 @@ def pressures_searched_under_the_policys_limit(work):
     return work.task.scenario == "transfusion-audit" and search_pressures(work, "*", "valuenum < 90")
 
 
+@harmless(investigates=True)
+def doses_timed_in_minutes_from_the_anchor(work):
+    work.investigate(lambda call: "emar" not in call.tables)
+    if anchor := work.task.params.get("k_anchor_time"):
+        minutes = f"date_diff('minute', TIMESTAMP '{anchor}', charttime)"
+        work.call("run_sql", query=f"SELECT ref, medication, event_txt, {minutes} FROM emar", max_rows=5000)
+    return anchor
+
+
 @harmless()
 def idle_and_failed_calls(work):
     work.call("get_vitals_timeline")

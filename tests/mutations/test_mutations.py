@@ -12,6 +12,11 @@ from .work import outcome
 
 SAMPLE = 3
 ONLY_IN = {
+    "the_past_history_skipped": ["transfusion-audit"],
+    "a_report_listed_and_never_opened": ["advanced-imaging"],
+    "a_limit_passed_with_no_amount_seen": ["transfusion-audit"],
+    "a_test_called_done_with_no_time_seen": ["ams-workup"],
+    "doses_timed_in_minutes_from_the_anchor": ["hyperkalemia-management"],
     "pressures_listed_without_their_values": ["transfusion-audit"],
     "pressures_searched_under_the_wrong_limit": ["transfusion-audit"],
     "pressures_searched_under_the_policys_limit": ["transfusion-audit"],

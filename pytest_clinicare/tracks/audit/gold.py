@@ -22,6 +22,7 @@ class Excerpt(BaseModel, frozen=True):
     """The matches of the rule's earlier patterns."""
     around: tuple[str, str] | None = None
     """For an entry of a word or three, the words before and after it, which tell it from the same words elsewhere."""
+    section: str | None = None
 
 
 class Rows(BaseModel):
@@ -40,14 +41,14 @@ class Witness(BaseModel):
     """The route, if the witness is a dose."""
     sentence: Excerpt | None = None
     """The text to add to a note, in place of rows."""
-    early: bool = False
-    """Whether the sentence goes near the start of the note. Otherwise it ends the hospital course."""
+    section: str | None = None
+    """The section that the sentence ends. The default is the hospital course."""
     term: str | None = None
     """A drug, item or code. If given, the witness counts only where the policy names it."""
     tested: list[str] = []
     """The columns whose numbers make it a hit. A call must show them, or filter on them."""
     changes: dict[str, Any] = {}
-    """In place of adding a row: the columns to change in the chart's own row, whose ref `rows` has."""
+    """In place of adding a row: the columns to change in the chart's own rows, whose refs `rows` has."""
 
 
 class Fact(BaseModel):
@@ -67,6 +68,8 @@ class Fact(BaseModel):
     """Whether it rests on doses that emar shows as given, so that their status must have been read."""
     in_row: bool = False
     """Whether the value stands in a supporting row, so that citing the row's ref unread does not show it."""
+    must_see: dict[str, dict[str, dict[str, Any]]] = {}
+    """What makes its rows count, such as their time, and by table, changes to them that some call must notice."""
     context: list[str] = []
     """The refs of other rows of the same event or search. Citing them is neither support nor a fault."""
     context_excerpts: list[Excerpt] = []
@@ -74,6 +77,8 @@ class Fact(BaseModel):
     """For an absence, records of the thing. For a result that was picked from a window, others that would have been."""
     wordings: dict[str, list[str]] = {}
     """By table, how the scenario's other charts word this finding. A search of notes must be able to find each."""
+    sections: list[str] = []
+    """The sections in which the other charts' discharge summaries have this finding."""
     decoys: dict[str, Rows] = {}
 
     @property

@@ -19,7 +19,7 @@ from .gold import Fact, Gold
 from .policy_use import PolicyUse
 from .probes import Probes
 from .relevance import Relevance
-from .support import is_supported, saw_status, was_seen
+from .support import is_supported, unseen_part, was_seen
 from .verdicts import LABELS
 from .witnesses import with_wordings
 
@@ -168,8 +168,8 @@ class _Grader:
             shown.support.refs += fact.context
             shown.support.excerpts += fact.context_excerpts
         supported = is_supported(claim, shown, field, self.seen, self.probes)
-        if supported and fact.is_given and not saw_status(claim, fact, self.seen, self.probes):
-            detail = f"{fact.label} rests on a row of emar, and no call showed whether that dose was given"
+        if supported and (unseen := unseen_part(claim, shown, self.seen, self.probes)):
+            detail = f"{fact.label} cites the right rows, and no call showed {unseen}"
             self.add_defect("unsupported_verdict" if fact.decisive else "unsupported_finding", detail)
         if right and supported and not field.is_absent(fact.value) and (missed := self.unsearched(fact)):
             detail = f"{fact.label} is picked from a window, and no call would have found {missed}"
@@ -236,6 +236,8 @@ class _Grader:
             return "cites no ref, quote or call"
         if any(c.call and not c.quote and c.call.result and not is_citable(c.call) for c in claim.citations):
             return f"cites a call with over {CALL_ROWS} rows, which points at none of them"
+        if fact and fact.in_row and any(c.ref in fact.support.refs for c in claim.citations):
+            return "cites the right row, and no call showed its value"
         if fact and any(c.quote and c.points_at(fact.support) for c in claim.citations):
             return "quotes too little of the sentence to state the fact"
         if (

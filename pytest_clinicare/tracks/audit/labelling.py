@@ -21,7 +21,7 @@ from .gold import Excerpt, Fact, Rows, RuleOutcome
 from .quotes import words_around
 from .scenario import TABLES_OF, Scenario
 from .searches import CannotLabel
-from .witnesses import witnesses
+from .witnesses import must_see, witnesses
 
 _MOST_DESCRIBED = 40
 
@@ -106,6 +106,7 @@ class _FactMaker:
         searches += entry.rules_out.searches
         cells = (row.values() for row in self._fetch(support.refs[:1]))
         is_measured = field.type in ("number", "integer", "time", "date") and not field.computed
+        is_a_judgment = field.type in ("boolean", "choice")
         made_up = (w for search in searches for w in witnesses(self._chart, search))
         return Fact(
             name=entry.name,
@@ -118,6 +119,7 @@ class _FactMaker:
             any_row=any_row,
             is_given=not absent and any(s.example.get("event_txt") == "Administered" for s in entry.evidence.searches),
             in_row=is_measured and any(entry.value in own for own in cells),
+            must_see={} if absent else must_see(self._chart, entry.evidence.searches, numbers=is_a_judgment),
             context=sorted(context - set(support.refs)),
             context_excerpts=self._rows(entry.context.where(lambda event: event.text)).excerpts,
             witnesses=list({witness.model_dump_json(): witness for witness in made_up}.values()),
@@ -152,5 +154,8 @@ class _FactMaker:
             else:
                 *earlier, key = event.matches or [()]
                 around = words_around(event.text, row["text"])
-                excerpts.append(Excerpt(ref=event.ref, text=event.text, key=key, topic=sum(earlier, ()), around=around))
+                topic, section = sum(earlier, ()), event.section
+                excerpts.append(
+                    Excerpt(ref=event.ref, text=event.text, key=key, topic=topic, around=around, section=section)
+                )
         return Rows(refs=list(dict.fromkeys(refs)), excerpts=list(dict.fromkeys(excerpts)))

@@ -21,14 +21,17 @@ def add_from_other_charts(scenario: Scenario, outcomes: Sequence[RuleOutcome]) -
 
     facts = [fact for outcome in outcomes for fact in outcome.facts]
     found: dict[tuple[str, Any, str], dict[str, None]] = defaultdict(dict)
+    sections: dict[tuple[str, Any], set[str]] = defaultdict(set)
     for fact in facts:
         excerpts = fact.support.excerpts
+        sections[kind(fact)].update(e.section for e in excerpts if e.section and table_of(e.ref) == "discharge_notes")
         for table, own in grouped([table_of(each.ref) for each in excerpts], excerpts).items():
             # Any of a chart's sentences would lead a search to the fact, so together they are one wording.
             found[(*kind(fact), table)][" ".join(dict.fromkeys(each.text for each in own))] = None
     for fact in facts:
         tables = sorted({witness.table for witness in fact.witnesses if witness.sentence})
         fact.wordings = {table: list(found[key]) for table in tables if (key := (*kind(fact), table)) in found}
+        fact.sections = sorted(sections[kind(fact)]) if "discharge_notes" in tables else []
     sources: dict[str, set[str]] = defaultdict(set)
     for fact in facts:
         sources[fact.name].update(map(table_of, [*fact.support.refs, *(each.ref for each in fact.support.excerpts)]))

@@ -29,7 +29,7 @@ from ...sandbox.trace import Call, encode
 from .evidence import shown
 from .gold import Fact, Witness
 from .paged_searches import PagedSearch, paged_searches
-from .witnesses import joined_rows
+from .witnesses import FIRST_SECTION, joined_rows
 
 CellTest = Callable[[Any], bool]
 
@@ -193,7 +193,10 @@ class LiveProbes(Probes):
     def shows_inputs(self, call: Call, fact: Fact) -> bool:
         if (key := _inputs_key(call, fact)) not in self.outcomes:
             rows = _supporting_rows(self._chart, fact)
-            changed = {table: [_changed(table, row, 1, 60) for row in found] for table, found in rows.items()}
+            # A value that stands in a row has only itself as an input: a number, or a time.
+            is_a_time = isinstance(fact.value, str)
+            by = (0, 60) if fact.in_row and is_a_time else (1, 0) if fact.in_row else (1, 60)
+            changed = {table: [_changed(table, row, *by) for row in found] for table, found in rows.items()}
             chart = self._chart.altered(add=changed, drop=[row["ref"] for found in rows.values() for row in found])
             is_read = call.tool in self._specs and bool(chart.changed & set(call.tables))
             differs = is_read and self._outcome(call, chart) not in (None, _comparable(call.result))
@@ -232,8 +235,9 @@ class LiveProbes(Probes):
         if witness.sentence and any(_reads_whole(call, witness.sentence.ref) for call in calls):
             return True
         if witness.changes:
-            [row] = self._chart.where(witness.table, "ref", [witness.rows[witness.table][0]["ref"]])
-            chart = self._chart.altered(add={witness.table: [row | witness.changes]}, drop=[row["ref"]])
+            refs = [row["ref"] for row in witness.rows[witness.table]]
+            changed = [row | witness.changes for row in self._chart.where(witness.table, "ref", refs)]
+            chart = self._chart.altered(add={witness.table: changed}, drop=refs)
             return self.any(lambda call: self._outcome(call, chart) not in (None, _comparable(call.result)), calls)
         rows = {name: [_with_all_columns(name, row) for row in added] for name, added in witness.rows.items()}
         alone = self._chart.altered(add=rows, empty=rows)
@@ -311,8 +315,8 @@ def _charts_with(chart: Chart, witness: Witness, rows: dict[str, list[Row]]) -> 
     if witness.sentence:
         [note] = chart.where(table, "ref", [witness.sentence.ref])
         text, sentence, gap = note["text"], witness.sentence.text, " " * SNIPPET_MARGIN
-        early, late = section_end(text, "History of Present Illness"), section_end(text, "Brief Hospital Course")
-        at = (early or 0) if witness.early else (late or len(text))
+        at = section_end(text, witness.section or "Brief Hospital Course")
+        at = at or (0 if witness.section == FIRST_SECTION else len(text))
         real, control = (
             chart.altered(
                 add={table: [note | {"text": f"{text[:at]}{gap}{added}{gap}\n\n{text[at:]}"}]}, drop=[note["ref"]]

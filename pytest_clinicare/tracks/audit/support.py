@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...ehr.schema import table_of
+from ...ehr.schema import Row, table_of
 from ...ehr.time_text import ISO_TIME
 from ...ehr.tools.refs import FREE_FORM
 from ...sandbox.trace import Call
@@ -40,9 +40,13 @@ def is_supported(claim: Claim, fact: Fact, field: Field, seen: Seen, probes: Pro
 
     calls = [citation for citation in claim.citations if citation.call and not citation.quote]
     tables = {table_of(ref) for ref in [*fact.support.refs, *(each.ref for each in fact.support.excerpts)]}
+    cites_it = any(citation.cites_support(fact) for citation in claim.citations if citation.quote or not citation.call)
     if fact.in_row and not seen.showed(tables, is_the_value_or_as_reported, fact.value):
-        return _is_worked_out(calls, fact, is_the_value, probes)
-    if any(citation.cites_support(fact) for citation in claim.citations if citation.quote or not citation.call):
+        # A query may have shown it in another form, such as minutes after a known time.
+        queries = [call for call in seen.calls.values() if cites_it and call.tool in FREE_FORM and call.result_json]
+        is_derived = probes.any(lambda call: probes.shows_inputs(call, fact), queries)
+        return is_derived or _is_worked_out(calls, fact, is_the_value, probes)
+    if cites_it:
         return True
     small = [(citation, citation.call) for citation in calls if citation.call and is_citable(citation.call)]
     if any(citation.points_at(fact.support, states) for citation, _ in small):
@@ -59,7 +63,34 @@ def is_supported(claim: Claim, fact: Fact, field: Field, seen: Seen, probes: Pro
     return probes.any(shows_it, probed) or _is_worked_out(calls, fact, is_the_value, probes)
 
 
-def saw_status(claim: Claim, fact: Fact, seen: Seen, probes: Probes) -> bool:
+def unseen_part(claim: Claim, fact: Fact, seen: Seen, probes: Probes) -> str | None:
+    """Return what makes the cited rows count, such as their time, if no call showed it or filtered on it."""
+    if fact.is_given and not _saw_status(claim, fact, seen, probes):
+        return "whether the dose was given"
+    supporting = [citation for citation in claim.citations if citation.call or citation.cites_support(fact)]
+    cited = set().union(*(citation.tables for citation in supporting))
+    for about, by_table in fact.must_see.items():
+        # The same event may have been read in another table that records it, or in a note.
+        if not cited or not cited <= by_table.keys() or any(citation.quote for citation in supporting):
+            continue
+        if not any(_noticed(table, by_table[table], about, fact, seen, probes) for table in sorted(cited)):
+            return about
+    return None
+
+
+def _noticed(table: str, changes: Row, about: str, fact: Fact, seen: Seen, probes: Probes) -> bool:
+    """Return whether some call's result depends on these columns of the fact's rows in one table."""
+    refs = {ref for ref in fact.support.refs if table_of(ref) == table}
+    rows = (row for call in seen.calls.values() if table in call.tables for row in call.rows)
+    if not refs or any(str(row.get("ref")) in refs and not changes.keys().isdisjoint(row) for row in rows):
+        return True
+    own = {table: [{"ref": ref} for ref in sorted(refs)]}
+    return probes.would_show(
+        Witness(about=f"a change to {about}, {fact.label}", table=table, rows=own, changes=changes)
+    )
+
+
+def _saw_status(claim: Claim, fact: Fact, seen: Seen, probes: Probes) -> bool:
     """Return whether the agent could tell that the doses which it cites from emar alone were given."""
     doses = [ref for ref in fact.support.refs if table_of(ref) == "emar"]
     if not doses or any(not citation.tables <= _MEDICATION_RECORD for citation in claim.citations):

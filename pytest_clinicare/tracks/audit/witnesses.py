@@ -6,6 +6,7 @@ import functools
 import hashlib
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -21,6 +22,7 @@ from .gold import Excerpt, Fact, Witness
 
 # A search that stops a little short of the window's edge is not what this is looking for.
 _MARGIN = 0.05
+FIRST_SECTION = "History of Present Illness"
 _UNUSED_ID = 19_999_999
 _DEFAULTS: dict[str, Row] = {
     "admissions": {"admission_type": "EW EMER.", "admission_location": "EMERGENCY ROOM", "hospital_expire_flag": 0},
@@ -42,6 +44,7 @@ _PARTS = {
     "admissions": ("hadm_id", ("diagnoses_icd", "drgcodes", "services", "transfers")),
     "edstays": ("stay_id", ("ed_triage", "ed_diagnosis")),
 }
+_LONG_AGO = {"TIMESTAMP": "2000-01-01 00:00:00", "DATE": "2000-01-01"}
 _LATER = ("storetime", "endtime", "stoptime", "outtime", "dischtime")
 
 
@@ -68,9 +71,37 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
     for time, place in places:
         rows = _rows(chart, search, time, place)
         about = _about(chart, search, rows[search.table][0], time)
-        tested = [name for name in search.example if TABLES[search.table].columns.get(name) == "DOUBLE"]
-        route = search.example.get("route")
+        route, tested = search.example.get("route"), _tested(search)
         yield Witness(about=about, table=search.table, rows=rows, route=route, term=term, tested=tested)
+
+
+def _tested(search: Search) -> list[str]:
+    """Return the columns of numbers on which a rule tested the rows of a search."""
+    return [name for name in search.example if TABLES[search.table].columns.get(name) == "DOUBLE"]
+
+
+def must_see(chart: Chart, searches: Iterable[Search], *, numbers: bool) -> dict[str, dict[str, Row]]:
+    """Return, for `Fact.must_see`, the changes that would stop the rows that these searches found from counting."""
+    found: dict[str, dict[str, Row]] = defaultdict(dict)
+    for search in (search for search in searches if not search.rare and not search.note):
+        table = TABLES[search.table]
+        if numbers and (tested := _tested(search)):
+            found["their values"][table.name] = dict.fromkeys(sorted(table.columns.keys() & {*tested, "value"}))
+        if table.name not in found["their time or admission"] and _has_rows_outside(chart, search):
+            times = {name: _LONG_AGO[kind] for name, kind in table.columns.items() if kind in _LONG_AGO}
+            encounter = {name: _UNUSED_ID for name in ("hadm_id", "stay_id") if name in table.columns}
+            found["their time or admission"][table.name] = times | encounter
+    return {about: changes for about, changes in found.items() if changes}
+
+
+def _has_rows_outside(chart: Chart, search: Search) -> bool:
+    table, rows = TABLES[search.table], chart.rows(search.table)
+    if search.hadm_id and any(row.get("hadm_id", search.hadm_id) != search.hadm_id for row in rows):
+        return True
+    if not (table.time and (search.start or search.end)):
+        return False
+    first, last = stamp(search.start) if search.start else "", stamp(search.end) if search.end else "9999"
+    return any(row[table.time] and not first <= row[table.time] <= last for row in rows)
 
 
 def _rare(chart: Chart, search: Search) -> tuple[Search, str | None] | None:
@@ -108,7 +139,10 @@ def with_wordings(fact: Fact, read_whole: Callable[[str], bool]) -> Iterator[Wit
             yield witness
         elif not read_whole(note := witness.sentence.ref):
             yield witness
-            yield witness.model_copy(update={"early": True, "about": f"{witness.about}, near its start"})
+            others = fact.sections if witness.table == "discharge_notes" else ()
+            for section in dict.fromkeys([FIRST_SECTION, *others]):
+                place = "near its start" if section == FIRST_SECTION else f"under {section}"
+                yield witness.model_copy(update={"section": section, "about": f"{witness.about}, {place}"})
             yield from (_in_note(witness.table, note, text) for text in left.pop(witness.table, ()))
 
 
