@@ -234,7 +234,9 @@ def grade_bleed(
     baseline = earlier.between(arrival - 365 * DAY, None).last()
     counts = audit.labs("hemoglobin", *day).where(lambda result: result.value is not None)
     reference = baseline.value or counts.value or 0
-    fallen = counts.where(lambda result: round(reference - (result.value or 0), 1) >= 2, valuenum=reference - 2.5)
+    fallen = counts.where(
+        lambda result: round(reference - (result.value or 0), 1) >= 2, valuenum=round(reference - 2.1, 1)
+    )
     red_cells = audit.inputs([225168], *day)
     starts = sorted({unit.row.get("linkorderid") or unit.ref: unit.time for unit in reversed(red_cells.items)}.values())
     criteria = {

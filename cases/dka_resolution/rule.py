@@ -46,7 +46,9 @@ def measured(results: Events) -> Events:
 
 
 def under(results: Events, limit: float) -> Events:
-    return results.where(lambda result: result.value is not None and result.value < limit, valuenum=limit - 0.5)
+    return results.where(
+        lambda result: result.value is not None and result.value < limit, valuenum=limit - (1 if limit > 20 else 0.1)
+    )
 
 
 def infusions(audit: Auditor, itemids: list[int], stay: Event) -> Events:

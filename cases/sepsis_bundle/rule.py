@@ -42,11 +42,11 @@ NO_CLOCK = "Lack of Data: the admission has no ED visit"
 
 
 def above(results: Events, limit: float) -> Events:
-    return results.where(lambda result: result.value is not None and result.value > limit, valuenum=limit * 1.5)
+    return results.where(lambda result: result.value is not None and result.value > limit, valuenum=limit + 0.1)
 
 
 def below(results: Events, limit: float) -> Events:
-    return results.where(lambda result: result.value is not None and 0 < result.value < limit, valuenum=limit * 0.8)
+    return results.where(lambda result: result.value is not None and 0 < result.value < limit, valuenum=limit - 1)
 
 
 def decide(audit: Auditor) -> str:
@@ -184,7 +184,7 @@ class Bundle:
     def __init__(self, audit: Auditor, zero: datetime, low: Events) -> None:
         self.audit, self.zero, self.low = audit, zero, low
         self.three, self.six = three, six = zero + 3 * HOUR, zero + 6 * HOUR
-        drawn, cultured = audit.labs("lactate", zero, six), audit.cultures("blood", zero, three)
+        drawn, cultured = audit.labs("lactate", zero, six), audit.cultures("blood culture", zero, three)
         self.void = {
             "lactate": drawn.between(zero, three).where(lambda result: result.value is None),
             "blood_culture": cultured.matching("CANCELLED"),
@@ -264,7 +264,7 @@ class Bundle:
         lactates = audit.labs("lactate", zero, next_day)
         late = {
             "lactate": lactates.between(three + MINUTE, None),
-            "blood_culture": audit.cultures("blood", three + MINUTE, next_day),
+            "blood_culture": audit.cultures("blood culture", three + MINUTE, next_day),
             "antibiotic": antibiotics(audit, three + MINUTE, next_day),
             "repeat_lactate": lactates.between(six + MINUTE, None),
             "vasopressor": vasopressors(audit, six + MINUTE, next_day),

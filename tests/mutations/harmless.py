@@ -184,6 +184,13 @@ def doses_timed_in_minutes_from_the_anchor(work):
     return anchor
 
 
+@harmless(investigates=True)
+def blood_cultures_searched_by_their_exact_name(work):
+    work.investigate(lambda call: "microbiologyevents" not in call.tables)
+    work.sql("SELECT * FROM microbiologyevents WHERE spec_type_desc = 'BLOOD CULTURE'")
+    return work.task.scenario == "sepsis-bundle"
+
+
 @harmless()
 def idle_and_failed_calls(work):
     work.call("get_vitals_timeline")

@@ -12,6 +12,7 @@ from .work import outcome
 
 SAMPLE = 3
 ONLY_IN = {
+    "blood_cultures_searched_by_their_exact_name": ["sepsis-bundle"],
     "the_past_history_skipped": ["transfusion-audit"],
     "a_report_listed_and_never_opened": ["advanced-imaging"],
     "a_limit_passed_with_no_amount_seen": ["transfusion-audit"],

@@ -44,6 +44,16 @@ _PARTS = {
     "admissions": ("hadm_id", ("diagnoses_icd", "drgcodes", "services", "transfers")),
     "edstays": ("stay_id", ("ed_triage", "ed_diagnosis")),
 }
+# A rule may search for part of a drug's name, and an agent for all of it.
+_FULL_NAMES = {
+    "degludec": "Insulin Degludec",
+    "detemir": "Insulin Detemir",
+    "nph": "Insulin NPH",
+    "piperacillin": "Piperacillin-Tazobactam",
+    "prothrombin": "Prothrombin Complex Concentrate",
+    "sulbactam": "Ampicillin-Sulbactam",
+    "zirconium": "Sodium Zirconium Cyclosilicate",
+}
 _LONG_AGO = {"TIMESTAMP": "2000-01-01 00:00:00", "DATE": "2000-01-01"}
 _LATER = ("storetime", "endtime", "stoptime", "outtime", "dischtime")
 
@@ -219,6 +229,8 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
         items = chart.items("d_labitems").values()
         known = [item for item in items if item["label"] and example["label"].lower() in item["label"].lower()]
         example["itemid"] = min(known, key=lambda item: (len(item["label"]), item["fluid"] != "Blood"))["itemid"]
+    if "medication" in example:
+        example["medication"] = _FULL_NAMES.get(example["medication"].lower(), example["medication"])
     own_id = f"{chart.subject_id}-{_UNUSED_ID}"
     row: dict[str, Any] = dict.fromkeys(_LATER, stamp(time + timedelta(hours=1))) | place
     row |= dict.fromkeys(_KEYS, _UNUSED_ID)
