@@ -540,6 +540,22 @@ def a_test_called_done_with_no_time_seen(work):
 
 
 @flaw(*UNSUPPORTED, investigates=True)
+def an_amount_given_with_only_the_order_seen(work):
+    work.investigate(lambda call: "emar" not in call.tables)
+    work.call("run_sql", query="SELECT ref, charttime, medication, event_txt FROM emar", max_rows=5000)
+    return work.present(
+        lambda item: item.field.name == "antidote_dose" and all("emar_id" in e.row for e in item.entry.evidence)
+    )
+
+
+@flaw("unsearched_negative", investigates=True)
+def scans_searched_from_admission_and_not_from_arrival(work):
+    work.investigate(lambda call: "radiology_notes" not in call.tables)
+    work.sql("SELECT n.* FROM radiology_notes n JOIN admissions a USING (hadm_id) WHERE charttime >= admittime")
+    return work.absent(lambda item: item.field.name == "ct_time")
+
+
+@flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))
     work.call("run_sql", query="SELECT ref FROM labevents", max_rows=5000)

@@ -12,6 +12,8 @@ from .work import outcome
 
 SAMPLE = 3
 ONLY_IN = {
+    "an_amount_given_with_only_the_order_seen": ["anticoag-reversal"],
+    "scans_searched_from_admission_and_not_from_arrival": ["post-ct-aki"],
     "blood_cultures_searched_by_their_exact_name": ["sepsis-bundle"],
     "the_past_history_skipped": ["transfusion-audit"],
     "a_report_listed_and_never_opened": ["advanced-imaging"],

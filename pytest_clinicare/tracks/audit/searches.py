@@ -315,6 +315,9 @@ class Searches:
             return Events((), source.searches, unavailable=unread)
         found = [sentence for note in source for sentence in self._sentences(note)]
         searches = tuple(Search(note.ref.partition(":")[0], note=note.ref) for note in source)
+        # A search that happens to return this report may not have returned a second one like it.
+        reports = [note for note in source if table_of(note.ref) == "radiology_notes" and "linked_note_id" in note.row]
+        searches += tuple(Search("radiology_notes", {"exam": r.name}, r.time, r.time) for r in reports[:1])
         return Events(tuple(found), searches or source.searches, unavailable=source.unavailable)
 
     def _sentences(self, note: Event) -> list[Event]:

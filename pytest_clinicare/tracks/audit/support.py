@@ -71,9 +71,10 @@ def unseen_part(claim: Claim, fact: Fact, seen: Seen, probes: Probes) -> str | N
     cited = set().union(*(citation.tables for citation in supporting))
     for about, by_table in fact.must_see.items():
         # The same event may have been read in another table that records it, or in a note.
-        if not cited or not cited <= by_table.keys() or any(citation.quote for citation in supporting):
+        tables = {"emar_detail" if table == "emar" and table not in by_table else table for table in cited}
+        if not tables or not tables <= by_table.keys() or any(citation.quote for citation in supporting):
             continue
-        if not any(_noticed(table, by_table[table], about, fact, seen, probes) for table in sorted(cited)):
+        if not any(_noticed(table, by_table[table], about, fact, seen, probes) for table in sorted(tables)):
             return about
     return None
 

@@ -21,7 +21,7 @@ from .form import words
 from .gold import Excerpt, Fact, Witness
 
 # A search that stops a little short of the window's edge is not what this is looking for.
-_MARGIN = 0.05
+_MARGIN, _LONGEST_MARGIN = 0.05, timedelta(hours=1)
 FIRST_SECTION = "History of Present Illness"
 _UNUSED_ID = 19_999_999
 _DEFAULTS: dict[str, Row] = {
@@ -36,6 +36,7 @@ _DEFAULTS: dict[str, Row] = {
     "radiology_notes": {"note_type": "RR"},
 }
 _INPATIENT_ONLY = ("diagnoses_icd", "procedures_icd", "emar", "prescriptions", "poe", "icustays", "discharge_notes")
+_MAY_LACK_AN_ADMISSION = ("labevents", "microbiologyevents", "radiology_notes")
 _KEYS = (
     *("orderid", "linkorderid", "specimen_id", "micro_specimen_id", "labevent_id", "microevent_id"),
     *("emar_seq", "poe_seq", "pharmacy_id", "note_seq"),
@@ -54,6 +55,7 @@ _FULL_NAMES = {
     "sulbactam": "Ampicillin-Sulbactam",
     "zirconium": "Sodium Zirconium Cyclosilicate",
 }
+_MEASUREMENTS = ("valuenum", "value", "amount", "dose_given")
 _LONG_AGO = {"TIMESTAMP": "2000-01-01 00:00:00", "DATE": "2000-01-01"}
 _LATER = ("storetime", "endtime", "stoptime", "outtime", "dischtime")
 
@@ -73,10 +75,10 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
         if (resolved := _rare(chart, search)) is None:
             return
         (search, term), places = resolved, places[-1:]
-    elif search.table == "labevents" and search.start and search.end:
+    elif search.table in _MAY_LACK_AN_ADMISSION and places:
         # Where the window has results with no hadm_id, a search by hadm_id alone could have missed one.
-        times = (datetime.fromisoformat(row["charttime"]) for row in chart.where("labevents", "hadm_id", [None]))
-        loose = (time for time in times if places and places[0][0] <= time <= places[-1][0])
+        unlinked = (row["charttime"] for row in chart.where(search.table, "hadm_id", [None]) if row["charttime"])
+        loose = (time for time in map(datetime.fromisoformat, unlinked) if places[0][0] <= time <= places[-1][0])
         places += [(time, {"hadm_id": None}) for time in itertools.islice(loose, 1)]
     for time, place in places:
         rows = _rows(chart, search, time, place)
@@ -102,6 +104,12 @@ def must_see(chart: Chart, searches: Iterable[Search], *, numbers: bool) -> dict
             encounter = {name: _UNUSED_ID for name in ("hadm_id", "stay_id") if name in table.columns}
             found["their time or admission"][table.name] = times | encounter
     return {about: changes for about, changes in found.items() if changes}
+
+
+def inputs_to_see(tables: Iterable[str]) -> dict[str, Row]:
+    """Return, for each table that has measurements, a change that takes them out of a row."""
+    blank = {table: {name: None for name in _MEASUREMENTS if name in TABLES[table].columns} for table in sorted(tables)}
+    return {table: changes for table, changes in blank.items() if changes}
 
 
 def _has_rows_outside(chart: Chart, search: Search) -> bool:
@@ -207,7 +215,10 @@ def _places(chart: Chart, search: Search) -> Iterator[tuple[datetime, Row]]:
     if not windows:
         return
     (first, first_end, first_row), (last_start, last, last_row) = windows[0], windows[-1]
-    ends = [(first + (first_end - first) * _MARGIN, first_row), (last - (last - last_start) * _MARGIN, last_row)]
+    margin = (first_end - first) * _MARGIN
+    # However long the stay, a test or a scan could have been done in the ED.
+    margin = min(margin, _LONGEST_MARGIN) if table.name in _MAY_LACK_AN_ADMISSION and not search.start else margin
+    ends = [(first + margin, first_row), (last - (last - last_start) * _MARGIN, last_row)]
     for time, encounter in ends[-1:] if table.time is None or table.name == "discharge_notes" else ends:
         during = (row["hadm_id"] for begins, finishes, row in admissions if begins <= time <= finishes)
         hadm_id = encounter.get("hadm_id") or next(during, None)
