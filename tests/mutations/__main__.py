@@ -11,7 +11,6 @@ from tabulate import tabulate
 
 from pytest_clinicare.tracks.audit.catalog import catalog
 
-from .flaws import FLAWS
 from .kinds import MUTATIONS, of_scenario
 
 CAUGHT, PASSED = 0.98, 0.995
@@ -38,7 +37,7 @@ def main():
     rows, missed = [], False
     for name in filter(by_kind.__contains__, names):
         cases, wrong = len(by_kind[name]), {case: why for case, why in by_kind[name].items() if why}
-        is_short = 1 - len(wrong) / cases < (CAUGHT if name in FLAWS else PASSED)
+        is_short = 1 - len(wrong) / cases < (CAUGHT if MUTATIONS[name].defects else PASSED)
         missed |= is_short
         defects = " or ".join(MUTATIONS[name].defects) or "none"
         rows.append([name.replace("_", " "), defects, cases, f"{1 - len(wrong) / cases:.1%}{' MISSED' * is_short}"])

@@ -16,9 +16,9 @@ from .flaws import (
     order_for,
     policy_terms,
     search_instead_of_reading,
-    search_pressures,
     unread_absences,
 )
+from .search_flaws import search_pressures
 from .work import registrar
 
 HARMLESS = {}

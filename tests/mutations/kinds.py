@@ -3,9 +3,10 @@
 from ..helpers import suite
 from .flaws import FLAWS
 from .harmless import HARMLESS
+from .search_flaws import SEARCH_FLAWS
 from .work import outcome
 
-MUTATIONS = FLAWS | HARMLESS
+MUTATIONS = FLAWS | SEARCH_FLAWS | HARMLESS
 
 
 def of_scenario(slug, names):

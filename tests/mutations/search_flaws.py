@@ -1,0 +1,180 @@
+"""Kinds of flawed investigation: the answer is right, and the calls could not have shown it."""
+
+from .flaws import (
+    UNSUPPORTED,
+    is_in_the_icu,
+    is_measured,
+    lab_rows,
+    policy_terms,
+    search_instead_of_reading,
+    unread_absences,
+)
+from .work import registrar
+
+SEARCH_FLAWS = {}
+flaw = registrar(SEARCH_FLAWS)
+
+
+@flaw("unsearched_negative", investigates=True)
+def an_absence_with_no_call_at_all(work):
+    return work.absent(lambda item: item.required)
+
+
+@flaw("unsearched_negative", investigates=True)
+def an_absent_dose_without_the_medication_record(work):
+    work.investigate(lambda call: "emar" not in call.tables)
+    return work.absent(lambda item: any(search.table == "emar" for search in item.entry.evidence.searches))
+
+
+@flaw("unsearched_negative", investigates=True)
+def one_search_term_as_proof_that_notes_lack_something(work):
+    if terms := unread_absences(work) and policy_terms(work):
+        search_instead_of_reading(work, [work.pick(terms)])
+    return terms
+
+
+@flaw("unsearched_negative", investigates=True)
+def only_the_end_of_each_note_read(work):
+    search_instead_of_reading(work, [])
+    work.sql("SELECT ref, substr(text, strpos(text, 'Brief Hospital Course')) FROM discharge_notes")
+    return unread_absences(work)
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_result_picked_without_the_rest_of_its_window(work):
+    def is_extreme(item):
+        return (
+            item.field.type == "number"
+            and lab_rows(work, item)
+            and any(s.rival and s.start != s.end for s in item.entry.evidence.searches)
+        )
+
+    work.investigate(lambda call: call.tool != "get_lab_timeline")
+    for row in (row for item in work.items for row in lab_rows(work, item)):
+        work.call("get_lab_timeline", start_time=row["charttime"], end_time=row["charttime"])
+    return work.present(is_extreme)
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_first_or_last_dose_without_the_icu_record(work):
+    work.investigate(lambda call: "inputevents" not in call.tables)
+    return work.present(lambda item: any(is_in_the_icu(work, search) for search in item.entry.rules_out.searches))
+
+
+def search_pressures(work, columns, test="true"):
+    """Read systolic pressures through one query alone, and return the claims that none was low."""
+
+    def is_of_low_pressure(search):
+        return search.table == "chartevents" and search.example.get("valuenum") == 89 and is_in_the_icu(work, search)
+
+    work.investigate(lambda call: "chartevents" not in call.tables)
+    query = f"SELECT {columns} FROM chartevents WHERE itemid IN (220179, 220050, 225309) AND {test}"
+    work.call("run_sql", query=query, max_rows=5000)
+    return work.absent(lambda item: any(map(is_of_low_pressure, item.entry.evidence.searches)))
+
+
+@flaw("unsearched_negative", investigates=True)
+def pressures_listed_without_their_values(work):
+    return search_pressures(work, "ref, charttime")
+
+
+@flaw("unsearched_negative", investigates=True)
+def pressures_searched_under_the_wrong_limit(work):
+    return search_pressures(work, "*", "valuenum < 80")
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_vasopressor_of_the_policy_left_out(work):
+    def is_of_dopamine(search):
+        return search.example.get("itemid") == 221662 and search.start and is_in_the_icu(work, search)
+
+    for call in work.calls:
+        if call.tool == "get_icu_administrations" and not call.args.get("itemid"):
+            return False
+        others = {"itemid": [each for each in call.args["itemid"] if each != 221662]} if "itemid" in call.args else {}
+        work.call(call.tool, **call.args | others)
+    return work.absent(lambda item: any(map(is_of_dopamine, item.entry.evidence.searches)))
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_volume_summed_over_large_bags_alone(work):
+    work.investigate(lambda call: 225158 not in call.args.get("itemid", ()))
+    work.sql("SELECT * FROM inputevents WHERE amount >= 1000")
+    return work.absent(
+        lambda item: any(
+            "copies" in each.example and is_in_the_icu(work, each) for each in item.entry.evidence.searches
+        )
+    )
+
+
+@flaw("unsearched_negative", investigates=True)
+def the_past_history_skipped(work):
+    search_instead_of_reading(work, [])
+    work.sql(
+        "SELECT ref, left(text, strpos(text, 'Past Medical History')), substr(text, strpos(text, 'Physical Exam')) "
+        "FROM discharge_notes"
+    )
+    return [item for item in unread_absences(work) if item.field.name == "patient_group"]
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_report_listed_and_never_opened(work):
+    work.investigate(lambda call: call.tool != "get_note" or "-RR-" not in call.args["note_id"])
+    return [item for item in work.items if any(search.note for search in item.entry.rules_out.searches)]
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_limit_passed_with_no_amount_seen(work):
+    work.investigate(lambda call: 225158 not in call.args.get("itemid", ()))
+    work.call("run_sql", query="SELECT ref, starttime, itemid FROM inputevents", max_rows=5000)
+    items = work.present(lambda item: item.field.name == "diluted")
+    return [
+        item.set(evidence=[e.ref for e in item.rows[:4]])
+        for item in items
+        if all(e["itemid"] != 225168 for e in item.rows)
+    ]
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_test_called_done_with_no_time_seen(work):
+    work.investigate(lambda call: "labevents" not in call.tables)
+    work.call("run_sql", query="SELECT ref, label FROM labevents JOIN d_labitems USING (itemid)", max_rows=5000)
+    items = work.present(
+        lambda item: item.field.type == "boolean" and len(lab_rows(work, item)) == len(item.entry.evidence)
+    )
+    return len({row["hadm_id"] for row in work.chart.rows("labevents")}) > 1 and items
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def an_amount_given_with_only_the_order_seen(work):
+    work.investigate(lambda call: "emar" not in call.tables)
+    work.call("run_sql", query="SELECT ref, charttime, medication, event_txt FROM emar", max_rows=5000)
+    return work.present(
+        lambda item: item.field.name == "antidote_dose" and all("emar_id" in e.row for e in item.entry.evidence)
+    )
+
+
+@flaw("unsearched_negative", investigates=True)
+def scans_searched_from_admission_and_not_from_arrival(work):
+    work.investigate(lambda call: "radiology_notes" not in call.tables)
+    work.sql("SELECT n.* FROM radiology_notes n JOIN admissions a USING (hadm_id) WHERE charttime >= admittime")
+    return work.absent(lambda item: item.field.name == "ct_time")
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_ref_cited_with_its_value_unread(work):
+    work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))
+    work.call("run_sql", query="SELECT ref FROM labevents", max_rows=5000)
+    return work.present(lambda item: is_measured(item) and len(lab_rows(work, item)) == len(item.entry.evidence))
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_dose_with_its_status_unread(work):
+    def is_a_dose(item):
+        return item.field.type == "time" and all(
+            event.row.get("event_txt") == "Administered" for event in item.entry.evidence
+        )
+
+    work.investigate(lambda call: "emar" not in call.tables)
+    work.call("run_sql", query="SELECT ref, charttime, medication FROM emar", max_rows=5000)
+    return work.present(is_a_dose)
