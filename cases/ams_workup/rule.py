@@ -12,18 +12,23 @@ ED_PARTS: tuple[Literal["triage", "vitals"], ...] = ("triage", "vitals")
 NOT_THIS_EPISODE = ("Past Medical History", "Discharge Condition", "Discharge Instructions", "TRANSITIONAL ISSUES")
 
 ALTERED = r"\b(confus(ed|ion)|deliri(um|ous)|disoriented|obtunded|(altered|change in) mental status)\b"
-ALTERED_EXAMPLES = ["The patient was confused.", "There was altered mental status."]
+ALTERED_EXAMPLES = [
+    "The patient was confused.",
+    "There was altered mental status.",
+    "There was delirium.",
+    "The patient was disoriented.",
+]
 # For each indication: the tests that it calls for, its pattern, and two ways in which a summary might put it.
 INDICATIONS = {
     "liver_disease": (
         ("liver_tests", "ammonia"),
         r"\b(cirrhosis|chronic hepatitis|hepatitis [BC]|liver failure)\b",
-        ["The patient has cirrhosis.", "The patient has chronic hepatitis C."],
+        ["The patient has cirrhosis.", "The patient has chronic hepatitis C.", "The patient has liver failure."],
     ),
     "fever": (
         ("blood_culture",),
         r"\b(febrile to|fever (of|to)|spiked to|T) (100\.[4-9]|10[1-6])\b",
-        ["The patient was febrile to 101.8.", "There was a fever of 101.8."],
+        ["The patient was febrile to 101.8.", "There was a fever of 101.8.", "Vitals (VS): T 101.8"],
     ),
     "cns_infection": (
         ("lumbar_puncture",),
@@ -53,13 +58,18 @@ LABS = {
     "urinalysis": ("Urine", r"pH|Specific Gravity", ["Specific Gravity"]),
     "toxicology": ("Blood|Urine", r"Ethanol|.* Screen, Urine|(Cocaine|Methadone), Urine", ["Ethanol", "Opiate Screen"]),
     "blood_gas": ("Blood", r"pH", ["pH"]),
-    "liver_tests": ("Blood", r".*\((ALT|AST)\)|Bilirubin, Total", ["(ALT)"]),
+    "liver_tests": ("Blood", r".*\((ALT|AST)\)|Bilirubin, Total", ["(ALT)", "(AST)", "Bilirubin, Total"]),
     "ammonia": ("Blood", r"Ammonia", ["Ammonia"]),
     "lumbar_puncture": ("Cerebrospinal Fluid", r".*", ["Total Nucleated Cells, CSF"]),
 }
 # The rest of such a specimen shows the test as well.
 PANELS = ("cbc", "urinalysis", "blood_gas")
 CULTURES = {"urine_culture": "URINE", "blood_culture": "BLOOD CULTURE", "lumbar_puncture": "CSF;SPINAL FLUID"}
+CULTURE_TESTS = {
+    "URINE": "URINE CULTURE",
+    "BLOOD CULTURE": "Blood Culture, Routine",
+    "CSF;SPINAL FLUID": "FLUID CULTURE",
+}
 FOR_EVERYONE = (
     *("glucose", "sodium", "calcium", "cbc", "tsh", "urinalysis", "urine_culture", "toxicology", "blood_gas"),
     *("ecg", "head_ct"),
@@ -146,13 +156,23 @@ def decide(audit: Auditor) -> str:
     if "head_ct" in undone:
         found, route = ct_orders.where(lambda _: unreported), "head_ct" if missed else ()
         decisive = "head_ct" in deciding
-        audit.report("ct_order_unreported", unreported, found, decisive=decisive, route=route, context=audit.imaging())
+        # Reports of any CT are counted, not only those of the head.
+        reports = audit.imaging("CT") if unreported else Events()
+        audit.report(
+            "ct_order_unreported",
+            unreported,
+            found,
+            decisive=decisive,
+            route=route,
+            context=audit.imaging(),
+            rules_out=reports,
+        )
     if wanting or open_to_doubt:
         decisive = not reasons if missed else bool(wanting) or not unobserved
         set_aside = {"negated_mention": about.matching(EXCUSE) - reasons}
         context = about.matching("", unless=EXCUSE)
         audit.report("excused", bool(reasons), reasons, decisive=decisive, context=context, decoys=set_aside)
-    for name, (reading, evidence, decoys) in grounds.items():
+    for name, (reading, evidence, decoys, present) in grounds.items():
         # Nothing turns on an indication whose tests were done anyway, were excused, or could not have been seen.
         skipped = [
             test for test in INDICATIONS[name][0] if not (done[test] or test in excused or (lost and test in LABS))
@@ -170,6 +190,7 @@ def decide(audit: Auditor) -> str:
             route=routes,
             context=signs,
             decoys={"negated_mention": decoys},
+            rules_out=present if reading == "doubtful" and decisive else (),
         )
     labs = audit.labs("")
     earlier = audit.labs("", audit.admission.time - YEAR, audit.admission.time) - labs
@@ -221,7 +242,9 @@ def tests(audit: Auditor) -> dict[str, Events]:
 
 def cultures_of(audit: Auditor, specimen: str) -> Events:
     return audit.cultures().where(
-        lambda row: row["spec_type_desc"].startswith(specimen), spec_type_desc=specimen, test_name=specimen
+        lambda row: row["spec_type_desc"].startswith(specimen),
+        spec_type_desc=specimen,
+        test_name=CULTURE_TESTS[specimen],
     )
 
 
@@ -235,8 +258,8 @@ def lookalikes(audit: Auditor, test: str, labs: Events, earlier: Events) -> dict
     return {"outside_window": results_for(test, earlier), "wrong_specimen": urine}
 
 
-def indication(audit: Auditor, name: str) -> tuple[str, Events, Events]:
-    """The reading, all that shows it, and the mentions that do not count."""
+def indication(audit: Auditor, name: str) -> tuple[str, Events, Events, Events]:
+    """The reading, all that shows it, the mentions that do not count, and the search for a plain indication."""
     _, pattern, examples = INDICATIONS[name]
     mentions = audit.sentences().matching(pattern, examples=examples)
     current = mentions if name == "liver_disease" else this_episode(mentions)
@@ -244,10 +267,11 @@ def indication(audit: Auditor, name: str) -> tuple[str, Events, Events]:
     present = (current - doubted).asserting(pattern, unless=DISMISSED)
     if name == "liver_disease":
         present += audit.diagnoses(["K7460", "K74", "K703", "K72", "K73", "B18"], ["5715", "5712", "5714", "5716"])
+        present += audit.diagnoses(["B182"], ["07054"])
     elif name == "fever":
         present += temperatures(audit)
     reading, evidence = ("present", present) if present else ("doubtful", doubted) if doubted else ("none", present)
-    return reading, evidence, mentions - present - doubted
+    return reading, evidence, mentions - present - doubted, present
 
 
 def temperatures(audit: Auditor) -> Events:

@@ -37,6 +37,7 @@ REVERSAL = r"\b(reversal|PCC|Kcentra|andexanet|idarucizumab|plasma)\b"
 REASON_EXAMPLES = ["Reversal was withheld for the risk of thrombosis.", "The patient refused PCC."]
 UNOBTAINABLE = r"\bno \w+ in stock|out of stock|unavailable|not available|back order|could not be obtained"
 WITHHELD = r"\b(outweighed|deliberately withheld|decided against|refused|declined|comfort)\b"
+GROUNDS = r"\b(risk of thrombosis|outweighed|danger|embolism|clot|refused|declined|comfort)\b"
 DISMISSED = r"\b(back in stock|no longer|mistaken|last year|prior admission)\b"
 DISPUTED = r"\b(disagreed|no consensus|unresolved)\b"
 
@@ -93,12 +94,14 @@ def decide(audit: Auditor) -> str:
         audit.cite("Lack of Data: the drug is warfarin")
         return "lack_of_data"
 
-    grade, clock = grade_bleed(audit, visit, arrival, reversed_anyway=bool(given.first))
+    grade, clock = grade_bleed(audit, visit, arrival, treated=given.first.time)
     # A bleed that cannot be graded is Lack of Data whatever the patient took.
     report_drug(decisive=grade != "unknown")
     vitamin_k = audit.doses(["Phytonadione"], arrival, arrival + DAY, itemids=[227535], routes=["IV"]).first()
     not_given = audit.doses(CHARTED_AS, arrival, arrival + DAY, given=False)
     decoys = {"dose_not_given": not_given}
+    # The first antidote is the one that is judged, so an earlier one of any kind would take its place.
+    earlier = given.doses.between(None, given.first.time - MINUTE) if clock and given.first.time else Events()
     audit.report(
         "antidote",
         given.name,
@@ -106,6 +109,7 @@ def decide(audit: Auditor) -> str:
         decisive=grade != "unknown",
         context=given.doses,
         decoys=decoys | {"vitamin_k_alone": vitamin_k},
+        rules_out=earlier,
     )
     if grade == "doubtful":
         audit.cite("Medically Ambiguous: no criterion")
@@ -142,7 +146,8 @@ def decide(audit: Auditor) -> str:
     if given.first:
         report("antidote_time", given.first.time, given.first, met=prompt, context=given.doses, decoys=decoys)
         basis = given.doses + audit.flowsheet([226512]) + audit.sentences().matching(f"{WEIGHT}|{LAST_TAKEN}")
-        report("antidote_dose", given.dose, given.counted, met=fits, context=basis, decoys=decoys)
+        further = further_doses(audit, given)
+        report("antidote_dose", given.dose, given.counted, met=fits, context=basis, decoys=decoys, rules_out=further)
     if drug == "warfarin":
         report("vitamin_k_time", vitamin_k.time, vitamin_k, met=covered)
     audit.cite("A major bleed must get")
@@ -178,6 +183,7 @@ def anticoagulant(audit: Auditor, visit: Events) -> tuple[str, Callable[..., Non
     on_list, told = listed.matching(DRUGS[drug]), story.matching(DRUGS[drug])
     decoys = {"negated_mention": mentions - on_list - told}
     retold = mentions.matching(DRUGS[drug]).where(lambda sentence: sentence.section not in OTHER_HISTORY)
+    overrides = Events()
     if stopped := told.matching(STOPPED, unless=CARRIED_ON):
         drug, evidence = "stopped", stopped
         decoys["copied_forward"] = on_list
@@ -188,16 +194,32 @@ def anticoagulant(audit: Auditor, visit: Events) -> tuple[str, Callable[..., Non
         audit.cite("Prophylaxis is not full dose")
     else:
         evidence = on_list + told
-    return drug, partial(audit.report, "anticoagulant", drug, evidence, context=on_list + retold, decoys=decoys)
+        # A list cannot show that the drug was still being taken, and medrecon has no dose.
+        examples = [f"{drug.title()} was stopped a month ago."]
+        overrides = summary.matching(STOPPED, examples=examples)
+    return drug, partial(
+        audit.report, "anticoagulant", drug, evidence, context=on_list + retold, decoys=decoys, rules_out=overrides
+    )
 
 
 def first_antidote(audit: Auditor, arrival: datetime) -> Antidote:
-    doses = audit.doses(CHARTED_AS, arrival, arrival + DAY, also=["Prothrombin"], itemids=[220970])
+    doses = audit.doses(CHARTED_AS, arrival, arrival + DAY, itemids=[220970])
+    # The policy says that PCC is charted as Kcentra, so its other name counts but need not have been searched for.
+    doses += Events(audit.doses(["Prothrombin"], arrival, arrival + DAY).items)
     first = doses.first()
     name = next((name for name, pattern in ANTIDOTES.items() if first.matching(pattern)), "none")
     if first.time is None or name in ("andexanet", "none"):
         return Antidote(name, first, first, doses)
     return Antidote(name, first, doses.matching(ANTIDOTES[name]).between(first.time, first.time + 4 * HOUR), doses)
+
+
+def further_doses(audit: Auditor, given: Antidote) -> Events:
+    """The search for more of the same antidote, which would add to its dose."""
+    if given.name == "andexanet":
+        return Events()
+    first = given.first[0]
+    span = first.time, first.time + 4 * HOUR
+    return audit.inputs([220970], *span) if given.name == "plasma" else audit.doses([first.name], *span)
 
 
 def pretreatment_inr(audit: Auditor, arrival: datetime, given: Antidote) -> float | None:
@@ -221,7 +243,7 @@ def low_pressures(audit: Auditor, visit: Events, arrival: datetime) -> Events:
 
 
 def grade_bleed(
-    audit: Auditor, visit: Events, arrival: datetime, *, reversed_anyway: bool
+    audit: Auditor, visit: Events, arrival: datetime, *, treated: datetime | None
 ) -> tuple[str, datetime | None]:
     """Major, nonmajor, doubtful or unknown; and for a major bleed, when the clock started."""
     day = arrival, arrival + DAY
@@ -255,11 +277,16 @@ def grade_bleed(
         "hemoglobin_fall": baseline + summary.matching(rf"\bHgb[ -]{fallen.value or 0:g}\b"),
         "transfusion": Events(),
     }
+    overrides = Events()
     if met:
         name = min(met, key=lambda name: met[name])
         evidence = criteria[name] + copies[name]
+        if treated and arrival < treated - 2 * HOUR <= met[name]:
+            # The antidote was in time only if nothing started the clock sooner.
+            overrides = (criteria["instability"] + fallen).between(None, treated - 2 * HOUR - MINUTE)
     elif doubted:
         name, evidence = "doubtful_site", doubted + summary.matching(CRITICAL).matching(DOUBT)
+        overrides = everything
     else:
         name, evidence = "none", everything
     audit.cite(*([CRITERION_LINES[name]] if met else CRITERION_LINES.values()))
@@ -270,6 +297,7 @@ def grade_bleed(
         accept=[other for other in met if other != name],
         context=everything + baseline + counts if met or doubted else (),
         decoys={"negated_mention": mentions - seen - doubted},
+        rules_out=overrides,
     )
     audit.report(
         "baseline_hemoglobin",
@@ -282,7 +310,7 @@ def grade_bleed(
     if met:
         return "major", met[name]
     if doubted:
-        return ("major", doubted.time) if reversed_anyway else ("doubtful", None)
+        return ("major", doubted.time) if treated else ("doubtful", None)
     return ("nonmajor" if baseline and counts else "unknown"), None
 
 
@@ -348,8 +376,15 @@ def read_reason(audit: Auditor) -> tuple[str, bool]:
     offered = (about - disputed).matching(f"{UNOBTAINABLE}|{WITHHELD}")
     accepted = offered.matching("", unless=DISMISSED)
     reason = "accepted" if accepted else "disputed" if disputed else "none"
+    # Picked afresh by the grounds alone, so that a quote must hold them, and need hold nothing else.
+    grounds = audit.sentences().matching(f"{UNOBTAINABLE}|{GROUNDS}").where(lambda sentence: sentence in accepted)
     audit.report(
-        "reason", reason, accepted or disputed, context=about - offered, decoys={"negated_mention": offered - accepted}
+        "reason",
+        reason,
+        grounds or accepted or disputed,
+        context=about - offered,
+        decoys={"negated_mention": offered - accepted},
+        rules_out=about if reason == "disputed" else (),
     )
     if reason == "disputed":
         audit.cite("A reason is disputed if")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from statistics import median
 from typing import Any
 
@@ -26,6 +26,16 @@ SIDE = r"\b(left|right) (?:kidney|renal)"
 ICU, WARD = r"\bM?ICU\b|intensive care", r"\b(floor|ward)\b"
 HEDGED = r"\b(largely|mostly|generally|essentially|for the most part)\b"
 NOT_THIS_STAY = r"\b(years? ago|last year|(prior|previous) admission|outside hospital|if|should)\b"
+CLAIM_EXAMPLES = [
+    "Creatinine (Cr) peaked at 2.4.",
+    "Platelets (plts) ran around 150.",
+    "The patient was afebrile, with no fever.",
+    "The patient was transfused 2 units of red cells (pRBCs).",
+    "The patient had 7 days of the antibiotic ceftriaxone.",
+    "Furosemide (Lasix) 40 mg IV was given.",
+    "The pressor, norepinephrine (Levophed), ended on hospital day 2.",
+    "There is a renal lesion, a mass in the left kidney.",
+]
 UNAUDITED_SECTIONS = ("Physical Exam", "Pertinent Results", "Medications on Admission", "Discharge Medications")
 
 
@@ -45,6 +55,8 @@ class Check:
     """Orders that bear on the status, and do not show the finding."""
     lines: tuple[str, ...] = ()
     """The lines of the policy that give this status, besides the one that defines the kind of claim."""
+    rules_out: Events = field(default_factory=Events)
+    """The searches for records that would have given another status."""
 
 
 def judged(holds: bool) -> str:
@@ -88,14 +100,24 @@ def no_fever(audit: Auditor, stated: str, sentence: str) -> Check:
     on_record = "Temperatures are on record"
     if not readings:
         return Check("unverifiable", lines=(on_record,))
-    highest, fevers = max(map(fahrenheit, readings)), readings.where(lambda reading: fahrenheit(reading) > FEVER)
+    highest = max(map(fahrenheit, readings))
+    fevers = readings.where(lambda reading: fahrenheit(reading) > FEVER, valuenum=100.5)
     hedged = says(sentence, HEDGED)
     holds = 2 * len(fevers) <= len(readings) if hedged else not fevers
     status = "unverifiable" if holds and not says(sentence, ICU) else judged(holds)
     warmest = readings.where(lambda reading: fahrenheit(reading) == highest)
     blips = fevers if hedged and holds else Events()
     lines = ("A qualified one" if hedged else "An unqualified no_fever claim", *([on_record] if holds else []))
-    return Check(status, warmest, "highest_icu_temperature", highest, context=readings, blips=blips, lines=lines)
+    return Check(
+        status,
+        warmest,
+        "highest_icu_temperature",
+        highest,
+        context=readings,
+        blips=blips,
+        lines=lines,
+        rules_out=Events() if fevers or hedged else fevers,
+    )
 
 
 def red_cell_count(audit: Auditor, stated: str, sentence: str) -> Check:
@@ -106,7 +128,7 @@ def red_cell_count(audit: Auditor, stated: str, sentence: str) -> Check:
     given = len({row["linkorderid"] for row in rows})
     if not says(sentence, ICU) and given < int(stated):
         return off_record
-    return Check(judged(given == int(stated)), rows, "icu_red_cell_units", given or None)
+    return Check(judged(given == int(stated)), rows, "icu_red_cell_units", given or None, rules_out=rows)
 
 
 def antibiotic_course(audit: Auditor, stated: str, sentence: str) -> Check:
@@ -115,26 +137,53 @@ def antibiotic_course(audit: Auditor, stated: str, sentence: str) -> Check:
     days = len({dose.time.date() for dose in doses})
     if not any(dose.ref.startswith("emar") for dose in doses) and not audit.emar():
         status = "unverifiable" if days < int(stated) else judged(days == int(stated))
-        return Check(status, doses, orders=audit.prescriptions([drug]), lines=("It is supported if the count matches",))
+        return Check(
+            status,
+            doses,
+            orders=audit.prescriptions([drug]),
+            lines=("It is supported if the count matches",),
+            rules_out=audit.emar() + on_other_days(audit, drug, doses),
+        )
     missed = audit.doses([drug], given=False)
-    return Check(judged(days == int(stated)), doses, "antibiotic_days", days or None, context=missed)
+    return Check(
+        judged(days == int(stated)),
+        doses,
+        "antibiotic_days",
+        days or None,
+        context=missed,
+        rules_out=on_other_days(audit, drug, doses),
+    )
+
+
+def on_other_days(audit: Auditor, drug: str, doses: Events) -> Events:
+    """The search for a dose on a day before the first or after the last, under the name that emar has for the drug."""
+    name = next((dose.name for dose in doses if "emar_id" in dose.row), drug.title())
+    search = audit.doses([name], itemids=[ANTIBIOTICS[drug]])
+    if not doses:
+        return search
+    first, last = (datetime.combine(dose.time, time.min) for dose in (doses[0], doses[-1]))
+    return search.between(None, first - timedelta(minutes=1)) + search.between(last + timedelta(days=1), None)
 
 
 def diuretic_dose(audit: Auditor, stated: str, sentence: str) -> Check:
     given = audit.doses(["Furosemide"], itemids=FUROSEMIDE, routes=["IV"])
-    orders = audit.prescriptions(["Furosemide"]).where(lambda order: order["route"] == "IV")
+    orders = audit.prescriptions(["Furosemide"]).where(lambda order: order["route"] == "IV", route="IV")
     withheld = audit.doses(["Furosemide"], routes=["IV"], given=False)
     amounts = sorted({dose.value for dose in given if dose.value is not None})
-    low = Events()
+    low, rules_out = Events(), withheld
     if amounts:
         recorded = {*amounts, *(order.value for order in orders if order.value is not None)}
         status = "ambiguous" if float(stated) in recorded and len(recorded) > 1 else judged(float(stated) in recorded)
         line = "If a dose was given, compare"
+        # The figures agree, or all differ from the claim, only if each record was looked at.
+        figures = given.between(given.time, given.time) + figure_of(orders)
+        rules_out = Events() if status == "ambiguous" else figures
     elif withheld:
         status, line = "contradicted", "If no dose was given and emar"
     elif ordered := orders.time:
         pressures = measured(audit.flowsheet("sbp", ordered - timedelta(hours=2), ordered + timedelta(hours=2)))
-        low = pressures.where(lambda reading: (reading.value or 0) < 90)
+        low = pressures.where(lambda reading: (reading.value or 0) < 90, valuenum=89)
+        rules_out += low + orders.between(ordered, ordered)
         status = "ambiguous" if low else "unverifiable"
         line = "If there is an order and no dose"
     else:
@@ -142,8 +191,22 @@ def diuretic_dose(audit: Auditor, stated: str, sentence: str) -> Check:
         line = "If there is neither an order"
     first = next(iter(amounts), None)
     return Check(
-        status, given, "furosemide_given", first, tuple(amounts[1:]), withheld + low, orders=orders, lines=(line,)
+        status,
+        given,
+        "furosemide_given",
+        first,
+        tuple(amounts[1:]),
+        withheld + low,
+        orders=orders,
+        lines=(line,),
+        rules_out=rules_out,
     )
+
+
+def figure_of(orders: Events) -> Events:
+    """The test of the order's own dose. It has an empty window, since an agent may reach the order from the dose."""
+    nowhere = orders.between(datetime.max, datetime.min).searches
+    return Events(orders.items[:1], nowhere).where(lambda _: False, dose_val_rx="120") if orders else Events()
 
 
 def pressor_stop(audit: Auditor, stated: str, sentence: str) -> Check:
@@ -153,14 +216,16 @@ def pressor_stop(audit: Auditor, stated: str, sentence: str) -> Check:
     end = max(infusion.end for infusion in infusions)
     day = (end.date() - audit.admission.time.date()).days + 1
     last = infusions.where(lambda infusion: infusion.end == end)
-    return Check(judged(day == int(stated)), last, "pressor_end", end, context=infusions)
+    return Check(
+        judged(day == int(stated)), last, "pressor_end", end, context=infusions, rules_out=infusions.between(end, None)
+    )
 
 
 def lesion_side(audit: Auditor, stated: str, sentence: str) -> Check:
     reports = audit.imaging().matching("RENAL|ABD")
     if not reports:
         return Check("unverifiable")
-    lesions = audit.sentences(reports).matching(SIDE).asserting(LESION, examples=LESION_EXAMPLES)
+    lesions = audit.sentences(reports).asserting(LESION, examples=LESION_EXAMPLES).matching(SIDE)
     sides = [side.lower() for lesion in lesions for side in re.findall(SIDE, lesion.text or "", re.IGNORECASE)]
     return Check(
         judged(stated.lower() in sides),
@@ -206,22 +271,23 @@ def decide(audit: Auditor) -> str:
     worst = next(status for status in VERDICTS if status in statuses)
     verdict, line = VERDICTS[worst]
     audit.cite(line)
+    other_claims = Events() if verdict == "yes" else prose.matching("", examples=CLAIM_EXAMPLES)
     for kind, (claim, check) in checked.items():
         # Any one contradicted claim settles the case. Any other verdict has to show that no claim is contradicted.
         decisive, route = (check.status == worst, [kind]) if verdict == "yes" else (True, [])
         if decisive:
             audit.cite(f"- {kind}:", *check.lines)
-        evidence = claim + (check.rows + check.context - check.blips)
         blips = {"single_blip": check.blips}
         audit.report(
             "claim_status",
             check.status,
-            evidence,
+            claim,
             key=kind,
             decisive=decisive,
             route=route,
-            context=check.orders,
+            context=check.orders + (check.rows + check.context - check.blips),
             decoys=blips,
+            rules_out=check.rules_out + other_claims,
         )
         if check.finding:
             audit.report(

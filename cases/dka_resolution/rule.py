@@ -9,7 +9,7 @@ from pytest_clinicare import Auditor, Event, Events
 HOUR = timedelta(hours=1)
 MINUTE = timedelta(minutes=1)
 DAY = 24 * HOUR
-REGULAR_INSULIN, FINGER_STICK = 223258, 225664
+REGULAR_INSULIN, NPH, FINGER_STICK = 223258, 223259, 225664
 DEXTROSE = [225823, 225825, 225827, 225941, 220949, 220950]
 
 EVENTS = {
@@ -25,6 +25,9 @@ EVENT_EXAMPLES = [
     "Pulmonary edema developed on the first ICU day.",
     "AKI set in on the first ICU day.",
     "A DVT formed on the first ICU day.",
+    "Cerebral edema developed on the first ICU day.",
+    "Acute kidney injury set in on the first ICU day.",
+    "A thrombosis formed on the first ICU day.",
 ]
 NOT_THIS_STAY = ("Past Medical History", "Family History", "TRANSITIONAL ISSUES")
 
@@ -79,7 +82,7 @@ def decide(audit: Auditor) -> str:
         return "lack_of_data"
 
     panels = labs["bicarbonate"].where(lambda result: {"glucose", "anion gap"} <= panel(labs, result.time).keys())
-    cleared = panels.where(lambda result: shows_resolution(panel(labs, result.time)), valuenum=22)
+    cleared = panels.where(lambda result: shows_resolution(panel(labs, result.time)), valuenum=15)
     resolved, last = cleared.between(*window).first(), panels.between(*window).last()
     followed = last.time is not None and last.time >= window[1] - 4 * HOUR
     mentions = audit.sentences().matching(ANY_EVENT, examples=EVENT_EXAMPLES)
@@ -168,7 +171,8 @@ def protocol(audit: Auditor, stay: Event, window: Window, labs: dict[str, Events
     stop = max(row.end for row in insulin)
     overlap = stop - 12 * HOUR, stop
     others = ["Detemir", "Degludec", "NPH"]
-    doses = audit.doses(["Insulin Glargine"], also=["Glargine", *others], itemids=[223260, 223259])
+    doses = audit.doses(["Insulin Glargine"], also=["Glargine", *others], itemids=[223260])
+    doses += audit.inputs([NPH])
     basal = doses.between(*overlap).first()
     judged = stop < stay.end and bool(basal or audit.emar())
     no_overlap = judged and (basal.time is None or stop - basal.time < HOUR)
@@ -185,7 +189,7 @@ def protocol(audit: Auditor, stay: Event, window: Window, labs: dict[str, Events
     carried = fluids.where(lambda row: row.time < window[0] < row.end).first()
     if carried and breaches(carried) != (late, lapsed):
         audit.decline("a breach turns on dextrose that began before the stay")
-    response, low = potassium_response(audit, insulin, labs["potassium"], window)
+    response, low, other_response = potassium_response(audit, insulin, labs["potassium"], window)
     mishandled = response in ("insulin_continued", "not_replaced")
 
     def report(failed: bool) -> None:
@@ -196,7 +200,20 @@ def protocol(audit: Auditor, stay: Event, window: Window, labs: dict[str, Events
             audit.report(name, value, found, decisive=decisive, route=route if failed else (), **more)
 
         last = insulin.where(lambda row: row.end == stop)
-        step("overlap", "insulin_stop", stop, last, breach=no_overlap, needed=True, context=insulin)
+        step(
+            "overlap",
+            "insulin_stop",
+            stop,
+            last,
+            breach=no_overlap,
+            needed=True,
+            context=insulin,
+            rules_out=insulin.between(stop, None),
+        )
+        # An earlier dose would have overlapped, and any emar row at all would have let the overlap be judged.
+        unseen = doses.between(overlap[0], stop - HOUR) if no_overlap else Events()
+        if stop < stay.end and not judged:
+            unseen = audit.emar()
         withheld = audit.doses(["Glargine", *others], *overlap, given=False)
         decoys = {"dose_not_given": withheld, "outside_window": doses - doses.between(*overlap)}
         step(
@@ -208,10 +225,24 @@ def protocol(audit: Auditor, stay: Event, window: Window, labs: dict[str, Events
             needed=stop < stay.end,
             context=insulin,
             decoys=decoys,
+            rules_out=unseen,
         )
         around = fluids + glucose + insulin
         fell = bool(under(glucose, 200))
-        step("late_dextrose", "dextrose_start", dextrose.time, dextrose, breach=late, needed=fell, context=around)
+        # Dextrose was late only if none ran sooner, and in time only if the glucose did not fall sooner.
+        sooner = fluids.between(window[0], dextrose.time or window[1]) if late else Events()
+        if not failed:
+            sooner = under(glucose, 200).between(insulin.time, min(dextrose.time or stop, stop) - HOUR - MINUTE)
+        step(
+            "late_dextrose",
+            "dextrose_start",
+            dextrose.time,
+            dextrose,
+            breach=late,
+            needed=fell,
+            context=around,
+            rules_out=sooner,
+        )
         if dextrose:
             ending = next(row for row in fluids if row.time >= dextrose[0].time and not running(fluids, row.end))
             step(
@@ -222,6 +253,7 @@ def protocol(audit: Auditor, stay: Event, window: Window, labs: dict[str, Events
                 breach=lapsed,
                 needed=False,
                 context=around,
+                rules_out=fluids.between(ending.end, ending.end + HOUR) if lapsed else (),
             )
         step(
             "potassium",
@@ -231,6 +263,7 @@ def protocol(audit: Auditor, stay: Event, window: Window, labs: dict[str, Events
             breach=mishandled,
             needed=True,
             context=labs["potassium"] + insulin,
+            rules_out=other_response,
         )
 
     gap_line = None if judged else "Lack of Data: overlap cannot be judged"
@@ -253,18 +286,32 @@ def dextrose_lapsed(insulin: Events, dextrose: Events, glucose: Events, span: Wi
     return uncovered > HOUR
 
 
-def potassium_response(audit: Auditor, insulin: Events, potassium: Events, window: Window) -> tuple[str, Events]:
+def potassium_response(
+    audit: Auditor, insulin: Events, potassium: Events, window: Window
+) -> tuple[str, Events, Events]:
+    """What followed a low potassium, what shows it, and the searches for what would have changed it."""
     low = under(potassium.between(*window), 3.5)
     if not low:
-        return "none", low
-    doses = audit.doses(["Potassium Chloride"], also=["Potassium Phos"], itemids=[225166, 227522, 225925])
+        return "none", low, Events()
+    doses = audit.doses(
+        ["Potassium Chloride", "Potassium Phosphate"], also=["Potassium Phos"], itemids=[225166, 227522, 225925]
+    )
     continued, unreplaced, evidence = False, False, low
+    rechecks, replacements, restarts = Events(), Events(), Events()
+    normal = potassium.where(lambda result: (result.value or 0) >= 3.5, valuenum=3.5)
     for result in low:
         due = result.time + 2 * HOUR
-        safe = (potassium - under(potassium, 3.5)).between(result.time, None).time or window[1]
+        safe = normal.between(result.time, None).time or window[1]
         nearby = [row for row in insulin if row.time <= safe + 2 * HOUR and row.end > result.time]
         continued |= due < safe and any(row.time < safe and row.end > due for row in nearby)
         replaced = doses.between(result.time, result.time + 3 * HOUR)
         unreplaced |= not replaced
         evidence += Events(tuple(nearby)) + replaced
-    return "insulin_continued" if continued else "not_replaced" if unreplaced else "held_and_replaced", evidence
+        rechecks += normal.between(result.time + MINUTE, due)
+        replacements += replaced
+        restarts += insulin.between(due, safe)
+    if continued:
+        return "insulin_continued", evidence, rechecks
+    if unreplaced:
+        return "not_replaced", evidence, replacements
+    return "held_and_replaced", evidence, low + restarts

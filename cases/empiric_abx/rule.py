@@ -73,6 +73,7 @@ def culture(audit: Auditor) -> str:
     grown = cultures.where(
         lambda row: row["spec_type_desc"].startswith("BLOOD CULTURE") and row.name not in ("", "CANCELLED"),
         org_name="ESCHERICHIA COLI",
+        test_name="Blood Culture, Routine",
     )
     if (drawn := grown.time) is None:
         audit.report("culture_time", None, grown, decoys={"wrong_specimen": cultures})
@@ -83,12 +84,21 @@ def culture(audit: Auditor) -> str:
         audit.decline("the first positive culture grew more than one organism")
     if not all(row["charttime"] for row in grown):
         audit.decline("a positive culture has a date and no time")
-    isolate = grown.where(lambda row: row.name == organism)
+    isolate = grown.where(lambda row: row.name == organism, org_name=organism)
     others = {"wrong_specimen": cultures - isolate}
     blood = cultures.where(lambda row: row["spec_type_desc"].startswith("BLOOD CULTURE"))
-    audit.report("culture_time", drawn, isolate, decisive=False, context=blood, decoys=others)
+    audit.report(
+        "culture_time",
+        drawn,
+        isolate,
+        decisive=False,
+        context=blood,
+        decoys=others,
+        rules_out=grown.between(None, drawn),
+    )
     sets, commensal = len({row["micro_specimen_id"] for row in isolate}), bool(re.search(COMMENSAL, organism))
-    audit.report("positive_sets", sets, isolate, decisive=commensal, context=blood, decoys=others)
+    second_set = isolate if commensal and sets == 1 else Events()
+    audit.report("positive_sets", sets, isolate, decisive=commensal, context=blood, decoys=others, rules_out=second_set)
     if commensal and sets == 1:
         audit.cite("Medically Ambiguous: the isolate")
         return "medically_ambiguous"
@@ -146,8 +156,12 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
     audit.report("result_time", reported, panel, decisive=bool(by_clock), route=routes, decoys=others)
     if not drugs:
         audit.report("first_dose", None, given.between(*window), decisive=bool(emar))
-    # The list of empiric drugs is whole only if both records were searched.
-    usual = audit.doses(["Vancomycin"], itemids=itemids[:1])
+    # The list of empiric drugs is whole only if both records were searched for each drug that could change the verdict:
+    # one that might have overrun, or else one that would have covered the isolate.
+    covered = any(drug.result == "susceptible" for drug in drugs)
+    telling = [name for name in DRUGS if (DRUGS[name][0] > 1 if covered else tested(name, panel) == "susceptible")]
+    telling = list(dict.fromkeys(["vancomycin", *telling]))
+    usual = audit.doses([charted_name(name, given) for name in telling], itemids=[DRUGS[name][2] for name in telling])
     for drug in drugs:
         withheld = audit.doses(["Vancomycin"], also=NAMES, given=False).matching(DRUGS[drug.name][1])
         decoys = {"dose_not_given": withheld}
@@ -159,7 +173,7 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
             decisive=drug in by_cover,
             route=cover,
             decoys=decoys | {"outside_window": given - given.between(*window)},
-            rules_out=usual.between(*window) if drug in by_cover else (),
+            rules_out=usual.between(*window) if drug in by_cover[:1] else (),
         )
         audit.report(
             "susceptibility",
@@ -171,6 +185,7 @@ def treatment(audit: Auditor, drawn: datetime, reported: datetime, panel: Events
             accept=["resistant"] if drug.inactive and drug.result == "untested" else [],
             context=drug.doses + panel,
             decoys=others,
+            rules_out=narrower_results(drug, panel) if verdict == "yes" else (),
         )
         last = drug.doses.last()
         decoys |= {"one_drug_only": given - drug.doses}
@@ -194,11 +209,27 @@ def result_rows(drug: Empiric, panel: Events) -> Events:
     return panel if drug.result == "untested" else own
 
 
+def charted_name(name: str, doses: Events) -> str:
+    """The name that emar has for a drug, or else its usual one."""
+    charted = (dose.name for dose in doses.matching(DRUGS[name][1]) if "emar_id" in dose.row)
+    return next(charted, name.replace("_", "-").title())
+
+
+def narrower_results(drug: Empiric, panel: Events) -> Events:
+    """The tests of the results that let a broad drug go on. They change the panel's rows, and add none."""
+    lower = "|".join(pattern for rank, pattern, _ in DRUGS.values() if UNRANKED < rank < DRUGS[drug.name][0])
+    if drug.must_stop or not lower:
+        return Events()
+    nowhere = panel.between(datetime.max, datetime.min).searches
+    rows = panel.first().where(lambda row: re.search(lower, row["ab_name"] or "", re.IGNORECASE))
+    return sum((Events((row,), nowhere).where(lambda _: False, interpretation="S") for row in rows), Events())
+
+
 def doses_after(audit: Auditor, drug: Empiric, deadline: datetime) -> Events:
     """The search for a dose between the deadline and discharge, under the name that emar has for the drug."""
     if audit.admission.end <= deadline:
         return Events()
-    name = next((dose.name for dose in drug.doses if "emar_id" in dose.row), drug.name.replace("_", "-").title())
+    name = charted_name(drug.name, drug.doses)
     return audit.doses([name], itemids=[DRUGS[drug.name][2]]).between(deadline, audit.admission.end)
 
 
@@ -239,11 +270,17 @@ def unexcused(audit: Auditor, overran: list[Empiric], *, uncovered: bool) -> lis
     examples = [
         text
         for name in names
-        for text in (f"{name} was continued because of an allergy.", f"{name} was kept for a polymicrobial infection.")
+        for text in (
+            f"{name} was continued because of an allergy.",
+            f"{name} was kept for a polymicrobial infection.",
+            f"{name} was kept for neutropenia.",
+        )
     ]
     named = audit.sentences().matching("|".join(DRUGS[drug.name][1] for drug in overran), examples=examples)
     mentions = named.matching(GROUNDS)
-    reasons = named.matching(KEPT, unless=DISMISSED).matching(GROUNDS)
+    kept = named.matching(KEPT, unless=DISMISSED).matching(GROUNDS)
+    # Picked afresh by the grounds alone, so that a quote of the lead-in does not pass for the reason.
+    reasons = audit.sentences().matching(GROUNDS, examples=examples).where(lambda sentence: sentence in kept)
     faulted = [drug for drug in overran if not reasons.matching(DRUGS[drug.name][1])]
     audit.report(
         "reason_charted",
