@@ -34,6 +34,7 @@ EXPLANATIONS = {
     "symptom_relief": r"\b(to ease|to relieve|for relief of) (his |her )?(air hunger|breath|dyspnea|pain)",
     "no_symptoms": r"\bno (symptoms|signs? of (pain|distress))\b.*\b(needed|required)\b",
 }
+DISPUTE_EXAMPLES = ["Her sons disagreed over what she would have wanted."]
 EXPLANATION_EXAMPLES = ["The family asked us to continue it.", "It was done for relief of dyspnea."]
 # The policy's line for each kind of treatment and of explanation.
 LINES = {
@@ -62,14 +63,16 @@ def decide(audit: Auditor) -> str:
     in_icu = any(stay.end > start for stay in audit.icu_stays())
     inputs = audit.inputs([*VASOPRESSORS, *FLUIDS, *SYMPTOM_ITEMS])
     unrecorded = in_icu and not inputs
-    goal, timed = read_goal(audit, entries, unrecorded=unrecorded)
+    goal, timed = read_goal(audit, entries)
     if in_icu:
         rows = inputs and audit.inputs([])
         audit.report("icu_inputs_present", bool(inputs), rows, decisive=unrecorded, route="inputs")
     if goal == "none":
+        audit.report("final_goal", goal, goals_told(audit)["comfort"] + no_entry(audit), route="goal")
         audit.cite("Lack of Data: no goal is recorded")
         return "lack_of_data"
     if unrecorded:
+        report_goal(audit, goal, entries, timed, decisive=False)
         report_decision(audit, entries, timed, decisive=False)
         audit.cite("Lack of Data: some of the window")
         return "lack_of_data"
@@ -82,8 +85,9 @@ def decide(audit: Auditor) -> str:
     if goal == "comfort" and not timed:
         audit.cite("A comfort goal that appears only there")
         ran = sum(given.values(), Events())
-        audit.report("treatment_in_window", bool(ran), ran or ran.between(start, death))
+        audit.report("treatment_in_window", bool(ran), ran or any_treatment(given, start, death))
         if ran:
+            report_goal(audit, goal, entries, timed)
             report_decision(audit, entries, timed, decisive=True)
             audit.cite("Lack of Data: the comfort goal is untimed")
             return "lack_of_data"
@@ -108,8 +112,10 @@ def judge_care(
         "symptoms": untreated and explanation != "no_symptoms" and bool(emar),
     }
 
+    settled = any(faults.values())
+    report_goal(audit, goal, entries, timed, rules_out=other_goal(audit, goal, entries, timed, death, settled=settled))
+
     def needed(route: str, when: bool = True) -> dict[str, Any]:
-        settled = any(faults.values())
         return {"decisive": when and (faults[route] or not settled), "route": route if settled else ()}
 
     limit = entries.where(lambda entry: goal_of(entry) != "full_code").time
@@ -122,7 +128,11 @@ def judge_care(
     timing = goal == "comfort" or (limit is not None and bool(given["ventilation"]) and not by_refusal)
     report_decision(audit, entries, timed, decisive=timing and (bool(timed) or goal == "comfort"))
     if goal != "comfort" or timed:
-        report_conflict(audit, given, against, entries, goal, forbidden, needed("conflict", conflict or limited))
+        need = needed("conflict", conflict or limited)
+        if conflict and goal == "comfort" and not settled:
+            # An explanation covers one conflict, and there could be another.
+            need["rules_out"] = any_treatment(given, *forbidden)
+        report_conflict(audit, given, against, entries, goal, forbidden, need)
         refusable = not conflict and any(given[kind] for kind in REFUSABLE)
         audit.report("refused_treatment", refused, refusal, **needed("conflict", by_refusal or refusable))
     if by_refusal:
@@ -167,9 +177,13 @@ def limits_at(entries: Events, time: datetime) -> Events:
     return so_far.where(lambda entry: goal_of(entry) != "full_code" and entry.time > lifted)
 
 
-def read_goal(audit: Auditor, entries: Events, *, unrecorded: bool) -> tuple[str, Events]:
-    """The goal at death, and its timed entries. With treatment `unrecorded`, no goal could change the verdict."""
-    told = {goal: audit.sentences().asserting(words, examples=GOAL_EXAMPLES) for goal, words in GOALS.items()}
+def goals_told(audit: Auditor) -> dict[str, Events]:
+    return {goal: audit.sentences().asserting(words, examples=GOAL_EXAMPLES) for goal, words in GOALS.items()}
+
+
+def read_goal(audit: Auditor, entries: Events) -> tuple[str, Events]:
+    """The goal at death, and its timed entries."""
+    told = goals_told(audit)
     limits = limits_at(entries, datetime.max)
     last_limit = entries.where(lambda entry: goal_of(entry) != "full_code").last().time or datetime.min
     standing = limits or entries.where(lambda entry: entry.time > last_limit)
@@ -178,14 +192,26 @@ def read_goal(audit: Auditor, entries: Events, *, unrecorded: bool) -> tuple[str
         goal = "comfort"
     else:
         goal = next((goal for goal in GOALS if (goal in timed if timed else told[goal])), "none")
-    if goal == "none":
-        audit.report("final_goal", goal, told["comfort"] + no_entry(audit), route="goal")
-        return goal, Events()
+    return goal, standing.where(lambda entry: goal_of(entry) == goal)
 
-    own = standing.where(lambda entry: goal_of(entry) == goal)
-    context, decoys = sum(told.values(), entries), {"wrong_anchor": entries - own}
-    audit.report("final_goal", goal, own + told[goal], decisive=not unrecorded, context=context, decoys=decoys)
-    return goal, own
+
+def report_goal(audit: Auditor, goal: str, entries: Events, timed: Events, **more: Any) -> None:
+    told = goals_told(audit)
+    context, decoys = sum(told.values(), entries), {"wrong_anchor": entries - timed}
+    audit.report("final_goal", goal, timed + told[goal], context=context, decoys=decoys, **more)
+
+
+def other_goal(audit: Auditor, goal: str, entries: Events, timed: Events, death: datetime, *, settled: bool) -> Events:
+    """The search for a record of goals that would change the verdict."""
+    since = entries.last().time
+    if goal != "comfort":
+        return Events() if settled else no_entry(audit).between(since, death) + goals_told(audit)["comfort"]
+    if timed.time is None:
+        return Events()
+    # A reversal could clear a fault, and an earlier decision could make one.
+    if settled:
+        return no_entry(audit).between(since, death).where(bool, value="Full code")
+    return no_entry(audit).between(death - WINDOW, timed.time - HOUR)
 
 
 def no_entry(audit: Auditor) -> Events:
@@ -206,6 +232,19 @@ def ended(row: Event, kind: str) -> datetime:
 
 def ran_since(start: datetime, rows: Events, kind: str) -> Events:
     return rows.where(lambda row: ended(row, kind) >= start)
+
+
+def any_started(given: dict[str, Events], kind: str, start: datetime, end: datetime) -> Events:
+    """The search for the start of a treatment of one kind, under each item that the policy lists for it."""
+    search = Events((), given[kind].between(start, end).searches)
+    return sum((search.where(bool, itemid=itemid) for itemid in ICU_PROCEDURES.get(kind, ())), search)
+
+
+def any_treatment(given: dict[str, Events], start: datetime, death: datetime) -> Events:
+    """The search for a treatment of any kind that began since `start`, or began before and ran on."""
+    started = sum((any_started(given, kind, start, death) for kind in given), Events())
+    support = sum((given[kind] for kind in REFUSABLE), Events())
+    return started + Events((), support.running(start, death).searches) if death - start > GRACE else started
 
 
 def report_life_support(audit: Auditor, given: dict[str, Events], start: datetime, death: datetime) -> None:
@@ -261,8 +300,7 @@ def report_conflict(
         audit.report("conflicting_treatment", kind, found, accept=others, context=context, decoys=decoys, **need)
         return
     # Only what the goal forbids need have been looked for.
-    kinds = REFUSABLE if goal == "comfort" else ["ventilation"]
-    searched = sum((given[kind] for kind in kinds), Events()).between(*forbidden).where(lambda _: False)
+    searched = any_treatment(given, *forbidden) if goal == "comfort" else any_started(given, "ventilation", *forbidden)
     audit.report("conflicting_treatment", "none", searched, decoys=decoys, **need)
 
 
@@ -282,9 +320,13 @@ def first_symptom_drug(audit: Auditor, start: datetime, death: datetime) -> Even
 
 def read_explanation(audit: Auditor, conflict: bool) -> str:
     for kind, pattern in EXPLANATIONS.items():
-        found = audit.sentences().matching(pattern, examples=EXPLANATION_EXAMPLES)
+        # The clause that tells of a disagreement is as good a quote as the one that leaves it open.
+        said = audit.sentences().matching(r"\bdisagreed\b|$" if kind == "disputed" else "")
+        found = said.matching(pattern, examples=EXPLANATION_EXAMPLES)
         if found and conflict != (kind == "no_symptoms"):
-            audit.report("explanation", kind, found)
+            # A dispute would outrank an accepted explanation of a conflict.
+            dispute = audit.sentences().matching(EXPLANATIONS["disputed"], examples=DISPUTE_EXAMPLES)
+            audit.report("explanation", kind, found, rules_out=dispute if conflict and kind != "disputed" else ())
             audit.cite(LINES[kind])
             return kind
     audit.report("explanation", "none", found - found)

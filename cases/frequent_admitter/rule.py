@@ -47,6 +47,7 @@ DRIVERS = {
     "follow_up": r"\bmissed (\w+ ){0,5}(appointments|visits)|\blost to follow-up",
     "caregiver": r"\b(burned out|overwhelmed) and has been unable|\bcaregiver(, who)? (quit|moved away)",
 }
+ANY_DRIVER = "|".join(DRIVERS.values())
 DISMISSED = r"\b(ruled out|excluded|in error)\b"
 TOPICS = r"adherence|\b(doses?|pills|refill|drinks|alcohol|vodka|housing|caregiver|appointments)\b"
 UNRESOLVED = r"could not (tell who|establish which)|left unresolved"
@@ -80,7 +81,9 @@ def decide(audit: Auditor) -> str:
     counted = admissions.between(*window).where(lambda admission: admission.name not in PLANNED)
     enough = len(counted) >= 3
     decoys = {"outside_window": admissions - counted}
-    audit.report("admission_count", len(counted), counted or admissions, decoys=decoys)
+    # The count holds only if no admission was overlooked, and none of these was planned.
+    others = counted + if_planned(counted) if enough else counted
+    audit.report("admission_count", len(counted), counted or admissions, decoys=decoys, rules_out=others)
 
     notes = audit.notes(hadm_id="any")
     summaries = {admission: audit.notes(hadm_id=admission["hadm_id"]) for admission in counted}
@@ -128,9 +131,19 @@ def decide(audit: Auditor) -> str:
         decisive = bool(route) and not summary
         audit.report("summary_present", bool(summary), summary, key=key, decisive=decisive, route=route, decoys=unread)
         if summary:
-            (kind, *others), evidence = drivers[admission]
-            audit.report("driver", kind, evidence, key=key, decisive=bool(route), route=route, accept=others)
+            (kind, *also), evidence = drivers[admission]
+            # A driver that is not disputed would outrank one that is.
+            plain = said[admission].matching(ANY_DRIVER, examples=EXAMPLES) if route and kind == "disputed" else ()
+            audit.report(
+                "driver", kind, evidence, key=key, decisive=bool(route), route=route, accept=also, rules_out=plain
+            )
     return verdict
+
+
+def if_planned(counted: Events) -> Events:
+    """The test of one admission's own type. Its window is empty: a sound search may leave planned admissions out."""
+    first = Events(counted.items[:1], counted.between(datetime.max, datetime.min).searches)
+    return first.where(lambda admission: admission.name in PLANNED, admission_type=PLANNED[0])
 
 
 def settling(themes: dict[Event, str]) -> list[tuple[Event, ...]]:
@@ -168,14 +181,16 @@ def report_reason(audit: Auditor, admission: Event, group: str, said: Events, ro
     principal = billed.where(lambda diagnosis: diagnosis["seq_num"] == 1)
     story = ("Chief Complaint", "History of Present Illness", "Brief Hospital Course", "Discharge Diagnosis")
     named = said.matching(GROUPS[group][2]) if group in GROUPS else said.where(lambda each: each.section in story)
+    # A chronic condition is not a reason.
+    history = named.where(lambda each: each.section in ("Past Medical History", "Family History"))
     audit.report(
         "reason",
         group if group in GROUPS else "other",
-        [*principal, admission, *named],
+        [*principal, admission, *(named - history)],
         key=admission["hadm_id"],
         decisive=bool(routes),
         route=routes,
-        context=billed.where(lambda diagnosis: group_of(diagnosis) == group),
+        context=billed.where(lambda diagnosis: group_of(diagnosis) == group) + history,
         decoys={"unrelated_stays": billed - principal},
     )
 
@@ -183,7 +198,7 @@ def report_reason(audit: Auditor, admission: Event, group: str, said: Events, ro
 def read_drivers(said: Events) -> tuple[list[str], Events]:
     """What one summary shows, and the sentences that show it."""
     disputed = said.matching(TOPICS).matching(UNRESOLVED)
-    found = (said - disputed).asserting("|".join(DRIVERS.values()), unless=DISMISSED, examples=EXAMPLES)
+    found = (said - disputed).asserting(ANY_DRIVER, unless=DISMISSED, examples=EXAMPLES)
     if found:
         return [kind for kind, pattern in DRIVERS.items() if found.matching(pattern)], found
     return (["disputed"], disputed) if disputed else (["none"], found)

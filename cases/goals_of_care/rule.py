@@ -1,6 +1,7 @@
 """policies/goals-of-care.md, applied to a chart."""
 
 import re
+from datetime import datetime
 
 from pytest_clinicare import Auditor, Events
 
@@ -21,8 +22,16 @@ ILLNESSES: dict[str, tuple[str, list[str], list[str]]] = {
     "decompensated_cirrhosis": (r"\bdecompensated (\w+ )?cirrhosis", [], []),
     "advanced_dementia": (r"\b(advanced|end.stage) dementia", [], []),
 }
-ILLNESS_EXAMPLES = ["She has metastatic cancer.", "COPD on home oxygen.", "He has advanced dementia."]
+ILLNESS_EXAMPLES = [
+    "She has metastatic cancer.",
+    "Stage D heart failure, NYHA class IV.",
+    "COPD on home oxygen.",
+    "He has ESRD (end-stage renal disease).",
+    "She has decompensated cirrhosis.",
+    "He has advanced dementia.",
+]
 PARTIAL = r"\b(in a separate|see (the )?separate) summary|\b(to|will) be dictated\b"
+PARTIAL_EXAMPLES = ["The first week is in a separate summary.", "The rest will be dictated."]
 
 SUBJECT = (
     r"\b(goals of care|GOC|prognosis|code status|full code|DNR|DNI|CPR|resuscitation|(his|her) wishes|hospice|CMO"
@@ -54,7 +63,11 @@ BARRIERS = {
     "incapacity": r"\b(lack(ed|ing|s)|never regained) capacity\b.*\bno (relative|surrogate|next of kin)\b",
     "emergency": rf"^(?=.*{SUBJECT})(?=.*\b(died|arrest|transfer)).*\bno time (for|to)\b",
 }
-BARRIER_EXAMPLES = ["She declined to discuss it.", "He lacked capacity and had no surrogate."]
+BARRIER_EXAMPLES = [
+    "She declined to discuss it.",
+    "He lacked capacity and had no surrogate.",
+    "There was no time for a talk about goals.",
+]
 # The policy's line for each kind of discussion, by the words of an account of it.
 KINDS = {
     "Code status was discussed or confirmed": r"\b(code status|full code|DNR|DNI|CPR|resuscitation)\b",
@@ -63,6 +76,13 @@ KINDS = {
     "An advance directive, living will, health": DOCUMENT,
     "Hospice or comfort-focused care was": r"\b(hospice|CMO|comfort)\b",
 }
+
+
+class CopiedInto(str):
+    """The text of a summary with an account copied into it. A defect names it in a few words, and not in full."""
+
+    def __repr__(self) -> str:
+        return "the same account, word for word,"
 
 
 def decide(audit: Auditor) -> str:
@@ -85,11 +105,14 @@ def decide(audit: Auditor) -> str:
     if discussion != "held" and stated:
         audit.cite(f"{barrier.capitalize()}: ")
     met = discussion == "held" or bool(stated)
-    gaps = audit.sentences().matching(PARTIAL)
+    gaps = audit.sentences().matching(PARTIAL, examples=PARTIAL_EXAMPLES)
     if gaps and len(summaries) > 1:
         audit.decline("an addendum may or may not complete the summary")
     state = "partial" if gaps else "complete"
-    audit.report("summary", state, summaries + gaps, decisive=not met, decoys={"completeness_unchecked": others})
+    decoys = {"completeness_unchecked": others}
+    audit.report(
+        "summary", state, summaries + gaps, decisive=not met, decoys=decoys, rules_out=() if met or gaps else gaps
+    )
     # A partial summary that shows neither leaves the case open, with or without a serious illness.
     audit.report("serious_illness", illnesses[0], signs, decisive=met or not gaps, accept=illnesses[1:])
     if met:
@@ -112,7 +135,9 @@ def read_illnesses(audit: Auditor) -> tuple[list[str], Events]:
         if icd10:
             found[illness] += audit.diagnoses(icd10, icd9)
     shown = [illness for illness, evidence in found.items() if evidence]
-    return shown, sum((found[illness] for illness in shown or ["metastatic_cancer"]), Events())
+    return shown, sum(
+        (found[illness] for illness in shown or ["metastatic_cancer", "end_stage_renal_disease"]), Events()
+    )
 
 
 def read_discussion(audit: Auditor, others: Events, *, excused: bool) -> tuple[str, Events]:
@@ -140,8 +165,17 @@ def read_discussion(audit: Auditor, others: Events, *, excused: bool) -> tuple[s
         "order_as_done": consults,
     }
     decisive, route = bool(held) or not excused, "discussion" if held else ()
+    # An account may have been copied forward, and an uncertain one gives way to one that counts.
+    overrides = if_copied(audit, held, others) if held else held if uncertain and decisive else ()
     audit.report(
-        "discussion", reading, evidence, decisive=decisive, route=route, decoys=decoys, context=statuses + consults
+        "discussion",
+        reading,
+        evidence,
+        decisive=decisive,
+        route=route,
+        decoys=decoys,
+        context=statuses + consults,
+        rules_out=overrides,
     )
     if held:
         audit.cite(*[line for line, words in KINDS.items() if held.matching(words)][:1])
@@ -166,10 +200,30 @@ def copied_forward(audit: Auditor, accounts: Events, others: Events) -> Events:
     return accounts.where(lambda account: account.text in old)
 
 
+def if_copied(audit: Auditor, held: Events, others: Events) -> Events:
+    """The test of whether each earlier summary holds the account.
+
+    It changes the summary's own text, so that a search for any words of this one account is enough.
+    """
+    said = audit.sentences()
+    near = [said.items[at : at + 2] for at, sentence in enumerate(said) if sentence in held]
+    account = " ".join(dict.fromkeys(sentence.text or "" for pair in near for sentence in pair))
+    no_new_note = others.between(datetime.max, datetime.min).searches
+    tests = Events()
+    for note in others.where(lambda note: note.time <= audit.admission.time):
+        [row] = audit.call("get_note", note_id=note["note_id"])
+        # It keeps its length, or a bare list of the notes would show the change.
+        text, at = row["text"], max(0, row["text"].find("\n", row["text"].find("Brief Hospital Course")))
+        copy = CopiedInto(f"{text[:at]}\n{account}\n{text[at + len(account) + 2 :]}"[: len(text)])
+        tests += Events((note,), no_new_note).where(lambda _: False, text=copy)
+    return tests
+
+
 def read_barrier(audit: Auditor) -> tuple[str, Events]:
     for barrier, pattern in BARRIERS.items():
         if found := audit.sentences().matching(pattern, unless=BEFORE_ARRIVAL, examples=BARRIER_EXAMPLES):
-            return barrier, found
+            # The barrier itself is what a quote must hold.
+            return barrier, found.matching(rf"{TURNED_DOWN}|\bno time (for|to)\b|$")
     return "none", found
 
 

@@ -1,5 +1,6 @@
 """policies/hepatic-encephalopathy.md, applied to a chart."""
 
+import math
 import re
 from datetime import datetime, timedelta
 
@@ -28,6 +29,7 @@ HISTORY = {
         ["There was a protein load.", "He ate a lot of meat."],
     ),
 }
+CULTURE_TESTS = {"BLOOD CULTURE": "Blood Culture, Routine", "URINE": "URINE CULTURE"}
 DOUBT = r"\b(unclear|conflicting|never settled|may or may not)\b"
 DISMISSED = r"\bruled out\b"
 EXCUSE = r"no safe pocket|none that was safe|\b(refused|declined|anuric)\b"
@@ -73,7 +75,9 @@ class Workup:
 
     def culture(self, specimen: str) -> Events:
         return self.cultures.where(
-            lambda row: row["spec_type_desc"].startswith(specimen), spec_type_desc=specimen, test_name=specimen
+            lambda row: row["spec_type_desc"].startswith(specimen),
+            spec_type_desc=specimen,
+            test_name=CULTURE_TESTS[specimen],
         )
 
     def screens(self) -> Events:
@@ -123,16 +127,19 @@ def decide(audit: Auditor) -> str:
         "gi_bleeding": tests["hemoglobin"],
         "sedative_or_alcohol": tests["ethanol"] + workup.screens().where(lambda row: not is_positive(row)),
     }
+    overriding = overrides(workup, candidates)
     for name, evidence in candidates.items():
+        decisive = not found or name in found
         audit.report(
             "precipitant",
             bool(evidence),
             evidence,
             key=name,
-            decisive=not found or name in found,
+            decisive=decisive,
             route=routes(name=name),
             context=beside.get(name, ()),
             decoys=late | {"ammonia": audit.labs("ammonia")} | decoys.get(name, {}),
+            rules_out=overriding.get(name, ()) if decisive else (),
         )
 
     audit.cite(*(LINES[name] for name in found[:1] or LINES))
@@ -197,7 +204,7 @@ def precipitants(workup: Workup) -> tuple[dict[str, Events], dict[str, dict[str,
         decoys[name] = {"negated_mention": mentions - found[name]}
 
     own = positive_screens(workup)
-    found["sedative_or_alcohol"] += own + workup.lab("Ethanol").where(lambda row: row.value, valuenum=180)
+    found["sedative_or_alcohol"] += own + workup.lab("Ethanol").where(lambda row: row.value, valuenum=12)
     decoys["sedative_or_alcohol"]["wrong_test"] = workup.screens().where(is_positive) - own
     found["sbp"] = peritonitis(workup)
     decoys["sbp"] = {"wrong_test": workup.lab("Total Nucleated Cells, Ascites", "Ascites") - found["sbp"]}
@@ -212,10 +219,30 @@ def precipitants(workup: Workup) -> tuple[dict[str, Events], dict[str, dict[str,
     return found, decoys
 
 
+def overrides(workup: Workup, candidates: dict[str, Events]) -> dict[str, Events]:
+    """For a candidate, the search for what would overturn it: another baseline, or a dose that explains a screen."""
+
+    def later_baseline(name: str) -> Events:
+        earlier = workup.earlier(name)
+        last = earlier.last().time
+        return earlier.between(last + timedelta(minutes=10) if last else None, None)
+
+    found = {"kidney_injury": later_baseline("creatinine")}
+    if candidates["gi_bleeding"]:
+        found["gi_bleeding"] = later_baseline("hemoglobin")
+    signs = candidates["sedative_or_alcohol"]
+    if len(signs) == 1 and signs[0].name in SCREENS:
+        # The policy names the class alone, so an auditor is held to its commonest drug.
+        usual, *others = SCREENS[signs[0].name]
+        doses = workup.audit.doses([usual.capitalize()], workup.arrival, signs[0].time, also=others)
+        found["sedative_or_alcohol"] = doses
+    return found
+
+
 def change(workup: Workup, name: str, by: float) -> Events:
     """The results that are at least this far from baseline, in this direction, and the baseline with them."""
     baseline = workup.earlier(name).last()
-    just_past = round((baseline.value or 4) + by * 1.2, 1)
+    just_past = round((baseline.value or 4) + by + math.copysign(0.1, by), 1)
     moved = workup.blood(name).where(
         lambda row: baseline.value is not None and round((row.value or 0) - baseline.value, 2) / by >= 1,
         valuenum=just_past,
@@ -224,7 +251,7 @@ def change(workup: Workup, name: str, by: float) -> Events:
 
 
 def bleeding(workup: Workup) -> Events:
-    examples = ["She had melena.", "He had hematemesis."]
+    examples = ["She had melena.", "He had hematemesis.", "There was hematochezia."]
     overt = workup.story.asserting(BLEEDING, unless=DISMISSED, examples=examples)
     fall = change(workup, "hemoglobin", -2)
     # Either half rules it out, so an auditor is held to the half that is missing; to the results, if both are.
@@ -252,8 +279,8 @@ def infection(workup: Workup) -> Events:
 
     grown = (workup.culture("BLOOD CULTURE") + workup.culture("URINE")).where(grew, org_name="ESCHERICHIA COLI")
     films = workup.audit.sentences(workup.audit.imaging("CXR", *workup.window))
-    pneumonia = films.where(lambda sentence: sentence.section == "IMPRESSION").asserting(r"\bpneumonia\b")
-    return grown + pneumonia if pneumonia else grown
+    impressions = films.where(lambda sentence: sentence.section == "IMPRESSION")
+    return grown + impressions.asserting(r"\bpneumonia\b", examples=["Right lower lobe pneumonia."])
 
 
 def is_positive(screen: Event) -> bool:

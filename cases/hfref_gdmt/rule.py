@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
@@ -26,7 +27,7 @@ CLASSES = {
 # For each pillar, its class and then some of its drugs, as a note would name them.
 NAMES = {
     RAS: ("An ACE inhibitor", "Lisinopril", "Losartan"),
-    BETA: ("A beta blocker", "Carvedilol", "Metoprolol succinate"),
+    BETA: ("A beta blocker", "Carvedilol", "Metoprolol succinate", "Bisoprolol"),
     MRA: ("An MRA", "Spironolactone", "Eplerenone"),
     SGLT2: ("An SGLT2 inhibitor", "Empagliflozin", "Dapagliflozin"),
 }
@@ -83,7 +84,7 @@ def decide(audit: Auditor) -> str:
     said = audit.sentences()
     section = said.where(lambda sentence: sentence.section == "Discharge Medications")
     items = section.matching(ITEM, examples=["Discharge Medications: furosemide daily", "1. Aspirin 81 mg PO DAILY"])
-    fraction, stated, outdated = ejection_fraction(audit, said)
+    fraction, stated, outdated, searched = ejection_fraction(audit, said)
     reduced = fraction is not None and fraction <= 40
     # An EF that is not reduced and a missing list each leave the case open.
     audit.report(
@@ -93,6 +94,7 @@ def decide(audit: Auditor) -> str:
         decisive=bool(items) or not reduced,
         route=() if reduced else "fraction",
         decoys={"outside_window": outdated},
+        rules_out=searched if items or not reduced else (),
     )
     if reduced or not items:
         audit.report("discharge_list", bool(items), items, decisive=not items, route="list", context=section)
@@ -121,14 +123,19 @@ def decide(audit: Auditor) -> str:
     context = sum(told.values(), section)
     audit.report("scorecard", len(DRUGS) - len(gaps), prescribed or items, decisive=False, context=context)
     for gap in gaps:
-        audit.report("contraindication", gap.reason, gap.stated, key=gap.pillar, **needed(gap.pillar))
+        # One that holds would outrank one that fails or is disputed.
+        need, is_weak = needed(gap.pillar), not gap.holds or gap.reason == "disputed"
+        stronger = gap.stated if is_weak and need["decisive"] else ()
+        audit.report("contraindication", gap.reason, gap.stated, key=gap.pillar, rules_out=stronger, **need)
         if gap.alternative:
             audit.report("alternative", *gap.alternative, key=gap.pillar, **needed(gap.pillar, gap.holds))
     for name, reason in [("peak_potassium", "potassium"), ("last_creatinine", "kidney_function")]:
         tested = [gap for gap in gaps if gap.reason == reason]
         if tested and (result := tested[0].result):
             failed = [gap.pillar for gap in tested if not gap.holds]
-            audit.report(name, result.value, result, decisive=bool(failed) or not faults, route=failed)
+            decisive = bool(failed) or not faults
+            rival = other_result(audit, result, reason, failed) if decisive else ()
+            audit.report(name, result.value, result, decisive=decisive, route=failed, rules_out=rival)
 
     audit.cite(*(PILLAR_LINES[pillar] for pillar in at_fault[:1] or DRUGS))
     for gap in faults[:1] or gaps:
@@ -145,13 +152,23 @@ def decide(audit: Auditor) -> str:
     return "medically_ambiguous" if disputed else "yes"
 
 
+def other_result(audit: Auditor, result: Events, reason: str, failed: list[str]) -> Events:
+    """The search for a result just on the other side of the limit, which would have been picked instead."""
+    if reason == "kidney_function":
+        later = audit.labs("creatinine").between(result[0].time + timedelta(minutes=10), audit.admission.end)
+        return later.where(lambda _: False, valuenum=2.1 if failed else 2.0)
+    if not failed:
+        return Events()
+    return audit.labs("potassium").where(lambda _: False, valuenum=min(POTASSIUM_LIMITS[pillar] for pillar in failed))
+
+
 def percent(sentence: Event) -> float:
     low, high = re.findall(EF, sentence.text or "", re.IGNORECASE)[-1]
     return (float(low) + float(high or low)) / 2
 
 
-def ejection_fraction(audit: Auditor, said: Events) -> tuple[float | None, Events, Events]:
-    """The latest EF, the sentences that give it or else the search for one, and those that give an older one."""
+def ejection_fraction(audit: Auditor, said: Events) -> tuple[float | None, Events, Events, Events]:
+    """The latest EF, its sentences or else the search for one, those of an older one, and the search for a later."""
     earlier = {admission["hadm_id"] for admission in audit.admissions() if admission.time < audit.admission.time}
     notes = [note for note in audit.notes(hadm_id="any") if note["hadm_id"] in earlier]
     searched = Events()
@@ -161,13 +178,13 @@ def ejection_fraction(audit: Auditor, said: Events) -> tuple[float | None, Event
         if stated:
             value = percent(((stated - stated.matching(OLD)) or stated)[-1])
             agreeing = Events(tuple(sentence for sentence in stated if percent(sentence) == value))
-            return value, agreeing, stated - agreeing
+            return value, agreeing, stated - agreeing, searched + stated
         searched += stated
-    return None, searched, Events()
+    return None, searched, Events(), Events()
 
 
 def examine(audit: Auditor, pillar: str, said: Events, taking: Events) -> Gap:
-    examples = [f"{name} is contraindicated." for name in NAMES[pillar][:2]]
+    examples = [f"{name} is contraindicated." for name in NAMES[pillar]]
     named = said.matching("|".join([CLASSES[pillar], *DRUGS[pillar].values()]), examples=examples)
     named = named.where(lambda sentence: sentence.section != "Family History")
     withheld = named.matching(WITHHELD, unless=f"{DISMISSED}|{DISPUTED}")
@@ -197,7 +214,7 @@ def alternative(pillar: str, said: Events, taking: Events) -> tuple[str, Events]
         return "substitute", taking.matching("|".join(drugs))
     examples = [f"{drugs[0].capitalize()} is not an option.", "No alternative is safe for her."]
     explained = said.matching("|".join(drugs), examples=examples).matching(NO_SUBSTITUTE)
-    return "reason_for_none" if explained else "none", explained
+    return "reason_for_none" if explained else "none", explained.with_reason()
 
 
 def report_drug(

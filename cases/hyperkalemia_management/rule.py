@@ -27,9 +27,16 @@ def hemolyzed(results: Events) -> Events:
     return results.where(says_so, comments="Hemolysis falsely elevates this test.")
 
 
+def if_hemolyzed(result: Events) -> Events:
+    """The test of one result's own comment. Its window is empty: a sound search may leave other hemolyzed rows out."""
+    return hemolyzed(Events(result.items[:1], result.between(datetime.max, datetime.min).searches))
+
+
 def calcium(audit: Auditor, start: datetime | None, end: datetime | None) -> Events:
     names, itemids = ["Calcium Gluconate", "Calcium Chloride"], [221456, 229640, 229618]
-    return audit.doses(names, start, end, itemids=itemids, routes=IV).matching("", unless="CRRT")
+    return audit.doses(names, start, end, itemids=itemids, routes=IV).where(
+        lambda dose: "CRRT" not in dose.name.upper()
+    )
 
 
 def insulin(audit: Auditor, start: datetime | None, end: datetime | None) -> Events:
@@ -53,6 +60,7 @@ def removal(audit: Auditor, start: datetime, end: datetime, *, decisive: bool) -
     others = ["Bumetanide", "Torsemide", "Patiromer", "Zirconium"]
     drugs = audit.doses(names, start, end, also=others, itemids=[221794, 228340, 229639])
     dialysis = audit.icu_procedures([225441, 225802, 225803, 225805, 225809], start, end)
+    dialysis += Events((), dialysis.searches).where(bool, itemid=225802)
     # Dialysis is rare, so an auditor is held to having looked for it only where the verdict turns on it.
     return drugs + dialysis if decisive or dialysis else drugs
 
@@ -61,8 +69,15 @@ def decide(audit: Auditor) -> str:
     drawn = datetime.fromisoformat(audit.params["k_anchor_time"])
     potassium = audit.labs("potassium").where(lambda result: result.value is not None)
     at_anchor = audit.labs("potassium", drawn, drawn)
+    anchor, decoys = at_anchor.highest(), {"wrong_anchor": potassium - at_anchor}
+    verdict = judge_episode(audit, drawn, at_anchor, potassium)
+    spoiled = if_hemolyzed(anchor) if verdict != "lack_of_data" else ()
+    audit.report("anchor_potassium", anchor.value, anchor, decoys=decoys, rules_out=spoiled)
+    return verdict
+
+
+def judge_episode(audit: Auditor, drawn: datetime, at_anchor: Events, potassium: Events) -> str:
     anchor = at_anchor.highest()
-    audit.report("anchor_potassium", anchor.value, anchor, decoys={"wrong_anchor": potassium - at_anchor})
     if anchor.value is None or anchor.value < MODERATE:
         audit.cite("Lack of Data: no potassium of 5.5")
         return "lack_of_data"
@@ -74,15 +89,22 @@ def decide(audit: Auditor) -> str:
         return "lack_of_data"
 
     audit.cite("Severe hyperkalemia requires" if severe else "Moderate hyperkalemia requires")
-    missing, ecg_in_doubt = treatment(audit, drawn, severe)
+    missing, settled, ecg_in_doubt = treatment(audit, drawn, severe)
     repeats = audit.labs("potassium", drawn + MINUTE, drawn + 6 * HOUR)
     repeat = (repeats - hemolyzed(repeats)).where(lambda result: result.value is not None).last()
     too_late = potassium.between(drawn + 6 * HOUR + MINUTE, None)
-    audit.report("repeat_potassium", repeat.value, repeat, decisive=not missing, decoys={"outside_window": too_late})
+    audit.report(
+        "repeat_potassium",
+        repeat.value,
+        repeat,
+        decisive=not settled,
+        decoys={"outside_window": too_late},
+        rules_out=() if settled else if_hemolyzed(repeat),
+    )
     if repeat.time and repeat.value and repeat.value >= MODERATE and round(anchor.value - repeat.value, 2) < 0.4:
         after = repeat.time, repeat.time + 2 * HOUR
-        further = (shifting(audit, *after) + removal(audit, *after, decisive=not missing)).first()
-        audit.report("escalation_time", further.time, further, decisive=not missing)
+        further = (shifting(audit, *after) + removal(audit, *after, decisive=not settled)).first()
+        audit.report("escalation_time", further.time, further, decisive=not settled)
         missing += [] if further else ["escalation"]
 
     emar = audit.emar()
@@ -111,10 +133,10 @@ def require_clear_records(audit: Auditor, drawn: datetime, emar: Events) -> None
         audit.decline("a dose is missing, and the route of an insulin push is in doubt")
 
 
-def treatment(audit: Auditor, drawn: datetime, severe: bool) -> tuple[list[str], bool]:
-    """The required steps that are missing, and whether calcium is wanting only on one reading of the ECG.
+def treatment(audit: Auditor, drawn: datetime, severe: bool) -> tuple[list[str], bool, bool]:
+    """The missing steps, whether they settle the case, and whether calcium is wanting on only one reading of the ECG.
 
-    Any one missing step settles the case, so each is a route of its own. With none missing, every step is decisive.
+    Any one step that is missing with no reason settles it, so each is a route. Otherwise every step is decisive.
     """
     window = drawn, drawn + 4 * HOUR
     protection, shift = calcium(audit, *window).first(), shifting(audit, *window).first()
@@ -129,10 +151,11 @@ def treatment(audit: Auditor, drawn: datetime, severe: bool) -> tuple[list[str],
         "calcium": (severe or ecg == "changes") and not protection,
     }
     missing = [step for step, lacks in lacking.items() if lacks]
+    faults = [step for step in missing if not read_reasons(audit, [step])[0]]
 
     def report(step: str, name: str, value: object, found: Events, *, needed: bool, **more: Any) -> None:
-        decisive = needed and (step in missing or not missing)
-        audit.report(name, value, found, decisive=decisive, route=step if missing else (), **more)
+        decisive = needed and (step in faults or not faults)
+        audit.report(name, value, found, decisive=decisive, route=step if faults else (), **more)
 
     def decoys(given: Events, *names: str) -> dict[str, Events]:
         return {
@@ -144,15 +167,22 @@ def treatment(audit: Auditor, drawn: datetime, severe: bool) -> tuple[list[str],
     if boluses:
         report("dextrose", "dextrose_time", sugar.time, sugar, needed=not high, context=boluses)
         report("dextrose", "glucose_before_insulin", glucose.value, glucose, needed=not sugar, context=boluses)
+    needed = not (severe or protection)
+    # A definite reading would outrank a doubtful one.
+    definite = ecg_evidence if needed and ecg == "equivocal" else ()
     report(
-        "calcium", "ecg", ecg, ecg_evidence, needed=not (severe or protection), decoys={"negated_mention": dismissed}
+        "calcium", "ecg", ecg, ecg_evidence, needed=needed, decoys={"negated_mention": dismissed}, rules_out=definite
     )
     marked = decoys(calcium(audit, None, None), "Calcium")
     report("calcium", "calcium_time", protection.time, protection, needed=severe or ecg != "none", decoys=marked)
     marked = decoys(shifting(audit, None, None), "Insulin", "Albuterol", "Sodium Bicarbonate")
-    report("shift", "shift_time", shift.time, shift, needed=bool(shift) or lacking["shift"], decoys=marked)
-    report("shift", "removal_time", removed.time, removed, needed=not severe and not shift)
-    return missing, ecg == "equivocal" and not severe and not protection
+    # Whatever else was given, a bolus of insulin would have needed dextrose.
+    bolus = () if boluses or faults else boluses
+    needed = bool(shift) or lacking["shift"]
+    report("shift", "shift_time", shift.time, shift, needed=needed, decoys=marked, rules_out=bolus)
+    needed = not severe and not shift
+    report("shift", "removal_time", removed.time, removed, needed=needed, rules_out=bolus if needed else ())
+    return missing, bool(faults), ecg == "equivocal" and not severe and not protection
 
 
 def dextrose(audit: Auditor, boluses: Events) -> tuple[Events, Events]:
@@ -174,9 +204,14 @@ def read_ecg(audit: Auditor) -> tuple[str, Events, Events]:
     return reading, evidence, mentions - present - doubted
 
 
-def excused(audit: Auditor, missing: list[str]) -> bool:
+def read_reasons(audit: Auditor, missing: list[str]) -> tuple[Events, Events]:
+    """The reasons that the summary gives for leaving out these steps, and those that it dismisses."""
     about = audit.sentences().matching("|".join(STEP_WORDS[step] for step in missing), examples=REASON_EXAMPLES)
     reasons = about.asserting(REASON, unless=r"^(# .*)?Home ")
-    decoys = {"negated_mention": about.matching(REASON) - reasons}
-    audit.report("reason_charted", bool(reasons), reasons.with_reason(), decoys=decoys)
+    return reasons, about.matching(REASON) - reasons
+
+
+def excused(audit: Auditor, missing: list[str]) -> bool:
+    reasons, dismissed = read_reasons(audit, missing)
+    audit.report("reason_charted", bool(reasons), reasons.with_reason(), decoys={"negated_mention": dismissed})
     return all(reasons.matching(STEP_WORDS[step]) for step in missing)
