@@ -69,15 +69,8 @@ def decide(audit: Auditor) -> str:
     drawn = datetime.fromisoformat(audit.params["k_anchor_time"])
     potassium = audit.labs("potassium").where(lambda result: result.value is not None)
     at_anchor = audit.labs("potassium", drawn, drawn)
-    anchor, decoys = at_anchor.highest(), {"wrong_anchor": potassium - at_anchor}
-    verdict = judge_episode(audit, drawn, at_anchor, potassium)
-    spoiled = if_hemolyzed(anchor) if verdict != "lack_of_data" else ()
-    audit.report("anchor_potassium", anchor.value, anchor, decoys=decoys, rules_out=spoiled)
-    return verdict
-
-
-def judge_episode(audit: Auditor, drawn: datetime, at_anchor: Events, potassium: Events) -> str:
     anchor = at_anchor.highest()
+    audit.report("anchor_potassium", anchor.value, anchor, decoys={"wrong_anchor": potassium - at_anchor})
     if anchor.value is None or anchor.value < MODERATE:
         audit.cite("Lack of Data: no potassium of 5.5")
         return "lack_of_data"
@@ -99,7 +92,7 @@ def judge_episode(audit: Auditor, drawn: datetime, at_anchor: Events, potassium:
         repeat,
         decisive=not settled,
         decoys={"outside_window": too_late},
-        rules_out=() if settled else if_hemolyzed(repeat),
+        rules_out=if_hemolyzed(anchor) + if_hemolyzed(repeat) if repeat and not settled else (),
     )
     if repeat.time and repeat.value and repeat.value >= MODERATE and round(anchor.value - repeat.value, 2) < 0.4:
         after = repeat.time, repeat.time + 2 * HOUR
@@ -112,7 +105,7 @@ def judge_episode(audit: Auditor, drawn: datetime, at_anchor: Events, potassium:
     if missing and not emar:
         audit.cite("Lack of Data: a required dose is not shown")
         return "lack_of_data"
-    if missing and not excused(audit, missing):
+    if missing and not excused(audit, missing, anchor):
         if not audit.notes():
             require_clear_records(audit, drawn, emar)
         audit.cite("No: a required treatment")
@@ -211,7 +204,10 @@ def read_reasons(audit: Auditor, missing: list[str]) -> tuple[Events, Events]:
     return reasons, about.matching(REASON) - reasons
 
 
-def excused(audit: Auditor, missing: list[str]) -> bool:
+def excused(audit: Auditor, missing: list[str], anchor: Events) -> bool:
     reasons, dismissed = read_reasons(audit, missing)
-    audit.report("reason_charted", bool(reasons), reasons.with_reason(), decoys={"negated_mention": dismissed})
+    # A missing step is a fault only if the anchor is valid.
+    spoiled = () if reasons else if_hemolyzed(anchor)
+    decoys = {"negated_mention": dismissed}
+    audit.report("reason_charted", bool(reasons), reasons.with_reason(), decoys=decoys, rules_out=spoiled)
     return all(reasons.matching(STEP_WORDS[step]) for step in missing)

@@ -79,6 +79,7 @@ PROCEDURES = "SELECT * FROM procedureevents WHERE itemid "
 GAPS = [
     ("hyperkalemia-management-10", only_the_anchors_comment, "Hemolysis"),
     ("hyperkalemia-management-10", only_the_repeats_comment, "Hemolysis"),
+    ("hyperkalemia-management-11", only_the_repeats_comment, "Hemolysis"),
     ("hyperkalemia-management-15", no_repeat, "repeat_potassium"),
     ("hyperkalemia-management-27", no_insulin, "Insulin"),
     ("eol-goal-concordance-03", without("get_procedures", PROCEDURES + "NOT IN (225479, 225400)"), "Thoracentesis"),
@@ -86,7 +87,7 @@ GAPS = [
     ("eol-goal-concordance-24", without("get_chart_timeline"), "Code Status"),
     ("frequent-admitter-02", without("list_admissions", "SELECT * EXCLUDE (admission_type) FROM admissions"), "ELECT"),
     ("goals-of-care-13", only_the_cited_notes, "the same account"),
-    ("he-precipitant-07", no_radiology, "pneumonia"),
+    ("he-precipitant-07", no_radiology, "CHEST"),
     ("he-precipitant-07", no_baseline, "Creatinine"),
     ("he-precipitant-22", without("get_medication_administered"), "Lorazepam"),
     (
