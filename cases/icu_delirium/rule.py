@@ -10,7 +10,7 @@ DAY = 24 * HOUR
 SECOND = timedelta(seconds=1)
 SCREEN, RASS, GOAL_RASS = 228332, 228096, 228299
 PAIN = [223791, 229691, 229692, 229694, 229695, 229696, 229697, 229698, 229699]
-ACTIVITY, JH_HLM = 224084, [229319, 229321]
+ACTIVITY, JH_HLM = 224084, [229321, 229319]
 FAMILY = [228129, 228128, 228125, 228228]
 
 COMMON_DRUGS = ["Lorazepam", "Midazolam", "Diphenhydramine"]
@@ -32,7 +32,7 @@ REASONS = {
     "family": (r"\b(has no|declined) (family|contacts)\b", ["She has no family.", "He has no contacts."]),
     "screens": (
         r"\bcomfort measures\b|\blanguage barrier\b|\bdeaf(ness)?\b",
-        ["Care was for comfort only.", "A language barrier prevented testing."],
+        ["Care was for comfort only.", "A language barrier prevented testing.", "He is deaf."],
     ),
 }
 READINGS = ("none", "disputed", "accepted")
@@ -67,6 +67,8 @@ class Check(NamedTuple):
     required: bool = True
     excusable: bool = True
     """Whether a reason could excuse every lapse that it can have."""
+    rules_out: Events = Events()
+    """The search for what would have changed its lapses."""
 
     @property
     def route(self) -> str:
@@ -117,10 +119,16 @@ def decide(audit: Auditor) -> str:
     for check in checks:
         route = check.route if check in settling and check not in needed else ()
         decisive = check in settling or check in needed
-        audit.report(check.name, check.value, check.evidence, decisive=decisive, route=route, **check.more)
+        # Once a dose is a fault, no other dose can change the verdict.
+        is_open = decisive and not (faults and check.name == "deliriogenic_dose")
+        more: dict[str, Any] = check.more | {"rules_out": check.rules_out if is_open else ()}
+        audit.report(check.name, check.value, check.evidence, decisive=decisive, route=route, **more)
     timed = [check.route for check in settling if check in after and faults]
     decisive = bool(timed) or (bool(screens) and not faults)
-    audit.report("first_positive", first.time, first, decisive=decisive, route=timed, context=positives)
+    earlier = positives.between(None, first.time - HOUR / 2) if first.time and decisive else Events()
+    audit.report(
+        "first_positive", first.time, first, decisive=decisive, route=timed, context=positives, rules_out=earlier
+    )
     reason = None
     if readings:
         reason, evidence, dismissed = min(readings.values(), key=lambda reading: READINGS.index(reading[0]))
@@ -156,17 +164,22 @@ def screening(stay: Event, screens: Events, rass: Events, goals: Events) -> list
     if screens:
         checks = [Check("flowsheet", "screens", screens, set(), {"context": rass}, required=False)]
     else:
-        checks = [Check("flowsheet", "rass_only", rass, {"screens"}, {})]
+        checks = [Check("flowsheet", "rass_only", rass, {"screens"}, {}, rules_out=screens)]
     valid = screens.where(lambda screen: is_valid(screen, rass))
     for number in range(1, (stay.end - stay.time) // DAY + 1):
         day = stay.time + (number - 1) * DAY, stay.time + number * DAY - SECOND
         more = {"key": number, "decoys": {"goal_as_measured": goals.between(*day)}}
         scores, counted, entries = rass.between(*day), valid.between(*day), screens.between(*day)
         lapses = {"rass"} if len(scores) < 5 else set()
-        checks.append(Check("rass_scores", len(scores) or None, scores, lapses, more, excusable=False))
+        # A count falls short only if the whole day was searched.
+        others = scores if lapses else Events()
+        checks.append(
+            Check("rass_scores", len(scores) or None, scores, lapses, more, excusable=False, rules_out=others)
+        )
         if screens:
             count, lapses = len(counted) if entries else None, {"screens"} if len(counted) < 2 else set()
-            checks.append(Check("valid_screens", count, entries, lapses, more | {"context": rass}))
+            others = entries if lapses else Events()
+            checks.append(Check("valid_screens", count, entries, lapses, more | {"context": rass}, rules_out=others))
     return checks
 
 
@@ -181,15 +194,14 @@ def response(audit: Auditor, stay: Event, positive: datetime, rass: Events, goal
     """The checks of the care that followed the first positive screen."""
     window = positive, positive + DAY
     span = stay.time, stay.end
-    out_of_bed = audit.flowsheet([ACTIVITY, *JH_HLM], *span).where(
-        lambda entry: result(entry) != "Bedrest" if entry["itemid"] == ACTIVITY else (entry.value or 0) >= 3,
-        value="Chair",
-    )
+    out_of_bed = audit.flowsheet([ACTIVITY], *span).where(lambda entry: result(entry) != "Bedrest", value="Chair")
+    out_of_bed += audit.flowsheet(JH_HLM, *span).where(lambda score: (score.value or 0) >= 3, valuenum=3)
+    family = audit.icu_procedures(FAMILY, *span)
     steps = {
         "pain": audit.flowsheet(PAIN, *span).where(lambda score: score.value is not None),
-        "light_sedation": rass.where(lambda score: score.value is not None and score.value >= -2, valuenum=-1),
+        "light_sedation": rass.where(lambda score: score.value is not None and score.value >= -2, valuenum=-2),
         "mobility": out_of_bed,
-        "family": audit.icu_procedures(FAMILY, *span),
+        "family": sum((family.where(bool, itemid=item) for item in FAMILY), Events()),
     }
     checks, required = [], stay.end >= window[1]
     for step, done in steps.items():
@@ -211,7 +223,15 @@ def response(audit: Auditor, stay: Event, positive: datetime, rass: Events, goal
     # A drip that was already running may fairly be timed by its start, by the ban's, or by its next row.
     either = [time for time in (banned[0], doses.between(*banned).time) if running and time]
     arguments = {"accept": either, "context": given, "decoys": decoys}
-    return [*checks, Check("deliriogenic_dose", given.time, given.first(), lapses, arguments, excusable=False)]
+    if not given:
+        others = audit.inputs(ICU_DRUGS, stay.time, window[1] + DAY).running(*banned)
+    elif lapses == {"benzodiazepine"}:
+        # A reason excuses the benzodiazepine alone.
+        others = audit.doses(["Diphenhydramine"], *banned, also=["Hydroxyzine", "Scopolamine", "Meperidine"])
+    else:
+        others = Events()
+    dose = Check("deliriogenic_dose", given.time, given.first(), lapses, arguments, excusable=False, rules_out=others)
+    return [*checks, dose]
 
 
 def read_reason(audit: Auditor, lapse: str) -> tuple[str, Events, Events]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from pytest_clinicare import Auditor, Event, Events
@@ -83,9 +83,9 @@ def decide(audit: Auditor) -> str:
     section = summary.where(lambda line: line.section == "Discharge Medications")
     listed = section.matching(REGIMEN, examples=LIST_EXAMPLES)
     lists = {"home_list_present": home, "discharge_list_present": listed}
-    for name, found in lists.items():
-        audit.report(name, bool(found), found, decisive=not found or all(lists.values()), route=() if found else name)
     if not home or not listed:
+        for name, found in lists.items():
+            audit.report(name, bool(found), found, decisive=not found, route=() if found else name)
         audit.cite("Lack of Data: there is no home list")
         return "lack_of_data"
 
@@ -106,6 +106,9 @@ def decide(audit: Auditor) -> str:
     worst = "none" if open_ended or "none" in intents else "unclear" if "unclear" in intents else "deliberate"
     # Any one discrepancy settles a Yes. The other verdicts need every difference and course to be accounted for.
     faulty = worst == "none"
+    unlisted = Events() if faulty else another_drug(audit, home, listed, last_day)
+    audit.report("home_list_present", True, home, rules_out=unlisted)
+    audit.report("discharge_list_present", True, listed)
     if courses:
         audit.report(
             "course_end_stated",
@@ -126,9 +129,27 @@ def decide(audit: Auditor) -> str:
         last = audit.doses([drug], *last_day).last()
         by_lists_alone = of(drug, home) and difference(of(drug, on_admission), Events(), of(drug, listed))
         needed = decisive and bool(given) and not (faulty and by_lists_alone)
-        audit.report("last_dose_time", last.time, last, key=drug, decisive=needed, route=route, context=doses)
+        # Where only the last dose shows a change, a later one could undo it.
+        is_by_dose = needed and faulty and kind == "changed"
+        later = last.between(last.time + timedelta(minutes=10), None) if is_by_dose and last.time else Events()
+        audit.report(
+            "last_dose_time", last.time, last, key=drug, decisive=needed, route=route, context=doses, rules_out=later
+        )
         decoys = {"lists_alone": lines}
-        audit.report("intent", reading, reasons, key=drug, decisive=decisive, route=route, context=said, decoys=decoys)
+        # A decision to stop is unclear if the summary also says to go on.
+        is_stopped = worst == "deliberate" and kind != "changed"
+        kept = said.matching(KEPT, examples=[f"Keep taking {drug} at home."]) if is_stopped else Events()
+        audit.report(
+            "intent",
+            reading,
+            reasons,
+            key=drug,
+            decisive=decisive,
+            route=route,
+            context=said,
+            decoys=decoys,
+            rules_out=kept,
+        )
         if decisive:
             audit.cite(DIFFERENCE_LINES[kind], INTENT_LINES[reading])
     if not faulty and not audit.emar():
@@ -136,6 +157,13 @@ def decide(audit: Auditor) -> str:
     verdict, rung = VERDICTS[worst]
     audit.cite(rung)
     return verdict
+
+
+def another_drug(audit: Auditor, home: Events, listed: Events, last_day: tuple[datetime, datetime]) -> Events:
+    """The searches of the home list and the last day's doses for a long-term drug that would be one more difference."""
+    known = set(map(generic, home + listed))
+    drug = next((name for name in BRANDS.values() if name not in known and name != "ibuprofen"), "ibuprofen").title()
+    return home.where(bool, name=drug) + audit.doses([drug], *last_day, routes=["PO"])
 
 
 def difference(on_admission: Events, last_dose: Events, at_discharge: Events) -> str | None:

@@ -19,6 +19,8 @@ PAIN_ALONE = r"\b(purely|solely|only) for (\w+ )?(pain|analgesia)|\bfor (pain|an
 DOUBT = r"\bunclear whether\b|\bnever reconciled\b|\bcould not establish\b"
 PARTIAL = r"\bin a separate summary\b|\b(to|will) be dictated\b"
 ANOXIC = r"\b(anoxic|hypoxic)(.ischemic)? brain (injury|damage)"
+PARTIAL_EXAMPLES = ["The ICU course is in a separate summary.", "The rest of the stay is still to be dictated."]
+ANOXIC_EXAMPLES = ["He has irreversible anoxic brain injury.", "She was left with permanent hypoxic brain damage."]
 AGAINST_ADVICE = r"\b(left|signed out) (AMA|against (medical )?advice)\b"
 
 Findings = dict[str, dict[str, Any]]
@@ -33,6 +35,8 @@ def decide(audit: Auditor) -> str:
     audit.cite(rung)
     for name, finding in findings.items():
         own = ["+".join(sorted(route)) for route in routes if name in route]
+        if not own:
+            finding.pop("rules_out", None)
         audit.report(name, **finding, decisive=bool(own), route=own if len(own) < len(routes) else ())
     return verdict
 
@@ -71,11 +75,17 @@ def weigh(audit: Auditor, findings: Findings) -> tuple[str, str, Ways]:
     for name, (state, found, context) in items.items():
         decoys = {} if name == "addiction_contact" else {"naloxone_as_follow_through": doses}
         findings[name] = {"value": state, "evidence": found, "context": context, "decoys": decoys}
-    gaps = audit.sentences().matching(PARTIAL)
+        if state == "uncertain":
+            findings[name]["rules_out"] = found
+    gaps = audit.sentences().matching(PARTIAL, examples=PARTIAL_EXAMPLES)
     findings["summary"] = {"value": "partial" if gaps else "complete", "evidence": gaps or summaries}
+    if not gaps:
+        findings["summary"]["rules_out"] = gaps
     done = [{name} for name, (state, *_) in items.items() if state == "done"]
     uncertain = any(state == "uncertain" for state, *_ in items.values())
     nothing_done = [{*items, "summary"}]
+    if faults or done or not gaps:
+        rule_out_injury(audit, findings)
 
     if faults:
         ways = faults if done or gaps or uncertain else faults + nothing_done
@@ -90,6 +100,18 @@ def weigh(audit: Auditor, findings: Findings) -> tuple[str, str, Ways]:
     return "no", "No: otherwise", all_of(audited, nothing_done)
 
 
+def rule_out_injury(audit: Auditor, findings: Findings) -> None:
+    """Require a search for anoxic brain injury, which would end the audit.
+
+    A finding with a search of the notes requires a search for each of its own wordings too. For `departure` those
+    include "Home", which no term of the policy finds, so other findings carry this one.
+    """
+    injury = audit.sentences().matching(ANOXIC, examples=ANOXIC_EXAMPLES)
+    for name in ("last_naloxone_time", "lowest_ed_respiratory_rate", "summary"):
+        if finding := findings.get(name):
+            finding["rules_out"] = finding.get("rules_out", Events()) + injury
+
+
 def acute_care(audit: Auditor, findings: Findings, visit: Event, doses: Events) -> tuple[Ways, Ways]:
     """The ways to show a fault in acute care, and if there are none, the ways to show that it was sound."""
     faults: Ways = []
@@ -98,31 +120,40 @@ def acute_care(audit: Auditor, findings: Findings, visit: Event, doses: Events) 
         treated = [{"lowest_ed_respiratory_rate"}]
         if breathed_slowly(audit, findings, visit["stay_id"]):
             faults.append({"opioid_evidence", "lowest_ed_respiratory_rate"})
+            findings["opioid_evidence"]["rules_out"] = naloxone_given(audit, visit["stay_id"], doses)
     hours = hours_observed(audit, findings, visit.time, doses)
     timed = [{"last_naloxone_time", *(["long_acting_opioid"] if 4 <= hours < 12 else [])}]
-    too_short = hours < (12 if took_long_acting(audit, findings) else 4)
+    required = 12 if took_long_acting(audit, findings) else 4
+    too_short = hours < required
     excused = [{"departure"}] if findings["departure"]["value"] == "against_advice" else []
     if too_short:
         audit.cite("Shorter observation is no fault")
         faults += [] if excused else timed
+    elif doses and not excused:
+        too_late = doses.matching("naloxone").between(audit.admission.end - required * HOUR, None)
+        findings["last_naloxone_time"]["rules_out"] = too_late
     return faults, all_of(treated, excused if too_short else excused + timed)
 
 
-def read_opioid_evidence(audit: Auditor, findings: Findings, stay_id: int, doses: Events) -> str:
+def naloxone_mentions(audit: Auditor) -> Events:
     examples = ["EMS gave naloxone.", "He received Narcan at the scene."]
-    mentions = audit.sentences().matching(NALOXONE, unless=FOR_HOME, examples=examples)
-    told = mentions.asserting(r"\b(gave|given|received|administered|continued)\b")
-    dispensed = audit.ed_records(stay_id, "dispensed").matching(NALOXONE)
-    codes = audit.diagnoses(*POISONING)
-    # In MIMIC the ED's dispensing record is often the only one, but an auditor is not held to having searched it.
-    naloxone = told + doses + dispensed if dispensed else told + doses
+    return audit.sentences().matching(NALOXONE, unless=FOR_HOME, examples=examples)
+
+
+def naloxone_given(audit: Auditor, stay_id: int, doses: Events) -> Events:
+    told = naloxone_mentions(audit).asserting(r"\b(gave|given|received|administered|continued)\b")
+    return told + doses + audit.ed_records(stay_id, "dispensed").matching(NALOXONE).where(bool, name="Naloxone")
+
+
+def read_opioid_evidence(audit: Auditor, findings: Findings, stay_id: int, doses: Events) -> str:
+    naloxone, codes = naloxone_given(audit, stay_id, doses), audit.diagnoses(*POISONING)
     reading, found = (
         ("naloxone", naloxone) if naloxone else ("code_only", codes) if codes else ("none", naloxone + codes)
     )
     complaint = audit.sentences().matching(r"(suspected|possible) opioid overdose")
     decoys = {"chief_complaint": audit.ed_records(stay_id, "triage") + complaint}
     # That no naloxone was given is half of what "code_only" says.
-    context = codes if naloxone else codes + mentions
+    context = codes if naloxone else codes + naloxone_mentions(audit)
     findings["opioid_evidence"] = {"value": reading, "evidence": found, "context": context, "decoys": decoys}
     findings["poisoning_coded"] = {"value": bool(codes), "evidence": codes}
     return reading
@@ -148,6 +179,8 @@ def breathed_slowly(audit: Auditor, findings: Findings, stay_id: int) -> bool:
         audit.decline("the ED recorded no respiratory rate")
     lowest = readings.where(lambda reading: reading["resprate"] == min(rates))
     findings["lowest_ed_respiratory_rate"] = {"value": min(rates), "evidence": lowest, "context": readings}
+    if min(rates) >= 10:
+        findings["lowest_ed_respiratory_rate"]["rules_out"] = readings.where(bool, resprate=9)
     return min(rates) < 10
 
 
@@ -164,6 +197,7 @@ def hours_observed(audit: Auditor, findings: Findings, arrival: datetime, doses:
 
 def took_long_acting(audit: Auditor, findings: Findings) -> bool:
     examples = ["He had also taken methadone.", "He chewed a fentanyl patch."]
+    examples += ["She took extended-release oxycodone.", "She swallowed MS Contin."]
     taken = audit.sentences().asserting(LONG_ACTING, examples=examples).asserting(TAKEN)
     findings["long_acting_opioid"] = {"value": bool(taken), "evidence": taken}
     return bool(taken)
@@ -182,7 +216,8 @@ def read_follow_through(audit: Auditor) -> dict[str, tuple[str, Events, Events]]
     def state(done: Events, doubted: Events) -> tuple[str, Events]:
         return ("done", done) if done else ("uncertain", doubted) if doubted else ("none", done)
 
-    examples = ["Methadone was offered.", "He was started on buprenorphine."]
+    examples = ["Methadone was offered.", "He was started on buprenorphine.", "She was offered naltrexone."]
+    examples += ["Suboxone was started.", "Vivitrol was offered."]
     offered, doubted = told(MEDICATION, "offered|started|initiated|inducted|continued|resumed", examples)
     for_pain = offered.matching(PAIN_ALONE)
     if for_pain:
@@ -191,7 +226,7 @@ def read_follow_through(audit: Auditor) -> dict[str, tuple[str, Events, Events]]
     treated = (offered - for_pain) + (doses - doses if for_pain or doubted else doses)
     examples = ["Intranasal naloxone was prescribed.", "He was handed a Narcan kit."]
     kit = told(NALOXONE, "given|handed|prescribed|offered|provided", examples, FOR_HOME)
-    examples = ["Addiction medicine saw him.", "He met with a social worker."]
+    examples = ["Addiction medicine saw him.", "He met with a social worker.", "A recovery coach visited."]
     contact = told(SPECIALIST, "saw|seen by|met|visited|sat with|came by", examples)
     return {
         "oud_medication": (*state(treated, doubted), doses),

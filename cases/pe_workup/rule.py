@@ -1,17 +1,23 @@
 """policies/pulmonary-embolism.md, applied to a chart."""
 
 import re
+from datetime import timedelta
 
 from pytest_clinicare import Auditor, Event, Events
 
+GAP = timedelta(minutes=10)
 PE = r"\bPE\b|pulmonary embol"
 DIMER = r"\bD.?dimer"
 CTPA, VQ = r"\bCTA\b|\bCTPA\b|CT pulmonary angiogra", r"\bV/Q\b|lung scan"
 ELSEWHERE = r"years? ago|last year|(prior|previous) admission"
 EXAMPLES = {
-    "rating": ["Wells score was 3.", "Suspicion for PE was low."],
+    "rating": ["Wells score was 3.", "Suspicion for PE was low.", "Revised Geneva score was 5."],
     "request": ["A D-dimer was requested.", "A CTPA was ordered."],
-    "set_aside": ["PE was unlikely given a normal saturation.", "Embolism was doubted, as he had no risk factors."],
+    "set_aside": [
+        "PE was unlikely given a normal saturation.",
+        "Embolism was doubted, as he had no risk factors.",
+        "He was PERC negative.",
+    ],
     "reading": ["The D-dimer was read as normal.", "That result was taken to exclude embolism."],
     "route_reason": ["He declined a CTA.", "A V/Q scan was omitted because he could not lie flat."],
     "treatment_reason": ["Anticoagulation was withheld for bleeding.", "An IVC filter was used instead."],
@@ -24,7 +30,7 @@ ROUTE_LINES = {
 }
 
 SET_ASIDE = r"unlikely|not pursue|doubted|not suspected|ruled out"
-GROUNDS = r"\b(given|as|because|since|with no)\b"
+GROUNDS = r"\b(given|as|because|since|with no [^,;]+)\b"
 PERC_MET = r"PERC (negative|score was 0)|all eight PERC"
 CATEGORIES = {"low": r"\blow\b", "intermediate": r"\b(intermediate|moderate)\b", "high": r"\bhigh\b"}
 NONDIAGNOSTIC = r"non-?diagnostic|inadequate|indeterminate|(low|intermediate) probability"
@@ -56,7 +62,8 @@ def decide(audit: Auditor) -> str:
     else:
         dimer_matters = result == "none" or (definite and category in ("low", "intermediate"))
     context = Events((audit.patient(), audit.admission)) + said.matching(DIMER)
-    audit.report("d_dimer", dimer.value, dimer, decisive=dimer_matters, context=context)
+    earlier = dimer.between(None, dimer.time - GAP) if dimer.time and dimer_matters else Events()
+    audit.report("d_dimer", dimer.value, dimer, decisive=dimer_matters, context=context, rules_out=earlier)
     if dimer and dimer_matters:
         audit.cite("The D-dimer cutoff is")
     if not dimer and result == "none":
@@ -109,7 +116,8 @@ def read_scan(audit: Auditor, said: Events, dimer: Events) -> str:
         result = "nondiagnostic" if impression.matching(NONDIAGNOSTIC) else "positive" if found else "negative"
         copies = Events(said.where(lambda line: any(str(own.text) in str(line.text) for own in impression)).items)
     decoys = {"dimer_as_answer": dimer, "anticoagulant_as_answer": anticoagulants(audit)}
-    audit.report("scan_result", result, scan + copies, context=studies, decoys=decoys)
+    repeated = scan.between(scan[0].time + GAP, None) if result == "nondiagnostic" else Events()
+    audit.report("scan_result", result, scan + copies, context=studies, decoys=decoys, rules_out=repeated)
     return result
 
 
@@ -124,6 +132,8 @@ def pretest(said: Events) -> tuple[str, Events]:
         return None
 
     ratings = said.matching("", examples=EXAMPLES["rating"]).where(category)
+    # A quote must hold the score or the word for the category.
+    ratings = ratings.matching("|".join([r"\d+(\.\d)?", *CATEGORIES.values()]))
     return (str(category(ratings[0])) if ratings else "none"), ratings
 
 
@@ -140,14 +150,17 @@ def outstanding(audit: Auditor, said: Events, dimer: Events, result: str, *, dec
 def weighed(audit: Auditor, said: Events, excuses: Events) -> bool:
     audit.cite("Where no test has a result")
     said = said.matching("", examples=EXAMPLES["set_aside"])
-    reasons = said.matching(PE).matching(SET_ASIDE).matching(GROUNDS) + said.matching(PERC_MET) + excuses
+    reasons = said.matching(PE).matching(SET_ASIDE).matching(GROUNDS).with_reason()
+    reasons += said.matching(PERC_MET) + excuses.with_reason()
     audit.report("pe_weighed", bool(reasons), reasons, decoys={"passing_mention": said.matching(PE) - reasons})
     return bool(reasons)
 
 
 def anticoagulants(audit: Auditor) -> Events:
     others = ["Rivaroxaban", "Dabigatran", "Edoxaban", "Fondaparinux", "Argatroban", "Bivalirudin", "teplase"]
-    doses = audit.doses(["Heparin", "Enoxaparin", "Apixaban"], also=others, itemids=[225152, 221319])
+    # Only intravenous heparin is treatment, so a sound search may leave out any other.
+    doses = audit.doses(["Heparin", "Alteplase"], itemids=[225152, 221319]).where(bool, route="IV")
+    doses += audit.doses(["Enoxaparin", "Apixaban"], also=others)
     return doses.matching("", unless="flush|dwell|lock|catheter|dialysis|CRRT")
 
 

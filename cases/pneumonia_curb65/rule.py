@@ -14,7 +14,11 @@ HIGHER_LEVEL = r"ICU|Intensive Care|Coronary Care|Stepdown|Intermediate"
 PRESENTATION = ("History of Present Illness", "Physical Exam")
 
 PNEUMONIA = r"\b(pneumonia|PNA|(?<!\d )CAP|consolidation|airspace opacity|basilar opacity)\b"
-PNEUMONIA_EXAMPLES = ["There is lobar consolidation.", "The findings are those of pneumonia."]
+PNEUMONIA_EXAMPLES = [
+    "There is lobar consolidation.",
+    "The findings are those of pneumonia.",
+    "There is an airspace opacity.",
+]
 CONFUSED = r"\b(confused|confusion|disoriented|altered mental status|delirious)\b"
 CLEAR = r"\b(fully oriented|oriented (x3|to person, place)|A&?Ox3|mentating (normally|well))"
 AT_BASELINE = r"\b(at (his|her)|unchanged from|no different from (his|her)) baseline\b"
@@ -26,7 +30,12 @@ WARD_CHOSEN = (
 )
 OTHER_ILLNESS = r"\b(sodium|hyponatremia|DKA|ketoacidosis|bleed(ing)?|withdrawal)\b"
 FORCED = r"\b(required|necessitated|forced) (the )?M?ICU\b"
-SUPPORT_EXAMPLES = ["He needed BiPAP in the ED.", "She required pressors."]
+SUPPORT_EXAMPLES = [
+    "He needed BiPAP in the ED.",
+    "She required pressors.",
+    "He needed high-flow oxygen.",
+    "She was intubated.",
+]
 WARD_EXAMPLES = ["He declined the ICU.", "The attending reassessed her and found her safe for the floor."]
 
 Findings = dict[str, dict[str, Any]]
@@ -50,6 +59,8 @@ def decide(audit: Auditor) -> str:
     for name, finding in findings.items():
         own = sorted({"+".join(sorted(route)) for route in routes if name in route})
         always = all(name in route for route in routes)
+        if not (own and always):
+            finding.pop("rules_out", None)
         audit.report(name, **finding, decisive=bool(own), route=() if always else own)
     if findings["first_bun"]["value"] is None and any("first_bun" in route for route in routes):
         audit.cite("A missing BUN is imputed")
@@ -168,20 +179,21 @@ def first_vital(audit: Auditor, findings: Findings, arrival: datetime, vital: st
         "sbp": ("first_systolic", "sbp", r"\bBP {:g}/"),
         "dbp": ("first_diastolic", "dbp", r"\bBP \d+/{:g}\b"),
     }[vital]
-    end = arrival + 12 * HOUR
+    end, example = arrival + 12 * HOUR, {column: {"rr": 30, "sbp": 89, "dbp": 60}[vital]}
     readings = audit.flowsheet(vital, arrival, end).where(lambda entry: entry.value is not None)
+    at_triage = Events()
     for visit in audit.ed_visits().where(lambda visit: visit["hadm_id"] == audit.admission["hadm_id"]):
-        # Triage is one row, so a search of the serial vital signs is what shows that nothing was charted.
-        rows = audit.ed_records(visit["stay_id"], "vitals") + Events(audit.ed_records(visit["stay_id"], "triage").items)
-        rows = rows.where(
-            lambda row: row[column] is not None and row.time <= end, **{column: 70 if "bp" in vital else 22}
-        )
+        triage = audit.ed_records(visit["stay_id"], "triage")
+        if all(row[column] is None for row in triage):
+            at_triage += triage.where(bool, **example)
+        rows = audit.ed_records(visit["stay_id"], "vitals") + Events(triage.items)
+        rows = rows.where(lambda row: row[column] is not None and row.time <= end, **example)
         readings += replace(rows, items=tuple(replace(row, value=float(row[column])) for row in rows))
     first = readings.first()
     value = first.value
     evidence = first if value is None else first + copies(audit, written.format(value))
     later = readings.where(lambda reading: reading.value != value)
-    findings[name] = {"value": value, "evidence": evidence, "decoys": {"later_value": later}}
+    findings[name] = {"value": value, "evidence": evidence, "decoys": {"later_value": later}, "rules_out": at_triage}
     return value
 
 
@@ -197,6 +209,11 @@ def read_confusion(audit: Auditor, findings: Findings, arrival: datetime) -> str
     else:
         reading = "conflicting" if readings else "none"
     findings["confusion"] = {"value": reading, "evidence": account + scores.first(), "context": scores}
+    if len(readings) == 1:
+        # Either source could contradict the other.
+        contrary = {"valuenum": 5, "value": "Oriented"} if True in readings else {"valuenum": 4, "value": "Confused"}
+        first = scores.between(None, scores.time and scores.time - HOUR / 60).where(bool, **contrary)
+        findings["confusion"]["rules_out"] = first + account if scores else first
     return reading
 
 
@@ -214,13 +231,12 @@ def read_reason(audit: Auditor, higher: bool) -> str:
     sentences = audit.sentences()
     pattern, examples = (SUPPORT, SUPPORT_EXAMPLES) if higher else (WARD_CHOSEN, WARD_EXAMPLES)
     accepted = sentences.asserting(pattern, examples=examples)
-    forced = sentences.matching(OTHER_ILLNESS).matching(FORCED)
+    forced = sentences.matching(FORCED).matching(OTHER_ILLNESS)
     if accepted or not (higher and forced):
         audit.cite("An accepted reason for the higher level" if higher else "An accepted reason for a ward")
         audit.report("reason", "accepted" if accepted else "none", accepted)
         return "accepted" if accepted else "none"
     audit.cite("A comorbidity reason is another")
-    audit.report(
-        "reason", "comorbidity", forced, context=audit.labs("sodium") if forced.matching("sodium|natremia") else ()
-    )
+    sodium = audit.labs("sodium") if forced.matching("sodium|natremia") else Events()
+    audit.report("reason", "comorbidity", forced, context=sodium, rules_out=accepted)
     return "comorbidity"

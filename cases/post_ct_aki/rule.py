@@ -13,7 +13,7 @@ DIALYSIS = (
     r"\b(ESRD|ESKD|end.stage (renal|kidney) disease|dialyzes"
     r"|(on|maintenance|chronic|outpatient) (HD|(hemo|peritoneal )?dialysis))\b"
 )
-DIALYSIS_EXAMPLES = ["He has ESRD.", "She is on maintenance dialysis."]
+DIALYSIS_EXAMPLES = ["He has ESRD.", "She is on maintenance dialysis.", "He is on HD three times a week."]
 CKD = r"\b(CKD|chronic (kidney disease|renal (insufficiency|failure)))\b"
 CKD_EXAMPLES = ["History of CKD.", "He has chronic kidney disease."]
 RUNGS = {
@@ -67,12 +67,17 @@ def decide(audit: Auditor) -> str:
     by_order = audit.lacks("radiology_notes")
     scans = audit.orders("Radiology", "CT Scan") if by_order else audit.imaging("CT")
     index = scans.first()
-    audit.report("ct_time", index.time, index, decoys={"wrong_anchor": scans + audit.imaging() - index})
+    decoys = {"wrong_anchor": scans + audit.imaging() - index}
+    # Any body region counts, with or without contrast.
+    any_kind = scans if by_order else scans + scans.where(bool, exam="CT HEAD W/O CONTRAST")
     if (zero := index.time) is None:
+        audit.report("ct_time", None, any_kind, decoys=decoys)
         audit.cite("Lack of Data: there is no index scan")
         return "lack_of_data"
 
     dialysis = on_dialysis(audit, zero)
+    earlier = Events() if dialysis else any_kind.between(None, zero - HOUR / 2)
+    audit.report("ct_time", zero, index, decoys=decoys, rules_out=earlier)
     reading = read(audit, zero)
     estimate, basis = (None, Events()) if reading.measured else estimated(audit, reading, decisive=not dialysis)
     verdict = "medically_ambiguous" if dialysis else reading.verdict(estimate)
@@ -92,6 +97,7 @@ def decide(audit: Auditor) -> str:
         decisive=not dialysis and (bool(peak) or baseline is None),
         route=() if peak else "no_baseline",
         decoys={"wrong_baseline": every - reading.measured},
+        rules_out=reading.measured if estimate and compared else (),
     )
     needed, route = compared or not (dialysis or peak), "no_peak" if baseline is None and not peak else ()
     audit.report("peak_creatinine", peak.value, peak, decisive=needed, route=route, decoys=outside)
@@ -148,11 +154,9 @@ def summary_says(audit: Auditor, pattern: str, examples: list[str]) -> Events:
 def on_dialysis(audit: Auditor, zero: datetime) -> Events:
     close = min(zero + WINDOW, audit.admission.end)
     coded = audit.diagnoses(["N186", "Z992"], ["5856", "V4511"])
-    usual = coded + audit.orders("Hemodialysis").between(None, close) + summary_says(audit, DIALYSIS, DIALYSIS_EXAMPLES)
-    usual += audit.icu_procedures([225441, 225802, 225803, 225805, 225809, 225955]).between(None, close)
-    rare = audit.orders("General Care", "Dialysis")
-    # A claim of absence is held only to the usual kind of order.
-    return usual + rare.between(None, close) if rare.between(None, close) else usual
+    shown = coded + audit.orders("Hemodialysis").between(None, close) + summary_says(audit, DIALYSIS, DIALYSIS_EXAMPLES)
+    shown += audit.icu_procedures([225441, 225802, 225803, 225805, 225809, 225955]).between(None, close)
+    return shown + audit.orders("General Care", "Dialysis").between(None, close)
 
 
 def estimated(audit: Auditor, reading: Reading, *, decisive: bool) -> tuple[float | None, Events]:

@@ -55,6 +55,7 @@ class Kind:
     examples: tuple[str, ...]
     icd10: tuple[str, ...]
     icd9: tuple[str, ...]
+    """Like `icd10`, a whole code and then the policy's prefixes."""
     imaged: bool = False
     treatment: Callable[[Course], Events] | None = None
 
@@ -72,23 +73,23 @@ KINDS = {
         r"\b(incision|wound|stitch abscess|seroma)\b",
         r"\b(releasing pus|pus was expressed|(wound|surgical site) infection)\b|\bdrain\w* (thick, )?purulent",
         ("The incision drained purulent fluid.", "The surgeon diagnosed a wound infection."),
-        ("T814",),
-        ("9985",),
+        ("T8141XA", "T814"),
+        ("99859", "9985"),
     ),
     "thromboembolism": Kind(
         r"\b(DVT|thrombosis|thrombus|embol(ism|us|i))\b",
         r"\b(DVT|deep ve(in|nous) thrombosis|pulmonary embol(ism|us|i))\b|\bthrombus .*\b(femoral|popliteal) vein",
         ("New DVT of the left leg.", "Acute pulmonary embolism."),
-        ("I26", "I824"),
-        ("4151", "4534"),
+        ("I2699", "I26", "I824"),
+        ("41519", "4151", "4534"),
         imaged=True,
     ),
     "leak": Kind(
         r"\b(leak|peritonitis|(?<!stitch )abscess|collection)\b",
         r"\b(anastomotic leak|peritonitis|(?<!stitch )abscess)\b",
-        ("There is an anastomotic leak.", "A new pelvic abscess was drained."),
-        ("K65", "K9189"),
-        ("5672", "99749"),
+        ("There is an anastomotic leak.", "A new pelvic abscess was drained.", "New peritonitis needed a washout."),
+        ("K650", "K65", "K9189"),
+        ("56721", "5672", "99749"),
         imaged=True,
         treatment=drained,
     ),
@@ -96,23 +97,27 @@ KINDS = {
         r"\b(bleed(ing)?|hemorrhage|hematoma)\b",
         r"\b(bleed(ing)?|hemorrhage|hematoma)\b",
         ("Bleeding on POD 1 needed two units of red cells.", "He was transfused for a hematoma."),
-        ("K9184",),
+        ("K91840", "K9184"),
         ("99811",),
         treatment=transfused,
     ),
     "respiratory": Kind(
         r"\b(pneumonia|respiratory failure|(re)?intubat\w+|BiPAP|atelectasis)\b",
         r"\b(pneumonia|reintubat\w+|intubated again|BiPAP)\b",
-        ("A new pneumonia was treated with cefepime.", "He tired and was reintubated."),
-        ("J18", "J13", "J14", "J15", "J16", "J17", "J9582"),
+        (
+            "A new pneumonia was treated with cefepime.",
+            "He tired and was reintubated.",
+            "New respiratory failure needed BiPAP.",
+        ),
+        ("J189", "J18", "J13", "J14", "J15", "J16", "J17", "J9582"),
         ("486", "481", "482", "483", "484", "485", "5185"),
     ),
     "arrhythmia": Kind(
         r"\b(fibrillation|flutter|AF|AFib|SVT|arrhythmia)\b",
         r"\b(new|first episode of)( \w+){0,2} (fibrillation|flutter|AF|AFib|SVT|arrhythmia)\b",
         ("New atrial fibrillation needed IV diltiazem.", "New atrial flutter was cardioverted."),
-        ("I48", "I47"),
-        ("4273", "4270"),
+        ("I480", "I48", "I47"),
+        ("42731", "4273", "4270"),
         treatment=rhythm_treated,
     ),
 }
@@ -124,6 +129,8 @@ class Screen:
     evidence: Events
     context: Events
     decoys: dict[str, Events] = field(default_factory=dict)
+    rules_out: Events = field(default_factory=Events)
+    """The search for what would have given it another status."""
 
 
 def decide(audit: Auditor) -> str:
@@ -168,6 +175,10 @@ def decide(audit: Auditor) -> str:
             route=name if verdict == "yes" else (),
             context=found.context,
             decoys=found.decoys,
+            # A code would only leave one more class unverified, so it matters where none is yet.
+            rules_out=found.rules_out
+            if verdict != "yes" and (found.status, verdict) != ("none", "lack_of_data")
+            else (),
         )
     return verdict
 
@@ -193,17 +204,19 @@ def screen(course: Course, name: str, kind: Kind) -> Screen:
         evidence = described + mentions.asserting(kind.topic) + Events((*copies, *(treated or ())))
         return Screen("present", evidence, related)
     if doubted:
-        return Screen("disputed", doubted, related)
+        return Screen("disputed", doubted, related, rules_out=described)
     if name == "arrhythmia" and described and not course.audit.emar():
         return Screen("unverified", described, related)
 
     earlier = everywhere.matching(BEFORE)
     history = everywhere.where(lambda sentence: sentence.section == "Past Medical History")
     billed = course.audit.diagnoses(kind.icd10, kind.icd9)
-    if billed and not (mentions or earlier or history):
-        return Screen("unverified", billed, related)
+    unmentioned = not (mentions or earlier or history)
+    if billed and unmentioned:
+        return Screen("unverified", billed, related, rules_out=mentions)
     nothing = mentions - mentions if treated is None else (mentions - mentions) + treated
-    return Screen("none", nothing, related, {"presenting_illness": earlier} if name == "leak" else {})
+    decoys = {"presenting_illness": earlier} if name == "leak" else {}
+    return Screen("none", nothing, related, decoys, billed if unmentioned else Events())
 
 
 def kidney_injury(audit: Auditor, began: datetime, ended: datetime, *, settled: bool) -> str:
@@ -230,6 +243,12 @@ def kidney_injury(audit: Auditor, began: datetime, ended: datetime, *, settled: 
     decisive, route = status == "present" or not settled, "kidney_injury" if status == "present" else ()
     if decisive and status == "unverified":
         audit.cite("To exclude AKI there must" if usable else "The baseline is unstable if")
+    unstable, late_rise = Events(), Events()
+    if baseline.value is not None and not settled and status != "unverified":
+        unstable = before.between(None, baseline[0].time - 10 * MINUTE)
+        unstable = unstable.where(bool, valuenum=round(baseline.value + 0.3, 2))
+        if status == "none":
+            late_rise = week.between(began + 2 * DAY, None).where(bool, valuenum=round(1.5 * baseline.value + 0.01, 2))
     audit.report(
         "baseline_creatinine",
         baseline.value,
@@ -238,8 +257,15 @@ def kidney_injury(audit: Auditor, began: datetime, ended: datetime, *, settled: 
         route=route,
         context=before,
         decoys={"wrong_baseline": results.between(None, arrival - MINUTE).last() + early.first()},
+        rules_out=unstable,
     )
     audit.report(
-        "peak_creatinine", peak.value, peak, decisive=decisive and usable, route=route, context=week + baseline
+        "peak_creatinine",
+        peak.value,
+        peak,
+        decisive=decisive and usable,
+        route=route,
+        context=week + baseline,
+        rules_out=late_rise,
     )
     return "none" if audit.diagnoses(["N186", "Z992"], ["5856", "V4511"]) else status
