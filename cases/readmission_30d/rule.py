@@ -1,6 +1,7 @@
 """policies/readmission.md, applied to a chart."""
 
 import re
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pytest_clinicare import Auditor, Event, Events
@@ -27,6 +28,8 @@ STABLE = {
     10: "C|D[0-3]|I0[5-8]|I2510|I25118|I25119|I3[45]|I65|I671|I71[24]|K8010|K8020|M1[67]|M480",
     9: "1[4-9]|2[0-3]|39[4-6]|4140|424[01]|433.0|4373|441[24]|574[12]0|715|7240",
 }
+CHEMOTHERAPY, SEPSIS = {10: "Z5111", 9: "V5811"}, {10: "A419", 9: "0389"}
+CHOLECYSTECTOMY = {10: "0FT44ZZ", 9: "5123"}
 
 CLASS_LINES = {
     "observation": ["1. Observation:"],
@@ -93,6 +96,8 @@ def class_returns(audit: Auditor, index: Event) -> list[str]:
         audit.report("returns", None, returns, decoys=decoys)
     classed = [class_of(audit, stay, before) for stay, before in zip(returns, [index, *returns], strict=False)]
     classes = [name for name, _, _ in classed]
+    # With no unplanned return, the verdict holds only if these are all the returns.
+    others = Events() if "unplanned" in classes else returns
     for stay, (name, evidence, lines) in zip(returns, classed, strict=True):
         # Any one unplanned return settles the case. With none, each return must be shown not to be one.
         decisive = name == "unplanned" or "unplanned" not in classes
@@ -107,8 +112,30 @@ def class_returns(audit: Auditor, index: Event) -> list[str]:
             route=str(stay["hadm_id"]) if name == "unplanned" else (),
             context=[index, *returns, *billed_diagnoses(audit, stay)],
             decoys=decoys,
+            rules_out=other_class(audit, stay, name) + others if decisive else (),
         )
     return classes
+
+
+def other_class(audit: Auditor, stay: Event, name: str) -> Events:
+    """The searches of a return's billing for what would have put it in another class."""
+    procedures = audit.billed_procedures(stay["hadm_id"])
+    found = Events()
+    if name in ("observation", "unclear_status"):
+        drg = {"drg_type": "HCFA", "drg_code": "313", "description": "CHEST PAIN"}
+        found += Events(searches=tuple(replace(s, table="drgcodes", example=drg) for s in procedures.searches))
+    if name == "observation":
+        return found
+    principal = billed_diagnoses(audit, stay).where(lambda diagnosis: diagnosis["seq_num"] == 1)
+    version, code = principal[0]["icd_version"], principal[0]["icd_code"]
+    if name == "planned" and any(re.match(TRANSPLANT[version], procedure["code"]) for procedure in procedures):
+        return found
+    # A stay has one principal diagnosis. The empty window adds no second one, and leaves only a change to its code.
+    only_row = replace(principal, searches=principal.between(datetime.max, datetime.min).searches)
+    found += only_row.where(lambda _: False, icd_code=(SEPSIS if name == "planned" else CHEMOTHERAPY)[version])
+    if name != "planned" and not re.match(ACUTE[version], code):
+        found += procedures.where(bool, icd_code=CHOLECYSTECTOMY[version], icd_version=version)
+    return found
 
 
 def billed_diagnoses(audit: Auditor, stay: Event) -> Events:

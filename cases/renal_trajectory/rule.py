@@ -17,6 +17,7 @@ BEGUN = (
 )
 ESTABLISHED = rf"\b(ESRD|renal disease) on (\w*dialysis|HD|PD)\b|\bon {MAINTENANCE}|\bs/p (kidney|renal) transplant"
 REPLACEMENT_EXAMPLES = ["Began maintenance hemodialysis.", "Underwent a living-donor transplant."]
+ESTABLISHED_EXAMPLE = "ESRD on maintenance hemodialysis (HD) for years."
 CKD = r"(CKD|(kidney|renal) disease)"
 PROGRESSED = rf"\b{CKD} has (progressed|worsened|advanced)|\bprogression of (\w+ ){{0,2}}{CKD}|\bprogressive CKD"
 PROGRESSED_EXAMPLES = ["The CKD has progressed.", "Chronic kidney disease has worsened."]
@@ -106,16 +107,25 @@ def decide(audit: Auditor) -> str:
         own = [name for name, grounds in routes.items() if ground in grounds]
         return {"decisive": when and bool(own), "route": own if len(own) < len(routes) else ()}
 
+    # Where the summaries go unread, the prompt rules out kidney replacement and a cystatin C series.
+    read = not said.unavailable
+    # Replacement before the first admission outranks every ground for Yes. The first summary would say so.
+    earlier = Events()
+    if verdict == "yes" and said:
+        first_summary = audit.sentences(audit.notes(hadm_id=audit.admissions()[0]["hadm_id"]))
+        earlier = first_summary.matching(ESTABLISHED, examples=[ESTABLISHED_EXAMPLE])
+
     # The reference, and from the latest baseline back to the one that makes the fall lasting or breaks its run.
     compared = [*baselines[:1], *baselines[-len(recent) - 1 :]]
     for baseline in baselines:
-        report_baseline(audit, baseline, **needed("baselines", when=baseline in compared))
+        needs = needed("baselines", when=baseline in compared)
+        report_baseline(audit, baseline, rules_out=earlier if needs["decisive"] else (), **needs)
     for hadm_id, results in unmeasured.items():
         decoys = {"thin_data": results}
         audit.report("baseline_creatinine", None, results, key=hadm_id, decoys=decoys, **needed("unmeasured"))
-    # Where the summaries go unread, the prompt rules out kidney replacement and a cystatin C series.
-    read = not said.unavailable
-    audit.report("kidney_replacement", replacement, on_replacement, **needed("replacement", when=read))
+    needs = needed("replacement", when=read)
+    outranking = earlier if replacement == "begun" else ()
+    audit.report("kidney_replacement", replacement, on_replacement, rules_out=outranking, **needs)
     # A summary that starts dialysis may fairly be read as charting progression.
     either, beside = ([True], on_replacement) if replacement == "begun" else ([], Events())
     audit.report(
@@ -127,7 +137,9 @@ def decide(audit: Auditor) -> str:
     for hadm_id, level in cystatin.items():
         own = [sentence for sentence in quoted if sentence["hadm_id"] == hadm_id]
         needs = needed("cystatin", when=hadm_id in in_series)
-        audit.report("cystatin_c", level, own, key=hadm_id, decoys=stand_in, **needs)
+        # A result in any other summary could change which are the first and the last two.
+        rules_out = quoted + earlier if needs["decisive"] else ()
+        audit.report("cystatin_c", level, own, key=hadm_id, decoys=stand_in, rules_out=rules_out, **needs)
     if not cystatin:
         audit.report("cystatin_c", None, quoted, **needed("cystatin", when=read))
     audit.report("ckd_billed", bool(billed), billed, **needed("billed"))

@@ -9,9 +9,12 @@ from pytest_clinicare import Auditor, Event, Events
 HOUR = timedelta(hours=1)
 MINUTE = timedelta(minutes=1)
 IV = ("IV", "IV BOLUS", "IV DRIP")
-BROAD = ["Ceftriaxone", "Ceftazidime", "Piperacillin", "Sulbactam", "penem", "Levofloxacin", "Moxifloxacin"]
+BROAD = [
+    *("Ceftriaxone", "Ceftazidime", "Piperacillin", "Sulbactam", "Meropenem", "Imipenem", "Ertapenem"),
+    *("Levofloxacin", "Moxifloxacin"),
+]
 BROAD_ITEMS = [225851, 225855, 225853, 225893, 225843, 225883, 225876, 229061, 225879, 225886]
-PRESSORS = ["Epinephrine", "Phenylephrine", "Vasopressin", "Dopamine"]
+PRESSORS = ["Phenylephrine", "Vasopressin", "Dopamine"]
 PRESSOR_ITEMS = [221906, 221289, 229617, 221749, 222315, 221662]
 DOSES = ("antibiotic", "fluids", "vasopressor")
 
@@ -59,7 +62,7 @@ def decide(audit: Auditor) -> str:
     triage = audit.ed_records(visit["stay_id"], "triage")
     in_ed = triage + audit.ed_records(visit["stay_id"], "vitals")
     treated, dismissed = treated_elsewhere(audit)
-    rivals, low = rival_clocks(audit, zero), hypotension(audit, in_ed, zero)
+    rivals, low = rival_clocks(audit, zero), hypotension(audit, in_ed, visit)
     signs = organ_dysfunction(audit, zero, low)
     every_sign = sum(signs.values(), Events())
     covered = bool(every_sign) and infected_and_inflamed(audit, in_ed, zero)
@@ -93,6 +96,8 @@ def decide(audit: Auditor) -> str:
         decisive=bool(treated) or completed or (verdict == "no" and not rivals),
         route="elsewhere" if treated and not covered else (),
         decoys={"negated_mention": dismissed},
+        # Treatment at another hospital outranks a rival clock.
+        rules_out=treated if rivals and not treated else (),
     )
     first, *others = [name for name, found in signs.items() if found] or ["none"]
     audit.report(
@@ -124,10 +129,11 @@ def rival_clocks(audit: Auditor, zero: datetime) -> Events:
     return Events(tuple(rivals), visits.searches)
 
 
-def hypotension(audit: Auditor, in_ed: Events, zero: datetime) -> Events:
-    """Low readings of the first 6 hours. An auditor who finds none is held to having read the ICU's ones."""
-    window = zero, zero + 6 * HOUR
-    others = Events(tuple(in_ed.between(*window).where(lambda row: 0 < (row["sbp"] or 0) < 90)))
+def hypotension(audit: Auditor, in_ed: Events, visit: Event) -> Events:
+    """Low readings of the first 6 hours, in the ED and the ICU."""
+    window = visit.time, visit.time + 6 * HOUR
+    vitals = audit.ed_records(visit["stay_id"], "vitals").where(bool, sbp=89).between(visit.time, visit.end)
+    others = Events(in_ed.items, vitals.searches).where(lambda row: 0 < (row["sbp"] or 0) < 90).between(*window)
     return below(audit.flowsheet("sbp", *window), 90) + below(audit.flowsheet("map", *window), 65) + others
 
 
@@ -159,7 +165,7 @@ def antibiotics(audit: Auditor, start: datetime, end: datetime) -> Events:
 
 
 def vasopressors(audit: Auditor, start: datetime, end: datetime) -> Events:
-    return audit.doses(["NORepinephrine"], start, end, also=PRESSORS, itemids=PRESSOR_ITEMS, routes=IV)
+    return audit.doses(["NORepinephrine", "EPINEPHrine"], start, end, also=PRESSORS, itemids=PRESSOR_ITEMS, routes=IV)
 
 
 def boluses(audit: Auditor, start: datetime, end: datetime) -> Events:
@@ -169,6 +175,12 @@ def boluses(audit: Auditor, start: datetime, end: datetime) -> Events:
     also = ["Sodium Chloride 0.9%", "0.9% Sodium Chloride"]
     fluids = audit.doses(["Lactated Ringers"], start, end, also=also, itemids=[225828, 225158], routes=IV)
     return fluids.where(is_bolus, amount=1000.0, dose_given="1000")
+
+
+def more_fluids(given: Events) -> Events:
+    """The search for a further bolus in the ICU. One made up in emar would have too small a dose in emar_detail."""
+    searches = given.where(bool, amountuom="ml").searches
+    return Events(searches=tuple(search for search in searches if search.table == "inputevents"))
 
 
 def total(given: Events) -> float:
@@ -270,16 +282,28 @@ class Bundle:
             "vasopressor": vasopressors(audit, six + MINUTE, next_day),
         }
         void = self.void | {"antibiotic": audit.doses(["Vancomycin", "Azithromycin"], zero, three)}
+        # Whichever of the culture and the antibiotic came second, an earlier one would reverse their order.
+        cultured, dosed = self.done["blood_culture"], self.done["antibiotic"]
+        earlier = {}
+        if cultured.time and dosed.time and "blood_culture" in (*settling, *checked):
+            if cultured.time <= dosed.time:
+                earlier["antibiotic"] = dosed.between(zero, cultured.time - MINUTE)
+            else:
+                earlier["blood_culture"] = cultured.between(zero, dosed.time)
         for step, done in self.done.items():
             decoys = {"outside_window": late[step], "does_not_count": void.get(step, Events())}
             # A culture is judged by whether it came before the antibiotic.
             steps = [step, "blood_culture"] if step == "antibiotic" and self.done["blood_culture"] else [step]
-            audit.report("step_times", done.time, done, key=step, decoys=decoys, **needed(*steps))
+            rules_out = earlier.get(step, Events())
+            audit.report("step_times", done.time, done, key=step, decoys=decoys, rules_out=rules_out, **needed(*steps))
 
         first, by_lactate = self.done["lactate"], [] if self.low.between(zero, three) else ["fluids"]
         decoys = {"outside_window": late["lactate"], "does_not_count": void["lactate"]}
         turns_on_it = needed("repeat_lactate", *by_lactate, always="lactate" in checked)
-        audit.report("first_lactate", first.value, first, decoys=decoys, **turns_on_it)
+        # Where fluids fell short and were not required, one low reading would have required them.
+        excused = "lactate" in checked and "fluids" not in self.required and not self.met("fluids")
+        lows = self.low.between(zero, three) if excused else ()
+        audit.report("first_lactate", first.value, first, decoys=decoys, rules_out=lows, **turns_on_it)
         if "fluids" in self.required:
             audit.report(
                 "fluid_volume",
@@ -287,6 +311,7 @@ class Bundle:
                 self.fluids,
                 context=self.weight + self.low.between(zero, three),
                 decoys={"outside_window": boluses(audit, three + MINUTE, next_day) - self.fluids},
+                rules_out=more_fluids(self.fluids) if "fluids" in self.unmet else (),
                 **needed("fluids"),
             )
         # Once a vasopressor was started in time, it does not matter whether one was required.

@@ -39,6 +39,14 @@ SITES = {
     "abdominal": ("ABSCESS", r"\babscess|diverticulitis", r"\babscess|diverticulitis"),
     "lung": ("SPUTUM", r"pneumonia|empyema", r"pneumonia|\bopacity|\bsputum|pulmonary origin"),
 }
+TESTS = {"URINE": "URINE CULTURE", "SPUTUM": "RESPIRATORY CULTURE", "BILE": "FLUID CULTURE", "ABSCESS": "WOUND CULTURE"}
+# For each site: a study that could show its infection, and what the report would say.
+REPORTS = {
+    "urinary": ("CT ABD & PELVIS WITH CONTRAST", "Pyelonephritis with hydronephrosis."),
+    "abdominal": ("CT ABD & PELVIS WITH CONTRAST", "Diverticulitis with an abscess."),
+    "lung": ("CHEST (PORTABLE AP)", "Pneumonia with an empyema."),
+}
+SET_ASIDE_EXAMPLE = "The growth was colonization or a contaminant, and not the cause or source of the sepsis."
 SET_ASIDE = (
     r"colonization|contaminant|asymptomatic bacteriuria|(be|to) atelectasis|not (felt|thought) to be|not the cause"
 )
@@ -85,7 +93,8 @@ def decide(audit: Auditor) -> str:
         return review.close("no", unexcused)
     if review.orders:
         audit.cite("Lack of Data: a step is shown by", *(ORDER_LINES[step] for step in review.orders))
-        return review.close("lack_of_data", [*review.orders])
+        # A missed step would outrank this verdict, so it needs every step.
+        return review.close("lack_of_data")
     audit.cite("Yes: otherwise")
     return review.close("yes")
 
@@ -103,6 +112,8 @@ class Review:
         self.impressions = audit.sentences(self.studies).where(lambda sentence: sentence.section == "IMPRESSION")
         self.missed: list[str] = []
         self.orders: dict[str, Events] = {}
+        self.against_order: dict[str, Events] = {}
+        """For each step of `orders`, the searches for a record that would show it done, or undone."""
         self.findings: list[tuple[tuple[str, ...], str, object, Events, dict[str, Any]]] = []
 
     def note(
@@ -128,7 +139,8 @@ class Review:
         if self.orders:
             first, *others = self.orders
             every, decisive = sum(self.orders.values(), Events()), verdict == "lack_of_data"
-            self.audit.report("order_only", first, self.orders[first], accept=others, context=every, decisive=decisive)
+            more = {"accept": others, "context": every, "rules_out": self.against_order[first]}
+            self.audit.report("order_only", first, self.orders[first], decisive=decisive, **more)
         return verdict
 
     def showing(self, pattern: str) -> Events:
@@ -140,26 +152,40 @@ class Review:
         return self.cultures.where(
             lambda row: row.name not in ("", "CANCELLED") and specimen in (row["spec_type_desc"] or ""),
             spec_type_desc=specimen,
+            test_name=TESTS.get(specimen, specimen),
             org_name="ESCHERICHIA COLI",
         )
+
+    def other_sites(self, source: str) -> Events:
+        """The searches of the work-up for a candidate at any other site."""
+        found = [self.grown(SITES[site][0]) for site in ("urinary", "lung") if site != source]
+        for exam, text in (report for site, report in REPORTS.items() if site != source):
+            found.append(self.studies.where(bool, exam=exam, text=text))
+            found += [self.impressions.matching("", examples=[text])] if self.studies else []
+        return Events(searches=sum(found, Events()).searches)
 
     def source(self) -> str:
         conclusions = self.summary.matching(SET_ASIDE, unless=LEFT_OPEN)
         candidates = {
-            site: found + self.summary.asserting(spoken)
+            site: found
             for site, (specimen, reported, spoken) in SITES.items()
             if (found := self.showing(reported) + self.grown(specimen)) and not conclusions.matching(spoken)
         }
         if candidates:
             source = "several" if len(candidates) > 1 else next(iter(candidates))
-            weighed = self.cultures + self.studies
-            self.note(("source",), "source", source, sum(candidates.values(), conclusions), weighed)
+            # The summary's own account names no site under the policy.
+            spoken_of = self.summary.asserting("|".join(SITES[site][2] for site in candidates))
+            weighed = self.cultures + self.studies + spoken_of
+            if source == "several":
+                rules_out = self.summary.matching(SET_ASIDE, examples=[SET_ASIDE_EXAMPLE])
+            else:
+                rules_out = self.other_sites(source)
+            self.note(("source",), "source", source, sum(candidates.values(), conclusions), weighed, rules_out)
             if conclusions:
                 self.audit.cite("A candidate is set aside")
             return source
         presumed = self.summary.matching("|".join(spoken for _, _, spoken in SITES.values()))
-        searched = Events(searches=(self.grown("URINE") + self.studies).searches)
-        self.note(("source",), "source", "none", searched, negated_mention=presumed)
+        self.note(("source",), "source", "none", self.other_sites("none"), negated_mention=presumed)
         self.audit.cite("With no candidate, this step")
         sent = {row["spec_type_desc"] for row in self.cultures}
         self.missed += [] if self.studies and {"BLOOD CULTURE", "URINE"} <= sent else ["source"]
@@ -173,19 +199,27 @@ class Review:
     def first_dose(self, step: str, name: str, drugs: list[str], limit: datetime, routes: tuple[str, ...]) -> None:
         given, withheld = self.doses(drugs, routes=routes), self.doses(drugs, routes=routes, given=False)
         first = given.first()
-        if not first.between(None, limit):
+        in_time, rules_out = first.between(None, limit), Events()
+        if not in_time:
+            rules_out = in_time
             charted = {dose.name.lower() for dose in given + withheld if "emar_id" in dose.row}
             orders = self.audit.prescriptions([DRUGS[drug][0] for drug in drugs]).between(None, limit)
             if orders := orders.where(lambda order: order.name.lower() not in charted):
                 self.orders[step] = orders
+                self.against_order[step] = self.audit.doses([orders[0].name], given=False).between(None, limit)
+                self.against_order[step] += self.audit.doses([orders[0].name], routes=routes).between(None, limit)
             else:
                 self.missed.append(step)
+                # With no entry in emar, an order would have made the step one that is shown by an order only.
+                rules_out += Events() if charted else orders
         # Where the first dose went unrecorded, a later one in inputevents is not a fair thing to ask for.
         if step not in self.orders or not first:
             decoys = {"dose_not_given": withheld, "outside_window": given - first}
             if step == "active_drug":
                 decoys["unaligned_change"] = self.doses([*DRUGS]) - given
-            self.note((step,), name, first.time, first, self.cultures if step == "active_drug" else (), **decoys)
+            context = self.cultures if step == "active_drug" else ()
+            optional = bool(in_time) and "empiric_drug" in self.orders
+            self.note(() if optional else (step,), name, first.time, first, context, rules_out, **decoys)
 
     def empiric(self) -> None:
         self.first_dose("empiric_drug", "empiric_time", [*DRUGS], self.arrival + 3 * HOUR, IV)
@@ -232,21 +266,25 @@ class Review:
         if not done and told.asserting(DONE, unless=UNDONE):
             self.audit.cite("A procedure with neither record")
             return
+        limit = studies.time + 24 * HOUR
+        late = done.time is not None and done.time > limit
         self.note(
             steps,
             "control_time",
             done.time,
             done,
             studies + told.asserting(DONE, unless=UNDONE),
+            reported.between(studies.time, limit) if late else (),
             outside_window=self.reports - reported,
         )
         if done.time:
-            self.missed += ["source_control"] if done.time > studies.time + 24 * HOUR else []
+            self.missed += ["source_control"] if late else []
             return
         orders = self.audit.orders("Radiology", "Interventional Radiology")
         no_procedures = self.summary.matching("^none$").where(lambda line: "Procedure" in (line.section or ""))
         if orders and not told.matching(UNDONE) and not no_procedures:
             self.orders["source_control"] = orders
+            self.against_order["source_control"] = told.matching(UNDONE, examples=["The drainage was never done."])
         else:
             self.missed.append("source_control")
             if not self.orders:

@@ -14,6 +14,8 @@ WELL_EXAMPLES = ["Last known well at 09:30.", "Symptom onset was at 09:30."]
 LYSIS_EXAMPLES = ["tPA was withheld for a recent GI bleed.", "The patient refused alteplase."]
 THROMBECTOMY_EXAMPLES = ["A large core ruled out thrombectomy.", "The family declined endovascular treatment."]
 PUNCTURE_EXAMPLES = ["Groin puncture was at 11:05.", "The femoral artery was accessed at 11:05."]
+ANGIOGRAM_EXAMPLE = "CT angiogram (CTA): occlusion of the left M1 segment."
+THROMBECTOMY_EXAM = "CEREBRAL ANGIOGRAM WITH THROMBECTOMY"
 VERDICT_LINES = {
     "no": "No: either treatment failed",
     "lack_of_data": "Lack of Data: either treatment is unknown",
@@ -27,6 +29,7 @@ BARS_LYSIS = (
     r"GI bleed|(spine|major|intracranial) surgery|intra(cerebral|cranial) hemorrhage|head trauma"
     r"|labetalol|nicardipine|intubat|apixaban|rivaroxaban|dabigatran|\b(declined|refused)\b"
 )
+LOWERING, DELAYED = r"labetalol|nicardipine", r"delay|\bwait|held up|until|before|after"
 TOO_MILD = r"non-?disabling|not disabling"
 BARS_THROMBECTOMY = r"large core|active bleed|coagulopathy|recanaliz|bedbound|\b(declined|refused)\b"
 DISMISSED = r"\bno bar\b"
@@ -121,7 +124,10 @@ def thrombolysis(arm: Arm) -> str:
     doses = audit.doses(["Alteplase"], arrival, arrival + 24 * HOUR, also=["Tenecteplase"], itemids=[221319])
     needle = doses.matching("", unless="catheter").first()
     too_late_to_treat = well is not None and arrival - well > 3.5 * HOUR
-    arm.note("needle_time", needle.time, needle, context=arm.said.asserting(LYSIS) if needle else ())
+    # A late dose must be the first. Whoever found it need not look for the other drug.
+    is_late = needle.time is not None and needle.time - arrival > HOUR
+    earlier = audit.doses([needle[0].name], arrival, arrival + HOUR) if is_late and "emar_id" in needle[0].row else ()
+    arm.note("needle_time", needle.time, needle, context=arm.said.asserting(LYSIS) if needle else (), rules_out=earlier)
     if needle.time:
         arm.needs_onset = needle.time - arrival <= HOUR
         if arm.needs_onset and well and needle.time - well <= 4.5 * HOUR:
@@ -151,21 +157,27 @@ def lysis_reason(arm: Arm, line: str) -> str:
     """The outcome by the reason given. `line` is the policy's list of the reasons that would be accepted."""
     about = arm.said.matching(LYSIS, examples=LYSIS_EXAMPLES)
     accepted = about.asserting(BARS_LYSIS, unless=DISMISSED) + about.matching(TOO_MILD)
+    # A sentence that only lists both drugs gives no reason for a delay.
+    listed = accepted.matching(LOWERING, unless=DELAYED)
+    accepted -= listed
     if about.matching("warfarin|INR|platelet|thrombocytopeni"):
         line = "Warfarin or a high INR"
     elif about.matching("disabling"):
         line = "So are a direct oral anticoagulant"
     arm.lines.append(line)
+    results = Events()
     if on_warfarin := about.matching("warfarin|INR"):
         inr = arm.audit.labs("inr").first()
+        results += inr
         if inr.value is not None and inr.value > 1.7:
-            accepted += on_warfarin + inr
+            accepted += on_warfarin
     if low_platelets := about.matching("platelet|thrombocytopeni"):
         count = arm.audit.labs("platelets").first()
+        results += count
         if count.value is not None and count.value < 100:
-            accepted += low_platelets + count
+            accepted += low_platelets
     lowering = arm.audit.doses(["Labetalol", "Nicardipine"], arm.arrival, arm.arrival + 4.5 * HOUR)
-    context = lowering + arm.said.matching("NIHSS")
+    context = lowering + listed + results + arm.said.matching("NIHSS")
     return arm.reason("lysis_reason", about, accepted, "Where the summary says that clinicians", context=context)
 
 
@@ -187,7 +199,9 @@ def occlusion(arm: Arm, studies: Events) -> str:
             return "unknown"
         arm.lines.append("With no angiogram, an occlusion is suspected")
         found = "suspected" if int(score[1]) >= 6 and evidence.asserting(CORTICAL) else "not_suspected"
-    arm.note("occlusion", found, evidence, context=studies)
+    # An angiogram would outrank the exam.
+    rules_out = () if angiogram else angiogram.where(bool, exam="CTA HEAD AND CTA NECK", text=ANGIOGRAM_EXAMPLE)
+    arm.note("occlusion", found, evidence, context=studies, rules_out=rules_out)
     return found
 
 
@@ -227,7 +241,9 @@ def thrombectomy(arm: Arm) -> str:
     clock = re.search(PUNCTURE, str(timed[0].text), re.IGNORECASE) if timed else None
     puncture = clock_before(clock[2], clock[3], arrival + 24 * HOUR) if clock else None
     done = reports or audit.billed_procedures().matching("intracranial artery|head and neck vessel")
-    arm.note("puncture_time", puncture, timed + Events(reports.items) if timed else timed)
+    a_report = reports.where(bool, exam=THROMBECTOMY_EXAM, text=PUNCTURE_EXAMPLES[0])
+    rules_out = () if reports or timed else a_report.between(arrival, arrival + 24 * HOUR)
+    arm.note("puncture_time", puncture, timed + Events(reports.items) if timed else timed, rules_out=rules_out)
     if done and not (puncture and well):
         if well and arrival - well > 6 * HOUR:
             perfusion(arm, studies, matters=False)

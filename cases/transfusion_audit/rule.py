@@ -48,7 +48,16 @@ VASCULAR = (
     r"\b(CAD|CHF|HF[pr]EF|PAD|PVD|CVA)\b|coronary (artery )?disease|heart failure|peripheral arterial disease"
     r"|ischemic stroke"
 )
-VASCULAR_EXAMPLES = ["Coronary artery disease, stented.", "CHF with a reduced EF."]
+BYPASS_EXAMPLE = "Underwent CABG (coronary artery bypass)."
+GROUP_EXAMPLES = [
+    "Coronary artery disease, stented.",
+    "CHF with a reduced EF.",
+    "Peripheral arterial disease (PAD).",
+    "Prior ischemic stroke.",
+    "Open fixation (ORIF) of a hip fracture.",
+    BYPASS_EXAMPLE,
+]
+BYPASS, FIXATION = {10: "02100Z9", 9: "3615"}, {10: "0QS606Z", 9: "7935"}
 
 SYMPTOM = r"\b(symptomatic|lightheaded\w*|presyncop\w+|dyspne\w+|breathless\w*)"
 INDICATIONS = {
@@ -114,6 +123,8 @@ def decide(audit: Auditor) -> str:
 
     # Where both hold for every unit that needs an exception, instability and the indication are two routes.
     either = verdict == "yes" and bool(over + doubtful) and not unexplained and bool(indications)
+    # One more unit could change any verdict but No, or a Lack of Data that no unit could turn into No.
+    unseen_units = given if verdict != "no" and (verdict != "lack_of_data" or indicated is False) else ()
     for unit in units:
         route = str(unit.start) if unit in settling else ()
         counts = unit in settling or verdict == "yes"
@@ -121,6 +132,8 @@ def decide(audit: Auditor) -> str:
         needed: dict[str, dict[str, Any]] = {
             "pre_hemoglobin": {"decisive": True} if verdict == "medically_ambiguous" else on_its_route
         }
+        if needed["pre_hemoglobin"]["decisive"]:
+            needed["pre_hemoglobin"] = needed["pre_hemoglobin"] | {"rules_out": unseen_units}
         # A unit that has an exception is justified whether or not its hemoglobin was diluted.
         if unit not in over and not (unit.instability or indications):
             needed["diluted"] = on_its_route
@@ -130,7 +143,11 @@ def decide(audit: Auditor) -> str:
 
     near = [unit for unit in settling or units if 7 <= (unit.hemoglobin or 0) < 8 and not unit.instability]
     routes = [str(unit.start) for unit in near if settling]
-    audit.report("patient_group", group, shown_by, decisive=bool(near) and not indications, route=routes, decoys=decoys)
+    decisive = bool(near) and not indications
+    # Cardiac surgery outranks the groups whose limit is 8, and has a lower one.
+    at_risk = decisive and any(LIMITS["cardiac_surgery"] <= (unit.hemoglobin or 0) < LIMITS[group] for unit in near)
+    outranking = cardiac_surgery(audit, group) if at_risk else ()
+    audit.report("patient_group", group, shown_by, decisive=decisive, route=routes, decoys=decoys, rules_out=outranking)
     # Beside a unit with no hemoglobin, the summary matters only if it could make the verdict No.
     turns_on_summary = bool(faulted or (unexplained and not unmeasured))
     if unexplained:
@@ -212,7 +229,7 @@ def report(audit: Auditor, unit: Unit, needed: dict[str, dict[str, Any]]) -> Non
 def patient_group(audit: Auditor) -> tuple[str, Events, dict[str, Events]]:
     """The group, all that shows it, and the decoys."""
     summary, procedures = audit.sentences(), audit.billed_procedures()
-    mentions = summary.matching(VASCULAR, examples=VASCULAR_EXAMPLES)
+    mentions = summary.matching(VASCULAR, examples=GROUP_EXAMPLES)
     own = mentions.asserting(VASCULAR)
     disease = audit.diagnoses(VASCULAR_ICD10, VASCULAR_ICD9) + in_section(own, "Past Medical History")
     for group, (codes, name, words) in SURGERY.items():
@@ -223,10 +240,23 @@ def patient_group(audit: Auditor) -> tuple[str, Events, dict[str, Events]]:
     decoys = {"negated_mention": mentions - own}
     if disease:
         return "cardiovascular_disease", disease + own, decoys
+    for icd10, icd9 in [("I5022", "42822"), ("I739", "4439"), ("I639", "43491")]:
+        disease += audit.diagnoses([icd10], [icd9])
+    return "none", disease + billed_surgery(audit, FIXATION) + billed_surgery(audit, BYPASS), decoys
+
+
+def billed_surgery(audit: Auditor, codes: dict[int, str]) -> Events:
+    """The search for an operation that was not billed."""
     version = next((row["icd_version"] for row in audit.diagnoses([""], [""])), 10)
-    fixation = {"icd_code": "0QS606Z" if version == 10 else "7935", "icd_version": version}
-    disease += audit.diagnoses(["I5022"], ["42822"]) + audit.diagnoses(["I739"], ["4439"])
-    return "none", disease + procedures.where(lambda _: False, **fixation), decoys
+    return audit.billed_procedures().where(lambda _: False, icd_code=codes[version], icd_version=version)
+
+
+def cardiac_surgery(audit: Auditor, group: str) -> Events:
+    """The searches for it, in the sources that can be read. A list of another operation would have shown it too."""
+    sources = [billed_surgery(audit, BYPASS)]
+    if group == "cardiovascular_disease":
+        sources.append(audit.sentences().matching(SURGERY["cardiac_surgery"][1], examples=[BYPASS_EXAMPLE]))
+    return sum((source for source in sources if not source.unavailable), Events())
 
 
 def in_section(sentences: Events, section: str) -> Events:
