@@ -175,7 +175,7 @@ def is_full_dose(dose: Event) -> bool:
 def treatment(audit: Auditor, said: Events) -> str | None:
     """The verdict, if the embolism's treatment settles it."""
     doses = anticoagulants(audit)
-    full = doses.where(is_full_dose)
+    full = doses.where(is_full_dose, dose_given="60")
     said = said.matching("", examples=EXAMPLES["treatment_reason"])
     reasons = said.matching("anticoagulat").asserting(TREATMENT_REASON) + said.asserting(r"IVC filter|embolectomy")
     # With an accepted reason, the verdict is the same whether or not a dose was given.

@@ -159,9 +159,10 @@ class TestFairness:
                     UNION ALL SELECT starttime, label FROM inputevents JOIN d_items USING (itemid)
                 ) WHERE regexp_matches(drug, '(?i){pattern}') AND t {WINDOW}"""
 
-            repeat = "SELECT arg_max(valuenum, charttime) FROM labevents WHERE itemid = 50971 AND charttime " + WINDOW
+            clean = "AND coalesce(comments, '') NOT ILIKE 'hemolysis%'"
+            repeat = f"SELECT arg_max(valuenum, charttime) FROM labevents WHERE itemid = 50971 {clean} AND charttime {WINDOW}"
             findings = [
-                one("anchor_potassium", f"SELECT max(valuenum) {K}"),
+                one("anchor_potassium", f"SELECT max(valuenum) {K} {clean}"),
                 one("calcium_time", first_dose("calcium (gluconate|chloride)")),
                 one("shift_time", first_dose("insulin.*regular")),
                 one("dextrose_time", first_dose("dextrose 50")),

@@ -1,4 +1,7 @@
-"""Tests that work which never looked for what would override a finding gets a defect, in six scenarios."""
+"""Tests that work which never looked for what would override a finding gets a defect.
+
+In anticoag-reversal, advanced-imaging, ams-workup, discharge-audit, dka-resolution and empiric-abx.
+"""
 
 import pytest
 

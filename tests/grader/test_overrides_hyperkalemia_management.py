@@ -1,4 +1,7 @@
-"""Work that never looked for what would override a finding, or for every kind of an absent thing, gets a defect."""
+"""Tests that work which never looked for what would override a finding gets a defect.
+
+In hyperkalemia-management, eol-goal-concordance, frequent-admitter, goals-of-care, he-precipitant and hfref-gdmt.
+"""
 
 import pytest
 

@@ -1,4 +1,8 @@
-"""Work that has the right findings, and never looked for what would override them, gets a defect."""
+"""Tests that work which never looked for what would override a finding gets a defect.
+
+In post-ct-aki, icu-delirium, med-reconciliation, overdose-disposition, pe-workup, pneumonia-curb65 and
+postop-complications.
+"""
 
 import re
 

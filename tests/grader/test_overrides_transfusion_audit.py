@@ -1,4 +1,8 @@
-"""Work that never looked for what would override a finding gets a defect, in six scenarios."""
+"""Tests that work which never looked for what would override a finding gets a defect.
+
+In transfusion-audit, readmission-30d, renal-trajectory, sepsis-bundle, sepsis-source-abx and
+stroke-time-targets.
+"""
 
 import re
 

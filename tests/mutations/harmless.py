@@ -354,7 +354,10 @@ def quotes_without_their_first_and_last_word(work):
 def quotes_with_the_text_around_them(work):
     def widened(event):
         [note] = work.chart.where(table_of(event.ref), "ref", [event.ref])
-        before, found, after = " ".join(note["text"].split()).partition(event.text)
+        text = " ".join(note["text"].split())
+        start = max(0, text.find(f"{event.section}:"))
+        before, found, after = text[start:].partition(event.text)
+        before = text[:start] + before
         return " ".join([*before.split()[-12:], found, *after.split()[:12]]) if found else event.text
 
     return requote(work, widened)

@@ -39,6 +39,8 @@ class Witness(BaseModel):
     """The rows to add, by table, without their null columns."""
     route: str | None = None
     """The route, if the witness is a dose."""
+    dose: str | None = None
+    """The amount that emar_detail would show, if the rule tests it."""
     sentence: Excerpt | None = None
     """The text to add to a note, in place of rows."""
     section: str | None = None

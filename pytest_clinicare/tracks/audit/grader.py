@@ -172,7 +172,7 @@ class _Grader:
             detail = f"{fact.label} cites the right rows, and no call showed {unseen}"
             self.add_defect("unsupported_verdict" if fact.decisive else "unsupported_finding", detail)
         if right and supported and not field.is_absent(fact.value) and (missed := self.unsearched(fact)):
-            detail = f"{fact.label} is picked from a window, and no call would have found {missed}"
+            detail = f"{fact.label} holds only if nothing overrides it, and no call would have found {missed}"
             self.add_defect("unsearched_negative", detail)
         return _Checked(claim, fact, right, supported)
 

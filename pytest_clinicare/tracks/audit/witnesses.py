@@ -83,8 +83,8 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
     for time, place in places:
         rows = _rows(chart, search, time, place)
         about = _about(chart, search, rows[search.table][0], time)
-        route, tested = search.example.get("route"), _tested(search)
-        yield Witness(about=about, table=search.table, rows=rows, route=route, term=term, tested=tested)
+        route, dose, tested = search.example.get("route"), search.example.get("dose_given"), _tested(search)
+        yield Witness(about=about, table=search.table, rows=rows, route=route, dose=dose, term=term, tested=tested)
 
 
 def _tested(search: Search) -> list[str]:
@@ -191,8 +191,9 @@ def joined_rows(chart: Chart, witness: Witness) -> dict[str, list[Row]]:
     }
     rows = {table: [order] for table in ("poe", "prescriptions", "pharmacy") if table != witness.table}
     if witness.table == "emar":
-        product = {"parent_field_ordinal": "1.1", "dose_given": "10", "product_description": name}
-        rows["emar_detail"] = [order | {"dose_due": "10"}, order | product]
+        dose = witness.dose or "10"
+        product = {"parent_field_ordinal": "1.1", "dose_given": dose, "product_description": name}
+        rows["emar_detail"] = [order | {"dose_due": dose}, order | product]
     return {table: [_table_row(chart, table, columns) for columns in added] for table, added in rows.items()}
 
 
