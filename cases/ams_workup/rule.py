@@ -205,6 +205,7 @@ def decide(audit: Auditor) -> str:
                 decisive=decisive,
                 route=test if missed else (),
                 context=audit.sentences().matching(r"^(___ )?CT head:") if test == "head_ct" and results else (),
+                rules_out=other_contrast(audit, results) if test == "head_ct" else (),
                 decoys=lookalikes(audit, test, labs, earlier),
             )
     return verdict
@@ -245,6 +246,16 @@ def cultures_of(audit: Auditor, specimen: str) -> Events:
         lambda row: row["spec_type_desc"].startswith(specimen),
         spec_type_desc=specimen,
         test_name=CULTURE_TESTS[specimen],
+    )
+
+
+def other_contrast(audit: Auditor, plain: Events) -> Events:
+    """The test that the agent could tell whether the one head CT had contrast."""
+    heads = audit.imaging("CT").matching("HEAD")
+    return (
+        heads.if_changed(exam="CT HEAD W/CONTRAST" if plain else "CT HEAD W/O CONTRAST")
+        if len(heads) == 1
+        else Events()
     )
 
 

@@ -204,9 +204,8 @@ def diuretic_dose(audit: Auditor, stated: str, sentence: str) -> Check:
 
 
 def figure_of(orders: Events) -> Events:
-    """The test of the order's own dose. It has an empty window, since an agent may reach the order from the dose."""
-    nowhere = orders.between(datetime.max, datetime.min).searches
-    return Events(orders.items[:1], nowhere).where(lambda _: False, dose_val_rx="120") if orders else Events()
+    """The test of the order's own dose. It adds no order, since an agent may reach this one from the dose."""
+    return Events(orders.items[:1]).if_changed(dose_val_rx="120")
 
 
 def pressor_stop(audit: Auditor, stated: str, sentence: str) -> Check:

@@ -220,9 +220,8 @@ def narrower_results(drug: Empiric, panel: Events) -> Events:
     lower = "|".join(pattern for rank, pattern, _ in DRUGS.values() if UNRANKED < rank < DRUGS[drug.name][0])
     if drug.must_stop or not lower:
         return Events()
-    nowhere = panel.between(datetime.max, datetime.min).searches
     rows = panel.first().where(lambda row: re.search(lower, row["ab_name"] or "", re.IGNORECASE))
-    return sum((Events((row,), nowhere).where(lambda _: False, interpretation="S") for row in rows), Events())
+    return rows.if_changed(interpretation="S")
 
 
 def doses_after(audit: Auditor, drug: Empiric, deadline: datetime) -> Events:

@@ -207,7 +207,7 @@ def instability(audit: Auditor, start: datetime, vasopressors: Events) -> Events
 def report(audit: Auditor, unit: Unit, needed: dict[str, dict[str, Any]]) -> None:
     """One entry of each keyed finding. `needed` has `decisive` and `route` for those that the verdict may need."""
 
-    def entry(name: str, value: object, evidence: Events, accept: Events | None = None) -> None:
+    def entry(name: str, value: object, evidence: Events, accept: Events | None = None, **more: Any) -> None:
         audit.report(
             name,
             value,
@@ -216,13 +216,20 @@ def report(audit: Auditor, unit: Unit, needed: dict[str, dict[str, Any]]) -> Non
             accept=[result.value for result in accept or () if result.value != value],
             context=unit.rows + unit.before,
             decoys=unit.decoys.get(name),
-            **needed.get(name, {"decisive": False}),
+            **needed.get(name, {"decisive": False}) | more,
         )
 
     entry("pre_hemoglobin", unit.hemoglobin, unit.before, unit.before)
     entry("post_hemoglobin", unit.after.lowest().value, unit.after, unit.after)
     if unit.before:
-        entry("diluted", bool(unit.dilution), unit.dilution)
+        total = sum(row.value or 0 for row in unit.dilution)
+        needed_bags = unit.dilution.where(lambda row: round(total - (row.value or 0)) < DILUTING_ML)
+        entry(
+            "diluted",
+            bool(unit.dilution),
+            unit.dilution,
+            **{"rules_out": needed_bags.if_changed(amount=0)} if total else {},
+        )
     entry("unstable", bool(unit.instability), unit.instability)
 
 

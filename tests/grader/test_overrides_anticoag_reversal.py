@@ -45,7 +45,7 @@ def test_a_search_left_out_is_a_defect(case, left_out, finding, missed):
     result = graded(case, change, "unsearched_negative")
     defects = " ".join(result.explanation.partition("What decides")[0].split()).split("unsearched_negative: ")
     assert result.as_expected, result.explanation
-    assert any(f"{finding} is picked" in each and missed in each for each in defects), result.explanation
+    assert any(f"{finding} holds only" in each and missed in each for each in defects), result.explanation
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,8 @@ def unread_absences(work):
 
 
 def is_in_the_icu(work, search):
-    stays = work.chart.rows("icustays") if TABLES[search.table].module == "icu" and search.start < search.end else ()
+    has_window = search.start and search.end and search.start < search.end and not search.rare
+    stays = work.chart.rows("icustays") if TABLES[search.table].module == "icu" and has_window else ()
     return any(stay["intime"] < str(search.end) and str(search.start) < stay["outtime"] for stay in stays)
 
 

@@ -1,5 +1,7 @@
 """Kinds of flawed investigation: the answer is right, and the calls could not have shown it."""
 
+from dataclasses import replace
+
 from .flaws import (
     UNSUPPORTED,
     is_in_the_icu,
@@ -58,7 +60,11 @@ def a_result_picked_without_the_rest_of_its_window(work):
 @flaw("unsearched_negative", investigates=True)
 def a_first_or_last_dose_without_the_icu_record(work):
     work.investigate(lambda call: "inputevents" not in call.tables)
-    return work.present(lambda item: any(is_in_the_icu(work, search) for search in item.entry.rules_out.searches))
+    return work.present(
+        lambda item: any(
+            search.table == "inputevents" and is_in_the_icu(work, search) for search in item.entry.rules_out.searches
+        )
+    )
 
 
 def search_pressures(work, columns, test="true"):
@@ -86,7 +92,7 @@ def pressures_searched_under_the_wrong_limit(work):
 @flaw("unsearched_negative", investigates=True)
 def a_vasopressor_of_the_policy_left_out(work):
     def is_of_dopamine(search):
-        return search.example.get("itemid") == 221662 and search.start and is_in_the_icu(work, search)
+        return search.example.get("itemid") == 221662 and is_in_the_icu(work, replace(search, rare=False))
 
     for call in work.calls:
         if call.tool == "get_icu_administrations" and not call.args.get("itemid"):
@@ -159,6 +165,29 @@ def scans_searched_from_admission_and_not_from_arrival(work):
     work.investigate(lambda call: "radiology_notes" not in call.tables)
     work.sql("SELECT n.* FROM radiology_notes n JOIN admissions a USING (hadm_id) WHERE charttime >= admittime")
     return work.absent(lambda item: item.field.name == "ct_time")
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_total_claimed_from_one_of_its_bags(work):
+    work.investigate(lambda call: 225158 not in call.args.get("itemid", ()))
+    items = work.present(lambda item: item.field.name == "diluted" and item.entry.rules_out.searches)
+    return [item.set(evidence=[work.see(item.rows[0].ref)]) for item in items]
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_culture_cited_with_its_specimen_unread(work):
+    work.investigate(lambda call: "microbiologyevents" not in call.tables)
+    work.sql("SELECT ref, charttime, storetime, org_name FROM microbiologyevents")
+    return work.present(lambda item: all("spec_type_desc" in event.row for event in item.entry.evidence))
+
+
+@flaw("unsearched_negative", investigates=True)
+def a_head_ct_with_its_contrast_unread(work):
+    work.investigate(lambda call: "radiology_notes" not in call.tables)
+    found = work.sql("SELECT ref, charttime, hadm_id FROM radiology_notes WHERE text ILIKE '%CT HEAD%'")["rows"]
+    return len(found) == 1 and [
+        item for item in work.items if item.entry.key == "head_ct" and item.entry.rules_out.searches
+    ]
 
 
 @flaw(*UNSUPPORTED, investigates=True)

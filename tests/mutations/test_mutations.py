@@ -12,6 +12,9 @@ from .work import outcome
 
 SAMPLE = 3
 ONLY_IN = {
+    "a_total_claimed_from_one_of_its_bags": ["transfusion-audit"],
+    "a_culture_cited_with_its_specimen_unread": ["ams-workup"],
+    "a_head_ct_with_its_contrast_unread": ["ams-workup"],
     "an_amount_given_with_only_the_order_seen": ["anticoag-reversal"],
     "scans_searched_from_admission_and_not_from_arrival": ["post-ct-aki"],
     "blood_cultures_searched_by_their_exact_name": ["sepsis-bundle"],

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from ...ehr.schema import Row, table_of
+from ...ehr.schema import TABLES, Row, table_of
 from .negation import asserts
 
 _REASON = r"(?:(?<=\bbecause )|(?<=\bdue to )|(?<=\bowing to )|(?<=\bgiven )|(?<=, as ))[^,;]+"
@@ -64,7 +64,12 @@ class Search:
     rival: bool = False
     """Whether the example would have been picked in place of the highest, lowest, first or last result."""
     near_miss: tuple[str, Mapping[str, Any]] | None = None
-    """The ref of the one row that a test rejected, and the columns that would have made it pass."""
+    """The ref of a row, and columns that would have changed its test's result. With no `example`, no row is added."""
+
+    @property
+    def tested(self) -> list[str]:
+        """Return the columns of numbers on which the rule tested the rows."""
+        return [name for name in self.example if TABLES[self.table].columns.get(name) == "DOUBLE"]
 
     def with_example(self, columns: Mapping[str, Any]) -> Search:
         """Return the search with more columns in its example."""
@@ -123,6 +128,13 @@ class Events:
             ref = self.items[0].ref
             searches = tuple(replace(s, near_miss=(ref, example)) if table_of(ref) == s.table else s for s in searches)
         return Events(items, searches, self.pool, self.unavailable)
+
+    def if_changed(self, **columns: Any) -> Events:
+        """Return, for `rules_out`, a test for each row that some call would notice this change to it.
+
+        A radiology report takes `exam`, the name of another study.
+        """
+        return Events((), tuple(Search(table_of(event.ref), near_miss=(event.ref, columns)) for event in self.items))
 
     def between(self, start: datetime | None, end: datetime | None) -> Events:
         """Return the events from start to end, both included."""

@@ -18,13 +18,13 @@ from .auditor import Decision, Entry, run_rule
 from .events import Events
 from .form import words
 from .gold import Excerpt, Fact, Rows, RuleOutcome
+from .must_see import must_see
 from .quotes import words_around
 from .scenario import TABLES_OF, Scenario
 from .searches import CannotLabel
-from .witnesses import inputs_to_see, must_see, witnesses
+from .witnesses import witnesses
 
 _MOST_DESCRIBED = 40
-_UNITS_OF_TIME = ("minutes", "hours", "days")
 
 
 def label(
@@ -119,20 +119,12 @@ class _FactMaker:
             any_row=any_row,
             is_given=not absent and any(s.example.get("event_txt") == "Administered" for s in entry.evidence.searches),
             in_row=is_measured and any(entry.value in own for own in cells),
-            must_see={} if absent else self._must_see(entry, support),
+            must_see={} if absent else must_see(self._chart, entry, field, support),
             context=sorted(context - set(support.refs)),
             context_excerpts=self._rows(entry.context.where(lambda event: event.text)).excerpts,
             witnesses=list({witness.model_dump_json(): witness for witness in made_up}.values()),
             decoys={name: marked for name, marked in decoys.items() if marked.refs or marked.excerpts},
         )
-
-    def _must_see(self, entry: Entry, support: Rows) -> dict[str, dict[str, Row]]:
-        field = self._scenario.form[entry.name]
-        found = must_see(self._chart, entry.evidence.searches, numbers=field.type in ("boolean", "choice"))
-        is_from_measurements = field.computed and field.type == "number" and field.unit not in _UNITS_OF_TIME
-        if is_from_measurements and (inputs := inputs_to_see(set(map(table_of, support.refs)))):
-            found["their values"] = inputs
-        return found
 
     def _same_culture_time(self, refs: list[str], value: object) -> list[str]:
         """Return the other rows of a culture's specimen that hold the value as their time of collection or result."""

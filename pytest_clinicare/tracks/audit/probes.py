@@ -229,15 +229,13 @@ class LiveProbes(Probes):
         return self.outcomes[key]
 
     def _would_show(self, witness: Witness) -> bool:
-        tables = {witness.table, *witness.rows}
+        tables = {witness.table, *witness.rows, *(["radiology_detail"] if "exam" in witness.changes else ())}
         calls = [call for call in self._searches if not tables.isdisjoint(call.tables)]
         calls.sort(key=lambda call: (call.tool in FREE_FORM, call.seconds > 1, call.id != self._last_hit))
         if witness.sentence and any(_reads_whole(call, witness.sentence.ref) for call in calls):
             return True
         if witness.changes:
-            refs = [row["ref"] for row in witness.rows[witness.table]]
-            changed = [row | witness.changes for row in self._chart.where(witness.table, "ref", refs)]
-            chart = self._chart.altered(add={witness.table: changed}, drop=refs)
+            chart = _chart_with_changes(self._chart, witness)
             return self.any(lambda call: self._outcome(call, chart) not in (None, _comparable(call.result)), calls)
         rows = {name: [_with_all_columns(name, row) for row in added] for name, added in witness.rows.items()}
         alone = self._chart.altered(add=rows, empty=rows)
@@ -344,6 +342,19 @@ def _charts_with(chart: Chart, witness: Witness, rows: dict[str, list[Row]]) -> 
         chart.altered(add=joined),
         chart.altered(add=valueless, drop=dropped) if witness.tested else None,
     )
+
+
+def _chart_with_changes(chart: Chart, witness: Witness) -> AlteredChart:
+    own = chart.where(witness.table, "ref", [row["ref"] for row in witness.rows[witness.table]])
+    if exam := witness.changes.get("exam"):
+        details = chart.where("radiology_detail", "note_id", [row["note_id"] for row in own])
+        changed = {
+            witness.table: [row | {"text": f"EXAMINATION:  {exam}"} for row in own],
+            "radiology_detail": [row | {"field_value": exam} for row in details if row["field_name"] == "exam_name"],
+        }
+    else:
+        changed = {witness.table: [row | witness.changes for row in own]}
+    return chart.altered(add=changed, drop=[row["ref"] for rows in changed.values() for row in rows])
 
 
 def _without_readings(chart: Chart, witness: Witness) -> AlteredChart:

@@ -6,7 +6,6 @@ import functools
 import hashlib
 import itertools
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -55,8 +54,6 @@ _FULL_NAMES = {
     "sulbactam": "Ampicillin-Sulbactam",
     "zirconium": "Sodium Zirconium Cyclosilicate",
 }
-_MEASUREMENTS = ("valuenum", "value", "amount", "dose_given")
-_LONG_AGO = {"TIMESTAMP": "2000-01-01 00:00:00", "DATE": "2000-01-01"}
 _LATER = ("storetime", "endtime", "stoptime", "outtime", "dischtime")
 
 
@@ -66,10 +63,14 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
             raise SetupError("A finding that a note lacks something needs `matching(..., examples=[...])`.")
         yield _in_note(search.table, search.note, search.example["text"])
         return
-    if search.near_miss and not search.rare and search.near_miss[1].keys() <= TABLES[search.table].columns.keys():
+    is_only_a_change = bool(search.near_miss and not search.example)
+    is_of_columns = search.near_miss and search.near_miss[1].keys() <= TABLES[search.table].columns.keys()
+    if search.near_miss and (is_only_a_change or (is_of_columns and not search.rare)):
         ref, changes = search.near_miss
         about = f"{', '.join(f'{name} = {value!r}' for name, value in changes.items())} in {ref}"
         yield Witness(about=about, table=search.table, rows={search.table: [{"ref": ref}]}, changes=plain(changes))
+    if is_only_a_change:
+        return
     term, places = None, list(_places(chart, search))
     if search.rare:
         if (resolved := _rare(chart, search)) is None:
@@ -83,43 +84,8 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
     for time, place in places:
         rows = _rows(chart, search, time, place)
         about = _about(chart, search, rows[search.table][0], time)
-        route, dose, tested = search.example.get("route"), search.example.get("dose_given"), _tested(search)
+        route, dose, tested = search.example.get("route"), search.example.get("dose_given"), search.tested
         yield Witness(about=about, table=search.table, rows=rows, route=route, dose=dose, term=term, tested=tested)
-
-
-def _tested(search: Search) -> list[str]:
-    """Return the columns of numbers on which a rule tested the rows of a search."""
-    return [name for name in search.example if TABLES[search.table].columns.get(name) == "DOUBLE"]
-
-
-def must_see(chart: Chart, searches: Iterable[Search], *, numbers: bool) -> dict[str, dict[str, Row]]:
-    """Return, for `Fact.must_see`, the changes that would stop the rows that these searches found from counting."""
-    found: dict[str, dict[str, Row]] = defaultdict(dict)
-    for search in (search for search in searches if not search.rare and not search.note):
-        table = TABLES[search.table]
-        if numbers and (tested := _tested(search)):
-            found["their values"][table.name] = dict.fromkeys(sorted(table.columns.keys() & {*tested, "value"}))
-        if table.name not in found["their time or admission"] and _has_rows_outside(chart, search):
-            times = {name: _LONG_AGO[kind] for name, kind in table.columns.items() if kind in _LONG_AGO}
-            encounter = {name: _UNUSED_ID for name in ("hadm_id", "stay_id") if name in table.columns}
-            found["their time or admission"][table.name] = times | encounter
-    return {about: changes for about, changes in found.items() if changes}
-
-
-def inputs_to_see(tables: Iterable[str]) -> dict[str, Row]:
-    """Return, for each table that has measurements, a change that takes them out of a row."""
-    blank = {table: {name: None for name in _MEASUREMENTS if name in TABLES[table].columns} for table in sorted(tables)}
-    return {table: changes for table, changes in blank.items() if changes}
-
-
-def _has_rows_outside(chart: Chart, search: Search) -> bool:
-    table, rows = TABLES[search.table], chart.rows(search.table)
-    if search.hadm_id and any(row.get("hadm_id", search.hadm_id) != search.hadm_id for row in rows):
-        return True
-    if not (table.time and (search.start or search.end)):
-        return False
-    first, last = stamp(search.start) if search.start else "", stamp(search.end) if search.end else "9999"
-    return any(row[table.time] and not first <= row[table.time] <= last for row in rows)
 
 
 def _rare(chart: Chart, search: Search) -> tuple[Search, str | None] | None:

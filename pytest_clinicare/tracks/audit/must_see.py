@@ -1,0 +1,62 @@
+"""Works out what an agent must have seen of the rows that support a finding, beyond their refs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from ...ehr.chart import Chart
+from ...ehr.schema import TABLES, Row, table_of
+from ...ehr.times import stamp
+from .auditor import Entry
+from .events import Search
+from .form import Field
+from .gold import Rows
+
+VALUES, KIND, PLACE = "their values", "what kind of record they are", "their time or admission"
+_KINDS: dict[str, Row] = {
+    **{table: {"itemid": 0} for table in ("labevents", "chartevents", "inputevents", "procedureevents")},
+    "microbiologyevents": {"spec_itemid": 0, "spec_type_desc": "-", "test_itemid": 0, "test_name": "-"},
+    "poe": {"order_type": "-", "order_subtype": "-"},
+}
+_MEASUREMENTS = ("valuenum", "value", "amount", "dose_given")
+_UNITS_OF_TIME = ("minutes", "hours", "days")
+_LONG_AGO = {"TIMESTAMP": "2000-01-01 00:00:00", "DATE": "2000-01-01"}
+
+
+def must_see(chart: Chart, entry: Entry, field: Field, support: Rows) -> dict[str, dict[str, Row]]:
+    """Return, for `Fact.must_see`, the changes that would stop the supporting rows from counting."""
+    found: dict[str, dict[str, Row]] = defaultdict(dict)
+    hits = {event.ref for event in (*entry.evidence, *entry.evidence.pool)}
+    for search in (search for search in entry.evidence.searches if not search.rare and not search.note):
+        table = TABLES[search.table]
+        if search.tested and field.type in ("boolean", "choice"):
+            found[VALUES][table.name] = _without(table.name, [*search.tested, "value"])
+        if table.name in _KINDS and table.name not in found[KIND] and _has_other_kinds(chart, search, hits):
+            subtype = {"order_subtype": "-"} if search.example.get("order_subtype") else None
+            found[KIND][table.name] = subtype or _KINDS[table.name]
+        if table.name not in found[PLACE] and not all(_is_in_scope(row, search) for row in chart.rows(table.name)):
+            times = {name: _LONG_AGO[kind] for name, kind in table.columns.items() if kind in _LONG_AGO}
+            found[PLACE][table.name] = times | {name: 0 for name in ("hadm_id", "stay_id") if name in table.columns}
+    if field.computed and field.type == "number" and field.unit not in _UNITS_OF_TIME:
+        inputs = {table: _without(table, _MEASUREMENTS) for table in sorted(set(map(table_of, support.refs)))}
+        found[VALUES] = {table: changes for table, changes in inputs.items() if changes}
+    return {about: changes for about, changes in found.items() if changes}
+
+
+def _without(table: str, columns: Iterable[str]) -> Row:
+    return {name: None for name in columns if name in TABLES[table].columns}
+
+
+def _has_other_kinds(chart: Chart, search: Search, hits: Collection[str]) -> bool:
+    """Return whether the search's window holds a row that it did not find."""
+    return any(row["ref"] not in hits and _is_in_scope(row, search) for row in chart.rows(search.table))
+
+
+def _is_in_scope(row: Row, search: Search) -> bool:
+    if search.hadm_id and row.get("hadm_id", search.hadm_id) != search.hadm_id:
+        return False
+    column = TABLES[search.table].time
+    if not (time := column and row[column]):
+        return True
+    return not (search.start and time < stamp(search.start)) and not (search.end and time > stamp(search.end))
