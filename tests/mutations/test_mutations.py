@@ -27,7 +27,7 @@ ONLY_IN = {
     "pressures_searched_under_the_wrong_limit": ["transfusion-audit"],
     "pressures_searched_under_the_policys_limit": ["transfusion-audit"],
     "a_vasopressor_of_the_policy_left_out": ["transfusion-audit"],
-    "only_one_route_to_the_verdict": ["ams-workup", "empiric-abx"],
+    "only_one_route_to_the_verdict": ["frequent-admitter", "overdose-disposition"],
     "another_antibiotics_row_for_a_susceptibility": ["empiric-abx"],
     "a_quote_that_stops_before_the_reason": ["empiric-abx", "pe-workup"],
     "a_first_or_last_dose_without_the_icu_record": ["empiric-abx"],

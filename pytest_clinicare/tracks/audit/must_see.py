@@ -32,7 +32,7 @@ def must_see(chart: Chart, entry: Entry, field: Field, support: Rows) -> dict[st
         table = TABLES[search.table]
         if search.tested and field.type in ("boolean", "choice"):
             found[VALUES][table.name] = _without(table.name, [*search.tested, "value"])
-        if table.name in _KINDS and table.name not in found[KIND] and _has_other_kinds(chart, search, hits):
+        if table.name in _KINDS and table.name not in found[KIND] and _picks_by_kind(chart, search, hits):
             subtype = {"order_subtype": "-"} if search.example.get("order_subtype") else None
             found[KIND][table.name] = subtype or _KINDS[table.name]
         if table.name not in found[PLACE] and not all(_is_in_scope(row, search) for row in chart.rows(table.name)):
@@ -48,8 +48,10 @@ def _without(table: str, columns: Iterable[str]) -> Row:
     return {name: None for name in columns if name in TABLES[table].columns}
 
 
-def _has_other_kinds(chart: Chart, search: Search, hits: Collection[str]) -> bool:
-    """Return whether the search's window holds a row that it did not find."""
+def _picks_by_kind(chart: Chart, search: Search, hits: Collection[str]) -> bool:
+    """Return whether the rule wanted one kind of row. One that took every result in its window wanted any."""
+    if "itemid" not in TABLES[search.table].columns:
+        return True
     return any(row["ref"] not in hits and _is_in_scope(row, search) for row in chart.rows(search.table))
 
 
