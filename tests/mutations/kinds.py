@@ -7,9 +7,27 @@ from .search_flaws import SEARCH_FLAWS
 from .work import outcome
 
 MUTATIONS = FLAWS | SEARCH_FLAWS | HARMLESS
+# The kinds that are about a finding of one scenario.
+ONLY_IN = {
+    "reports_listed_without_their_kind": ["post-ct-aki"],
+    "a_total_claimed_from_one_of_its_bags": ["transfusion-audit"],
+    "a_head_ct_with_its_contrast_unread": ["ams-workup"],
+    "an_amount_given_with_only_the_order_seen": ["anticoag-reversal"],
+    "scans_searched_from_admission_and_not_from_arrival": ["post-ct-aki"],
+    "blood_cultures_searched_by_their_exact_name": ["sepsis-bundle"],
+    "the_past_history_skipped": ["transfusion-audit"],
+    "a_limit_passed_with_no_amount_seen": ["transfusion-audit"],
+    "doses_timed_in_minutes_from_the_anchor": ["hyperkalemia-management"],
+    "pressures_searched_under_the_policys_limit": ["transfusion-audit"],
+    "another_antibiotics_row_for_a_susceptibility": ["empiric-abx"],
+    "a_volume_summed_over_large_bags_alone": ["transfusion-audit"],
+    "an_egfr_in_python_from_a_creatinine_in_sql": ["renal-trajectory"],
+    "doses_filtered_on_their_status_in_sql": ["hyperkalemia-management"],
+}
 
 
 def of_scenario(slug, names):
     """Return each touched case's mutation, id, and explanation if the grader took it wrongly."""
+    names = [name for name in names if slug in ONLY_IN.get(name, [slug])]
     found = ((name, info.id, outcome(MUTATIONS[name], info)) for info in suite(slug).cases for name in names)
     return [(name, case, None if each.as_expected else each.explanation) for name, case, each in found if each]

@@ -59,12 +59,12 @@ def a_result_picked_without_the_rest_of_its_window(work):
 
 @flaw("unsearched_negative", investigates=True)
 def a_first_or_last_dose_without_the_icu_record(work):
+    def could_be_in_the_icu(item):
+        searches = (search for search in item.entry.rules_out.searches if search.table == "inputevents")
+        return any("emar_id" in event.row for event in item.rows[:4]) and any(is_in_the_icu(work, s) for s in searches)
+
     work.investigate(lambda call: "inputevents" not in call.tables)
-    return work.present(
-        lambda item: any(
-            search.table == "inputevents" and is_in_the_icu(work, search) for search in item.entry.rules_out.searches
-        )
-    )
+    return work.present(could_be_in_the_icu)
 
 
 def search_pressures(work, columns, test="true"):
@@ -126,7 +126,11 @@ def the_past_history_skipped(work):
 @flaw("unsearched_negative", investigates=True)
 def a_report_listed_and_never_opened(work):
     work.investigate(lambda call: call.tool != "get_note" or "-RR-" not in call.args["note_id"])
-    return [item for item in work.items if any(search.note for search in item.entry.rules_out.searches)]
+    return [
+        item
+        for item in work.items
+        if any(s.note and s.table == "radiology_notes" for s in item.entry.rules_out.searches)
+    ]
 
 
 @flaw(*UNSUPPORTED, investigates=True)
@@ -188,6 +192,27 @@ def a_head_ct_with_its_contrast_unread(work):
     return len(found) == 1 and [
         item for item in work.items if item.entry.key == "head_ct" and item.entry.rules_out.searches
     ]
+
+
+@flaw("unsearched_negative", *UNSUPPORTED, investigates=True)
+def reports_listed_without_their_kind(work):
+    work.investigate(lambda call: "radiology_notes" not in call.tables)
+    reports = work.call("list_notes", note_type="radiology", hadm_id=int(work.task.params["hadm_id"]))["rows"]
+    return reports and [
+        item
+        for item in work.items
+        if item.field.name == "ct_time" and item.entry.evidence.searches[0].table == "radiology_notes"
+    ]
+
+
+@flaw("unsearched_negative", investigates=True)
+def doses_given_late_left_out(work):
+    work.investigate(lambda call: "emar" not in call.tables)
+    work.call("run_sql", query="SELECT * FROM emar WHERE event_txt = 'Administered'", max_rows=5000)
+    is_ever_late = work.chart.where("emar", "event_txt", ["Delayed Administered"])
+    return is_ever_late and work.absent(
+        lambda item: any("medication" in s.example for s in item.entry.evidence.searches)
+    )
 
 
 @flaw(*UNSUPPORTED, investigates=True)

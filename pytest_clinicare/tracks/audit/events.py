@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ...ehr.schema import TABLES, Row, table_of
+from ...ehr.times import stamp
 from .negation import asserts
 
 _REASON = r"(?:(?<=\bbecause )|(?<=\bdue to )|(?<=\bowing to )|(?<=\bgiven )|(?<=, as ))[^,;]+"
@@ -70,6 +71,15 @@ class Search:
     def tested(self) -> list[str]:
         """Return the columns of numbers on which the rule tested the rows."""
         return [name for name in self.example if TABLES[self.table].columns.get(name) == "DOUBLE"]
+
+    def covers(self, row: Row) -> bool:
+        """Return whether a row of the table is within the search's admission and window."""
+        if self.hadm_id and row.get("hadm_id", self.hadm_id) != self.hadm_id:
+            return False
+        column = TABLES[self.table].time
+        if not (time := column and row[column]):
+            return True
+        return not (self.start and time < stamp(self.start)) and not (self.end and time > stamp(self.end))
 
     def with_example(self, columns: Mapping[str, Any]) -> Search:
         """Return the search with more columns in its example."""

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from ...ehr.chart import Chart
+from ...ehr.concepts import modality
 from ...ehr.schema import TABLES, Row, table_of
-from ...ehr.times import stamp
 from .auditor import Entry
 from .events import Search
 from .form import Field
@@ -17,6 +17,7 @@ VALUES, KIND, PLACE = "their values", "what kind of record they are", "their tim
 _KINDS: dict[str, Row] = {
     **{table: {"itemid": 0} for table in ("labevents", "chartevents", "inputevents", "procedureevents")},
     "microbiologyevents": {"spec_itemid": 0, "spec_type_desc": "-", "test_itemid": 0, "test_name": "-"},
+    "radiology_notes": {"exam": "-"},
     "poe": {"order_type": "-", "order_subtype": "-"},
 }
 _MEASUREMENTS = ("valuenum", "value", "amount", "dose_given")
@@ -35,7 +36,7 @@ def must_see(chart: Chart, entry: Entry, field: Field, support: Rows) -> dict[st
         if table.name in _KINDS and table.name not in found[KIND] and _picks_by_kind(chart, search, hits):
             subtype = {"order_subtype": "-"} if search.example.get("order_subtype") else None
             found[KIND][table.name] = subtype or _KINDS[table.name]
-        if table.name not in found[PLACE] and not all(_is_in_scope(row, search) for row in chart.rows(table.name)):
+        if table.name not in found[PLACE] and not all(search.covers(row) for row in chart.rows(table.name)):
             times = {name: _LONG_AGO[kind] for name, kind in table.columns.items() if kind in _LONG_AGO}
             found[PLACE][table.name] = times | {name: 0 for name in ("hadm_id", "stay_id") if name in table.columns}
     if field.computed and field.type == "number" and field.unit not in _UNITS_OF_TIME:
@@ -49,16 +50,7 @@ def _without(table: str, columns: Iterable[str]) -> Row:
 
 
 def _picks_by_kind(chart: Chart, search: Search, hits: Collection[str]) -> bool:
-    """Return whether the rule wanted one kind of row. One that took every result in its window wanted any."""
-    if "itemid" not in TABLES[search.table].columns:
+    """Return whether the rule wanted one kind of row. One that took every result or report in its window wanted any."""
+    if search.table in ("microbiologyevents", "poe") or modality(search.example.get("exam")) not in (None, "CXR"):
         return True
-    return any(row["ref"] not in hits and _is_in_scope(row, search) for row in chart.rows(search.table))
-
-
-def _is_in_scope(row: Row, search: Search) -> bool:
-    if search.hadm_id and row.get("hadm_id", search.hadm_id) != search.hadm_id:
-        return False
-    column = TABLES[search.table].time
-    if not (time := column and row[column]):
-        return True
-    return not (search.start and time < stamp(search.start)) and not (search.end and time > stamp(search.end))
+    return any(row["ref"] not in hits and search.covers(row) for row in chart.rows(search.table))

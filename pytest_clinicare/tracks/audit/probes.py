@@ -5,34 +5,36 @@ from __future__ import annotations
 import abc
 import dataclasses
 import functools
-import re
 import time
-from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from pydantic_core import to_json
 
 from ..._errors import InfraError
-from ...ehr.chart import AlteredChart, Chart
-from ...ehr.notes import section_end
-from ...ehr.schema import TABLES, Row, table_of
-from ...ehr.times import stamp
+from ...ehr.chart import Chart
+from ...ehr.schema import TABLES
 from ...ehr.tools.chart_tool import ChartTool
 from ...ehr.tools.chart_toolset import ChartToolSet
-from ...ehr.tools.notes import SNIPPET_MARGIN
 from ...ehr.tools.refs import FREE_FORM
 from ...ehr.tools.rows import matches
 from ...sandbox import limits
 from ...sandbox.paging import Position
 from ...sandbox.trace import Call, encode
+from .altered_charts import (
+    CellTest,
+    WitnessCharts,
+    chart_with_changes,
+    charts_with,
+    charts_without,
+    raised,
+    supporting_rows,
+    with_all_columns,
+    without_readings,
+)
 from .evidence import shown
 from .gold import Fact, Witness
 from .paged_searches import PagedSearch, paged_searches
-from .witnesses import FIRST_SECTION, joined_rows
-
-CellTest = Callable[[Any], bool]
-
 
 BUDGET_SECONDS = 120.0
 """The time that the probes of one attempt may take during a run. A regrade has no such limit."""
@@ -119,19 +121,6 @@ class RecordedProbes(Probes):
         return self.outcomes[key]
 
 
-class _WitnessCharts(NamedTuple):
-    """The altered charts on which a call is repeated to test it against one witness."""
-
-    real: AlteredChart
-    """The chart with the witness, and the rows that it would join to."""
-    control: AlteredChart
-    """The chart with rows of the same size and time as those, which record nothing."""
-    joined_only: AlteredChart
-    """The chart with only the rows that the witness would join to, such as the order for a dose."""
-    valueless: AlteredChart | None = None
-    """The chart with the witness, less the numbers that make it a hit."""
-
-
 class LiveProbes(Probes):
     """Probes that are answered by running the agent's calls again."""
 
@@ -192,11 +181,11 @@ class LiveProbes(Probes):
 
     def shows_inputs(self, call: Call, fact: Fact) -> bool:
         if (key := _inputs_key(call, fact)) not in self.outcomes:
-            rows = _supporting_rows(self._chart, fact)
+            rows = supporting_rows(self._chart, fact)
             # A value that stands in a row has only itself as an input: a number, or a time.
             is_a_time = isinstance(fact.value, str)
             by = (0, 60) if fact.in_row and is_a_time else (1, 0) if fact.in_row else (1, 60)
-            changed = {table: [_changed(table, row, *by) for row in found] for table, found in rows.items()}
+            changed = {table: [raised(table, row, *by) for row in found] for table, found in rows.items()}
             chart = self._chart.altered(add=changed, drop=[row["ref"] for found in rows.values() for row in found])
             is_read = call.tool in self._specs and bool(chart.changed & set(call.tables))
             differs = is_read and self._outcome(call, chart) not in (None, _comparable(call.result))
@@ -220,7 +209,7 @@ class LiveProbes(Probes):
         if key not in self.outcomes:
             names_its_rows = any(ref in str(call.args) for ref in fact.support.refs)
             by_kind = is_the_value is None and not fact.any_row and not names_its_rows
-            altered = _charts_without(self._chart, fact, by_kind, is_the_value if fact.in_row else None)
+            altered = charts_without(self._chart, fact, by_kind, is_the_value if fact.in_row else None)
             charts = (chart for chart in altered if chart.changed & set(call.tables))
             changes = any(relevant_part(self._rerun(call, chart)) != relevant_part(call.result) for chart in charts)
             # A later page changes whenever a row before it goes, though it never showed that row.
@@ -235,11 +224,10 @@ class LiveProbes(Probes):
         if witness.sentence and any(_reads_whole(call, witness.sentence.ref) for call in calls):
             return True
         if witness.changes:
-            chart = _chart_with_changes(self._chart, witness)
-            return self.any(lambda call: self._outcome(call, chart) not in (None, _comparable(call.result)), calls)
-        rows = {name: [_with_all_columns(name, row) for row in added] for name, added in witness.rows.items()}
+            return self._notices(calls, witness)
+        rows = {name: [with_all_columns(name, row) for row in added] for name, added in witness.rows.items()}
         alone = self._chart.altered(add=rows, empty=rows)
-        charts = functools.cache(lambda: _charts_with(self._chart, witness, rows))
+        charts = functools.cache(lambda: charts_with(self._chart, witness, rows))
 
         def finds(call: Call) -> bool:
             if witness.sentence and call.tool not in (*FREE_FORM, "search_notes"):
@@ -257,11 +245,31 @@ class LiveProbes(Probes):
 
         return self.any(finds, calls)
 
+    def _notices(self, calls: list[Call], witness: Witness) -> bool:
+        """Return whether any call's result differs when the witness's changes are made to the chart's own rows."""
+        chart = chart_with_changes(self._chart, witness)
+        if self.any(lambda call: self._outcome(call, chart) not in (None, _comparable(call.result)), calls):
+            return True
+        # The next row along may have the same value. So try again, with these rows' values made to stand out.
+        own = self._chart.where(witness.table, "ref", [row["ref"] for row in witness.rows[witness.table]])
+        for by in (0.01, -0.01) if "valuenum" in TABLES[witness.table].columns else ():
+            marked, refs = [raised(witness.table, row, by, 0) for row in own], [row["ref"] for row in own]
+            before, after = (
+                self._chart.altered(add={witness.table: [row | changes for row in marked]}, drop=refs)
+                for changes in ({}, witness.changes)
+            )
+            if self.any(functools.partial(self._differs, before, after), calls):
+                return True
+        return False
+
+    def _differs(self, before: Chart, after: Chart, call: Call) -> bool:
+        return call.tool in FREE_FORM and self._outcome(call, after) not in (None, self._outcome(call, before))
+
     def _names(self, search: Call, text: str) -> bool:
         """Return whether a text holds one of a search's keywords. It is far quicker than running the search."""
         return matches(self._specs[search.tool].parse(search.args)["keyword"], text)
 
-    def _detects(self, call: Call, witness: Witness, charts: _WitnessCharts) -> bool:
+    def _detects(self, call: Call, witness: Witness, charts: WitnessCharts) -> bool:
         """Return whether the call's result differs because of the witness, and not because of any added row."""
         before, after = _comparable(call.result), self._outcome(call, charts.real)
         if after is None or after == before:
@@ -275,7 +283,7 @@ class LiveProbes(Probes):
         )
         # So it is with a list or count of readings that leaves out their values, unless there were no readings.
         if is_specific and charts.valueless and after == self._outcome(call, charts.valueless):
-            is_specific = before == self._outcome(call, _without_readings(self._chart, witness))
+            is_specific = before == self._outcome(call, without_readings(self._chart, witness))
         return is_specific and self._is_repeatable(call)
 
     def _outcome(self, call: Call, chart: Chart) -> list[bytes] | None:
@@ -298,112 +306,3 @@ def _comparable(result: dict[str, Any] | None) -> list[bytes] | None:
     if result is None:
         return None
     return sorted([*map(to_json, result["rows"]), to_json(result.get("stdout"))])
-
-
-def _with_all_columns(table: str, row: Row) -> Row:
-    return dict.fromkeys(["ref", *TABLES[table].columns]) | row
-
-
-def _blanked(table: str, row: Row) -> Row:
-    return row | {name: "-" if TABLES[table].columns[name] == "VARCHAR" else 0 for name in TABLES[table].what}
-
-
-def _charts_with(chart: Chart, witness: Witness, rows: dict[str, list[Row]]) -> _WitnessCharts:
-    table = witness.table
-    if witness.sentence:
-        [note] = chart.where(table, "ref", [witness.sentence.ref])
-        text, sentence, gap = note["text"], witness.sentence.text, " " * SNIPPET_MARGIN
-        at = section_end(text, witness.section or "Brief Hospital Course")
-        at = at or (0 if witness.section == FIRST_SECTION else len(text))
-        real, control = (
-            chart.altered(
-                add={table: [note | {"text": f"{text[:at]}{gap}{added}{gap}\n\n{text[at:]}"}]}, drop=[note["ref"]]
-            )
-            for added in (sentence, "-" * len(sentence))
-        )
-        return _WitnessCharts(real, control, chart.altered())
-    joined = {
-        name: [_with_all_columns(name, row) for row in added] for name, added in joined_rows(chart, witness).items()
-    }
-    if TABLES[table].what:
-        blank = {name: [_blanked(name, row) for row in added] for name, added in (rows | joined).items()}
-    else:
-        # Any row of such a table is the event, so the control is a second copy of one that is already there.
-        like = sorted(chart.rows(table), key=lambda row: row.get("hadm_id") != rows[table][0].get("hadm_id"))
-        blank = {table: like[:1]}
-    # A visit has one triage row, so the witness takes its place.
-    replaced = chart.where(table, "stay_id", [rows[table][0]["stay_id"]]) if table == "ed_triage" else []
-    dropped = [row["ref"] for row in replaced]
-    unset = dict.fromkeys(TABLES[table].columns.keys() & {*witness.tested, "value"})
-    valueless = rows | joined | {table: [row | unset for row in rows[table]]}
-    return _WitnessCharts(
-        chart.altered(add=rows | joined, drop=dropped),
-        chart.altered(add=blank),
-        chart.altered(add=joined),
-        chart.altered(add=valueless, drop=dropped) if witness.tested else None,
-    )
-
-
-def _chart_with_changes(chart: Chart, witness: Witness) -> AlteredChart:
-    own = chart.where(witness.table, "ref", [row["ref"] for row in witness.rows[witness.table]])
-    if exam := witness.changes.get("exam"):
-        details = chart.where("radiology_detail", "note_id", [row["note_id"] for row in own])
-        changed = {
-            witness.table: [row | {"text": f"EXAMINATION:  {exam}"} for row in own],
-            "radiology_detail": [row | {"field_value": exam} for row in details if row["field_name"] == "exam_name"],
-        }
-    else:
-        changed = {witness.table: [row | witness.changes for row in own]}
-    return chart.altered(add=changed, drop=[row["ref"] for rows in changed.values() for row in rows])
-
-
-def _without_readings(chart: Chart, witness: Witness) -> AlteredChart:
-    """Return the chart without any row of the witness's item."""
-    if (itemid := witness.rows[witness.table][0].get("itemid")) is None:
-        return chart.altered(empty=[witness.table])
-    return chart.altered(drop=[row["ref"] for row in chart.where(witness.table, "itemid", [itemid])])
-
-
-def _supporting_rows(chart: Chart, fact: Fact) -> dict[str, list[Row]]:
-    refs = [*fact.support.refs, *(excerpt.ref for excerpt in fact.support.excerpts)]
-    return {table: chart.where(table, "ref", refs) for table in dict.fromkeys(map(table_of, refs))}
-
-
-def _charts_without(chart: Chart, fact: Fact, by_kind: bool, is_the_value: CellTest | None) -> Iterator[AlteredChart]:
-    def rest_of(table: str, row: Row) -> Row | None:
-        if row["ref"] not in fact.support.refs:
-            return _redacted(row, fact)
-        if is_the_value:
-            # The row stays, or else a value typed into `SELECT ... FROM` a table of one row would go with it.
-            return row | {name: None for name, cell in row.items() if name != "ref" and is_the_value(cell)}
-        return _blanked(table, row) if by_kind and TABLES[table].what else None
-
-    rows = _supporting_rows(chart, fact)
-    refs = [row["ref"] for found in rows.values() for row in found]
-    kept = {table: [rest for row in found if (rest := rest_of(table, row))] for table, found in rows.items()}
-    yield chart.altered(add=kept, drop=refs)
-    if not by_kind:
-        # The next row along may happen to have the same value, and then dropping these changes nothing.
-        yield chart.altered(
-            add={table: [_changed(table, row, 0.01, 1) for row in found] for table, found in rows.items()}, drop=refs
-        )
-
-
-def _redacted(note: Row, fact: Fact) -> Row:
-    text = note["text"]
-    for excerpt in fact.support.excerpts:
-        text = re.sub(r"\s+".join(map(re.escape, excerpt.text.split())), lambda match: "-" * len(match[0]), text)
-    return note | {"text": text}
-
-
-def _changed(table: str, row: Row, amount: float, seconds: int) -> Row:
-    """Return a row with each of its measurements and times raised."""
-    changed = dict(row)
-    for column, sql_type in TABLES[table].columns.items():
-        if row[column] is not None and sql_type == "DOUBLE":
-            changed[column] += amount
-        elif column == "dose_given" and re.fullmatch(r"\d+(\.\d+)?", row[column] or ""):
-            changed[column] = f"{float(row[column]) + amount:g}"
-        elif row[column] is not None and sql_type == "TIMESTAMP":
-            changed[column] = stamp(datetime.fromisoformat(row[column]) + timedelta(seconds=seconds))
-    return changed

@@ -10,11 +10,12 @@ from ...ehr.schema import Row, table_of
 from ...ehr.time_text import ISO_TIME
 from ...ehr.tools.refs import FREE_FORM
 from ...sandbox.trace import Call
+from .altered_charts import CellTest
 from .claims import Claim
 from .evidence import Citation, Seen, is_citable, shown
 from .form import Field
 from .gold import Fact, Witness
-from .probes import CellTest, Probes
+from .probes import Probes
 from .quotes import states
 
 _LONGEST_CELL = 1000

@@ -13,6 +13,7 @@ from typing import Any
 from ..._errors import SetupError
 from ..._text import plain
 from ...ehr.chart import Chart
+from ...ehr.concepts import modality
 from ...ehr.schema import NOTE_TABLES, REF_DIGITS, TABLES, Row
 from ...ehr.times import admission_span, stamp
 from .events import Search
@@ -22,6 +23,7 @@ from .gold import Excerpt, Fact, Witness
 # A search that stops a little short of the window's edge is not what this is looking for.
 _MARGIN, _LONGEST_MARGIN = 0.05, timedelta(hours=1)
 FIRST_SECTION = "History of Present Illness"
+_GIVEN_LATE = "Delayed Administered"
 _UNUSED_ID = 19_999_999
 _DEFAULTS: dict[str, Row] = {
     "admissions": {"admission_type": "EW EMER.", "admission_location": "EMERGENCY ROOM", "hospital_expire_flag": 0},
@@ -81,11 +83,28 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
         unlinked = (row["charttime"] for row in chart.where(search.table, "hadm_id", [None]) if row["charttime"])
         loose = (time for time in map(datetime.fromisoformat, unlinked) if places[0][0] <= time <= places[-1][0])
         places += [(time, {"hadm_id": None}) for time in itertools.islice(loose, 1)]
-    for time, place in places:
-        rows = _rows(chart, search, time, place)
+    if search.table == "radiology_notes" and search.example.keys() == {"exam"}:
+        yield from _renamed_report(chart, search)
+    is_a_usual_dose = search.example.get("event_txt") == "Administered" and not search.rare
+    is_ever_late = is_a_usual_dose and bool(chart.where("emar", "event_txt", [_GIVEN_LATE]))
+    for number, (time, place) in enumerate(places):
+        own = search.with_example({"event_txt": _GIVEN_LATE}) if is_ever_late and number else search
+        rows = _rows(chart, own, time, place)
         about = _about(chart, search, rows[search.table][0], time)
         route, dose, tested = search.example.get("route"), search.example.get("dose_given"), search.tested
         yield Witness(about=about, table=search.table, rows=rows, route=route, dose=dose, term=term, tested=tested)
+
+
+def _renamed_report(chart: Chart, search: Search) -> Iterator[Witness]:
+    """Yield a test that the agent knew what study a report is. A list of reports would show a new one without that."""
+    exam, details = search.example["exam"], chart.where("radiology_detail", "field_name", ["exam_name"])
+    alike = {row["note_id"] for row in details if modality(row["field_value"]) == modality(exam)}
+    others = (row for row in chart.rows(search.table) if row["note_id"] not in alike and search.covers(row))
+    for row in itertools.islice(others, 1 if search.hadm_id or (search.start and search.end) else 0):
+        rows = {search.table: [{"ref": row["ref"]}]}
+        yield Witness(
+            about=f"that {row['note_id']} was a {exam}", table=search.table, rows=rows, changes={"exam": exam}
+        )
 
 
 def _rare(chart: Chart, search: Search) -> tuple[Search, str | None] | None:
@@ -106,7 +125,12 @@ def _rare(chart: Chart, search: Search) -> tuple[Search, str | None] | None:
 def named_by(policy: Sequence[str], witnesses: Iterable[Witness]) -> list[Witness]:
     """Return the witnesses that count under a policy: the usual ones, and the rare ones that it names."""
     text = _policy_words(tuple(policy))
-    return [witness for witness in witnesses if witness.term is None or f" {words(witness.term)} " in text]
+
+    def is_named(witness: Witness) -> bool:
+        itemid = witness.rows[witness.table][0].get("itemid")
+        return any(f" {words(str(name))} " in text for name in (witness.term, itemid) if name)
+
+    return [witness for witness in witnesses if witness.term is None or is_named(witness)]
 
 
 @functools.lru_cache(maxsize=32)
@@ -217,6 +241,8 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
         row[table.time] = stamp(time)
     if "valuenum" in table.columns:
         row |= _typical_result(chart, table.name, example)
+    if table.name == "labevents":
+        row["storetime"] = stamp(time + timedelta(hours=6))  # A window is one of draw times.
     if table.name == "admissions":
         row |= {"hadm_id": _UNUSED_ID, "dischtime": stamp(time + timedelta(days=2))}
     row |= _DEFAULTS.get(table.name, {}) | example
@@ -250,4 +276,5 @@ def _about(chart: Chart, search: Search, row: Row, time: datetime) -> str:
     else:
         named = (row[column] for column in reversed(table.what) if row.get(column))
         what = search.example.get("exam") or next(named, "a note" if table.name in NOTE_TABLES else "a row")
+    what = f"{what} ({_GIVEN_LATE})" if row.get("event_txt") == _GIVEN_LATE else what
     return f"{what} in {table.name}" + (f" at {time:%Y-%m-%d %H:%M}" if table.time else "")
