@@ -25,7 +25,7 @@ NOT_BUILD_CODE = (
     "ehr/importing/*",
     *(f"sandbox/{name}.py" for name in ("bubblewrap", "confined", "confined_launcher", "landlock")),
     *(f"tracks/audit/{name}.py" for name in ("case_text", "case_view", "claims", "grader", "attempt_grade", "probes")),
-    *(f"tracks/audit/{name}.py" for name in ("policy_use", "relevance", "support")),
+    *(f"tracks/audit/{name}.py" for name in ("altered_charts", "policy_use", "relevance", "support")),
     *(f"tracks/audit/{name}.py" for name in ("label_file", "mine_command", "mining", "real_cases", "track")),
 )
 """Files that a build never imports, as a test checks. Any file that is not listed here counts, so a new one is safe."""
