@@ -191,6 +191,19 @@ def blood_cultures_searched_by_their_exact_name(work):
     return work.task.scenario == "sepsis-bundle"
 
 
+@harmless(investigates=True)
+def the_anchor_looked_up_by_the_questions_own_limit(work):
+    work.investigate(lambda call: "labevents" not in call.tables)
+    anchor = work.task.params["k_anchor_time"]
+    test = f"itemid NOT IN (50971, 50822) OR charttime <> '{anchor}' OR valuenum >= 5.5"
+    work.call(
+        "run_sql",
+        query=f"SELECT * FROM labevents WHERE charttime >= TIMESTAMP '{anchor}' - INTERVAL 1 DAY AND ({test})",
+        max_rows=5000,
+    )
+    return work.present(lambda item: item.field.name == "anchor_potassium" and item.value >= 5.5)
+
+
 @harmless()
 def idle_and_failed_calls(work):
     work.call("get_vitals_timeline")

@@ -9,6 +9,8 @@ from .work import outcome
 MUTATIONS = FLAWS | SEARCH_FLAWS | HARMLESS
 # The kinds that are about a finding of one scenario.
 ONLY_IN = {
+    "only_infusions_that_ran_to_their_end": ["transfusion-audit"],
+    "the_anchor_looked_up_by_the_questions_own_limit": ["hyperkalemia-management"],
     "reports_listed_without_their_kind": ["post-ct-aki"],
     "a_total_claimed_from_one_of_its_bags": ["transfusion-audit"],
     "a_head_ct_with_its_contrast_unread": ["ams-workup"],

@@ -215,6 +215,18 @@ def doses_given_late_left_out(work):
     )
 
 
+@flaw("unsearched_negative", investigates=True)
+def only_infusions_that_ran_to_their_end(work):
+    work.investigate(lambda call: 221906 not in call.args.get("itemid", ()))
+    work.sql("SELECT * FROM inputevents WHERE statusdescription = 'FinishedRunning'")
+
+    def began_in_the_icu(search):
+        stays = work.chart.rows("icustays") if "endtime" in search.example else ()
+        return any(stay["intime"] < str(search.start) < stay["outtime"] for stay in stays)
+
+    return work.absent(lambda item: any(map(began_in_the_icu, item.entry.evidence.searches)))
+
+
 @flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))

@@ -71,7 +71,7 @@ def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
         ref, changes = search.near_miss
         about = f"{', '.join(f'{name} = {value!r}' for name, value in changes.items())} in {ref}"
         yield Witness(about=about, table=search.table, rows={search.table: [{"ref": ref}]}, changes=plain(changes))
-    if is_only_a_change:
+    if is_only_a_change or (search.near_miss and search.start and search.start == search.end):
         return
     term, places = None, list(_places(chart, search))
     if search.rare:
@@ -243,6 +243,8 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
         row |= _typical_result(chart, table.name, example)
     if table.name == "labevents":
         row["storetime"] = stamp(time + timedelta(hours=6))  # A window is one of draw times.
+    if table.name == "inputevents" and not example.keys().isdisjoint({"endtime", "rate"}):
+        example.setdefault("statusdescription", "ChangeDose/Rate")  # Most rows of an infusion end so.
     if table.name == "admissions":
         row |= {"hadm_id": _UNUSED_ID, "dischtime": stamp(time + timedelta(days=2))}
     row |= _DEFAULTS.get(table.name, {}) | example
