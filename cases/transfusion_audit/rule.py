@@ -57,7 +57,7 @@ GROUP_EXAMPLES = [
     "Open fixation (ORIF) of a hip fracture.",
     BYPASS_EXAMPLE,
 ]
-BYPASS, FIXATION = {10: "02100Z9", 9: "3615"}, {10: "0QS606Z", 9: "7935"}
+BYPASS, FIXATION, ARTHROPLASTY = {10: "02100Z9", 9: "3615"}, {10: "0QS606Z", 9: "7935"}, {10: "0SRC0J9", 9: "8154"}
 
 SYMPTOM = r"\b(symptomatic|lightheaded\w*|presyncop\w+|dyspne\w+|breathless\w*)"
 INDICATIONS = {
@@ -249,7 +249,11 @@ def patient_group(audit: Auditor) -> tuple[str, Events, dict[str, Events]]:
         return "cardiovascular_disease", disease + own, decoys
     for icd10, icd9 in [("I5022", "42822"), ("I739", "4439"), ("I639", "43491")]:
         disease += audit.diagnoses([icd10], [icd9])
-    return "none", disease + billed_surgery(audit, FIXATION) + billed_surgery(audit, BYPASS), decoys
+    return (
+        "none",
+        disease + billed_surgery(audit, FIXATION) + billed_surgery(audit, ARTHROPLASTY) + billed_surgery(audit, BYPASS),
+        decoys,
+    )
 
 
 def billed_surgery(audit: Auditor, codes: dict[int, str]) -> Events:

@@ -9,6 +9,7 @@ from .work import outcome
 MUTATIONS = FLAWS | SEARCH_FLAWS | HARMLESS
 # The kinds that are about a finding of one scenario.
 ONLY_IN = {
+    "a_kind_of_surgery_left_out": ["transfusion-audit"],
     "only_infusions_that_ran_to_their_end": ["transfusion-audit"],
     "the_anchor_looked_up_by_the_questions_own_limit": ["hyperkalemia-management"],
     "reports_listed_without_their_kind": ["post-ct-aki"],

@@ -227,6 +227,13 @@ def only_infusions_that_ran_to_their_end(work):
     return work.absent(lambda item: any(map(began_in_the_icu, item.entry.evidence.searches)))
 
 
+@flaw("unsearched_negative", investigates=True)
+def a_kind_of_surgery_left_out(work):
+    work.investigate(lambda call: call.tool != "get_procedures")
+    work.call("get_procedures", keyword=["bypass", "fixation"], literal=True)
+    return work.absent(lambda item: item.field.name == "patient_group")
+
+
 @flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))
