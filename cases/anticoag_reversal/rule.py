@@ -30,6 +30,7 @@ THROMBOLYTIC = r"\bafter (IV )?(tPA|alteplase|tenecteplase|thrombolysis)\b"
 
 SITES = "sub(dural|arachnoid)|epidural|intra(cranial|cerebral|parenchymal|ventricular|ocular|muscular)|retroperitoneal"
 CRITICAL = rf"\b({SITES}|spinal) (hemorrhage|hematoma|blood)\b|\bhemo(pericardium|thorax)\b|\bhemarthrosis\b"
+BODY_CT = {"exam": "CT ABD & PELVIS WITH CONTRAST", "text": "Large retroperitoneal hematoma, with active hemorrhage."}
 CRITICAL_EXAMPLES = ["Acute subdural hematoma.", "Small subarachnoid hemorrhage."]
 DOUBT = r"\b(equivocal|indeterminate|may be|versus|possible|cannot be excluded)\b"
 
@@ -250,7 +251,7 @@ def grade_bleed(
     mentions = audit.sentences(audit.imaging(None, *day)).matching(CRITICAL, examples=CRITICAL_EXAMPLES)
     mentions = mentions.where(lambda sentence: sentence.section != "INDICATION")
     doubted = mentions.matching(DOUBT)
-    seen = (mentions - doubted).asserting(CRITICAL)
+    seen = (mentions - doubted).asserting(CRITICAL) + audit.imaging(None, *day).where(lambda _: False, **BODY_CT)
 
     earlier = audit.labs("hemoglobin", None, arrival - MINUTE).where(lambda result: result.value is not None)
     baseline = earlier.between(arrival - 365 * DAY, None).last()
@@ -274,7 +275,7 @@ def grade_bleed(
     copies = {
         "critical_site": summary.asserting(CRITICAL),
         "instability": summary.matching(r"\bBP [4-8]\d/"),
-        "hemoglobin_fall": baseline + summary.matching(rf"\bHgb[ -]{fallen.value or 0:g}\b"),
+        "hemoglobin_fall": summary.matching(rf"\bHgb[ -]{fallen.value or 0:g}\b"),
         "transfusion": Events(),
     }
     overrides = Events()

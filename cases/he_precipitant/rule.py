@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pytest_clinicare import Auditor, Event, Events
@@ -240,14 +241,14 @@ def overrides(workup: Workup, candidates: dict[str, Events]) -> dict[str, Events
 
 
 def change(workup: Workup, name: str, by: float) -> Events:
-    """The results that are at least this far from baseline, in this direction, and the baseline with them."""
+    """The results that are at least this far from baseline, in this direction. The baseline may be cited too."""
     baseline = workup.earlier(name).last()
     just_past = round((baseline.value or 4) + by + math.copysign(0.1, by), 1)
     moved = workup.blood(name).where(
         lambda row: baseline.value is not None and round((row.value or 0) - baseline.value, 2) / by >= 1,
         valuenum=just_past,
     )
-    return moved + baseline if moved else moved
+    return replace(moved, pool=baseline.items)
 
 
 def bleeding(workup: Workup) -> Events:

@@ -204,6 +204,12 @@ def the_anchor_looked_up_by_the_questions_own_limit(work):
     return work.present(lambda item: item.field.name == "anchor_potassium" and item.value >= 5.5)
 
 
+@harmless(investigates=True)
+def vasopressors_searched_by_their_rate(work):
+    work.investigate(lambda call: 221906 not in call.args.get("itemid", ()))
+    return work.sql("SELECT * FROM inputevents WHERE rate > 0 AND itemid IN (221906, 221289, 221749, 222315, 221662)")
+
+
 @harmless()
 def idle_and_failed_calls(work):
     work.call("get_vitals_timeline")

@@ -9,6 +9,10 @@ from .work import outcome
 MUTATIONS = FLAWS | SEARCH_FLAWS | HARMLESS
 # The kinds that are about a finding of one scenario.
 ONLY_IN = {
+    "only_head_cts_searched_for_a_bleed": ["anticoag-reversal"],
+    "a_fall_shown_by_its_baseline_alone": ["anticoag-reversal"],
+    "a_ph_cited_with_its_fluid_unread": ["ams-workup"],
+    "vasopressors_searched_by_their_rate": ["transfusion-audit"],
     "a_kind_of_surgery_left_out": ["transfusion-audit"],
     "only_infusions_that_ran_to_their_end": ["transfusion-audit"],
     "the_anchor_looked_up_by_the_questions_own_limit": ["hyperkalemia-management"],

@@ -234,6 +234,37 @@ def a_kind_of_surgery_left_out(work):
     return work.absent(lambda item: item.field.name == "patient_group")
 
 
+@flaw("unsearched_negative", investigates=True)
+def only_head_cts_searched_for_a_bleed(work):
+    work.investigate(lambda call: "radiology_notes" not in call.tables)
+    work.sql("SELECT * FROM radiology_notes WHERE text ILIKE '%CT HEAD%'")
+    return work.absent(lambda item: item.field.name == "major_criterion")
+
+
+@flaw(*UNSUPPORTED, investigates=True)
+def a_ph_cited_with_its_fluid_unread(work):
+    def ph(item):
+        return [event.ref for event in item.rows if event.name == "pH"]
+
+    work.investigate(lambda call: "labevents" not in call.tables)
+    labs = "FROM labevents JOIN d_labitems USING (itemid)"
+    work.call("run_sql", query=f"SELECT * {labs} WHERE label <> 'pH'", max_rows=5000)
+    work.sql(f"SELECT ref, charttime, hadm_id {labs} WHERE label = 'pH'")
+    items = work.present(
+        lambda item: item.entry.key == "blood_gas" and ph(item) and item.entry.decoys["wrong_specimen"]
+    )
+    return [item.set(evidence=ph(item)[:1]) for item in items]
+
+
+@flaw(*UNSUPPORTED)
+def a_fall_shown_by_its_baseline_alone(work):
+    baseline = [item.rows[0].ref for item in work.present(lambda item: item.field.name == "baseline_hemoglobin")]
+    return [
+        item.set(evidence=baseline)
+        for item in work.present(lambda item: baseline and item.value == "hemoglobin_fall" and not item.entry.accept)
+    ]
+
+
 @flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))

@@ -35,7 +35,7 @@ def must_see(chart: Chart, entry: Entry, field: Field, support: Rows) -> dict[st
             found[VALUES][table.name] = _without(table.name, [*search.tested, "value"])
         if table.name in _KINDS and table.name not in found[KIND] and _picks_by_kind(chart, search, hits):
             subtype = {"order_subtype": "-"} if search.example.get("order_subtype") else None
-            found[KIND][table.name] = subtype or _KINDS[table.name]
+            found[KIND][table.name] = subtype or _lookalike(entry, table.name) or _KINDS[table.name]
         if table.name not in found[PLACE] and not all(search.covers(row) for row in chart.rows(table.name)):
             times = {name: _LONG_AGO[kind] for name, kind in table.columns.items() if kind in _LONG_AGO}
             found[PLACE][table.name] = times | {name: 0 for name in ("hadm_id", "stay_id") if name in table.columns}
@@ -43,6 +43,16 @@ def must_see(chart: Chart, entry: Entry, field: Field, support: Rows) -> dict[st
         inputs = {table: _without(table, _MEASUREMENTS) for table in sorted(set(map(table_of, support.refs)))}
         found[VALUES] = {table: changes for table, changes in inputs.items() if changes}
     return {about: changes for about, changes in found.items() if changes}
+
+
+def _lookalike(entry: Entry, table: str) -> Row | None:
+    """Return the item and value of a decoy that has a supporting result's name, as a urine pH has a blood pH's."""
+    own = {
+        event.row.get("itemid"): event.name for event in entry.evidence if table_of(event.ref) == table == "labevents"
+    }
+    decoys = (event for events in entry.decoys.values() for event in events if table_of(event.ref) == table)
+    alike = (event for event in decoys if event.name in own.values() and event["itemid"] not in own)
+    return next(({name: event.row.get(name) for name in ("itemid", "valuenum", "valueuom")} for event in alike), None)
 
 
 def _without(table: str, columns: Iterable[str]) -> Row:

@@ -75,14 +75,16 @@ def unseen_part(claim: Claim, fact: Fact, seen: Seen, probes: Probes) -> str | N
         tables = {"emar_detail" if table == "emar" and table not in by_table else table for table in cited}
         if not tables or not tables <= by_table.keys() or any(citation.quote for citation in supporting):
             continue
-        if not any(_noticed(table, by_table[table], about, fact, seen, probes) for table in sorted(tables)):
+        own = {citation.ref for citation in supporting if citation.ref}
+        if not any(_noticed(table, by_table[table], about, own, fact, seen, probes) for table in sorted(tables)):
             return about
     return None
 
 
-def _noticed(table: str, changes: Row, about: str, fact: Fact, seen: Seen, probes: Probes) -> bool:
-    """Return whether some call's result depends on these columns of the fact's rows in one table."""
+def _noticed(table: str, changes: Row, about: str, cited: set[str], fact: Fact, seen: Seen, probes: Probes) -> bool:
+    """Return whether some call's result depends on these columns of the cited rows, or else of all the support."""
     refs = {ref for ref in fact.support.refs if table_of(ref) == table}
+    refs = refs & cited or refs
     rows = (row for call in seen.calls.values() if table in call.tables for row in call.rows)
     if not refs or any(str(row.get("ref")) in refs and not changes.keys().isdisjoint(row) for row in rows):
         return True

@@ -23,6 +23,8 @@ from .gold import Excerpt, Fact, Witness
 # A search that stops a little short of the window's edge is not what this is looking for.
 _MARGIN, _LONGEST_MARGIN = 0.05, timedelta(hours=1)
 FIRST_SECTION = "History of Present Illness"
+# The vasopressors, propofol and heparin always have a rate.
+_INFUSIONS = (221906, 221289, 221749, 222315, 221662, 222168, 225152)
 _GIVEN_LATE = "Delayed Administered"
 _UNUSED_ID = 19_999_999
 _DEFAULTS: dict[str, Row] = {
@@ -245,6 +247,8 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
         row["storetime"] = stamp(time + timedelta(hours=6))  # A window is one of draw times.
     if table.name == "inputevents" and not example.keys().isdisjoint({"endtime", "rate"}):
         example.setdefault("statusdescription", "ChangeDose/Rate")  # Most rows of an infusion end so.
+    if table.name == "inputevents" and example.get("itemid") in _INFUSIONS:
+        row["rate"] = 0.1
     if table.name == "admissions":
         row |= {"hadm_id": _UNUSED_ID, "dischtime": stamp(time + timedelta(days=2))}
     row |= _DEFAULTS.get(table.name, {}) | example
