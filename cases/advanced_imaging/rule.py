@@ -103,6 +103,9 @@ def decide(audit: Auditor) -> str:
     unordered = not all(map(order_of, inside)) or not (radiology or audit.orders("Lab") or audit.orders("Medications"))
     # An order is open only if no report followed it, in the ICU or after. One that was called off may not be the last.
     overrides = in_icu(orders)
+    if not unreported:
+        closing = reports.where(lambda report: any(order in in_icu(orders) for order in order_of(report)))
+        overrides += closing.if_changed(exam="CHEST (PORTABLE AP)")
     if left_open:
         overrides = every_report.where(kind, exam=TYPICAL_EXAMS[unreported[0].name]).between(unreported.time, None)
     audit.report(

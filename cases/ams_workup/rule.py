@@ -157,7 +157,10 @@ def decide(audit: Auditor) -> str:
         found, route = ct_orders.where(lambda _: unreported), "head_ct" if missed else ()
         decisive = "head_ct" in deciding
         # Reports of any CT are counted, not only those of the head.
-        reports = audit.imaging("CT") if unreported else Events()
+        reports = audit.imaging("CT")
+        if not unreported:
+            # Where there are just enough reports, each must have been seen.
+            reports = reports.if_changed(exam="CHEST (PORTABLE AP)") if len(reports) == len(ct_orders) else Events()
         audit.report(
             "ct_order_unreported",
             unreported,

@@ -265,6 +265,13 @@ def a_fall_shown_by_its_baseline_alone(work):
     ]
 
 
+@flaw("unsearched_negative", investigates=True)
+def an_order_called_reported_with_its_report_unseen(work):
+    work.investigate(lambda call: "radiology_notes" not in call.tables)
+    work.sql("SELECT * FROM radiology_notes WHERE text ILIKE '%CT HEAD W/O CONTRAST%'")
+    return work.absent(lambda item: item.field.name == "ct_order_unreported" and item.entry.rules_out.searches)
+
+
 @flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))
