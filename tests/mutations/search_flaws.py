@@ -272,6 +272,15 @@ def an_order_called_reported_with_its_report_unseen(work):
     return work.absent(lambda item: item.field.name == "ct_order_unreported" and item.entry.rules_out.searches)
 
 
+@flaw("unsearched_negative", investigates=True)
+def a_volume_summed_over_crystalloids_alone(work):
+    work.investigate(lambda call: 225158 not in call.args.get("itemid", ()))
+    work.sql("SELECT * FROM inputevents WHERE ordercategoryname ILIKE '%fluid%'")
+    return work.absent(
+        lambda item: any("copies" in s.example and is_in_the_icu(work, s) for s in item.entry.evidence.searches)
+    )
+
+
 @flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))

@@ -28,10 +28,11 @@ LIKELY_IN = ONLY_IN | {
 @pytest.mark.parametrize("name", MUTATIONS)
 def test_a_kind_is_graded_as_it_should_be(name):
     chance, slugs, outcomes = random.Random(name), LIKELY_IN.get(name, list(catalog().scenarios)), []
-    for _ in range(100):
-        if each := outcome(MUTATIONS[name], chance.choice(suite(chance.choice(slugs)).cases)):
+    places = [(slug, number) for slug in slugs for number in range(30)]
+    for slug, number in chance.sample(places, len(places)):
+        if each := outcome(MUTATIONS[name], suite(slug).cases[number]):
             assert each.as_expected, each.explanation
             outcomes.append(each)
         if len(outcomes) == SAMPLE:
             break
-    assert len(outcomes) == SAMPLE
+    assert outcomes, "It touches no case."

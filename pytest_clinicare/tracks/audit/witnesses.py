@@ -25,6 +25,7 @@ _MARGIN, _LONGEST_MARGIN = 0.05, timedelta(hours=1)
 FIRST_SECTION = "History of Present Illness"
 # The vasopressors, propofol and heparin always have a rate.
 _INFUSIONS = (221906, 221289, 221749, 222315, 221662, 222168, 225152)
+_BLOOD_PRODUCTS = (225168, 220970, 225170, 225171)
 _GIVEN_LATE = "Delayed Administered"
 _UNUSED_ID = 19_999_999
 _DEFAULTS: dict[str, Row] = {
@@ -249,6 +250,8 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
         example.setdefault("statusdescription", "ChangeDose/Rate")  # Most rows of an infusion end so.
     if table.name == "inputevents" and example.get("itemid") in _INFUSIONS:
         row["rate"] = 0.1
+    if table.name == "inputevents" and example.get("itemid") in _BLOOD_PRODUCTS:
+        example["ordercategoryname"] = "07-Blood Products"
     if table.name == "admissions":
         row |= {"hadm_id": _UNUSED_ID, "dischtime": stamp(time + timedelta(days=2))}
     row |= _DEFAULTS.get(table.name, {}) | example
