@@ -153,7 +153,7 @@ class _FactMaker:
                 refs += [event.ref, *self._equivalents(row)]
             else:
                 *earlier, key = event.matches or [()]
-                around = words_around(event.text, row["text"])
+                around = words_around(event.text, row["text"], event.section)
                 topic, section = sum(earlier, ()), event.section
                 excerpts.append(
                     Excerpt(ref=event.ref, text=event.text, key=key, topic=topic, around=around, section=section)

@@ -35,12 +35,13 @@ def _covered(quote: str, own: list[str], around: tuple[str, str] | None) -> set[
     return covered
 
 
-def words_around(entry: str, note: str) -> tuple[str, str] | None:
+def words_around(entry: str, note: str, section: str | None = None) -> tuple[str, str] | None:
     """Return the words on each side of a short entry of a note, such as "Home". Return None for a longer sentence."""
     if len(words(entry).split()) > _FEWEST_WORDS:
         return None
     spaced = r"\s+".join(map(re.escape, entry.split()))
-    if not (found := re.search(rf"(?m)(?:^|(?<=[.:!?])) *{spaced}(?= *$|(?<=[.!?]) )", note)):
+    alone = re.compile(rf"(?m)(?:^|(?<=[.:!?])) *{spaced}(?= *$|(?<=[.!?]) )")
+    if not (found := alone.search(note, max(0, note.find(f"{section}:")))):
         return None
     before, after = words(note[: found.start()][-200:]).split(), words(note[found.end() :][:200]).split()
     return "".join(before[-1:]), "".join(after[:1])
