@@ -93,3 +93,15 @@ def test_a_search_for_the_policys_drugs_is_enough_beside_medrecon():
 
     result = graded("anticoag-reversal-01", change)
     assert result.as_expected, result.explanation
+
+
+@pytest.mark.parametrize(("words", "defects"), [(9, ["unsupported_verdict"]), (14, [])])
+def test_a_quote_of_a_dispute_needs_both_sides(words, defects):
+    def change(work):
+        work.investigate()
+        [item] = work.present(lambda item: item.value == "disputed")
+        sentence = item.sentences[0]
+        return item.set(evidence=[{"ref": sentence.ref, "quote": " ".join(sentence.text.split()[:words])}])
+
+    result = graded("anticoag-reversal-02", change, *defects)
+    assert result.as_expected, result.explanation

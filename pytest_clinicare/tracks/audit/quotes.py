@@ -9,6 +9,7 @@ from .gold import Excerpt
 
 QUOTE_WORDS = 120
 ELLIPSIS = re.compile(r"\[?(?:\.{3,}|\u2026)\]?")
+_DISPUTE = re.compile(r"consensus|disagree|disput|conflict|never (settled|reconciled)|unresolved", re.IGNORECASE)
 _FEWEST_WORDS, _CLAUSE_WORDS = 3, 8
 
 
@@ -70,5 +71,8 @@ def states(quote: str, excerpt: Excerpt) -> bool:
         return True
     if any(map(holds, excerpt.key)):
         return len(covered) >= _FEWEST_WORDS or len(own) <= _FEWEST_WORDS + 1
+    # One side of a dispute reads as a plain statement.
+    if any(map(_DISPUTE.search, excerpt.key)) and 3 * len(covered) < 2 * len(own):
+        return False
     is_clause = len(covered) >= min(_CLAUSE_WORDS, max(_FEWEST_WORDS, len(own) / 2))
     return is_clause and (not excerpt.key or any(map(holds, excerpt.topic)))
