@@ -189,6 +189,7 @@ def dilution(fluids: Events) -> Events:
     return fluids.where(
         lambda _: heavy,
         amount=100,
+        mixed_with=DILUENTS[1],
         copies=DILUTING_ML // 100,
         amountuom="ml",
         ordercategoryname="02-Fluids (Crystalloids)",

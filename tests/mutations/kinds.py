@@ -9,6 +9,7 @@ from .work import outcome
 MUTATIONS = FLAWS | SEARCH_FLAWS | HARMLESS
 # The kinds that are about a finding of one scenario.
 ONLY_IN = {
+    "a_limit_on_a_total_applied_to_each_fluid": ["transfusion-audit"],
     "a_volume_summed_over_crystalloids_alone": ["transfusion-audit"],
     "an_order_called_reported_with_its_report_unseen": ["ams-workup"],
     "only_head_cts_searched_for_a_bleed": ["anticoag-reversal"],

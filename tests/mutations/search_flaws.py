@@ -281,6 +281,18 @@ def a_volume_summed_over_crystalloids_alone(work):
     )
 
 
+@flaw("unsearched_negative", investigates=True)
+def a_limit_on_a_total_applied_to_each_fluid(work):
+    work.investigate(lambda call: 225158 not in call.args.get("itemid", ()))
+    items = work.absent(
+        lambda item: any("copies" in s.example and is_in_the_icu(work, s) for s in item.entry.evidence.searches)
+    )
+    for search in (item.entry.evidence.searches[0] for item in items):
+        window = f"starttime BETWEEN '{search.start}' AND '{search.end}'"
+        work.sql(f"SELECT itemid FROM inputevents WHERE {window} GROUP BY 1 HAVING sum(amount) >= 3000")
+    return items
+
+
 @flaw(*UNSUPPORTED, investigates=True)
 def a_ref_cited_with_its_value_unread(work):
     work.investigate(lambda call: {"labevents", "chartevents"}.isdisjoint(call.tables))

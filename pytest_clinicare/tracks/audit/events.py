@@ -130,7 +130,8 @@ class Events:
         """Return the events that pass.
 
         For a test on a column, give a value that would just pass, as in `valuenum=6.5`. For a test on a sum, give
-        also the number of such rows that it would take, as in `amount=250, copies=12`.
+        also the number of such rows that it would take, as in `amount=250, copies=12`, and as `mixed_with`
+        another itemid that adds to the same sum.
         """
         searches = tuple(search.with_example(example) for search in self.searches) if example else self.searches
         items = tuple(filter(test, self.items))

@@ -261,6 +261,8 @@ def _rows(chart: Chart, search: Search, time: datetime, place: Row) -> dict[str,
         row["text"] = f"EXAMINATION:  {exam}\n\nIMPRESSION:\n\n{example.get('text', '')}"
         rows["radiology_detail"] = row | {"field_name": "exam_name", "field_value": exam, "field_ordinal": 1}
     copies = [dict.fromkeys(_KEYS, _UNUSED_ID - number) if number else {} for number in range(example.get("copies", 1))]
+    for keys in copies[1::2] if "mixed_with" in example and not search.rare else ():
+        keys["itemid"] = example["mixed_with"]
     return {name: [_table_row(chart, name, columns | keys) for keys in copies] for name, columns in rows.items()}
 
 
