@@ -163,7 +163,11 @@ def test_exitfirst_gives_up_the_cases_in_flight(toy):
 
 
 def test_a_refused_key_stops_the_run(toy, pytester):
-    done = toy(NOTED + "def agent(task, sandbox):\n    note(task)\n    raise SetupError('The key was refused.')")(N)
+    # All three must have started before the first fails, or the run may stop with fewer.
+    agent = (
+        "def agent(task, sandbox):\n    note(task)\n    three.wait(30)\n    raise SetupError('The key was refused.')"
+    )
+    done = toy(NOTED + "import threading\nthree = threading.Barrier(3)\n" + agent)(N)
     assert (done.code, len(started(pytester)), "STOPPED: The key was refused." in done.out) == (2, 3, True), done.out
     assert done.summary["other_failures"] == 0
 
