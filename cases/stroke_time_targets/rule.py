@@ -159,7 +159,8 @@ def lysis_reason(arm: Arm, line: str) -> str:
     accepted = about.asserting(BARS_LYSIS, unless=DISMISSED) + about.matching(TOO_MILD)
     # A sentence that only lists both drugs gives no reason for a delay.
     listed = accepted.matching(LOWERING, unless=DELAYED)
-    accepted -= listed
+    # One that starts with "tPA" is read as part of the sentence before it, whose negation does not apply to it.
+    accepted = (accepted - listed) + about.matching("had to wait").matching(LOWERING)
     if about.matching("warfarin|INR|platelet|thrombocytopeni"):
         line = "Warfarin or a high INR"
     elif about.matching("disabling"):
