@@ -42,7 +42,7 @@ def samples(seed: int) -> list[Sample]:
     assert isinstance(suite.track, AuditTrack)
     for case in suite.cases:
         loaded = suite.track.load(case)
-        chart, hadm_id = loaded.chart(), int(loaded.params.get("hadm_id", 0))
+        chart, hadm_id = loaded.chart, int(loaded.params.get("hadm_id", 0))
         numbers = [loaded.subject_id, hadm_id, int(loaded.params.get("stay_id", 0))]
         ids = [slugs.index(case.scenario), int(case.id[-2:]), *numbers, *(number % 100 for number in numbers)]
         # Counted over the whole chart, and again over the admission in question, where a leak would be plainer.

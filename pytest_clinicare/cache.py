@@ -96,9 +96,40 @@ def ensure(folder: Path, fill: Callable[[Path], None], *, wait: bool = True, pri
     except filelock.Timeout:
         return False
     except OSError as error:
-        raise SetupError(f"Cannot write the cache at {cache_folder()} ({error}). Set CLINICARE_CACHE.") from error
+        raise _unwritable(error) from error
     _trim(folder.parent.parent, limit)
     return True
+
+
+def add_files(folder: Path, names: Iterable[str], write: Callable[[list[str]], None], *, wait: bool = True) -> bool:
+    """Have `write` add those of these files that an entry lacks, under its lock. Return whether this call added any.
+
+    The entry is kept until this process exits. `write` must make each file appear only when it is whole.
+    """
+    limit, wanted = size_limit(), list(names)
+
+    def missing() -> list[str]:
+        return [name for name in wanted if not (folder / name).exists()] if _hold(folder) else wanted
+
+    if not missing():
+        return False
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(f"{folder}.lock", blocking=wait):
+            folder.mkdir(exist_ok=True)
+            if not (new := missing()):
+                return False
+            write(new)
+    except filelock.Timeout:
+        return False
+    except OSError as error:
+        raise _unwritable(error) from error
+    _trim(folder.parent.parent, limit)
+    return True
+
+
+def _unwritable(error: OSError) -> SetupError:
+    return SetupError(f"Cannot write the cache at {cache_folder()} ({error}). Set CLINICARE_CACHE.")
 
 
 def _flock(descriptor: int, *, exclusive: bool) -> None:

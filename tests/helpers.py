@@ -3,8 +3,10 @@
 import functools
 from pathlib import Path
 
+import pyarrow as pa
 from filelock import FileLock
 
+from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.tools.chart_toolset import ChartToolSet
 from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.engine.suite import Suite
@@ -44,6 +46,15 @@ def attempt(agent, info, **settings):
 
 def audit_case(info, **settings):
     return suite(info.scenario, **settings).track.load(info)
+
+
+def tables_of(cases):
+    """Returns the charts of some cases of one scenario, as one Arrow table for each of MIMIC's."""
+    charts = [audit_case(info).chart for info in cases]
+    return {
+        name: pa.concat_tables([chart.arrow(name) for chart in charts[: 1 if table.is_dictionary else None]])
+        for name, table in TABLES.items()
+    }
 
 
 def chart_recorder(chart, corpus=None):

@@ -141,7 +141,7 @@ class SqlOnly:
         )
 
     def list_notes(self, note_type, **scope):
-        columns = "ref, note_id, charttime, hadm_id, length(text) AS text_chars"
+        columns = "ref, note_id, charttime, hadm_id, note_type AS raw_note_type, length(text) AS text_chars"
         return self.select(columns, f"{note_type}_notes t", "charttime", **scope)
 
     def get_note(self, note_id):

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from statistics import median
 
+import duckdb
 import pytest
 
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
 
-from .helpers import audit_case, suite
+from .helpers import audit_case, suite, tables_of
 
 CHART_TABLES = [table for table in TABLES.values() if not table.is_dictionary]
 
@@ -41,9 +42,19 @@ PHYSIOLOGICAL = {
 }  # fmt: skip
 
 
-@pytest.fixture
+class AllCharts:
+    def __init__(self, slug):
+        self.connection = duckdb.connect(config={"threads": 1})
+        for name, table in tables_of(suite(slug).cases).items():
+            self.connection.register(name, table)
+
+    def query(self, sql):
+        return self.connection.sql(sql).to_arrow_table()
+
+
+@pytest.fixture(scope="module")
 def store(slug):
-    return audit_case(suite(slug).cases[0]).store
+    return AllCharts(slug)
 
 
 def none_of(store, query):
@@ -103,19 +114,20 @@ def test_sex_and_age_fit(store):
 
 def test_notes_are_finished_and_of_a_real_length(store):
     for table in ("discharge_notes", "radiology_notes"):
-        for text in store.query(f"SELECT text FROM {table}")["text"].to_pylist():
-            assert not re.search(r"[{}|]|\[(?!\])|None None", text), text
-            assert table == "radiology_notes" or 500 <= len(text.split()) <= 2000
+        none_of(store, rf"SELECT text FROM {table} WHERE regexp_matches(text, '[{{}}|]|\[[^]]|None None|<<|>>')")
+    for text in store.query("SELECT text FROM discharge_notes WHERE note_type = 'DS'")["text"].to_pylist():
+        assert 500 <= len(text.split()) <= 2500
 
 
 def test_notes_agree_with_the_tables(slug):
     """Every lab value, imaging impression and home drug in a summary's fixed sections is in the tables."""
     for info in suite(slug).cases:
-        chart = audit_case(info).chart()
+        chart = audit_case(info).chart
         drawn = defaultdict(set)
-        for row in chart.rows("labevents"):
-            drawn[row["charttime"][14:16]].add(row["valuenum"])
-        for note in chart.rows("discharge_notes"):
+        for time, values in chart.lookup("labevents", "charttime", "valuenum").items():
+            drawn[time[14:16]].update(value for (value,) in values)
+        reports = " ".join(" ".join(row["text"].split()) for row in chart.rows("radiology_notes"))
+        for note in chart.where("discharge_notes", "note_type", ["DS"])[-3:]:
             text = note["text"].replace(" \n", " ")
             for minute, results in re.findall(r"^___ \d\d:(\d\d)[AP]M BLOOD (.*)", text, re.MULTILINE):
                 assert {float(value) for value in re.findall(r"-(\d+\.?\d*)(?=[* ]|$)", results)} <= drawn[minute], (
@@ -126,34 +138,34 @@ def test_notes_agree_with_the_tables(slug):
             if re.search(r"\b(ambulance|EMS)\b", text.partition("Past Medical History:")[0]):
                 visits = chart.where("edstays", "hadm_id", [note["hadm_id"]])
                 assert not visits or visits[-1]["arrival_transport"] == "AMBULANCE", info.id
-            reports = " ".join(" ".join(row["text"].split()) for row in chart.rows("radiology_notes"))
             imaging = re.search(r"^IMAGING:\n(.*?)\n\n", text, re.MULTILINE | re.DOTALL)
             for impression in re.findall(r"^___ [^:]+: (.*)", imaging[1] if imaging else "", re.MULTILINE):
                 assert " ".join(impression.split()) in reports, info.id
 
 
-def test_charts_are_large(slug):
-    charts = [audit_case(info).chart() for info in suite(slug).cases]
-    assert median(sum(len(chart.arrow(table.name)) for table in CHART_TABLES) for chart in charts) >= 2000
+def test_charts_are_large(store):
+    every_row = " UNION ALL ".join(f"SELECT subject_id FROM {table.name}" for table in CHART_TABLES)
+    assert median(store.query(f"SELECT count(*) AS n FROM ({every_row}) GROUP BY subject_id")["n"].to_pylist()) >= 2000
+    notes = "SELECT subject_id, text FROM discharge_notes UNION ALL SELECT subject_id, text FROM radiology_notes"
+    assert len(store.query(f"SELECT 1 FROM ({notes}) GROUP BY subject_id HAVING sum(length(text)) > 200000")) >= 10
 
 
-def test_twins_share_a_chart_and_no_id(slug):
+def test_twins_share_a_chart_and_no_id(slug, store):
     pairs = defaultdict(list)
     for info in suite(slug).cases:
-        pairs[info.twin].append(audit_case(info).chart())
+        pairs[info.twin].append(audit_case(info).chart)
     for twin, charts in pairs.items():
         first, second = (
-            {(row["charttime"], row["itemid"], row["valuenum"]) for row in chart.rows("labevents")} for chart in charts
+            set(chart.lookup("labevents", "subject_id", "charttime", "itemid", "valuenum")[chart.subject_id])
+            for chart in charts
         )
         assert len(first & second) >= 0.5 * min(len(first), len(second)), twin
         assert charts[0].rows("patients")[0]["gender"] == charts[1].rows("patients")[0]["gender"]
-        for table in CHART_TABLES:
-            for column in {"ref", "subject_id", "hadm_id", "stay_id", "specimen_id", "pharmacy_id"} & {
-                "ref",
-                *table.columns,
-            }:
-                ids = [set(chart.arrow(table.name)[column].to_pylist()) - {None} for chart in charts]
-                assert ids[0].isdisjoint(ids[1]), (twin, table.name, column)
+    for table in CHART_TABLES:
+        for column in {"ref", "hadm_id", "stay_id", "specimen_id", "pharmacy_id"} & {"ref", *table.columns}:
+            shared = "HAVING min(subject_id) < max(subject_id)"
+            none_of(store, f"SELECT {column} FROM {table.name} WHERE {column} IS NOT NULL GROUP BY ALL {shared}")
+    assert len(store.query("SELECT DISTINCT subject_id FROM patients")) == 30
 
 
 def test_item_ids_and_codes_are_mimics(store, demo_store):

@@ -51,15 +51,15 @@ def test_threads_that_share_a_chart_get_the_same_rows(case):
     def read(chart, itemid):
         return chart.where("labevents", "itemid", [itemid]), chart.items("d_labitems")[itemid]
 
-    shared, itemids = ColumnStore(case.store.path).chart(case.subject_id), [*case.chart().items("d_labitems")] * 4
+    shared, itemids = ColumnStore(case.store.path).chart(case.subject_id), [*case.chart.items("d_labitems")] * 4
     with ThreadPoolExecutor(64) as pool:
         found = list(pool.map(lambda itemid: read(shared, itemid), itemids))
-    assert found == [read(case.chart(), itemid) for itemid in itemids]
+    assert found == [read(case.chart, itemid) for itemid in itemids]
 
 
 @pytest.mark.parametrize("table", ["labevents", "emar", "poe", "prescriptions", "microbiologyevents"])
 def test_the_candidates_for_a_window_hold_every_row_in_it(case, table):
-    chart = case.chart()
+    chart = case.chart
     times = [row["charttime"] for row in chart.rows("labevents")]
     start, end = times[len(times) // 3], times[-len(times) // 3]
     for args in ({"start_time": start}, {"end_time": end}, {"start_time": start, "end_time": start}):

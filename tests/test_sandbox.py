@@ -22,12 +22,12 @@ def recorder_for(chart):
 @pytest.fixture
 def case():
     cases = map(audit_case, suite(HYPERKALEMIA).cases)
-    return next(case for case in cases if case.chart().rows("icustays") and case.chart().rows("radiology_notes"))
+    return next(case for case in cases if case.chart.rows("icustays") and case.chart.rows("radiology_notes"))
 
 
 @pytest.fixture
 def recorder(case):
-    return recorder_for(case.chart())
+    return recorder_for(case.chart)
 
 
 @pytest.fixture
@@ -193,7 +193,7 @@ class TestConfinement:
     def test_nothing_is_left_of_the_case_before(self, call, case):
         call("run_sql", query="FROM labevents")
         other = Sandbox(
-            recorder_for(next(c for c in map(audit_case, suite(HYPERKALEMIA).cases) if c.id != case.id).chart())
+            recorder_for(next(c for c in map(audit_case, suite(HYPERKALEMIA).cases) if c.id != case.id).chart)
         )
         with pytest.raises(ToolError):
             other.call("run_sql", query="FROM query_table('lab' || 'events')")

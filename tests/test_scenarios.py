@@ -1,6 +1,8 @@
 """The standard that every scenario meets."""
 
+import json
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -11,8 +13,13 @@ import pytest
 from pytest_clinicare import Finding, apply_rule
 from pytest_clinicare.agents.scripted import always_yes, never_abstain, reference, shortcut
 from pytest_clinicare.cli import main
+from pytest_clinicare.ehr.schema import table_of
+from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
 from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.scenario import TABLES_OF
+from pytest_clinicare.tracks.audit.twins import list_cases
+from pytest_clinicare.tracks.settings import Settings
 
 from .helpers import HYPERKALEMIA, attempt, audit_case, defects, suite
 from .sql_only import SqlOnly
@@ -20,6 +27,14 @@ from .sql_only import SqlOnly
 
 def through_sql(task, sandbox):
     return apply_rule(task, SqlOnly(sandbox))
+
+
+def decisive_sentences(cases):
+    """Returns the sentences that decide any case, less list entries, such as a drug and its dose."""
+    facts = (fact for info in cases.cases for fact in cases.track.load(info).gold.facts if fact.decisive)
+    return {
+        e.text for fact in facts for e in fact.support.excerpts[:1] if len(e.text.split()) > 6 and e.text.endswith(".")
+    }
 
 
 def assert_all_sound(agent, cases, **settings):
@@ -35,10 +50,41 @@ def test_the_suite_as_a_whole():
     assert len({scenario.specialty for scenario in scenarios}) == 14
     assert len({skill for scenario in scenarios for skill in scenario.skills}) == 10
     assert len(policies) >= 40
-    for scenario in scenarios:
-        text = "\n".join(policies[scenario.policy.document].lines)
-        assert "## Sources" in text
-        assert "(convention)" in text
+    assert all(re.fullmatch(r"[a-z]+-\d+\.md", name) for name in policies), "A file's name says only its number."
+    for policy in policies.values():
+        assert policy.lines[2].startswith(f"Document {policy.name.removesuffix('.md').upper()}.")
+
+
+def test_the_policy_is_written_as_a_hospital_would(slug):
+    scenario, policy = catalog().scenarios[slug], suite(slug).track.hospital.policy(slug)
+    assert "## References" in policy.main.lines
+    assert scenario.policy.related
+    assert scenario.policy.amendments
+    assert sum(len(setting.values) > 1 for setting in scenario.settings.values()) >= 2
+    own = [line for name, document in policy.documents.items() if name != "qm-001.md" for line in document.lines]
+    giveaway = (
+        r"(?i)terms to search|lack of data|medically ambiguous|\(convention\)|benchmark|hadm_id|^\d+\. (yes|no)\b"
+    )
+    assert [line for line in own if re.search(giveaway, line)] == []
+
+
+def test_the_rule_reads_no_note_with_a_pattern(slug):
+    for file in catalog().scenarios[slug].rule_files:
+        assert not re.search(r"\.sentences\(|get_note|search_notes|\.text\b", file.read_text()), file.name
+
+
+def test_most_cases_stack_hazards_and_a_third_are_large(slug):
+    pairs = [case.twins for case in list_cases(catalog().scenarios[slug], 0)]
+    assert sum(len(set(pair.hazards)) >= 3 for pair in pairs) >= 24
+    assert sum(pair.large for pair in pairs) == 10
+
+
+def test_the_sources_of_each_finding_are_declared(slug):
+    scenario, golds = catalog().scenarios[slug], [audit_case(info).gold for info in suite(slug).cases]
+    for name in scenario.form:
+        facts = [[fact for fact in gold.facts if fact.name == name] for gold in golds]
+        refs = (ref for own in facts for f in own for ref in (*f.support.refs, *(e.ref for e in f.support.excerpts)))
+        assert all(facts) or set(map(table_of, refs)) <= set(scenario.sources.get(name, ())), name
 
 
 def test_a_seed_gives_the_same_charts_in_another_process(tmp_path):
@@ -46,8 +92,11 @@ def test_a_seed_gives_the_same_charts_in_another_process(tmp_path):
     other = {"CLINICARE_CACHE": str(tmp_path), "PYTHONHASHSEED": "7", "TZ": "Pacific/Auckland", "LC_ALL": "C"}
     command = [Path(sys.executable).with_name("clinicare"), "data", "build", "--scenario", HYPERKALEMIA]
     subprocess.run(command, env=os.environ | other, check=True)
-    [digest] = tmp_path.glob("cohorts/*/digest")
-    assert digest.read_text() == audit_case(suite(HYPERKALEMIA).cases[0]).store.digest
+    theirs = {
+        case: own for file in tmp_path.glob("cohorts/*/*.json") for case, own in json.loads(file.read_text()).items()
+    }
+    ours = suite(HYPERKALEMIA)
+    assert {case: own[:8] for case, own in theirs.items()} == {c.id: ours.identify(c).content[:8] for c in ours.cases}
 
 
 def test_the_mix_of_cases(slug):
@@ -84,6 +133,27 @@ def test_other_seeds(slug, seed):
     assert patients.isdisjoint(audit_case(info, seed=seed).subject_id for info in suite(slug, seed=seed).cases)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("end", [0, 1], ids=["least", "most"])
+def test_the_cases_follow_a_hospitals_own_settings(slug, end):
+    own = {}
+    for name, setting in catalog().scenarios[slug].settings.items():
+        own[name] = str(setting.limits(float(own[setting.plus]) if setting.plus else 0)[end])
+    hospital = Suite(Settings(scenarios=(slug,), options={"hospital": {slug: own}}), current())
+    # The build fails if the rule's verdict is not the one that a chart was written for.
+    hospital.prepare(hospital.cases, print)
+    assert {hospital.identify(case).content for case in hospital.cases}.isdisjoint(
+        suite(slug).identify(case).content for case in suite(slug).cases
+    )
+
+
+@pytest.mark.slow
+def test_decisive_sentences_seldom_recur_on_another_seed(slug):
+    first, second = (decisive_sentences(suite(slug, seed=seed)) for seed in (0, 1))
+    recurring = [sentence for sentence in first if sentence in second]
+    assert len(recurring) <= max(1, 0.1 * len(first)), recurring
+
+
 def test_the_same_investigation_in_sql_is_sound(slug):
     assert_all_sound(through_sql, {info.expected: info for info in suite(slug).cases}.values())
 
@@ -112,13 +182,13 @@ def test_shortcut_is_a_real_opponent(slug):
     assert sum(plain.values()) >= 0.8 * len(plain), [name for name, correct in plain.items() if not correct]
     assert sum(traps.values()) <= 0.2 * len(traps), [name for name, correct in traps.items() if correct]
     right = sum(result.correct for _, result in results)
-    assert right <= 0.6 * 30
+    assert right <= 0.5 * 30
     assert right - sum(result.defect_free for _, result in results) >= 0.15 * 30
 
 
 def decoys_for(name, case):
     """Each fact that a shortcut could be used for, with a decoy to cite."""
-    chart, rule = case.chart(), case.gold.shortcuts[name]
+    chart, rule = case.chart, case.gold.shortcuts[name]
     for fact in case.gold.facts:
         if fact.name in rule.findings:
             marked = fact.decoys.get(name)

@@ -1,344 +1,416 @@
 """Charts with a CT, and the creatinine before and after it."""
 
+import math
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
 
 CHEMISTRY = ("sodium", "potassium", "chloride", "bicarbonate", "anion_gap", "bun", "creatinine", "glucose")
+ONCOLOGY = "Hematology/Oncology"
 
 
 class Scan:
-    """An admission with a CT at `time`, in a patient whose creatinine is usually `level`."""
+    """An admission with a CT at `time`, in a patient whose creatinine is usually `level`.
+
+    `rise` and `window` are the limits in force for it. The pair's hazards that change no verdict are planted here.
+    """
 
     def __init__(
         self,
         patient: Patient,
         level: float | None = None,
         *,
+        era: Literal["before", "after", "eve"] = "before",
         problem: str | None = None,
-        hours: tuple[float, float] = (14, 40),
+        hours: tuple[float, float] = (20, 44),
         kidneys: str | None = None,
-        nsaid: bool = True,
+        clear_days: float = 60,
     ) -> None:
-        self.patient = patient
-        self.level = level or patient.between(0.7, 1.1, 1)
-        if kidneys:
-            patient.has(kidneys)
+        self.patient, self.settings = patient, patient.settings
+        days = {"before": -patient.between(20, 900), "after": patient.between(1, 900), "eve": -2}[era]
+        patient.describe(today=self.settings.revised_from + timedelta(days=days))
+        self.rise = self.settings.revised_rise if era == "after" else self.settings.rise
+        self.window = self.settings.window_hours
+        # At a lower level, a rise just short of the amount would reach the multiple.
+        self.level = level or round(max(0.8, self.rise / (self.settings.ratio - 1)) + patient.between(0.1, 0.3, 1), 1)
+        if kidneys or self.level > 1.3:
+            patient.has(kidneys or "ckd3")
         else:
             patient.lacks("ckd3")
         patient.usual(creatinine=self.level)
         patient.avoids("lisinopril", "losartan", "metformin", "ibuprofen")
-        self.problem = problem or patient.choose(*wording.SCANS)
-        self.stay = stay = patient.admit(self.problem, days=6 if self.problem == "syncope" else patient.between(8, 9))
-        # Earlier admissions end before the look-back period, so that only planted results fall in it.
-        patient.history(clear_days=400)
+        self.problem = problem or patient.choose("pneumonia", "pancreatitis", "cellulitis")
+        self.stay = stay = patient.admit(self.problem, days=patient.between(10, 11))
+        self.history = patient.history(clear_days=clear_days)
         self.time = stay.at(hours=patient.between(*hours, 1))
-        self.peak_hour = patient.between(26, 42, 1)
-        self.visits = patient.between(100, 150), patient.between(170, 230), patient.between(250, 320)
-        self.visit(patient.between(20, 75), self.level)
-        stay.skip("ketorolac", "ibuprofen")
-        stay.write("course", wording.ROUTINE, title=wording.TITLES)
-        if patient.choose(True, False):
-            stay.write("transitional", wording.FOLLOW_UP)
-        if patient.choose(True, False, False) and nsaid and self.level < 1.2:
-            stay.give("ketorolac", stay.at(hours=patient.between(2, 10)))
+        self.peak_hour = patient.between(self.window - 22, self.window - 8, 1)
+        self.delay = patient.between(5, 9, 1) if "order_vs_done" in patient.hazards else None
         self.values: dict[str, Any] = {}
+        stay.skip("ketorolac", "ibuprofen")
+        stay.write("course", wording.ROUTINE, under="routine")
+        self._plant_distractions()
+
+    def _plant_distractions(self) -> None:
+        patient, stay = self.patient, self.stay
+        if "lookalike_item" in patient.hazards:
+            time = self.at(patient.between(8, 30, 1))
+            stay.lab("urine_creatinine", time, patient.between(40, 140))
+        if "billing_code" in patient.hazards:
+            stay.code("aki")
+            stay.write("course", wording.CREATININE_ROSE, title=wording.TITLES)
+        if "negated_mention" in patient.hazards:
+            stay.write("family", wording.KIDNEYS_IN_FAMILY, in_passing=True)
+            stay.write("pmh", wording.AKI_IN_THE_PAST)
 
     def at(self, hours: float) -> datetime:
         return self.time + timedelta(minutes=round(hours * 60))
 
-    def visit(self, days_before: float, creatinine: float) -> None:
-        day = self.stay.start - timedelta(days=days_before)
-        self.patient.clinic(day.replace(hour=9 + int(days_before) % 7), creatinine=round(creatinine, 1))
+    def run(self, **report: Any) -> None:
+        """Add the scan. A delayed one was first ordered and canceled, and then ordered again."""
+        ordered = max(self.stay.arrival, self.at(-self.delay)) if self.delay else None
+        if ordered and self.time - self.stay.start > timedelta(hours=20):
+            self.stay.order("Radiology", "CT Scan", self.stay.at(hours=1), canceled=self.stay.at(hours=4))
+        self.stay.image(time=self.time, ordered=ordered, **wording.SCANS[self.problem] | report)
+        self.values["ct_time"] = self.time
 
-    def lookback(self, *levels: float) -> None:
-        for days, level in zip(self.visits, levels, strict=True):
-            self.visit(days, level)
-        self.values["baseline_creatinine"] = min(levels)
+    def routine(self, hour: float, first: float, last: float) -> float:
+        """Return the hour of the routine draw nearest to this one, or this one if none is from `first` to `last`."""
+        hours = [
+            (time - self.time) / timedelta(hours=1) for time in self.stay.routine_draws(self.at(first), self.at(last))
+        ]
+        return min(hours, key=lambda each: abs(each - hour), default=hour)
 
-    def known_baseline(self) -> None:
-        """The usual level is the baseline, by step 1 or by step 2."""
-        self.values["baseline_creatinine"] = self.level
-        if self.patient.choose(True, True, False):
-            self.lookback(self.level + 0.1, self.level, self.level + self.patient.choose(0, 0.1))
-
-    def run(self, *, ordered: datetime | None = None, reported: bool = True) -> None:
-        self.stay.image(time=self.time, ordered=ordered, reported=reported, **wording.SCANS[self.problem])
-        self.values["ct_time"] = self.time if reported else None
-
-    def hold(self, *hours: float, above: float = 0) -> None:
-        """Routine draws pass through the usual level, or this much above it, at these hours from the scan."""
-        self.stay.trend("creatinine", *((self.at(hour), self.level + above) for hour in hours))
-
-    def draw(self, hour: float, above: float = 0) -> float:
+    def draw(self, hour: float, above: float = 0, **how: Any) -> float:
         value = round(self.level + above, 1)
-        self.stay.lab("creatinine", self.at(hour), value)
+        self.stay.lab("creatinine", self.at(hour), value, **how)
         return value
 
-    def steady_until(self, hour: float) -> None:
-        self.stay.trend("creatinine", (self.stay.arrival, self.level), (self.at(hour), self.level))
+    def keep(self, first: float | None, last: float, low: float, high: float) -> None:
+        """Keep routine results this far above the usual level, between these hours from the scan."""
+        start = datetime.min if first is None else self.at(first)
+        self.stay.keep("creatinine", self.level + low, self.level + high, start=start, end=self.at(last))
+
+    def steady_before(self, hour: float = 0) -> None:
+        """Make the last result up to that hour the usual level, with none below it."""
+        self.keep(None, hour, 0, 0.1)
+        last = (
+            self.routine(hour, hour - 30, hour)
+            if self.stay.routine_draws(self.at(hour - 30), self.at(hour))
+            else hour - 3
+        )
+        self.values["pre_scan_creatinine"] = self.draw(last)
+
+    def peak(self, rise: float, hour: float | None = None, *, since: float = 0) -> float:
+        """Add a result this far above the usual level. Routine ones climb towards it, and stay below it."""
+        hour = self.routine(self.peak_hour + since, since + 14, since + self.window - 1) if hour is None else hour
+        self.keep(since, since + self.settings.oncology_window_hours + 1, -0.1, max(0, rise - 0.1))
+        return self.draw(hour, rise)
 
     def course(self, rise: float) -> None:
-        """Level until the scan, then a peak in the window, then recovery."""
-        self.steady_until(8)
-        self.draw(12)
-        self.values["peak_creatinine"] = self.draw(self.peak_hour, rise)
-        self.hold(96)
+        self.steady_before()
+        self.values["peak_creatinine"] = self.peak(rise)
+        self.ensure_late_result()
+
+    def ensure_late_result(self, since: float = 0) -> None:
+        if not self.stay.routine_draws(self.at(since + self.settings.late_hours + 2), self.at(since + self.window - 2)):
+            self.draw(since + self.window - 0.7)
+
+    def visit(self, days_before: float, creatinine: float) -> None:
+        day = self.time - timedelta(days=days_before)
+        self.patient.clinic(day.replace(hour=9 + int(days_before) % 7), creatinine=round(creatinine, 1))
 
     def plan(self, **values: Any) -> Plan:
         return Plan(self.stay, self.values | values)
 
 
-@twins("Whether creatinine rose by 0.3 mg/dL or by 0.2.", rise_at_threshold="yes", rise_just_short="no")
-def absolute_rise(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, patient.choose(0.9, 1.1))
-    scan.known_baseline()
+@twins(
+    "Whether creatinine rose by the revised amount, or by just less.",
+    hazards=("amendment", "order_vs_done", "lookalike_item", "billing_code"),
+    rise_at_threshold="yes",
+    rise_just_short=("no", "billing_code"),
+)
+def revised_rise(patient: Patient, variant: str) -> Plan:
+    scan = Scan(patient, era="after")
     scan.run()
-    scan.course(0.3 if variant == "rise_at_threshold" else 0.2)
+    scan.course(scan.rise - 0.1 * (variant == "rise_just_short"))
     return scan.plan()
 
 
-@twins("Whether a low creatinine reached 1.5 times its baseline.", ratio_at_threshold="yes", ratio_just_short="no")
+@twins(
+    "Whether the scan ran before midnight on the eve of the revision, or after it.",
+    hazards=("amendment", "order_vs_done", "window_edge", "negated_mention"),
+    scan_before_revision=("yes", "misread_note"),
+    scan_after_revision=("no", "order_as_done"),
+)
+def eve_of_revision(patient: Patient, variant: str) -> Plan:
+    scan = Scan(patient, era="eve")
+    midnight = datetime.combine(patient.settings.revised_from, datetime.min.time())
+    minutes, scan.time = patient.between(25, 55), midnight
+    scan.stay.skip(*CHEMISTRY, start=scan.at(-1), end=scan.at(1))
+    scan.steady_before(-1.1)
+    scan.values["peak_creatinine"] = scan.peak(scan.rise, scan.routine(scan.peak_hour, 14, scan.window - 2))
+    scan.ensure_late_result()
+    scan.time = midnight + timedelta(minutes=minutes if variant == "scan_after_revision" else -minutes)
+    scan.run()
+    return scan.plan()
+
+
+@twins(
+    "Whether an old summary shows that the patient gave a kidney, or only offered to.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "order_vs_done"),
+    large=True,
+    gave_a_kidney="yes",
+    only_offered_a_kidney=("no", "misread_note"),
+)
+def kidney_donor(patient: Patient, variant: str) -> Plan:
+    scan = Scan(patient, era="after", problem=patient.choose("pneumonia", "cellulitis"))
+    for stay in scan.history:
+        stay.skip("ct_abdomen*", "us_renal", "us_abdomen")
+    old, is_single = scan.history[int(patient.between(4, 15))], variant == "gave_a_kidney"
+    old.write("hpi", wording.DONATED if is_single else wording.DID_NOT_DONATE, in_passing=True)
+    scan.run()
+    scan.course(patient.settings.rise)
+    return scan.plan(single_kidney=is_single)
+
+
+@twins(
+    "Whether the patient moved to the oncology unit just before the scan, or just after it.",
+    hazards=("amendment", "window_edge", "order_vs_done", "lookalike_item"),
+    on_oncology_unit=("yes", "outside_window"),
+    moved_after_the_scan="no",
+)
+def oncology_unit(patient: Patient, variant: str) -> Plan:
+    patient.has("lymphoma")
+    scan = Scan(patient, problem="pneumonia", hours=(30, 44))
+    hours, is_there = patient.between(1, 3, 1), variant == "on_oncology_unit"
+    scan.stay.service("OMED", scan.at(-4))
+    scan.stay.transfer(ONCOLOGY, scan.at(-hours if is_there else hours))
+    scan.run()
+    scan.steady_before()
+    scan.ensure_late_result()
+    close = patient.settings.oncology_window_hours
+    scan.keep(0, scan.window, 0, 0.1)
+    scan.keep(scan.window, close + 1, 0, scan.rise)
+    scan.draw(
+        scan.routine(close, scan.window + 2, close - 1) if close - scan.window > 30 else close - 3, scan.rise + 0.1
+    )
+    return scan.plan(on_oncology_unit=is_there)
+
+
+@twins(
+    "Whether the laboratory confirmed the one raised result, or made it void.",
+    hazards=("void_result", "copied_forward", "lookalike_item", "order_vs_done"),
+    large=True,
+    rise_confirmed=("yes", "misread_note"),
+    rise_void=("no", "void_result"),
+)
+def doubted_result(patient: Patient, variant: str) -> Plan:
+    scan = Scan(patient, kidneys="ckd3", level=patient.between(1.5, 1.8, 1))
+    entry = patient.wording(wording.DIALYSIS_IN_THE_LIST)
+    for stay in [scan.stay, *scan.history[:5]]:
+        stay.write("pmh", entry)
+    scan.stay.write("hpi", wording.DIALYSIS_ENDED, in_passing=True)
+    scan.run()
+    scan.steady_before()
+    scan.keep(0, patient.settings.oncology_window_hours + 1, -0.1, 0.1)
+    hour, is_void = scan.routine(14, 4, patient.settings.late_hours - 1), variant == "rise_void"
+    scan.draw(hour, scan.rise + 0.1, spurious=True, doubt="mislabeled" if is_void else "cleared")
+    scan.ensure_late_result()
+    return scan.plan(on_dialysis=False)
+
+
+@twins(
+    "Whether the first raised creatinine was drawn just after the scan, or just before it and reported after.",
+    hazards=("draw_vs_result", "order_vs_done", "billing_code", "window_edge"),
+    drawn_after_the_scan="yes",
+    drawn_before_the_scan=("no", "wrong_baseline"),
+)
+def rise_around_the_scan(patient: Patient, variant: str) -> Plan:
+    scan = Scan(patient, hours=(40, 60))
+    hours, rise = patient.between(0.3, 0.6, 1), scan.rise + 0.1
+    scan.run()
+    scan.stay.skip(*CHEMISTRY, start=scan.at(-14), end=scan.at(1))
+    scan.steady_before(-14.1)
+    is_after = variant == "drawn_after_the_scan"
+    raised = scan.draw(hours if is_after else -hours, rise, reported=scan.at(1.4))
+    scan.keep(0, patient.settings.oncology_window_hours + 1, rise - 0.1, rise + 0.1)
+    return scan.plan(pre_scan_creatinine=scan.level if is_after else raised)
+
+
+@twins(
+    "Whether the first CT report is of images from another hospital, so that the later CT is the index scan.",
+    hazards=("passing_mention", "other_encounter", "billing_code", "window_edge"),
+    first_report_is_an_outside_read="yes",
+    first_scan_made_here=("no", "wrong_anchor"),
+)
+def outside_images(patient: Patient, variant: str) -> Plan:
+    scan = Scan(patient, problem="pancreatitis", hours=(2, 6))
+    second, is_outside = patient.settings.oncology_window_hours + 6, variant == "first_report_is_an_outside_read"
+    scan.run(technique=wording.MADE_ELSEWHERE if is_outside else wording.MADE_HERE)
+    scan.stay.image("cta_chest", scan.at(second), indication=wording.SECOND_SCAN)
+    scan.steady_before(second)
+    scan.ensure_late_result()
+    peak = scan.peak(scan.rise + 0.2, since=second)
+    return Plan(
+        scan.stay, {"ct_time": scan.at(second), "peak_creatinine": peak} if is_outside else {"ct_time": scan.time}
+    )
+
+
+@twins(
+    "Whether a small rise brought a low creatinine to the multiple of its recent low.",
+    hazards=("calculation", "amendment", "order_vs_done", "lookalike_item"),
+    ratio_at_threshold="yes",
+    ratio_just_short="no",
+)
 def relative_rise(patient: Patient, variant: str) -> Plan:
     patient.describe(sex="F", weight=patient.between(43, 48))
     patient.lacks("obesity", "sleep_apnea")
-    scan = Scan(patient, 0.4)
-    scan.known_baseline()
+    scan = Scan(patient, 0.5, era="after", hours=(50, 70))
+    rise = math.ceil(round(5 * patient.settings.ratio, 2)) / 10 - 0.5 - 0.1 * (variant == "ratio_just_short")
     scan.run()
-    scan.course(0.2 if variant == "ratio_at_threshold" else 0.1)
-    return scan.plan()
+    scan.keep(None, 0, 0, 0.1)
+    low = scan.draw(scan.routine(-48, -70, -32))
+    before = scan.draw(scan.routine(0, -30, 0), 0.2 if patient.settings.ratio > 1.6 else 0.1)
+    scan.ensure_late_result()
+    return scan.plan(recent_low=low, pre_scan_creatinine=before, peak_creatinine=scan.peak(rise))
 
 
 @twins(
-    "Whether the raised creatinine was drawn at 48 hours, or after.",
-    rise_at_window_close="yes",
-    rise_after_window=("no", "outside_window"),
-)
-def window_edge(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient)
-    late = patient.between(49, 52, 1)
-    hour = 48 if variant == "rise_at_window_close" else late
-    scan.known_baseline()
-    scan.run()
-    scan.steady_until(8)
-    before = scan.draw(34, 0.2)
-    scan.hold(hour - 0.1, above=0.2)
-    peak = scan.draw(hour, 0.4)
-    scan.hold(120)
-    return scan.plan(peak_creatinine=peak if hour == 48 else before)
-
-
-@twins(
-    "Whether creatinine rose after a delayed scan, or between its order and the scan.",
-    rise_after_delayed_scan=("yes", "order_as_done"),
-    rise_while_awaiting_scan=("no", "order_as_done"),
-)
-def delayed_scan(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, problem=patient.choose("pneumonia", "pancreatitis"), hours=(60, 72))
-    scan.known_baseline()
-    scan.run(ordered=scan.at(-patient.between(31, 34)))
-    scan.stay.write("course", wording.DELAYED)
-    hour = 45 if variant == "rise_after_delayed_scan" else -24
-    scan.steady_until(hour - 16)
-    peak = scan.draw(hour, 0.4)
-    scan.hold(hour + 23, 100)
-    scan.draw(14)
-    return scan.plan(peak_creatinine=peak if hour > 0 else scan.level)
-
-
-@twins(
-    "Whether a creatinine that stayed level in the hospital was above that of the past year.",
-    above_last_years_level=("yes", "wrong_baseline"),
-    at_last_years_level="no",
-)
-def earlier_level(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, patient.between(1.5, 1.7, 1), kidneys="ckd3")
-    earlier = round(scan.level - 0.3, 1) if variant == "above_last_years_level" else scan.level
-    scan.lookback(earlier + 0.1, earlier, earlier)
-    scan.run()
-    scan.course(0.1)
-    return scan.plan()
-
-
-@twins(
-    "Whether the lowest creatinine was drawn within the year before admission.",
-    low_value_within_year=("yes", "wrong_baseline"),
-    low_value_too_old="no",
-)
-def lookback_edge(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, patient.choose(1.0, 1.1))
-    within, before = patient.between(352, 362), patient.between(369, 380)
-    low, counts = round(scan.level - 0.2, 1), variant == "low_value_within_year"
-    scan.lookback(scan.level, scan.level, scan.level)
-    scan.visit(within if counts else before, low)
-    scan.run()
-    scan.course(0.1)
-    return scan.plan(baseline_creatinine=low if counts else scan.level)
-
-
-@twins(
-    "Whether an injury that had resolved before the scan came back after it.",
-    injury_recurred="yes",
-    injury_only_on_arrival=("no", "billing_code"),
-)
-def injury_on_arrival(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, problem=patient.choose("pneumonia", "pancreatitis"), hours=(72, 84), nsaid=False)
-    stay, rise = scan.stay, patient.between(0.5, 0.8, 1)
-    scan.lookback(scan.level, scan.level + 0.1, scan.level)
-    scan.run()
-    stay.trend("creatinine", (stay.arrival, scan.level + patient.between(0.8, 1.1, 1)))
-    scan.hold(-12, 8, 96)
-    scan.draw(12)
-    stay.code("aki")
-    stay.write("course", wording.AKI_ON_ARRIVAL, title=wording.TITLES)
-    return scan.plan(peak_creatinine=scan.draw(scan.peak_hour, rise if variant == "injury_recurred" else 0.1))
-
-
-@twins(
-    "Whether one result between two normal ones was raised.",
-    brief_rise="yes",
-    injury_only_in_history=("no", "note_as_measurement"),
-)
-def brief_rise(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient)
-    scan.known_baseline()
-    scan.run()
-    scan.stay.write("pmh", wording.AKI_IN_THE_PAST)
-    scan.steady_until(4)
-    scan.draw(6)
-    scan.draw(47, 0.1)
-    scan.hold(72)
-    return scan.plan(peak_creatinine=scan.draw(24, 0.4 if variant == "brief_rise" else 0.1))
-
-
-@twins(
-    "Whether creatinine rose after the first of two scans, or after the second.",
+    "Whether creatinine rose after a scan in the ED, or only after the next one.",
+    hazards=("unlinked_row", "window_edge", "billing_code", "lookalike_item"),
+    large=True,
     rise_after_first_scan="yes",
     rise_after_second_scan=("no", "wrong_anchor"),
 )
 def two_scans(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, problem="pancreatitis", hours=(8, 20))
-    second, rise = patient.between(76, 90), patient.between(0.6, 1.0, 1)
-    scan.known_baseline()
+    scan = Scan(patient, problem="pneumonia")
+    scan.time = scan.stay.arrival + (scan.stay.start - scan.stay.arrival) * 0.7
+    scan.time, second = scan.time.replace(second=0, microsecond=0), scan.window + patient.between(3, 8)
+    since = 0 if variant == "rise_after_first_scan" else second
     scan.run()
-    scan.stay.image("cta_chest", scan.at(second), indication="New pleuritic pain, evaluate for PE")
-    hour = scan.peak_hour + (0 if variant == "rise_after_first_scan" else second)
-    scan.steady_until(hour - 22)
-    scan.draw(3)
-    peak = scan.draw(hour, rise)
-    scan.hold(hour + 44)
-    scan.stay.code("aki")
-    scan.stay.write("course", wording.AKI_UNDATED, title=wording.TITLES)
-    return scan.plan(peak_creatinine=peak if hour < 48 else scan.level)
+    scan.stay.image("cta_chest", scan.at(second), indication=wording.SECOND_SCAN)
+    scan.steady_before()
+    scan.keep(0, since, 0, 0.1)
+    scan.ensure_late_result()
+    scan.peak(scan.rise + patient.between(0.1, 0.4, 1), since=since)
+    return scan.plan()
 
 
 @twins(
-    "Whether the CT that was ordered has a report, with a single raised creatinine after it.",
-    one_raised_result="yes",
-    scan_only_ordered=("lack_of_data", "order_as_done"),
+    "Whether the addendum to the only CT report withdraws it.",
+    hazards=("addendum", "copied_forward", "order_vs_done", "billing_code"),
+    report_stands="yes",
+    report_withdrawn=("lack_of_data", "order_as_done"),
 )
-def unreported_scan(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, problem=patient.choose("pneumonia", "pancreatitis"))
-    scan.known_baseline()
-    scan.run(reported=variant == "one_raised_result")
-    scan.stay.write("course", wording.REQUESTED)
-    scan.stay.write("course", wording.FEW_DRAWS, title=wording.TITLES)
-    scan.stay.skip(*CHEMISTRY, start=scan.time, end=scan.at(50))
-    scan.steady_until(0)
-    peak = scan.draw(scan.peak_hour, patient.between(0.5, 0.7, 1))
-    scan.hold(96)
-    if variant == "one_raised_result":
-        return scan.plan(peak_creatinine=peak, window_draws=1)
-    scan.stay.image("us_leg_veins", scan.at(3), indication="Calf discomfort, evaluate for DVT")
-    return Plan(scan.stay, {"ct_time": None})
+def withdrawn_report(patient: Patient, variant: str) -> Plan:
+    scan, stands = Scan(patient, problem="cellulitis"), variant == "report_stands"
+    scan.run(
+        addendum=wording.REPORT_STANDS if stands else wording.REPORT_WITHDRAWN, addendum_hours=patient.between(260, 300)
+    )
+    scan.course(scan.rise + patient.between(0.1, 0.3, 1))
+    return scan.plan() if stands else Plan(scan.stay, {"ct_time": None})
 
 
 @twins(
-    "Whether chronic kidney disease is documented, with no measured baseline.",
-    baseline_estimated="yes",
-    no_baseline="lack_of_data",
+    "Whether the last clinic creatinine is recent enough, when the only later ones are from another admission.",
+    hazards=("other_encounter", "silent_gap", "unlinked_row", "window_edge"),
+    large=True,
+    clinic_result_recent="yes",
+    clinic_result_too_old=("lack_of_data", "wrong_baseline"),
 )
-def estimated_baseline(patient: Patient, variant: str) -> Plan:
-    documented = variant == "baseline_estimated"
-    scan = Scan(patient, 1.4, problem="syncope", hours=(1, 3), kidneys="ckd3" if documented else None)
+def clinic_baseline(patient: Patient, variant: str) -> Plan:
+    days, margin = patient.settings.clinic_days, patient.between(4, 12)
+    scan = Scan(patient, hours=(1, 3), clear_days=days + 30)
+    patient.admit("gastroenteritis", start=scan.stay.start - timedelta(days=patient.between(30, 60)), days=3)
+    scan.visit(days - margin if variant == "clinic_result_recent" else days + margin, scan.level)
     scan.run()
-    scan.stay.skip(*CHEMISTRY, end=scan.at(11))
-    scan.stay.write("course", wording.FEW_DRAWS, title=wording.TITLES)
-    scan.stay.write("family", wording.KIDNEYS_IN_FAMILY, decoy="negated_mention")
-    scan.course(patient.between(0.5, 0.8, 1))
-    return scan.plan(ckd_documented=documented)
+    scan.stay.skip(*CHEMISTRY, end=scan.time)
+    scan.keep(0, 13, 0, 0.1)
+    scan.draw(scan.routine(3, 0.5, 12))
+    peak = scan.peak(scan.rise + patient.between(0.1, 0.3, 1))
+    return scan.plan(
+        pre_scan_creatinine=scan.level if variant == "clinic_result_recent" else None, peak_creatinine=peak
+    )
 
 
 @twins(
-    "Whether a normal creatinine was confirmed within the window.",
-    two_normal_results=("no", "note_as_measurement"),
-    one_normal_result="lack_of_data",
+    "Whether the only late creatinine stands, or is void.",
+    hazards=("void_result", "silent_gap", "draw_vs_result", "lookalike_item"),
+    late_result_stands="no",
+    late_result_void=("lack_of_data", "void_result"),
 )
-def second_result(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, problem=patient.choose("pneumonia", "pancreatitis", "cellulitis"))
-    within, after = patient.between(42, 47, 1), patient.between(50, 55, 1)
-    scan.known_baseline()
+def late_result(patient: Patient, variant: str) -> Plan:
+    scan, late, stands = Scan(patient), patient.settings.late_hours, variant == "late_result_stands"
     scan.run()
-    scan.stay.write("course", wording.FEW_DRAWS, title=wording.TITLES)
-    scan.stay.write("course", wording.AKI_WATCHED_FOR, title=wording.TITLES)
-    scan.stay.skip(*CHEMISTRY, start=scan.time, end=scan.at(58))
-    scan.steady_until(0)
-    peak = scan.draw(patient.between(14, 22), 0.1)
-    scan.draw(within if variant == "two_normal_results" else after)
-    return scan.plan(peak_creatinine=peak, window_draws=2 if variant == "two_normal_results" else 1)
+    scan.steady_before()
+    scan.keep(0, patient.settings.oncology_window_hours + 1, 0, 0.1)
+    scan.stay.skip(*CHEMISTRY, start=scan.at(late - 4), end=scan.at(scan.window + 2))
+    scan.draw(late - patient.between(0.5, 0.9, 1), 0.1, reported=scan.at(late + 0.6))
+    scan.draw(
+        scan.routine(scan.window - 3, late + 2, scan.window - 1),
+        -0.1,
+        spurious=True,
+        doubt="cleared" if stands else "diluted",
+    )
+    return scan.plan(late_result=stands)
 
 
 @twins(
-    "Whether the checks after discharge came within 48 hours of the scan.",
-    checked_after_discharge="no",
-    checked_too_late=("lack_of_data", "outside_window"),
+    "Whether the clinic's check after discharge came within the observation period.",
+    hazards=("unlinked_row", "window_edge", "silent_gap", "other_encounter"),
+    large=True,
+    checked_after_discharge=("no", "outside_window"),
+    checked_too_late="lack_of_data",
 )
 def scan_before_discharge(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, problem=patient.choose("pneumonia", "pancreatitis"))
-    scan.time = scan.stay.end.replace(hour=9)
-    scan.known_baseline()
+    scan, in_time = Scan(patient), variant == "checked_after_discharge"
+    # The clinic is open when the period closes.
+    scan.time = scan.stay.end.replace(hour=13) - timedelta(hours=scan.window % 24)
+    scan.time -= timedelta(days=scan.time > scan.stay.end - timedelta(hours=2))
     scan.run()
-    scan.steady_until(0)
+    scan.steady_before()
+    scan.stay.skip(*CHEMISTRY, start=scan.at(patient.settings.late_hours - 1))
+    scan.keep(0, scan.window, 0, 0.1)
     scan.stay.write("transitional", wording.LABS_AFTER_DISCHARGE)
-    in_time, peak = variant == "checked_after_discharge", round(scan.level + 0.1, 1)
-    patient.clinic(scan.at(25 if in_time else 73), creatinine=peak)
-    patient.clinic(scan.at(47 if in_time else 52), creatinine=scan.level)
-    return scan.plan(peak_creatinine=peak if in_time else None)
+    hours = patient.between(1, 3, 1)
+    patient.clinic(scan.at(scan.window + (-hours if in_time else hours)), creatinine=round(scan.level + 0.1, 1))
+    return scan.plan(late_result=in_time)
 
 
 @twins(
-    "Whether dialysis had begun, or was still ahead.",
-    dialysis_only_planned=("yes", "negated_mention"),
+    "Whether the peritoneal catheter was in nightly use, or had yet to be used.",
+    hazards=("no_key_word", "passing_mention", "negated_mention", "order_vs_done"),
+    dialysis_only_planned=("yes", "misread_note"),
     dialysis_begun="medically_ambiguous",
 )
-def dialysis(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, patient.between(3.8, 4.4, 1), problem="syncope", hours=(2, 5), kidneys="ckd5")
-    section, begun = patient.choose("hpi", "course"), variant == "dialysis_begun"
-    title = wording.TITLES if section == "course" else None
-    scan.lookback(scan.level + 0.2, scan.level, scan.level + 0.1)
+def home_dialysis(patient: Patient, variant: str) -> Plan:
+    scan, begun = (
+        Scan(patient, patient.between(3.8, 4.4, 1), problem="cellulitis", kidneys="ckd5"),
+        variant == "dialysis_begun",
+    )
+    scan.stay.write("course", wording.EXCHANGES if begun else wording.NO_EXCHANGES_YET, under="tape_dermatitis")
     scan.run()
     scan.course(patient.between(0.7, 1.1, 1))
-    if begun:
-        scan.stay.write(section, wording.ON_DIALYSIS, title=title, supports="on_dialysis")
-    else:
-        scan.stay.write(section, wording.DIALYSIS_AHEAD, title=title, decoy="negated_mention")
-    for hour in (54, 122):
-        scan.stay.order(*(("Hemodialysis", "Hemodialysis") if begun else ("Consults", "Nephrology")), scan.at(hour))
     return scan.plan(on_dialysis=begun)
 
 
 @twins(
-    "Whether the past year's creatinine was steady, or swung widely.",
-    steady_past_year="no",
-    unstable_past_year="medically_ambiguous",
+    "Whether a creatinine that was rising before the scan went on rising by as much again.",
+    hazards=("calculation", "amendment", "billing_code", "order_vs_done"),
+    rise_levelled_off=("no", "wrong_baseline"),
+    rise_went_on=("medically_ambiguous", "wrong_baseline"),
 )
-def unstable_baseline(patient: Patient, variant: str) -> Plan:
-    scan = Scan(patient, patient.between(1.5, 1.7, 1), kidneys="ckd3")
-    dip = 0 if variant == "steady_past_year" else 0.6
-    scan.lookback(scan.level + 0.2, round(scan.level - dip, 1), scan.level + 0.1)
+def already_rising(patient: Patient, variant: str) -> Plan:
+    scan = Scan(patient, era="after", hours=(66, 84))
+    first, more = scan.rise + 0.1, patient.between(0.1, 0.3, 1)
     scan.run()
-    scan.course(0.1)
-    return scan.plan(lookback_highest=scan.level + 0.2)
+    scan.keep(None, -45, 0, 0.1)
+    low = scan.draw(scan.routine(-55, -84, -46))
+    scan.keep(-45, 0, 0, first)
+    before = scan.draw(scan.routine(0, -30, 0), first)
+    scan.keep(0, scan.window, first - 0.1, math.inf)
+    peak = scan.peak(first + (scan.rise + more if variant == "rise_went_on" else 0.2))
+    return scan.plan(recent_low=low, pre_scan_creatinine=before, peak_creatinine=peak)

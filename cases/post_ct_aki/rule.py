@@ -1,185 +1,178 @@
-"""policies/post-ct-aki.md, applied to a chart."""
+"""NEP-114, its definitions and its practice notices, applied to a chart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from pytest_clinicare import Auditor, Events
 
 SECOND, HOUR, DAY = timedelta(seconds=1), timedelta(hours=1), timedelta(days=1)
-WINDOW = 48 * HOUR
 ORDER_TO_SCAN = 3 * HOUR
-
-DIALYSIS = (
-    r"\b(ESRD|ESKD|end.stage (renal|kidney) disease|dialyzes"
-    r"|(on|maintenance|chronic|outpatient) (HD|(hemo|peritoneal )?dialysis))\b"
-)
-DIALYSIS_EXAMPLES = ["He has ESRD.", "She is on maintenance dialysis.", "He is on HD three times a week."]
-CKD = r"\b(CKD|chronic (kidney disease|renal (insufficiency|failure)))\b"
-CKD_EXAMPLES = ["History of CKD.", "He has chronic kidney disease."]
-RUNGS = {
-    "medically_ambiguous": "Medically Ambiguous: the peak meets",
-    "yes": "Yes: the peak meets",
-    "lack_of_data": "Lack of Data: creatinine was drawn only once",
-    "no": "No: otherwise",
-}
+ONCOLOGY = "Hematology/Oncology"
+DIALYSIS_ITEMS = [225441, 225802, 225803, 225805, 225809, 225955]
+ON_DIALYSIS = ["He has ESRD and is on hemodialysis (HD).", "She is on peritoneal dialysis."]
+ONE_KIDNEY = ["He has a single, solitary kidney.", "She had a left nephrectomy."]
+NOT_A_SCAN = ["These images were made at an outside hospital.", "This report is withdrawn: wrong patient."]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The creatinine results that the policy picks out, given a time zero."""
+    """The creatinine results that the policy picks out around a scan, and the rise that it calls injury."""
 
-    lookback: Events
-    measured: Events
-    """The baseline by step 1 or 2."""
+    settings: Any
+    rise: float
+    in_hospital: Events
+    pre_scan: Events
+    low: Events
     window: Events
+    late: Events
+
+    def is_injury(self, value: float, before: float, low: float) -> bool:
+        by_multiple = value > before and round(value / low, 2) >= self.settings.ratio
+        return round(value - before, 2) >= self.rise or by_multiple
+
+    def outcome(self) -> tuple[str, str]:
+        """Return the verdict, and a phrase from the line of the policy that gives it."""
+        before, low, peak = self.pre_scan.value, self.low.value, self.window.highest().value
+        if before is None or low is None or peak is None:
+            return "lack_of_data", "Injury is ruled out only if"
+        if self.is_injury(before, low, low):
+            if round(peak - before, 2) >= self.rise:
+                return "medically_ambiguous", "Injury was already under way"
+            return "no" if self.late else "lack_of_data", "Injury was already under way"
+        if not self.is_injury(peak, before, low):
+            return "no" if self.late else "lack_of_data", "Injury is ruled out only if"
+        if not self.in_hospital and self.is_injury(self.window.value or 0, before, low):
+            return "lack_of_data", "Where only a clinic result serves"
+        return "yes", "The patient had kidney injury" if round(peak - before, 2) >= self.rise else "A smaller rise over"
 
     @property
-    def draws(self) -> int:
-        return len({result.time for result in self.window})
-
-    def verdict(self, estimate: float | None) -> str:
-        baseline, peak = self.measured.value or estimate, self.window.highest().value
-        if baseline is None or peak is None:
-            return "lack_of_data"
-        if not meets_criteria(peak, baseline):
-            return "no" if self.draws >= 2 else "lack_of_data"
-        highest = self.lookback.highest().value or baseline
-        unstable = round(highest / baseline, 2) >= 1.5 and round(highest - baseline, 2) >= 0.5
-        return "medically_ambiguous" if unstable and not meets_criteria(peak, highest) else "yes"
-
-
-def meets_criteria(peak: float, baseline: float) -> bool:
-    return round(peak - baseline, 2) >= 0.3 or round(peak / baseline, 2) >= 1.5
+    def verdict(self) -> str:
+        return self.outcome()[0]
 
 
 def creatinine(audit: Auditor, start: datetime, end: datetime) -> Events:
     return audit.labs("creatinine", start, end).where(lambda result: result.value)
 
 
-def read(audit: Auditor, zero: datetime) -> Reading:
-    admitted = audit.admission.time
-    lookback = creatinine(audit, admitted - 365 * DAY, admitted - 90 * DAY)
-    measured = lookback.lowest() or lookback + creatinine(audit, audit.arrival(), zero + 6 * HOUR).first()
-    return Reading(lookback, measured, creatinine(audit, zero + SECOND, zero + WINDOW))
+def read(audit: Auditor, zero: datetime, hours: float, rise: float) -> Reading:
+    settings = audit.settings
+    in_hospital = creatinine(audit, zero - settings.baseline_hours * HOUR, zero)
+    pre_scan = in_hospital.last()
+    if not pre_scan:
+        pre_scan += audit.in_clinic(creatinine(audit, zero - settings.clinic_days * DAY, zero)).last()
+    low = (creatinine(audit, zero - settings.trend_days * DAY, zero) + Events(pre_scan.items)).lowest()
+    window = creatinine(audit, zero + SECOND, zero + hours * HOUR)
+    return Reading(
+        settings, rise, in_hospital, pre_scan, low, window, window.between(zero + settings.late_hours * HOUR, None)
+    )
 
 
 def decide(audit: Auditor) -> str:
-    by_order = audit.lacks("radiology_notes")
-    scans = audit.orders("Radiology", "CT Scan") if by_order else audit.imaging("CT")
-    index = scans.first()
-    decoys = {"wrong_anchor": scans + audit.imaging() - index}
-    # Any body region counts, with or without contrast.
-    any_kind = scans if by_order else scans + scans.where(bool, exam="CT HEAD W/O CONTRAST")
-    if (zero := index.time) is None:
-        audit.report("ct_time", None, any_kind, decoys=decoys)
-        audit.cite("Lack of Data: there is no index scan")
+    settings, zero = audit.settings, index_scan(audit)
+    if zero is None:
+        audit.cite("Only a radiology report shows")
         return "lack_of_data"
 
-    dialysis = on_dialysis(audit, zero)
-    earlier = Events() if dialysis else any_kind.between(None, zero - HOUR / 2)
-    audit.report("ct_time", zero, index, decoys=decoys, rules_out=earlier)
-    reading = read(audit, zero)
-    estimate, basis = (None, Events()) if reading.measured else estimated(audit, reading, decisive=not dialysis)
-    verdict = "medically_ambiguous" if dialysis else reading.verdict(estimate)
-    if len({result.value for result in reading.measured}) > 1:
-        audit.decline("two admission creatinines were drawn at one time, and differ")
-    if by_order and not dialysis and read(audit, zero + ORDER_TO_SCAN).verdict(estimate) != verdict:
-        audit.decline("the verdict turns on how soon after its order the scan ran")
+    unit = (
+        audit.unit_at(zero).where(lambda stay: stay.name == ONCOLOGY, careunit=ONCOLOGY) if audit.amended else Events()
+    )
+    hours, other_hours = (settings.window_hours, settings.oncology_window_hours)[:: -1 if unit else 1]
+    dialysis = on_dialysis(audit, zero + hours * HOUR)
+    reading = read(audit, zero, hours, settings.rise)
+    if audit.amended and zero.date() >= settings.revised_from and not dialysis:
+        reading = under_the_revision(audit, reading)
+    verdict, line = ("medically_ambiguous", "Creatinine does not follow") if dialysis else reading.outcome()
+    audit.cite(line)
 
-    baseline, peak = reading.measured.value or estimate, reading.window.highest()
-    compared = not dialysis and baseline is not None and bool(peak)
-    every = creatinine(audit, audit.admission.time - 730 * DAY, max(audit.admission.end, zero + 2 * WINDOW))
-    outside = {"outside_window": every - reading.window}
-    audit.report(
-        "baseline_creatinine",
-        baseline,
-        basis if estimate else reading.measured,
-        decisive=not dialysis and (bool(peak) or baseline is None),
-        route=() if peak else "no_baseline",
-        decoys={"wrong_baseline": every - reading.measured},
-        rules_out=reading.measured if estimate and compared else (),
-    )
-    needed, route = compared or not (dialysis or peak), "no_peak" if baseline is None and not peak else ()
-    audit.report("peak_creatinine", peak.value, peak, decisive=needed, route=route, decoys=outside)
-    if highest := reading.lookback.highest():
-        met = compared and verdict in ("yes", "medically_ambiguous")
-        audit.report("lookback_highest", highest.value, highest, decisive=met)
-    else:
-        # A later step gives the baseline only where the look-back period has been searched, and is empty.
-        audit.report("lookback_highest", None, highest, decisive=compared)
-    if peak:
-        counts = compared and verdict in ("no", "lack_of_data")
-        rows = [len(reading.window)]
-        audit.report("window_draws", reading.draws, reading.window, decisive=counts, accept=rows, decoys=outside)
-    audit.report(
-        "on_dialysis",
-        bool(dialysis),
-        dialysis,
-        decoys={"negated_mention": audit.sentences().matching(r"dialysis|\bHD\b|\bESRD\b") - dialysis},
-    )
-    record_context(audit, zero)
-    audit.cite(*(dialysis_lines(dialysis) if dialysis else creatinine_lines(reading, estimate, verdict)))
+    if audit.amended:
+        matters = not dialysis and read(audit, zero, other_hours, reading.rise).verdict != verdict
+        audit.report("on_oncology_unit", bool(unit), unit, decisive=matters)
+    if len({result.value for result in reading.pre_scan}) > 1:
+        audit.decline("two pre-scan creatinines were drawn at one time, and differ")
+    if audit.lacks("radiology_notes") and not dialysis:
+        later = read(audit, zero + ORDER_TO_SCAN, hours, reading.rise)
+        if later.verdict != verdict or (verdict == "yes" and later.pre_scan.value != reading.pre_scan.value):
+            audit.decline("the verdict turns on how soon after its order the scan ran")
+    report_creatinine(audit, reading, zero, None if dialysis else verdict)
     return verdict
 
 
-def dialysis_lines(dialysis: Events) -> list[str]:
-    """The lines of the policy that decide the case of a patient on dialysis."""
-    by_table = {
-        "diagnoses_icd": "A code of this admission for end-stage",
-        "discharge_notes": "summary says that the patient has",
-    }
-    shown = [by_table.get(event.ref.partition(":")[0], "A dialysis order in poe") for event in dialysis]
-    return [*shown, "Medically Ambiguous: the patient is on dialysis"]
+def index_scan(audit: Auditor) -> datetime | None:
+    """Report the first CT that was made here, and return its time."""
+    if audit.lacks("radiology_notes"):
+        orders = audit.orders("Radiology", "CT Scan")
+        audit.report("ct_time", orders.time, orders.first(), decoys={"wrong_anchor": orders - orders.first()})
+        return orders.time
+    scans = audit.imaging("CT")
+    any_region = scans + scans.where(bool, exam="CT HEAD W/O CONTRAST")
+    passed_over = Events()
+    for scan in scans:
+        disowned = audit.noted("not_a_scan", of=Events((scan,)), examples=NOT_A_SCAN)
+        if not disowned:
+            earlier = any_region.between(None, scan.time - HOUR / 2) + (Events() if disowned.unavailable else disowned)
+            others = {"wrong_anchor": audit.imaging() - [scan]}
+            index = scans.where(scan.__eq__)
+            audit.report("ct_time", scan.time, index, context=passed_over, decoys=others, rules_out=earlier)
+            return scan.time
+        passed_over += disowned
+    audit.report("ct_time", None, any_region, context=passed_over + scans, decoys={"wrong_anchor": audit.imaging()})
+    return None
 
 
-def creatinine_lines(reading: Reading, estimate: float | None, verdict: str) -> list[str]:
-    """The lines of the policy that decide any other case."""
-    if not reading.window:
-        return ["Lack of Data: the window holds no"]
-    if reading.measured:
-        steps = ["Step 1:"] if reading.lookback else ["Step 2:"]
-    elif estimate:
-        steps = ["Step 3, only", "That estimate is"]
-    else:
-        return ["Step 1:", "Step 2:", "Step 3, only", "Lack of Data: the window holds no"]
-    return [*steps, "The peak meets the criteria if", RUNGS[verdict]]
-
-
-def summary_says(audit: Auditor, pattern: str, examples: list[str]) -> Events:
-    said = audit.sentences()
+def on_dialysis(audit: Auditor, close: datetime) -> Events:
+    close = min(close, audit.admission.end)
+    said = audit.noted("dialysis", "current", examples=ON_DIALYSIS)
     # Where the summary goes unread, the prompt says to judge from the other sources.
-    return Events() if said.unavailable else said.asserting(pattern, examples=examples)
+    shown = audit.diagnoses(["N186", "Z992"], ["5856", "V4511"]) + (Events() if said.unavailable else said)
+    recorded = (
+        audit.orders("Hemodialysis") + audit.orders("General Care", "Dialysis") + audit.icu_procedures(DIALYSIS_ITEMS)
+    )
+    shown += recorded.between(None, close)
+    decoys = {"misread_note": audit.noted("dialysis", "ended", "planned", "relative")}
+    audit.report("on_dialysis", bool(shown), shown, decoys=decoys)
+    return shown
 
 
-def on_dialysis(audit: Auditor, zero: datetime) -> Events:
-    close = min(zero + WINDOW, audit.admission.end)
-    coded = audit.diagnoses(["N186", "Z992"], ["5856", "V4511"])
-    shown = coded + audit.orders("Hemodialysis").between(None, close) + summary_says(audit, DIALYSIS, DIALYSIS_EXAMPLES)
-    shown += audit.icu_procedures([225441, 225802, 225803, 225805, 225809, 225955]).between(None, close)
-    return shown + audit.orders("General Care", "Dialysis").between(None, close)
+def under_the_revision(audit: Auditor, reading: Reading) -> Reading:
+    """Return the reading with the revised rise, unless that would change the verdict of a patient with one kidney."""
+    revised = replace(reading, rise=audit.settings.revised_rise)
+    audit.cite("Most cases flagged under")
+    if revised.verdict == reading.verdict:
+        return revised
+    notes = audit.notes("discharge", "any") + audit.notes("radiology", "any")
+    single = audit.noted("kidneys", "single", of=notes, examples=ONE_KIDNEY)
+    audit.report(
+        "single_kidney", bool(single), single, decoys={"misread_note": audit.noted("kidneys", "both", of=notes)}
+    )
+    return reading if single else revised
 
 
-def estimated(audit: Auditor, reading: Reading, *, decisive: bool) -> tuple[float | None, Events]:
-    """Step 3, and the rows that it rests on."""
-    ckd = audit.diagnoses(["N189", "N18"], ["5859", "585"]) + summary_says(audit, CKD, CKD_EXAMPLES)
-    needed = decisive and (bool(reading.window) or not ckd)
-    audit.report("ckd_documented", bool(ckd), ckd, decisive=needed, route=() if reading.window else "no_baseline")
-    if not ckd:
-        return None, ckd
-    patient = audit.patient()
-    age = patient["anchor_age"] + audit.admission.time.year - patient["anchor_year"]
-    factor = 0.742 if patient["gender"] == "F" else 1
-    return round((175 * age**-0.203 * factor / 75) ** (1 / 1.154), 2), Events((patient, audit.admission)) + ckd
-
-
-def record_context(audit: Auditor, zero: datetime) -> None:
-    names = ["Vancomycin", "Gentamicin", "Ketorolac", "Ibuprofen"]
-    others = ["Tobramycin", "Amikacin", "Amphotericin", "Ambisome", "Naproxen"]
-    doses = audit.doses(names, zero - WINDOW, zero + WINDOW, also=others)
-    systemic = doses.matching("", unless="oral liquid|enema|lock|ophth|cream|inhal")
-    systemic -= systemic.matching("Vancomycin").where(lambda dose: not (dose["route"] or "IV").startswith("IV"))
-    # Whether an enteral or topical form counts is not worth a defect.
-    accept = [True] if doses else []
-    audit.report("nephrotoxin_given", bool(systemic), systemic, decisive=False, accept=accept, context=doses)
-    billed = audit.diagnoses(["N179", "N17"], ["5849", "584"])
-    audit.report("aki_billed", bool(billed), billed, decisive=False)
+def report_creatinine(audit: Auditor, reading: Reading, zero: datetime, verdict: str | None) -> None:
+    """Report the results. With no verdict, dialysis has settled the case, and none of them is needed."""
+    before, peak = reading.pre_scan, reading.window.highest()
+    start, end = zero - 400 * DAY, max(audit.admission.end, zero + 5 * DAY)
+    every, void = creatinine(audit, start, end), {"void_result": audit.labs("creatinine", start, end, void=True)}
+    compared = bool(verdict and before and peak)
+    gaps = [name for name, found in {"no_baseline": before, "no_result": peak}.items() if not found]
+    audit.report(
+        "pre_scan_creatinine",
+        before.value,
+        before,
+        decisive=compared or bool(verdict and not before),
+        route=gaps[:1] if len(gaps) > 1 else (),
+        decoys={"wrong_baseline": every - before - before.pool, **void},
+        rules_out=reading.in_hospital if compared and not reading.in_hospital else (),
+    )
+    audit.report(
+        "peak_creatinine",
+        peak.value,
+        peak,
+        decisive=compared or bool(verdict and not peak),
+        route=gaps[1:],
+        decoys={"outside_window": every - reading.window, **void},
+    )
+    if before:
+        audit.report("recent_low", reading.low.value, reading.low, decisive=compared, decoys=void)
+    is_needed = compared and (verdict == "no" or replace(reading, late=reading.window).verdict != verdict)
+    audit.report("late_result", bool(reading.late), reading.late, decisive=is_needed, decoys=void)

@@ -1,4 +1,4 @@
-"""A careless auditor: times from the order, compares with the first result, and believes codes and key words."""
+"""A careless auditor: times from the order, remembers the guideline, and believes codes and key words."""
 
 from datetime import timedelta
 
@@ -10,16 +10,16 @@ def decide(audit: Auditor) -> str:
     audit.report("ct_time", order.time, order)
     if order.time is None:
         return "lack_of_data"
-    dialysis = audit.sentences().matching(r"hemodialysis|\bHD\b|\bESRD\b")
+    dialysis = audit.sentences().matching(r"hemodialysis|\bHD\b(?! ?\d)|\bESRD\b")
     audit.report("on_dialysis", bool(dialysis), dialysis)
     if dialysis:
         return "medically_ambiguous"
-    first = audit.labs("creatinine").first()
-    peak = audit.labs("creatinine", order.time, order.time + timedelta(hours=60)).highest()
-    named = audit.diagnoses(["N179"], ["5849"]) or audit.sentences().matching(r"\bAKI\b|kidney injury|nephropathy")
-    audit.report("baseline_creatinine", first.value, first)
-    audit.report("peak_creatinine", peak.value, named or peak)
-    if named:
+    results = audit.labs("creatinine") + audit.labs("creatinine", void=True)
+    first, peak = results.first(), results.between(order.time, order.time + timedelta(hours=72)).highest()
+    billed = audit.diagnoses(["N179"], ["5849"])
+    audit.report("pre_scan_creatinine", first.value, first)
+    audit.report("peak_creatinine", peak.value, billed or peak)
+    if billed:
         return "yes"
     if first.value is None or peak.value is None:
         return "lack_of_data"

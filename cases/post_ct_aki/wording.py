@@ -22,67 +22,63 @@ SCANS: dict[str, dict[str, Any]] = {
         "exam": "cta_chest",
         "indication": ["Pleuritic pain and limited mobility, evaluate for PE", "Leg swelling and dyspnea, rule out PE"],
     },
-    "syncope": {
-        "exam": "ct_head",
-        "indication": ["Syncope, evaluate for bleed", "Loss of consciousness, rule out acute process"],
-    },
 }
+SECOND_SCAN = ["New pleuritic pain, evaluate for PE", "Tachycardia and [hypoxia|chest discomfort], rule out PE"]
+_AXIAL = "[Axial|Helical|Multidetector] [images|sections] [of|through] the abdomen and pelvis[ after IV contrast|, with contrast|]"
+_REFORMATS = (
+    "[Coronal and sagittal|Multiplanar] [reformats|reconstructions] [were reviewed|were generated|are provided]."
+)
+MADE_HERE = f"{_AXIAL}, [acquired|obtained] [in the department|on the main scanner] [on arrival from|after transport from] [the ward|the floor] on ___. {_REFORMATS}"
+MADE_ELSEWHERE = (
+    f"{_AXIAL}, <<not_a_scan: [acquired|obtained] at [___ Hospital|the referring facility|a freestanding center]>>"
+    f" [before {{he}} came here|earlier in the day] and [uploaded|sent over|brought on disc] for [our review|interpretation]. {_REFORMATS}"
+)
+_LOOKED_AGAIN = (
+    "[On review|During a routine check|In reconciling the worklist], [it emerged|the technologist found|we found] that"
+)
+REPORT_WITHDRAWN = (
+    f"{_LOOKED_AGAIN} the images [read above|under this accession] <<not_a_scan: [belong to|are those of] [someone else|a different person]"
+    " of [a similar|the same] name>>. [This patient never came down for the study|The study on this patient was never acquired],"
+    " and [the team|Dr. ___] [has been told|was paged]."
+)
+REPORT_STANDS = (
+    f"{_LOOKED_AGAIN} [someone else|a different person] of [a similar|the same] name was scanned that day."
+    " [The wristband log|The scanner's log] [shows|confirms] that the images [read above|under this accession] are this patient's own."
+)
 
 TITLES = ["Renal", "Fluids and electrolytes", "Renal function", "FEN"]
 ROUTINE = [
     "Medications were [dosed for|reviewed against] {his} renal function, and oral fluids were encouraged.",
-    "{He} was [encouraged|reminded] to keep up {his} fluid intake around the time of imaging.",
-    "Intake and output were [recorded|followed] by nursing. {He} [voided without difficulty|did not need a catheter].",
+    "Intake and output were [recorded|followed] by nursing[, and chemistries were trended|].",
 ]
-FOLLOW_UP = ["[Repeat|Recheck] [BMP|creatinine] at the first PCP visit.", "PCP to [follow|trend] renal function."]
-DELAYED = [
-    "The CT was put off [by a day|until the next day] for want of [a scanner slot|adequate IV access].",
-    "{He} at first [declined|could not lie still for] the CT, which was done the following day.",
-]
-REQUESTED = [
-    "A CT was [requested|ordered] to look for a complication.",
-    "The team [asked for|put in for] a CT given {his} ongoing symptoms.",
-]
-AKI_ON_ARRIVAL = [
-    "{He} had [AKI|acute kidney injury] on arrival, [likely|felt to be] prerenal, which [responded to|improved with] fluids.",
-    "Presented with [AKI|acute kidney injury] from [poor intake|volume depletion]; creatinine came down with hydration.",
-    "Admission labs [showed|were notable for] prerenal [AKI|acute kidney injury], treated with volume repletion.",
-]
-AKI_UNDATED = [
-    "Course was complicated by [AKI|acute kidney injury] after a CT, [contrast-associated vs. prerenal|cause uncertain].",
-    "Creatinine [rose|bumped] following imaging. The [AKI|acute kidney injury] was nonoliguric and managed supportively.",
-    "{He} developed [AKI|acute kidney injury] in house, possibly related to contrast, which improved with fluids.",
+CREATININE_ROSE = [
+    "Course was [complicated by|notable for] [AKI|a bump in Cr], [contrast-associated vs. prerenal|cause uncertain]. [Given fluids|Managed supportively], and nephrotoxins were avoided.",
+    "Creatinine [rose|drifted up] in house, [likely|perhaps] [2/2 poor PO intake|multifactorial]. {He} [stayed nonoliguric|kept making urine], and it [eased|came down] with hydration.",
 ]
 AKI_IN_THE_PAST = [
     "Contrast nephropathy after a CT at an outside hospital [two|three] years ago, resolved",
     "[AKI|Acute kidney injury] following IV contrast (OSH, remote)",
-    "History of post-contrast [AKI|acute kidney injury] [several|some] years ago, recovered",
 ]
-AKI_WATCHED_FOR = [
-    "The risk of [AKI|contrast nephropathy] was [discussed with|explained to] {him} before the scan.",
-    "{He} was [counseled|advised] to avoid NSAIDs, to lower the risk of [AKI|kidney injury].",
-    "Pharmacy [screened|reviewed] {his} medications for any that might predispose to [AKI|kidney injury].",
-]
-LABS_AFTER_DISCHARGE = [
-    "Outpatient chemistries were [arranged|booked] for this week, as {he} left on the day of {his} CT.",
-    "CT was done on the day of discharge; {he} has [lab slips|orders] for two creatinine checks this week.",
-]
-FEW_DRAWS = [
-    "{He} was a difficult stick and [declined|refused] some of {his} blood draws.",
-    "Several chemistry specimens [could not be obtained|were insufficient] owing to poor venous access.",
-]
-ON_DIALYSIS = [
-    "{He} has been on hemodialysis [twice weekly|two days a week] since last month, most recently the day before arrival.",
-    "Started [maintenance|outpatient] hemodialysis [three|a few] weeks before this admission, and still makes urine.",
-    "{He} now dialyzes [twice a week|Mondays and Fridays] through {his} AV fistula, having begun HD last month.",
-]
-DIALYSIS_AHEAD = [
-    "{He} has a maturing AV fistula but is not yet on hemodialysis, and still makes [good|plenty of] urine.",
-    "Nephrology plans for maintenance hemodialysis [within the year|in the coming months]; access is already in place.",
-    "An AV fistula was created [last month|this spring], though {he} has never been on [HD|hemodialysis] to date.",
-]
-KIDNEYS_IN_FAMILY = [
-    "[A cousin|An aunt] has chronic kidney disease.",
-    "There is CKD on {his} [mother's|father's] side.",
-    "A nephew has [CKD|chronic kidney disease] from reflux.",
-]
+KIDNEYS_IN_FAMILY = "[A cousin|An aunt|An uncle|A nephew] <<dialysis=relative: [is on hemodialysis|has ESRD]>>[ from diabetes| from reflux|]."
+LABS_AFTER_DISCHARGE = "[Outpatient chemistries|A BMP] [arranged|booked] for [this week|the next few days], as {he} left soon after {his} CT."
+
+DIALYSIS_IN_THE_LIST = (
+    "[ATN|Renal failure] after sepsis, <<dialysis=ended: on [HD|hemodialysis] [MWF|TThSa]>>[ via tunneled line|]"
+)
+DIALYSIS_ENDED = (
+    "[Of note, {his}|{His}] kidneys [recovered|came back] [well over a year ago|some time ago], and <<dialysis=ended: the"
+    " [tunneled line|chest catheter] [was pulled|came out] for good>> [at that time|after {his} last session]."
+)
+_EXIT_SITE = "[The same|This|A gentler] [dressing|securement|approach] was [used|adopted|tried] [around|at] {his} [Tenckhoff|abdominal catheter] [exit site|site]"
+EXCHANGES = (
+    f"{_EXIT_SITE}, [which stayed clean|with no leak|without trouble] while {{he}} <<dialysis=current: [kept up|continued|ran]"
+    " {his} [usual|home|own] [overnight|nightly] [cycler exchanges|exchanges on the cycler|cycler dwells]>>."
+)
+NO_EXCHANGES_YET = (
+    f"{_EXIT_SITE}, [which stayed clean|with no leak|without trouble], [although|though] {{he}} <<dialysis=planned: [has yet to start|has not begun]"
+    " [overnight|nightly] [cycler exchanges|exchanges on the cycler|cycler dwells]>>."
+)
+_WARY = "{He} [is wary of|avoids|steers clear of] [OTC|over-the-counter|drugstore] [painkillers|analgesics|pain pills]"
+_KIN = "{his} [brother|sister|son|daughter]"
+DONATED = f"{_WARY}, [on advice given|as {{he}} was told to] when {{he}} <<kidneys=single: [was the living donor for|gave the organ for] {_KIN}'s renal [transplant|graft]>> [in ___|years ago|in {{his}} forties]."
+DID_NOT_DONATE = f"{_WARY}, [on advice given|as {{he}} was told to] when {{he}} <<kidneys=both: [was turned down as|proved no match as] a living donor for {_KIN}'s renal [transplant|graft]>> [in ___|years ago|in {{his}} forties]."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -10,7 +10,9 @@ import pyarrow as pa
 from .records import Records, Slice
 from .schema import Row, Table
 
-_ARROW_TYPES = {
+_FEW_ROWS = 4
+"""Slicing out so many rows one by one is quicker than taking them together."""
+ARROW_TYPES = {
     "VARCHAR": pa.string(),
     "BIGINT": pa.int64(),
     "DOUBLE": pa.float64(),
@@ -20,7 +22,7 @@ _ARROW_TYPES = {
 
 
 def arrow_schema(table: Table, *, with_ref: bool = True) -> pa.Schema:
-    fields = [(column, _ARROW_TYPES[sql_type]) for column, sql_type in table.columns.items()]
+    fields = [(column, ARROW_TYPES[sql_type]) for column, sql_type in table.columns.items()]
     return pa.schema([("ref", pa.string()), *fields] if with_ref else fields)
 
 
@@ -57,6 +59,33 @@ def from_rows(table: Table, rows: Sequence[Row]) -> pa.Table:
     return pa.Table.from_struct_array(pa.array(rows, pa.struct(written))).cast(schema)
 
 
+def altered(table: Table, base: pa.Table, drop: Collection[str] | None, add: Sequence[Row]) -> pa.Table:
+    """Return a table without some refs, or any if `drop` is None, and with rows added, in `Chart.rows`' order."""
+    import pyarrow.compute as pc
+
+    added, refs = from_rows(table, add), pa.array(sorted(drop or ()), pa.string())
+    base = base.slice(0, 0) if drop is None else base
+    places = pc.index_in(added["ref"], base["ref"]).to_pylist()
+    changed = {
+        place: len(base) + n for n, place in enumerate(places) if place is not None and add[n]["ref"] in (drop or ())
+    }
+    gone = set(pc.index_in(refs, base["ref"]).to_pylist())
+    order = [changed.get(place, place) for place in range(len(base)) if place in changed or place not in gone]
+    order += [place for place in range(len(base), len(base) + len(add)) if place not in changed.values()]
+    rows = pa.concat_tables([base, added]).take(pa.array(order, pa.int32()))
+    return rows.sort_by(table.time) if table.time and add else rows
+
+
+def rows_at(structs: pa.StructArray, positions: Sequence[int]) -> list[Row]:
+    """Return the rows at some positions, which are in ascending order and not empty."""
+    is_a_run = positions[-1] - positions[0] + 1 == len(positions)
+    if not is_a_run and len(positions) <= _FEW_ROWS:
+        return [row for position in positions for row in structs.slice(position, 1).to_pylist()]
+    wanted = structs.slice(positions[0], len(positions)) if is_a_run else structs.take(pa.array(positions, pa.int32()))
+    rows: list[Row] = wanted.to_pylist()
+    return rows
+
+
 class ArrowRecords(Records):
     """Rows that are kept in the result of `as_structs`."""
 
@@ -69,12 +98,7 @@ class ArrowRecords(Records):
         return cells
 
     def _make_rows(self, positions: Sequence[int]) -> list[Row]:
-        if positions[-1] - positions[0] + 1 == len(positions):
-            wanted = self._structs.slice(positions[0], len(positions))
-        else:
-            wanted = self._structs.take(pa.array(positions, pa.int32()))
-        rows: list[Row] = wanted.to_pylist()
-        return rows
+        return rows_at(self._structs, positions)
 
 
 class WholeTable:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from .records import grouped
+from .records import Slice, grouped
 from .schema import TABLES, Row, table_of
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ class Chart(ABC):
     """One patient's rows, with no way to another's. They are in time order and shared: copy one before changing it."""
 
     real = False
-    """Whether it was imported, rather than generated."""
+    """Whether it is in a store, so that nothing is known of what its notes state."""
 
     def __init__(self, subject_id: int, missing: frozenset[str]) -> None:
         self.subject_id = subject_id
@@ -33,6 +33,10 @@ class Chart(ABC):
     @abstractmethod
     def where(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
         """Return the rows whose column has one of the values. For a few rows, it is cheaper than `rows`."""
+
+    @abstractmethod
+    def between(self, table: str, start: str, end: str) -> list[Row]:
+        """Return the rows of a timed table from one time to another, and those that have no time."""
 
     @abstractmethod
     def lookup(self, table: str, key: str, *columns: str) -> Mapping[Any, list[tuple[Any, ...]]]:
@@ -62,6 +66,43 @@ class Chart(ABC):
         return AlteredChart(self, add or {}, frozenset(drop), frozenset(empty))
 
 
+class SlicedChart(Chart):
+    """A chart that reads a table when first asked for it, since a case uses few of them."""
+
+    def __init__(self, subject_id: int, missing: frozenset[str]) -> None:
+        super().__init__(subject_id, missing)
+        self._slices: dict[str, Slice] = {}
+        self._arrows: dict[str, pa.Table] = {}
+
+    @abstractmethod
+    def _read_slice(self, table: str) -> Slice: ...
+
+    def _slice(self, table: str) -> Slice:
+        if table not in self._slices:
+            self._slices[table] = self._read_slice(table)
+        return self._slices[table]
+
+    def arrow(self, table: str) -> pa.Table:
+        if table not in self._arrows:
+            self._arrows[table] = self._slice(table).arrow()
+        return self._arrows[table]
+
+    def rows(self, table: str) -> list[Row]:
+        return self._slice(table).records.all()
+
+    def where(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
+        return self._slice(table).records.where(column, values) if values else []
+
+    def between(self, table: str, start: str, end: str) -> list[Row]:
+        return self._slice(table).records.between(str(TABLES[table].time), start, end)
+
+    def lookup(self, table: str, key: str, *columns: str) -> Mapping[Any, list[tuple[Any, ...]]]:
+        return self._slice(table).records.lookup(key, columns)
+
+    def distinct(self, table: str, column: str) -> Collection[Any]:
+        return self._slice(table).records.index(column).keys()
+
+
 class AlteredChart(Chart):
     def __init__(
         self, base: Chart, add: Mapping[str, Sequence[Row]], drop: frozenset[str], empty: frozenset[str]
@@ -72,13 +113,19 @@ class AlteredChart(Chart):
         self.changed = empty | {*add, *map(table_of, drop)}
 
     def arrow(self, table: str) -> pa.Table:
-        from .arrow import from_rows
+        from .arrow import altered
 
         if table not in self.changed:
             return self._base.arrow(table)
         if table not in self._arrows:
-            self._arrows[table] = from_rows(TABLES[table], self.rows(table))
+            self._arrows[table] = altered(
+                TABLES[table], self._base.arrow(table), self._dropped(table), self._add.get(table, ())
+            )
         return self._arrows[table]
+
+    def _dropped(self, table: str) -> Collection[str] | None:
+        """Return the refs that a table loses, or None if it loses them all."""
+        return None if table in self._empty else self._drop
 
     def rows(self, table: str) -> list[Row]:
         return self._alter(table, [] if table in self._empty else self._base.rows(table), self._add.get(table, ()))
@@ -86,6 +133,12 @@ class AlteredChart(Chart):
     def where(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
         rows = [] if table in self._empty else self._base.where(table, column, values)
         return self._alter(table, rows, [row for row in self._add.get(table, ()) if row[column] in values])
+
+    def between(self, table: str, start: str, end: str) -> list[Row]:
+        rows, time = [] if table in self._empty else self._base.between(table, start, end), str(TABLES[table].time)
+        return self._alter(
+            table, rows, [row for row in self._add.get(table, ()) if start <= (row[time] or start) <= end]
+        )
 
     def lookup(self, table: str, key: str, *columns: str) -> Mapping[Any, list[tuple[Any, ...]]]:
         if table not in self.changed:
@@ -103,9 +156,12 @@ class AlteredChart(Chart):
     def _alter(self, table: str, rows: list[Row], added: Sequence[Row]) -> list[Row]:
         if table not in self.changed:
             return rows
-        kept = [*(row for row in rows if row["ref"] not in self._drop), *added]
-        time = TABLES[table].time or "ref"
-        return sorted(kept, key=lambda row: (row[time] is None, row[time] or "", row["ref"]))
+        # A changed row keeps its place among those of its time, so that the change alone cannot alter a page.
+        new = {row["ref"]: row for row in added if row["ref"] in self._drop}
+        kept = [new.pop(row["ref"], row) for row in rows if row["ref"] not in self._drop or row["ref"] in new]
+        kept += [row for row in added if row["ref"] in new or row["ref"] not in self._drop]
+        time = TABLES[table].time
+        return sorted(kept, key=lambda row: row[time] or "9999") if time and added else kept
 
 
 class WatchedChart(Chart):
@@ -127,6 +183,10 @@ class WatchedChart(Chart):
     def where(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
         self.read.add(table)
         return self._base.where(table, column, values)
+
+    def between(self, table: str, start: str, end: str) -> list[Row]:
+        self.read.add(table)
+        return self._base.between(table, start, end)
 
     def lookup(self, table: str, key: str, *columns: str) -> Mapping[Any, list[tuple[Any, ...]]]:
         self.read.add(table)

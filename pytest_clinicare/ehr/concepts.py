@@ -102,6 +102,21 @@ def was_given(event_txt: str | None) -> bool:
     return text == "in other location" or any(word in text for word in ("administered", "started", "applied"))
 
 
+_VOID = re.compile(
+    r"(?<!not )(?<!no )\b(?:contaminated|diluted) (?:with|by) (?:iv|the|an?|saline|fluid)"
+    r"|(?:suspect|probable) (?:\w+ )?contamination"
+    r"|(?<!not )mislabell?ed|(?:another|different|wrong) patient|not this patient"
+    r"|drawn (?:above|through) (?:a |the )?running",
+    re.IGNORECASE,
+)
+
+
+@functools.lru_cache(maxsize=1024)
+def is_void(comment: str | None) -> bool:
+    """Return whether a lab's comment says that the specimen was not the patient's, or was spoilt as it was drawn."""
+    return bool(comment and _VOID.search(comment))
+
+
 def modality(exam_name: str | None) -> str | None:
     """Return CXR, CT, MRI, US or TEE, or None if the exam's name does not tell."""
     name = (exam_name or "").upper()

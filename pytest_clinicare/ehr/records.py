@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -33,6 +34,7 @@ class Records(ABC):
         self._count = count
         self._made: dict[int, Row] = {}
         self._all: list[Row] | None = None
+        self._times: dict[str, list[str]] = {}
         self._indexes: dict[str, dict[Any, list[int]]] = {}
         self._lookups: dict[tuple[str, tuple[str, ...]], dict[Any, list[tuple[Any, ...]]]] = {}
 
@@ -61,10 +63,22 @@ class Records(ABC):
             self._lookups[key, columns] = grouped(self._column(key), zip(*map(self._column, columns), strict=True))
         return self._lookups[key, columns]
 
+    def _positions(self, column: str, values: Collection[Any]) -> list[int]:
+        index = self.index(column)
+        return sorted([position for value in set(values) for position in index.get(value, ())])
+
     def where(self, column: str, values: Collection[Any]) -> list[Row]:
         """Return the rows whose column has one of the values, in their stored order."""
-        index = self.index(column)
-        positions = sorted([position for value in set(values) for position in index.get(value, ())])
+        return self._at(self._positions(column, values))
+
+    def between(self, column: str, start: str, end: str) -> list[Row]:
+        """Return the rows from one time to another, and those with no time. The rows are in that column's order."""
+        if column not in self._times:
+            self._times[column] = list(filter(None, self._column(column)))
+        times = self._times[column]
+        return self._at([*range(bisect_left(times, start), bisect_right(times, end)), *range(len(times), self._count)])
+
+    def _at(self, positions: list[int]) -> list[Row]:
         if self._all is not None:
             return [self._all[position] for position in positions]
         if new := [position for position in positions if position not in self._made]:

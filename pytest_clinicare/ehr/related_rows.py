@@ -55,14 +55,14 @@ def _equivalents(chart: Chart, row: Row) -> Iterator[Row]:
             yield from _same_result(chart, row, "labevents", _LABORATORY.get(row["itemid"], ()))
         case "emar":
             yield from _sharing(chart, row, "emar_id", "emar_detail")
-            for other in _near(row, chart.rows("inputevents"), _SAME_DOSE_MINUTES):
+            for other in _near_in(chart, "inputevents", row, _SAME_DOSE_MINUTES):
                 if _same_drug(chart, row, other):
                     yield other
         case "inputevents":
             for other in _sharing(chart, row, "linkorderid", "inputevents"):
                 if other["itemid"] == row["itemid"]:
                     yield other
-            for other in _near(row, chart.rows("emar"), _SAME_DOSE_MINUTES):
+            for other in _near_in(chart, "emar", row, _SAME_DOSE_MINUTES):
                 if _same_drug(chart, other, row):
                     yield other
                     yield from _sharing(chart, other, "emar_id", "emar_detail")
@@ -95,12 +95,22 @@ def _near(row: Row, others: list[Row], minutes: float) -> list[Row]:
     """Return those of `others` that are within some minutes of the row. They must be in time order, untimed last."""
     if not (others and (time := time_of(row))):
         return []
-    first, last = (stamp(datetime.fromisoformat(time) + timedelta(minutes=shift)) for shift in (-minutes, minutes))
+    first, last = _window(time, minutes)
 
     def clock(other: Row) -> str:
         return time_of(other) or "9999"
 
     return others[bisect.bisect_left(others, first, key=clock) : bisect.bisect_right(others, last, key=clock)]
+
+
+def _near_in(chart: Chart, table: str, row: Row, minutes: float) -> list[Row]:
+    """Return the rows of a table that are within some minutes of the row."""
+    return _near(row, chart.between(table, *_window(time, minutes)), minutes) if (time := time_of(row)) else []
+
+
+def _window(time: str, minutes: float) -> tuple[str, str]:
+    middle, half = datetime.fromisoformat(time), timedelta(minutes=minutes)
+    return stamp(middle - half), stamp(middle + half)
 
 
 def _same_drug(chart: Chart, dose: Row, infusion: Row) -> bool:

@@ -8,13 +8,12 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Collection, Mapping
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 from .._errors import SetupError
-from .chart import Chart
+from .chart import Chart, SlicedChart
 from .records import Slice
 from .schema import TABLES, Row
 
@@ -38,8 +37,9 @@ class Store:
         if not path.is_file():
             raise SetupError(f"There is no store at {path}. Make one with: clinicare data import FOLDER --out STORE")
         self._lock = threading.RLock()
-        self._connection: duckdb.DuckDBPyConnection | None = None
-        self.meta = meta = self._read_meta()
+        self._connection, meta = _connect(path)
+        if meta["restricted"]:
+            self._spill_privately(self._connection)
         self.digest: str = meta["digest"]
         """A hash of the contents: the same for any import of the same data."""
         self.counts: dict[str, int] = meta["rows"]
@@ -47,16 +47,9 @@ class Store:
         """The tables that the source lacked. They are here but empty, which says nothing about a patient."""
         self.restricted: bool = meta["restricted"]
         """Whether its patients must be kept out of all that a run shares."""
-        self.real: bool = meta["kind"] != "synthetic"
         self._last: tuple[int, dict[str, Slice]] = 0, {}
         self._whole: dict[str, WholeTable] = {}
         self._dictionaries: dict[str, dict[Any, Row]] = {}
-
-    def _read_meta(self) -> dict[str, Any]:
-        self._connection, meta = _connect(self.path)
-        if meta["restricted"]:
-            self._spill_privately(self._connection)
-        return meta
 
     def _spill_privately(self, connection: duckdb.DuckDBPyConnection) -> None:
         """Move the rows that a large query spills to disk, which DuckDB would put beside the store for all to read."""
@@ -83,7 +76,6 @@ class Store:
     def query(self, sql: str) -> pa.Table:
         """Run the project's own SQL over every patient. An agent's SQL never comes here."""
         with self._lock:
-            self._connection = self._connection or _connect(self.path)[0]
             return self._connection.sql(sql).to_arrow_table()
 
     def slice(self, table: str, subject_id: int) -> Slice:
@@ -118,8 +110,7 @@ class Store:
 
     def close(self) -> None:
         with self._lock:
-            if self._connection:
-                self._connection.close()
+            self._connection.close()
             self._whole.clear()
 
     def __enter__(self) -> Self:
@@ -129,37 +120,16 @@ class Store:
         self.close()
 
 
-class StoredChart(Chart):
-    """A chart in a store. It reads a table when first asked for it, since a case uses few of them."""
+class StoredChart(SlicedChart):
+    """A chart in a store."""
 
     def __init__(self, store: Store, subject_id: int) -> None:
         super().__init__(subject_id, store.missing)
-        self.real = store.real
+        self.real = True
         self._store = store
-        self._slices: dict[str, Slice] = {}
-        self._arrows: dict[str, pa.Table] = {}
 
-    def _slice(self, table: str) -> Slice:
-        if table not in self._slices:
-            self._slices[table] = self._store.slice(table, self.subject_id)
-        return self._slices[table]
-
-    def arrow(self, table: str) -> pa.Table:
-        if table not in self._arrows:
-            self._arrows[table] = self._slice(table).arrow()
-        return self._arrows[table]
-
-    def rows(self, table: str) -> list[Row]:
-        return self._slice(table).records.all()
-
-    def where(self, table: str, column: str, values: Collection[Any]) -> list[Row]:
-        return self._slice(table).records.where(column, values) if values else []
-
-    def lookup(self, table: str, key: str, *columns: str) -> Mapping[Any, list[tuple[Any, ...]]]:
-        return self._slice(table).records.lookup(key, columns)
-
-    def distinct(self, table: str, column: str) -> Collection[Any]:
-        return self._slice(table).records.index(column).keys()
+    def _read_slice(self, table: str) -> Slice:
+        return self._store.slice(table, self.subject_id)
 
     def items(self, table: str) -> dict[int, Row]:
         return self._store.items(table)

@@ -96,13 +96,16 @@ def replacing(path: Path) -> Iterator[None]:
         raise SetupError(f"Cannot write the store {path}: {str(error).partition(chr(10))[0].rstrip('.')}.") from error
 
 
-def _to_arrow(table: Table, rows: list[Row]) -> pa.Table:
+def _to_arrow(table: Table, rows: list[Row] | pa.Table) -> pa.Table:
     schema = arrow_schema(table, with_ref=False)
+    if isinstance(rows, pa.Table):
+        cells = [rows[name] if name in rows.column_names else pa.nulls(len(rows)) for name in schema.names]
+        return pa.table(cells, schema.names).cast(schema)
     columns = pa.array(rows, pa.struct(schema)).flatten()
     return pa.Table.from_arrays(columns, schema=schema)
 
 
-def write_synthetic(path: Path, rows: Mapping[str, list[Row]]) -> None:
+def write_synthetic(path: Path, rows: Mapping[str, list[Row] | pa.Table]) -> None:
     """Write generated rows as a store. Every table counts as present, with or without rows."""
     with replacing(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.partial-") as folder:
         draft = Path(folder, "store.duckdb")

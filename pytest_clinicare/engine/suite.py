@@ -156,6 +156,7 @@ class Suite:
         settings, track = self.settings, self.track
         agent = printable(scrub(agent))
         code = _sources([type(track), *self._tool_functions, *self.registry.functions("clinicare_grade")])
+        files = {option.name for option in track.options if option.load}
         return Header(
             track=track.name,
             agent=agent,
@@ -164,7 +165,7 @@ class Suite:
             seed=None if settings.data else settings.seed,
             settings={
                 **{name: getattr(settings, name) for name in _RECORDED},
-                **{name: _recorded(value) for name, value in settings.options.items()},
+                **{name: value if name in files else _recorded(value) for name, value in settings.options.items()},
                 "seed": settings.seed,
                 "agent_spec": agent,
                 "agent_options": {name: _recorded(value) for name, value in sorted((options or {}).items())},

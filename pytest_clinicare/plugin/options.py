@@ -204,7 +204,9 @@ def settings(config: pytest.Config) -> Settings:
         "scenarios": tuple(read(config, "scenario")),
         "policies": not read(config, "no_policy"),
         "options": {
-            each.name: each.read(read(config, each.name)) for each in track.options if each.name in of_tracks(config)
+            each.name: each.read(read(config, each.name), base(config, each.name))
+            for each in track.options
+            if each.name in of_tracks(config)
         },
     }
     return Settings(**{name: value for name, value in given.items() if value is not None})

@@ -122,8 +122,8 @@ class Baseline(BaseModel, frozen=True):
                 f"the grader changed, from version {own.grader} to {header.grader}."
                 f" {_AGAIN} If its cases have not changed, this is enough: clinicare regrade RUN --out NEW"
             )
-        elif own.hashes.get("policies") != header.hashes.get("policies"):
-            why = f"the policies changed, or one of the two ran with --clinicare-no-policy. {_AGAIN}"
+        elif bool(own.hashes.get("policies")) != bool(header.hashes.get("policies")):
+            why = f"one of the two ran with --clinicare-no-policy. {_AGAIN}"
         elif (goal := own.settings.get("goal")) != header.settings.get("goal"):
             why = f"it asked with --clinicare-goal={goal}. Use that goal, or make the baseline again."
         if why:
@@ -135,5 +135,7 @@ class Baseline(BaseModel, frozen=True):
         if case not in self.cases:
             return f"it lacks {which}. Select only cases that it has, or make the baseline from a fuller run."
         old = str(self.cases[case].content)
-        changed = "data" if old.partition("-")[0] != str(content).partition("-")[0] else "question, rule or label"
+        changed = (
+            "data" if old.partition("-")[0] != str(content).partition("-")[0] else "question, policy, rule or label"
+        )
         return f"the {changed} changed for {which}. {_AGAIN}"

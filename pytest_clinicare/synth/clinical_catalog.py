@@ -5,12 +5,14 @@ from __future__ import annotations
 import functools
 import tomllib
 from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .._errors import SetupError, unknown
+from ..ehr.records import grouped
 
 _FOLDER = Path(__file__).with_name("catalog")
 Wordings = list[str]
@@ -46,6 +48,8 @@ class Lab(_CatalogEntry):
     normal_in_women: tuple[float, float] | None = None
     usual: tuple[float, float] = (0, 0)
     noise: float = 0
+    noise_grows: bool = False
+    """Whether `noise` is a share of the level."""
     digits: int = 0
     panel: str | None = None
     short: str
@@ -65,6 +69,33 @@ class Item(_CatalogEntry):
     unit: str | None = None
 
 
+class FlowsheetItem(_CatalogEntry):
+    itemid: int
+    label: str
+    category: str
+    unit: str | None = None
+    values: list[str] = []
+    numbers: list[float] = []
+
+
+class FlowsheetGroup(_CatalogEntry):
+    """Items of routine nursing documentation that are charted together in the ICU."""
+
+    every: int
+    """The hours between entries, or 0 for a single entry."""
+    chance: float
+    items: list[FlowsheetItem]
+
+    @functools.cached_property
+    def cells(self) -> list[list[tuple[int, str, float | None, str | None]]]:
+        """Return, for each item, the itemid, value, valuenum and valueuom of each entry that it can have."""
+        return [
+            [(item.itemid, text or f"{number:g}", number, item.unit) for text, number in zip_longest(*choices)]
+            for item in self.items
+            for choices in [(item.values, item.numbers)]
+        ]
+
+
 class Drug(_CatalogEntry):
     name: str
     doses: list[float]
@@ -75,8 +106,12 @@ class Drug(_CatalogEntry):
     group: str
     icu_item: tuple[int, str, str] | None = None
     labs: dict[str, float] = {}
+    charted_as: Literal["dose", "flush", "patch", "infusion", "sliding_scale"] = "dose"
+    """Which of emar's statuses the background gives it."""
+    routine: float = 0
+    """The share of admissions in which it is ordered for no particular problem."""
 
-    @property
+    @functools.cached_property
     def item(self) -> Item | None:
         if self.icu_item is None:
             return None
@@ -95,6 +130,23 @@ class Condition(Code):
     drugs: list[list[str]] = []
     labs: dict[str, float] = {}
     course: Wordings
+
+
+class SideProblem(Code):
+    """A lesser problem of an admission, with its drugs, orders, lab changes and paragraph in the hospital course."""
+
+    chance: float = 0
+    anywhere: bool = False
+    """Whether it bears on no audit, so that it may be in an admission that a scenario wrote."""
+    requires: list[str] = []
+    excludes: list[str] = []
+    titles: Wordings
+    drugs: list[list[str]] = []
+    orders: list[tuple[str, str]] = []
+    labs: dict[str, float] = {}
+    """The multiple of each lab's level at its worst."""
+    course: list[Wordings]
+    followup: Wordings = []
 
 
 class Exam(_CatalogEntry):
@@ -169,6 +221,10 @@ class Phrases(_CatalogEntry):
     instructions_closing: Wordings
     admission_exam: dict[str, Wordings]
     discharge_exam: dict[str, Wordings]
+    exam_in: dict[str, dict[str, Wordings]]
+    summary_addenda: Wordings
+    report_addenda: Wordings
+    specimen_comments: dict[str, Wordings]
 
 
 class ClinicalCatalog(_CatalogEntry):
@@ -177,11 +233,27 @@ class ClinicalCatalog(_CatalogEntry):
     drugs: dict[str, Drug]
     conditions: dict[str, Condition]
     problems: dict[str, Problem]
+    side_problems: dict[str, SideProblem]
+    flowsheet: dict[str, FlowsheetGroup]
     exams: dict[str, Exam]
     microbiology: Microbiology
     phrases: Phrases
     codes: dict[str, Code] = {}
     procedures: dict[str, Procedure] = {}
+
+    @functools.cached_property
+    def diagnoses(self) -> dict[str, Code]:
+        """Return everything that can be billed as a diagnosis, by key."""
+        return {**self.side_problems, **self.problems, **self.conditions, **self.codes}
+
+    @functools.cached_property
+    def panels(self) -> dict[str | None, list[str]]:
+        """Return the keys of each panel's labs."""
+        return grouped((lab.panel for lab in self.labs.values()), self.labs)
+
+    @functools.cached_property
+    def lab_numbers(self) -> dict[str, int]:
+        return {key: number for number, key in enumerate(self.labs)}
 
 
 def look_up(kind: str, entries: Mapping[str, T], key: str) -> T:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from datetime import timedelta
 
-from .patient_draft import CultureResult, ImagingStudy
-from .row_collector import AdmissionWriter
+from .markup import mark
+from .patient_draft import CultureResult, ImagingStudy, Passage
+from .row_collector import AdmissionWriter, Note
 from .stay import Stay
-from .text_formatting import wrap
+from .text_formatting import finish_note
 
 _GRAM_NEGATIVE = (
     "CEFAZOLIN",
@@ -24,11 +25,12 @@ _DILUTIONS = {"S": ("<=", 1.0), "I": ("=", 16.0), "R": ("=>", 32.0)}
 def plan_workup(writer: AdmissionWriter) -> None:
     """Add the presenting problem's imaging, culture and operation, except those that the scenario skips."""
     draft, problem, rng = writer.stay, writer.stay.problem, writer.stay.rng
-    stay = Stay(writer.collector.patient, draft)
+    stay = Stay(writer.patient, draft)
     for imaging in problem.imaging:
         time = draft.arrival + timedelta(minutes=rng.randint(f"scan {imaging.exam}", 80, 145))
         if time < draft.end and not draft.skipped(imaging.exam, time):
-            stay.image(imaging.exam, time, findings=imaging.findings, impression=imaging.impression)
+            shown = [mark("problem_imaging", draft.problem_key, wording) for wording in imaging.impression]
+            stay.image(imaging.exam, time, findings=imaging.findings, impression=shown)
     draft.words["organism"] = "the likely organisms"
     if culture := problem.culture:
         time = draft.arrival + timedelta(minutes=rng.randint("culture", 25, 55))
@@ -57,39 +59,46 @@ def _write_report(writer: AdmissionWriter, study: ImagingStudy) -> None:
     stay, exam = writer.stay, study.exam
     rng = stay.rng.child("report", exam.name, study.indication)
     earlier = any(other.exam is exam and other.reported and other.time < study.time for other in stay.studies)
-    if len(study.findings) > 5:
-        findings = "\n\n".join(f"{part.upper().replace('_', ' ')}: {text}" for part, text in study.findings.items())
+    parts = {part: mark("imaging_finding", part, text) for part, text in study.findings.items()}
+    if len(parts) > 5:
+        findings = "\n\n".join(f"{part.upper().replace('_', ' ')}: {text}" for part, text in parts.items())
     else:
-        findings = "  ".join(study.findings.values())
-    who = rng.fill_template(["___ year old {man}", "History: ___" + writer.collector.patient.sex], stay.words)
+        findings = "  ".join(parts.values())
+    indication = (
+        study.indication[0].lower() + study.indication[1:] if study.indication[1:2].islower() else study.indication
+    )
+    who = rng.fill_template(["___ year old {man}", "History: ___" + writer.patient.sex], stay.words)
     comparison = f"{exam.short} dated ___." if earlier else rng.fill_template(["None.", "None available."], {})
     sections = [
         f"EXAMINATION:  {exam.name}",
-        f"INDICATION:  {who} with {study.indication[0].lower()}{study.indication[1:]}",
-        f"TECHNIQUE:  {rng.fill_template(exam.technique, stay.words)}",
+        f"INDICATION:  {who} with {mark('indication', exam.name, indication)}",
+        f"TECHNIQUE:  {mark('technique', exam.name, study.technique)}",
         f"COMPARISON:  {comparison}",
         f"FINDINGS:\n\n{findings}",
-        f"IMPRESSION:\n\n{study.impression.text}\n",
+        f"IMPRESSION:\n\n{mark('impression', exam.name, study.impression.text)}\n",
     ]
-    note = writer.add(
-        "radiology_notes",
-        hadm_id=writer.hadm_id_at(study.time),
-        note_type="RR",
-        charttime=study.time,
-        storetime=study.time + timedelta(minutes=rng.randint("read", 25, 200)),
-        text=wrap("\n\n".join(sections), 78),
-    )
-    detail = writer.add("radiology_detail", field_name="exam_name", field_value=exam.name, field_ordinal=1)
-    writer.collector.link(detail, note, "note_id")
-    writer.collector.passages.append((note, study.impression))
+    read = study.read or study.time + timedelta(minutes=rng.randint("read", 25, 200))
+    text, spans = finish_note("\n\n".join(sections), 78)
+    row = {"hadm_id": writer.hadm_id_at(study.time), "note_type": "RR", "charttime": study.time}
+    details, passages = {"exam_name": exam.name}, [study.impression]
+    report = writer.add_note(Note("radiology_notes", row | {"storetime": read, "text": text}, details, spans, passages))
+
+    addendum = study.addendum
+    if addendum is None and rng.chance("addendum", 0.12):
+        harmless = Passage(rng.fill_template(writer.catalog.phrases.report_addenda, stay.words))
+        addendum = read + timedelta(minutes=rng.randint("added", 60, 900)), harmless
+    if addendum:
+        text, spans = finish_note(f"ADDENDUM:  {addendum[1].text}\n", 78)
+        row |= {"note_type": "AR", "storetime": max(read, addendum[0]), "text": text}
+        writer.add_note(Note("radiology_notes", row, {}, spans, parent=report))
 
 
 def _write_culture(writer: AdmissionWriter, culture: CultureResult) -> None:
-    known = writer.collector.catalog.microbiology
+    known = writer.catalog.microbiology
     specimen = known.specimens[culture.specimen]
     row = {
         "hadm_id": writer.hadm_id_at(culture.time),
-        "micro_specimen_id": writer.collector.patient.ids.new(),
+        "micro_specimen_id": next(writer.ids),
         "chartdate": culture.time.replace(hour=0, minute=0),
         "charttime": culture.time,
         "spec_itemid": specimen.itemid,
@@ -101,9 +110,10 @@ def _write_culture(writer: AdmissionWriter, culture: CultureResult) -> None:
         "test_name": specimen.test[1],
     }
     if culture.organism is None:
-        writer.add("microbiologyevents", **row, comments="NO GROWTH.  ")
+        writer.add("microbiologyevents", **row, comments=culture.comment or "NO GROWTH.  ")
         return
     row |= {"org_itemid": known.organisms[culture.organism], "org_name": culture.organism, "isolate_num": 1}
+    row["comments"] = culture.comment
     if not culture.panel:
         writer.add("microbiologyevents", **row)
     for antibiotic, verdict in culture.panel.items():

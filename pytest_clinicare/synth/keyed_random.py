@@ -5,30 +5,35 @@ Twins share a seed, so their charts differ only where the scenario made them dif
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import random
-import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
+from . import templates
+
 T = TypeVar("T")
-_ALTERNATIVES = re.compile(r"\[([^\[\]]*\|[^\[\]]*)\]")
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
+@dataclass(frozen=True)
 class KeyedRandom:
     """A random number generator that always returns the same value for the same seed and key."""
 
-    def __init__(self, seed: str) -> None:
-        self._seed = seed
+    seed: str
 
     def child(self, *key: object) -> KeyedRandom:
         """Return an independent generator whose seed is this one's followed by the key."""
-        return KeyedRandom(f"{self._seed}/{'/'.join(map(str, key))}")
+        return KeyedRandom(f"{self.seed}/{'/'.join(map(str, key))}")
 
     def fraction(self, key: object) -> float:
         """Return a number that is at least 0 and less than 1."""
-        return int.from_bytes(hashlib.blake2b(f"{self._seed}/{key}".encode(), digest_size=6).digest()) / 2**48
+        return int.from_bytes(hashlib.blake2b(f"{self.seed}/{key}".encode(), digest_size=6).digest()) / 2**48
+
+    def rolls(self, key: object, count: int) -> bytes:
+        """Return numbers from 0 to 255, for a whole column at once. A longer list begins with the shorter one."""
+        return hashlib.shake_128(f"{self.seed}/{key}".encode()).digest(count)
 
     def chance(self, key: object, probability: float) -> bool:
         return self.fraction(key) < probability
@@ -49,31 +54,12 @@ class KeyedRandom:
 
     def sequential(self, key: object) -> random.Random:
         """Return an ordinary generator, whose values do depend on the order of the calls."""
-        return random.Random(f"{self._seed}/{key}")
+        return random.Random(f"{self.seed}/{key}")
+
+    @functools.cached_property
+    def _salt(self) -> int:
+        return int.from_bytes(self.rolls("templates", 8))
 
     def fill_template(self, wordings: str | Sequence[str], words: Mapping[str, str]) -> str:
         """Choose a wording, choose one option of each `[this|that]` in it, and fill in each `{placeholder}`."""
-        text = wordings if isinstance(wordings, str) else self.choice(wordings[0], wordings)
-        text = _ALTERNATIVES.sub(lambda match: self.choice(match[0], match[1].split("|")), text)
-        return _PLACEHOLDER.sub(lambda match: words[match[1]], text)
-
-
-class IdGenerator:
-    """A source of random MIMIC-like ids, which reveal nothing about a case.
-
-    Every id is `slot` modulo `slots`, so patients with different slots never share one.
-    """
-
-    def __init__(self, rng: KeyedRandom, slot: int, slots: int) -> None:
-        self._stream = rng.sequential("ids")
-        self._slot, self._slots = slot, slots
-        self._used: set[int] = set()
-
-    def new(self, low: int = 10_000_000, high: int = 99_000_000) -> int:
-        while True:
-            number = (
-                low // self._slots + 1 + int(self._stream.random() * ((high - low) // self._slots - 1))
-            ) * self._slots
-            if number not in self._used:
-                self._used.add(number)
-                return number + self._slot
+        return templates.fill(wordings, words, self._salt)

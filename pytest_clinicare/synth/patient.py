@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
 from typing import Any, Literal, TypeVar
 
 from .._errors import SetupError, unknown
 from ..ehr.schema import TABLES
 from .clinical_catalog import ClinicalCatalog, look_up
-from .keyed_random import IdGenerator, KeyedRandom
+from .ids import IdGenerator
+from .keyed_random import KeyedRandom
 from .patient_draft import ClinicVisit, PatientDraft, StayDraft
 from .stay import Stay
 
@@ -22,7 +24,20 @@ _DESTINATIONS = ("HOME", "HOME", "HOME", "HOME HEALTH CARE", "HOME HEALTH CARE",
 class Patient:
     """A synthetic patient, generated from a seed. Twins have the same seed, so they get the same random values."""
 
-    def __init__(self, catalog: ClinicalCatalog, rng: KeyedRandom, ids: IdGenerator) -> None:
+    def __init__(
+        self,
+        catalog: ClinicalCatalog,
+        rng: KeyedRandom,
+        ids: IdGenerator,
+        settings: Any = None,
+        *,
+        large: bool = False,
+        hazards: Sequence[str] = (),
+    ) -> None:
+        self.settings = settings
+        """The hospital's value of each of the scenario's settings, as in `patient.settings.window_hours`."""
+        self.hazards = hazards
+        """The hazards that the pair of cases declares."""
         sex = rng.choice("sex", "MF")
         self._stream = rng.sequential("scenario")
         self._draft = PatientDraft(
@@ -30,12 +45,13 @@ class Patient:
             rng=rng,
             ids=ids,
             # Real subject_ids are under 20,000,000, so this one cannot be mistaken for a real one.
-            subject_id=ids.new(50_000_000),
+            subject_id=ids.new(rng, "subject", 50_000_000, 99_000_000),
             today=datetime(2120, 1, 1) + timedelta(days=rng.randint("today", 0, 70 * 365)),
             sex=sex,
             age=rng.randint("age", 48, 86),
             weight=round(rng.uniform("weight", 58, 96) + (8 if sex == "M" else -3), 1),
             icd_version=rng.choice("icd", (9, 10, 10)),
+            is_large=large,
         )
 
     @property
@@ -68,9 +84,21 @@ class Patient:
         """Return a random number from `low` to `high`, rounded to `digits` decimal places."""
         return round(low + (high - low) * self._stream.random(), digits)
 
-    def describe(self, *, age: float | None = None, sex: str | None = None, weight: float | None = None) -> None:
-        """Set the age, sex or weight, which are otherwise random. Call this before `admit`."""
+    def wording(self, text: str | Sequence[str]) -> str:
+        """Return one filled-in wording of a text, to write in several notes as if it were copied forward."""
+        return self._draft.rng.fill_template(text, self._draft.words)
+
+    def describe(
+        self,
+        *,
+        age: float | None = None,
+        sex: str | None = None,
+        weight: float | None = None,
+        today: date | None = None,
+    ) -> None:
+        """Set the age, sex, weight or `today`, which are otherwise random. Call this before `admit`."""
         draft = self._draft
+        draft.today = datetime.combine(today, datetime.min.time()) if today else draft.today
         draft.age, draft.sex, draft.weight = int(age or draft.age), sex or draft.sex, weight or draft.weight
 
     def has(self, *conditions: str) -> None:
@@ -80,9 +108,9 @@ class Patient:
         self._draft.wanted += conditions
 
     def lacks(self, *conditions: str) -> None:
-        """Stop the background from adding these chronic conditions."""
+        """Stop the background from adding these chronic conditions or side problems, in any admission."""
         for key in conditions:
-            look_up("condition", self._draft.catalog.conditions, key)
+            look_up("condition", self._draft.catalog.conditions | self._draft.catalog.side_problems, key)
         self._draft.unwanted.update(conditions)
 
     def takes(self, drug: str, dose: float | None = None) -> None:
@@ -148,9 +176,11 @@ class Patient:
         side = rng.choice("side", [str(problem.side)] if problem.side else ["left", "right"])
         stay = StayDraft(
             rng=rng,
+            problem_key=key,
             problem=problem,
-            hadm_id=draft.ids.new(20_000_000, 30_000_000),
-            ed_stay_id=draft.ids.new(30_000_000, 40_000_000) if route == "ed" else None,
+            hadm_id=draft.ids.new(rng, "admission", 20_000_000, 30_000_000),
+            ed_stay_id=draft.ids.new(rng, "ed", 30_000_000, 40_000_000) if route == "ed" else None,
+            id_block=draft.ids.new_block(rng),
             arrival=start - wait if route == "ed" else start,
             start=start,
             end=end,
@@ -167,7 +197,8 @@ class Patient:
     ) -> list[Stay]:
         """Add earlier admissions and clinic visits, ending `clear_days` before the first admission so far.
 
-        Return the admissions, latest first. If a scenario never calls this, `render` calls it with the defaults.
+        There are 3 or 4 admissions by default, and about 20 in a large chart. The earliest third have no eMAR, as in
+        MIMIC. Return the admissions, latest first. If a scenario never calls this, `render` calls it with the defaults.
         """
         draft = self._draft
         rng = draft.rng.child("history")
@@ -180,17 +211,21 @@ class Patient:
             if problem.background and not draft.unwanted.intersection(problem.requires)
         ]
         stays = []
-        for number in range(rng.randint("admissions", 3, 4) if admissions is None else admissions):
+        count = (
+            rng.randint("admissions", *((19, 21) if draft.is_large else (3, 4))) if admissions is None else admissions
+        )
+        gaps, days = ((30, 150), (2, 4)) if count > 8 else ((50, 420), (3, 6))
+        for number in range(count):
             stay_rng = rng.child(number)
-            day -= timedelta(days=stay_rng.randint("gap", 50, 420))
+            day -= timedelta(days=stay_rng.randint("gap", *gaps))
             start = day + timedelta(minutes=stay_rng.randint("start", 0, 1439))
             stay = self._admit(
-                stay_rng, stay_rng.choice("problem", problems), start, days=stay_rng.randint("days", 3, 6)
+                stay_rng, stay_rng.choice("problem", problems), start, days=stay_rng.randint("days", *days)
             )
             stay._draft.background = True
-            if stay_rng.chance("icu", 0.25):
-                stay.icu(stay.start, stay.at(hours=stay_rng.randint("icu hours", 22, 46)))
-            if stay_rng.chance("emar", 0.15):
+            if stay_rng.chance("icu", min(0.25, 1.5 / count)):
+                stay.icu(stay.start, min(stay.end, stay.at(hours=stay_rng.randint("icu hours", 22, 46))))
+            if number + stay_rng.fraction("emar") > count * 2 / 3:
                 stay.omit("emar")
             stays.append(stay)
         for number in range(rng.randint("visits", 4, 7) if visits is None else visits):
@@ -217,4 +252,5 @@ class Patient:
 
     def new_id(self) -> int:
         """Return an unused id, for a raw row."""
-        return self._draft.ids.new(30_000_000, 40_000_000)
+        draft = self._draft
+        return draft.ids.new(draft.rng, f"raw {len(draft.rows)}", 30_000_000, 40_000_000) + draft.ids.offset

@@ -5,12 +5,13 @@ from __future__ import annotations
 import fnmatch
 import functools
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from .clinical_catalog import ClinicalCatalog, Code, Exam, Item, Problem, Procedure
-from .keyed_random import IdGenerator, KeyedRandom
+from .ids import IdGenerator
+from .keyed_random import KeyedRandom
 from .time_series import Point
 
 _matches = functools.cache(fnmatch.fnmatchcase)
@@ -32,13 +33,16 @@ class LabResult:
     reported: datetime | None = None
     alone: bool = False
     attached: bool = True
+    specimen_comment: str | None = None
 
 
-@dataclass(frozen=True)
-class Dose:
-    time: datetime
+class Dose(NamedTuple):
+    time: int
+    """In seconds."""
     status: str = "Administered"
-    tables: tuple[str, ...] = ("emar", "inputevents")
+    tables: tuple[str, ...] = ("emar", "inputevents", "ed_pyxis")
+    amount: float | None = None
+    """How much was given, where it is not the dose that was ordered."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ class MedicationOrder:
     ordered: datetime
     stop: datetime
     doses: tuple[Dose, ...]
+    route: str | None = None
+    """The route, where it is not the drug's usual one."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,8 @@ class IcuEvent:
     minutes: float = 1
     rate: tuple[float, str] | None = None
     slows_after: float | None = None
+    status: str = "FinishedRunning"
+    category: str | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,7 @@ class ProviderOrder:
     kind: str
     subtype: str | None
     details: dict[str, str] = field(default_factory=dict)
+    canceled: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,8 @@ class Passage:
     decoy: str | None = None
     section: str = "course"
     title: str | None = None
+    under: str | None = None
+    in_passing: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,8 +101,11 @@ class ImagingStudy:
     ordered: datetime | None
     reported: bool
     indication: str
+    technique: str
     findings: dict[str, str]
     impression: Passage
+    addendum: tuple[datetime, Passage] | None = None
+    read: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +115,7 @@ class CultureResult:
     reported: datetime
     organism: str | None
     panel: dict[str, str]
+    comment: str | None = None
 
 
 @dataclass(frozen=True)
@@ -113,9 +128,11 @@ class ClinicVisit:
 @dataclass
 class StayDraft:
     rng: KeyedRandom
+    problem_key: str
     problem: Problem
     hadm_id: int
     ed_stay_id: int | None
+    id_block: int
     arrival: datetime
     start: datetime
     end: datetime
@@ -126,12 +143,19 @@ class StayDraft:
     """The value of each placeholder in this admission's notes."""
     background: bool = False
     icu: list[IcuStay] = field(default_factory=list)
+    units: list[tuple[datetime, datetime, str]] = field(default_factory=list)
+    services: list[tuple[datetime, str]] = field(default_factory=list)
+    side_problems: dict[str, datetime | None] = field(default_factory=dict)
+    """When each began, or None for the background to choose."""
+    bounds: list[tuple[str, datetime, datetime, float, float]] = field(default_factory=list)
     skips: list[tuple[str, datetime, datetime]] = field(default_factory=list)
     omitted: set[str] = field(default_factory=set)
     points: dict[str, list[Point]] = field(default_factory=lambda: defaultdict(list))
     results: list[LabResult] = field(default_factory=list)
     vitals: dict[datetime, dict[str, float | None]] = field(default_factory=dict)
     medications: list[MedicationOrder] = field(default_factory=list)
+    dispensed: list[tuple[int, str]] = field(default_factory=list)
+    """The time, in seconds, and the name of each drug that was taken from the ED's cabinet."""
     icu_events: list[IcuEvent] = field(default_factory=list)
     orders: list[ProviderOrder] = field(default_factory=list)
     studies: list[ImagingStudy] = field(default_factory=list)
@@ -139,12 +163,33 @@ class StayDraft:
     codes: list[Code] = field(default_factory=list)
     procedures: list[tuple[Procedure, datetime]] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
+    addenda: list[tuple[datetime, Passage]] = field(default_factory=list)
     replaced: set[str] = field(default_factory=set)
     """The sections of the discharge summary that have only the scenario's text, and no background text."""
 
     @property
     def died(self) -> bool:
         return self.destination == "DIED"
+
+    def copy(self) -> StayDraft:
+        """Return a draft to which the background can be added, without changing this one."""
+        containers: dict[str, Any] = {k: v.copy() for k, v in vars(self).items() if isinstance(v, list | dict | set)}
+        return replace(self, **containers)
+
+    def bounded(self, key: str, time: datetime, value: float) -> float:
+        """Return the nearest value to this one that the scenario allows the background at that time."""
+        for name, start, end, low, high in self.bounds:
+            if name == key and start <= time <= end:
+                value = min(high, max(low, value))
+        return value
+
+    def noise_scale(self, key: str) -> float:
+        """Return the share of the usual noise that a lab or vital sign has. A trend with no bounds is kept quiet."""
+        return 0.15 if self.points.get(key) and all(bound[0] != key for bound in self.bounds) else 1
+
+    def may_skip(self, key: str) -> bool:
+        """Return whether `skipped` is true of the key at any time."""
+        return any(_matches(key, pattern) for pattern, _, _ in self.skips) if self.skips else False
 
     def icu_at(self, time: datetime) -> IcuStay | None:
         for stay in self.icu:
@@ -181,6 +226,7 @@ class PatientDraft:
     visits: list[ClinicVisit] = field(default_factory=list)
     rows: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     has_history: bool = False
+    is_large: bool = False
 
     @property
     def words(self) -> dict[str, str]:

@@ -7,24 +7,25 @@ from datetime import datetime, timedelta
 from .icu import write_chartevent
 from .patient_profile import VITAL_PARAMETERS
 from .row_collector import AdmissionWriter
-from .schedule import every
+from .schedule import every, seconds
 
 _ED_COLUMNS = {"temp": "temperature", "hr": "heartrate", "rr": "resprate", "spo2": "o2sat", "sbp": "sbp", "dbp": "dbp"}
 _SETTLES_HOURS = 3
 
 
 def write_vitals(writer: AdmissionWriter) -> None:
-    stay, profile = writer.stay, writer.collector.profile
+    stay, profile = writer.stay, writer.profile
     series = {key: profile.series(stay, key, _SETTLES_HOURS, recovers=20) for key in VITAL_PARAMETERS}
+    scales = {key: max(0.4, stay.noise_scale(key)) for key in VITAL_PARAMETERS}
 
     def reading(time: datetime) -> dict[str, float | None]:
         levels = {key: line.at(time) for key, line in series.items()}
         if not stay.points.get("dbp"):
             levels["dbp"] = profile.usual["dbp"] * levels["sbp"] / profile.usual["sbp"]
-        rng = stay.rng.child("vitals", time)
+        rolls = stay.rng.rolls(f"vitals {seconds(time)}", len(VITAL_PARAMETERS))
         values: dict[str, float | None] = {}
-        for key, (_, noise, digits) in VITAL_PARAMETERS.items():
-            level = levels[key] + rng.uniform(key, -noise, noise) * (0.4 if stay.points.get(key) else 1)
+        for (key, (_, noise, digits)), roll in zip(VITAL_PARAMETERS.items(), rolls, strict=True):
+            level = stay.bounded(key, time, levels[key] + (roll / 127.5 - 1) * noise * scales[key])
             value = round(min(level, 100.0) if key == "spo2" else level, digits)
             values[key] = None if stay.skips and stay.skipped(key, time) else value
         return values | stay.vitals.get(time, {})
@@ -36,17 +37,17 @@ def write_vitals(writer: AdmissionWriter) -> None:
     for icu in stay.icu:
         first_hour = icu.start.replace(minute=0) + timedelta(hours=1)
         for time in _reading_times(writer, first_hour, icu.end, 1, since=icu.start):
-            values = reading(time)
+            values, charted = reading(time), seconds(time)
             if time.hour % 4 and "temp" not in stay.vitals.get(time, ()):
                 del values["temp"]
             if (sbp := values["sbp"]) and (dbp := values["dbp"]):
                 # Real monitors occasionally record an impossible pressure.
-                artifact = stay.background and stay.rng.chance(f"glitch {time}", 0.004)
+                artifact = stay.background and stay.rng.chance(f"glitch {charted}", 0.004)
                 values["map"] = 790 if artifact else round((sbp + 2 * dbp) / 3)
             for key, value in values.items():
                 if value is not None:
-                    item = writer.collector.catalog.items[key]
-                    write_chartevent(writer, item.itemid, time, value, unit=item.unit)
+                    item = writer.catalog.items[key]
+                    write_chartevent(writer, icu, item.itemid, charted, value, unit=item.unit)
 
 
 def _reading_times(

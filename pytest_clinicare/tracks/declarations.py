@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, model_serializer
@@ -25,12 +26,16 @@ class Option:
     type: type[int | float | str | bool] = str
     default: Any = None
     choices: Sequence[str] = ()
+    load: Callable[[Path], dict[str, Any]] | None = None
+    """For an option that names a file: reads it. What it returns is the option's value, which a run records."""
 
-    def read(self, value: Any) -> Any:
-        """Return the value as the option's type, or the default for None."""
+    def read(self, value: Any, folder: Path = Path()) -> Any:
+        """Return the value as the option's type, or the default for None. A file's path starts from `folder`."""
         flag = f"--clinicare-{self.name.replace('_', '-')}"
         if value is None:
             return self.default
+        if self.load:
+            return value if isinstance(value, dict) else self.load(folder / Path(value).expanduser()) if value else None
         if self.choices and value not in self.choices:
             raise SetupError(unknown(flag, value, self.choices))
         try:

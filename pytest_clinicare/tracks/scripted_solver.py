@@ -6,8 +6,8 @@ from typing import Any, Literal, overload
 
 from ..sandbox.sandbox import Sandbox
 from .audit.answer import Answer
-from .audit.auditor import as_answer, read_policy, run_rule
-from .audit.catalog import catalog
+from .audit.auditor import applied_lines, as_answer, run_rule
+from .audit.rule_inputs import inputs_of
 from .audit.task import Task
 from .query.task import QueryTask
 
@@ -25,7 +25,12 @@ def apply_rule(task: Task | QueryTask, sandbox: Sandbox, module: Literal["rule",
         from .query.generation.reference_solver import answer_from_spec
 
         return answer_from_spec(task, sandbox, careless=module == "shortcut")
-    scenario = catalog().scenarios[task.scenario]
-    has_policies = any(tool.name == "read_policy" for tool in sandbox.tools)
-    policy = read_policy(scenario, sandbox) if has_policies else None
-    return as_answer(scenario, run_rule(scenario, sandbox, task.params, module, tables_only=task.tables_only), policy)
+    inputs = inputs_of(task)
+    policy, has_policies = inputs.policy, any(tool.name == "read_policy" for tool in sandbox.tools)
+    if has_policies:
+        sandbox.call("read_policy", doc=policy.main.name)
+    decision = run_rule(sandbox, task.params, inputs, module)
+    spans = applied_lines(policy, decision) if has_policies else []
+    for name in sorted({name for name, _, _ in spans} - {policy.main.name}):
+        sandbox.call("read_policy", doc=name)
+    return as_answer(policy.scenario, decision, spans)

@@ -16,7 +16,7 @@ SANDBOXES = ["audit", "query-patient", "query-population"]
 def full_case():
     """An audit case whose chart has rows for every tool."""
     tables = ("icustays", "edstays", "radiology_notes", "microbiologyevents", "inputevents", "emar", "medrecon")
-    return next(info for info in suite(HYPERKALEMIA).cases if all(map(audit_case(info).chart().rows, tables)))
+    return next(info for info in suite(HYPERKALEMIA).cases if all(map(audit_case(info).chart.rows, tables)))
 
 
 @functools.cache

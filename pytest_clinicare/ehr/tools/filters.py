@@ -27,8 +27,8 @@ def encounter(chart: Chart, table: str, wanted: int) -> Row:
 def candidates(chart: Chart, table: str, args: Args) -> list[Row]:
     """Return the rows that `narrow` could keep."""
     if ("start_time" in args or "end_time" in args) and (column := TABLES[table].time):
-        start, end = args.get("start_time", "")[:10], args.get("end_time", "9999")
-        return chart.where(table, column, {t for t in chart.distinct(table, column) if t is None or start <= t <= end})
+        start = args.get("start_time", "")[: 10 if TABLES[table].columns[column] == "DATE" else None]
+        return chart.between(table, start, args.get("end_time", "9999"))
     return chart.where(table, "hadm_id", [args["hadm_id"], None]) if "hadm_id" in args else chart.rows(table)
 
 

@@ -87,6 +87,8 @@ def _imaging(scope: ChartScope, args: Args) -> list[Row]:
     )
     found = []
     for row in narrow(chart, chart.rows("radiology_notes"), args):
+        if row["note_type"] == "AR":
+            continue
         label = "; ".join(detail["field_value"] or "" for detail in details if detail["note_id"] == row["note_id"])
         if not wanted or modality(label) in wanted:
             study = {"modality": modality(label), "label": label or None}
@@ -105,7 +107,7 @@ TOOLS = [
     ),
     ChartTool(
         "list_notes",
-        "Discharge summaries and radiology reports, without their text. There are no other notes.",
+        "Discharge summaries, radiology reports and their addenda, without their text. There are no other notes.",
         _list_notes,
         {"hadm_id": p.HADM, "note_type": _NOTE_TYPE},
     ),

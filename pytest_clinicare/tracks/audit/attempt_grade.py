@@ -15,6 +15,7 @@ from .case_text import explain_grade
 from .commit import commitment
 from .gold import Gold
 from .grader import grade_process
+from .policy_use import by_document
 from .probes import BUDGET_SECONDS, LiveProbes, NotProbed, Probes, RecordedProbes
 from .verdicts import ABSTENTIONS
 
@@ -39,6 +40,7 @@ def _grade(transcript: Transcript, probes: Probes) -> Grade:
     if answer and (committed := commitment(transcript.calls)):
         confidence = answer.confidence if committed.confidence is None else committed.confidence
         answer = answer.model_copy(update={"verdict": committed.verdict, "confidence": confidence})
+    lines = by_document(process.policy_lines)
     return Grade(
         given=answer.verdict if answer else None,
         correct=answer is not None and answer.verdict == gold.verdict,
@@ -51,7 +53,8 @@ def _grade(transcript: Transcript, probes: Probes) -> Grade:
             "answer": answer,
             "probes": probes.outcomes,
             "must_dos": process.must_dos,
-            "policy_lines": process.policy_lines,
+            "policy_lines": lines.pop(gold.document, []),
+            "related_policy_lines": lines,
         },
     )
 

@@ -9,29 +9,22 @@ from pydantic import BaseModel
 
 from ..._text import plain
 from ...ehr.chart import Chart
-from ...ehr.store import Store
 from ...ehr.tools.chart_toolset import ChartToolSet
 from ..api import Environment
 from .answer import answer_format
 from .commit import COMMIT_VERDICT
-from .gold import Gold, RuleOutcome
-from .policies import Corpus, document_name
+from .gold import DecidingLines, Gold, RuleOutcome
+from .hospital import ScenarioPolicy
+from .policies import Corpus
 from .policy_tools import policy_tools
+from .rule_inputs import RuleInputs, remember
 from .scenario import Scenario
 from .task import Task, make_task
 from .witnesses import named_by
 
 
-def governing_lines(scenario: Scenario, corpus: Corpus) -> list[tuple[int, int]]:
-    """Return the first and last line of each policy section that governs the scenario."""
-    policy = corpus.document(scenario.policy.document, needed_by=scenario.slug)
-    for phrase in (phrase for phrases in scenario.policy.passages.values() for phrase in phrases):
-        policy.line_with(phrase)  # Refuses one that the policy has lost, before any case runs.
-    return [policy.section(title) for title in scenario.policy.sections]
-
-
 class BuiltCase(BaseModel):
-    """A synthetic case as the cache stores it."""
+    """A synthetic case as the cache stores it, beside its chart."""
 
     subject_id: int
     params: dict[str, str]
@@ -45,21 +38,33 @@ class BuiltCase(BaseModel):
 @dataclass(frozen=True)
 class AuditCase:
     id: str
-    scenario: Scenario
-    store: Store
-    subject_id: int
+    inputs: RuleInputs
+    chart: Chart
     params: Mapping[str, str]
     outcome: RuleOutcome
 
     @property
+    def policy(self) -> ScenarioPolicy:
+        return self.inputs.policy
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.policy.scenario
+
+    @property
+    def subject_id(self) -> int:
+        return self.chart.subject_id
+
+    @property
     def gold(self) -> Gold:
-        scenario = self.scenario
+        scenario, applying = self.scenario, {fact.name for fact in self.outcome.facts}
         return Gold(
             **dict(self.outcome),
             form=scenario.form,
             shortcuts=scenario.shortcuts,
             rubric=scenario.rubric,
-            document=document_name(scenario.policy.document),
+            document=self.policy.main.name,
+            sources={name: list(tables) for name, tables in scenario.sources.items() if name not in applying},
         )
 
     @property
@@ -67,40 +72,45 @@ class AuditCase:
         """Return whether the case has gold evidence, and not only a label."""
         return bool(self.outcome.facts)
 
-    def chart(self) -> Chart:
-        return self.store.chart(self.subject_id)
-
     def task(self, *, goal: str = "intent", max_calls: int | None = None, policies: bool = True) -> Task:
-        return make_task(
+        task = make_task(
             self.scenario,
             self.id,
             self.subject_id,
             self.params,
-            self.store.missing,
+            self.chart.missing,
             goal=goal,
             max_calls=max_calls,
             policies=policies,
-            tables_only=self.store.real and self.checked,
+            tables_only=self.chart.real and self.checked,
         )
+        remember(task, self.inputs)
+        return task
 
     def environment(self, corpus: Corpus | None, max_calls: int, goal: str) -> Environment:
         """Return a new environment. With no corpus, the policies are withheld."""
         gold = self.gold
-        policy = corpus.document(gold.document, needed_by=self.scenario.slug) if corpus else None
-        lines = policy.lines if policy else ()
+        lines = self.policy.lines if corpus else ()
         gold.facts = [fact.model_copy(update={"witnesses": named_by(lines, fact.witnesses)}) for fact in gold.facts]
-        if corpus and policy:
-            gold.sections = governing_lines(self.scenario, corpus)
-            gold.verdict_lines = sorted(map(policy.line_with, gold.passages))
-            applying = {fact.name for fact in gold.facts}
-            named = self.scenario.policy.passages.items()
-            gold.finding_lines = {name: sorted(map(policy.line_with, own)) for name, own in named if name in applying}
+        if corpus:
+            self._add_deciding_lines(gold)
         task = self.task(goal=goal, max_calls=max_calls, policies=corpus is not None)
         return Environment(
             task=task,
-            tools=ChartToolSet(self.chart(), [*(policy_tools(corpus) if corpus else ()), COMMIT_VERDICT]),
+            tools=ChartToolSet(self.chart, [*(policy_tools(corpus) if corpus else ()), COMMIT_VERDICT]),
             gold=gold,
             answer_format=answer_format(self.scenario.findings, shows_form=goal == "step"),
             checked=self.checked,
             read_goal=lambda: "step" if task._form.read_early else goal,
         )
+
+    def _add_deciding_lines(self, gold: Gold) -> None:
+        policy, applying = self.policy, {fact.name for fact in gold.facts}
+        gold.sections = policy.sections
+        gold.related = {name: DecidingLines() for name in policy.in_force if name != gold.document}
+        governing = gold.governing
+        for document, line in policy.lines_with(gold.passages):
+            governing[document].verdict_lines.append(line)
+        for name, phrases in self.scenario.policy.passages.items():
+            for document, line in policy.lines_with(phrases) if name in applying else ():
+                governing[document].finding_lines.setdefault(name, []).append(line)

@@ -11,8 +11,9 @@ from ..._text import plain
 from .answer import Answer, read_answer
 from .events import Event, Events
 from .evidence import STRAY_ROWS
-from .policies import Policy
+from .hospital import ScenarioPolicy
 from .quotes import QUOTE_WORDS
+from .rule_inputs import RuleInputs
 from .scenario import Scenario
 from .searches import Caller, CannotLabel, Searches
 from .verdicts import LABELS, Verdict
@@ -58,11 +59,13 @@ def _events(evidence: Evidence) -> Events:
 class Auditor(Searches):
     """The argument of `decide(audit)` in a scenario's rule.py: searches of the chart, and `report` for findings."""
 
-    def __init__(
-        self, sandbox: Caller, scenario: Scenario, params: Mapping[str, str], *, tables_only: bool = False
-    ) -> None:
-        super().__init__(sandbox, params, tables_only=tables_only)
-        self._scenario, self._form = scenario, scenario.form
+    def __init__(self, sandbox: Caller, params: Mapping[str, str], inputs: RuleInputs) -> None:
+        super().__init__(sandbox, params, inputs.annotations)
+        self.settings = inputs.policy.settings
+        """The hospital's value of each of the scenario's settings, as in `audit.settings.window_hours`."""
+        self.amended = inputs.policy.amended
+        """Whether the policy's amendments are in force, as they are for every synthetic chart and no real one."""
+        self._scenario, self._form = inputs.policy.scenario, inputs.policy.scenario.form
         self._entries: list[Entry] = []
         self._passages: list[str] = []
 
@@ -115,14 +118,9 @@ class Auditor(Searches):
         raise Declined(reason)
 
 
-def run_rule(
-    scenario: Scenario, sandbox: Caller, params: Mapping[str, str], module: str = "rule", *, tables_only: bool = False
-) -> Decision:
-    """Run the rule, and return its verdict, findings and passages.
-
-    `tables_only` leaves the notes unread, since the rules' patterns were written for synthetic ones.
-    """
-    auditor = Auditor(sandbox, scenario, params, tables_only=tables_only)
+def run_rule(sandbox: Caller, params: Mapping[str, str], inputs: RuleInputs, module: str = "rule") -> Decision:
+    """Run the rule, and return its verdict, findings and passages."""
+    scenario, auditor = inputs.policy.scenario, Auditor(sandbox, params, inputs)
     verdict: Verdict = scenario.module(module).decide(auditor)
     if verdict not in LABELS:
         raise SetupError(f"{scenario.slug}: {unknown('verdict', verdict, LABELS)}")
@@ -132,7 +130,7 @@ def run_rule(
     return Decision(verdict, auditor._entries, auditor._passages)
 
 
-def as_answer(scenario: Scenario, decision: Decision, policy: Policy | None) -> Answer:
+def as_answer(scenario: Scenario, decision: Decision, spans: Iterable[tuple[str, int, int]]) -> Answer:
     findings: dict[str, dict[str, Any]] = {}
     form = scenario.form
     for entry in decision.entries:
@@ -143,15 +141,15 @@ def as_answer(scenario: Scenario, decision: Decision, policy: Policy | None) -> 
         else:
             listed = findings.setdefault(entry.name, {"name": entry.name, "value": []})
             listed["value"].append({"key": entry.key, "value": entry.value, "evidence": evidence})
-    citations = [f"{policy.name} L{a}-L{b}" for a, b in _applied(scenario, decision, policy)] if policy else []
+    citations = [f"{name} L{first}-L{last}" for name, first, last in spans]
     return read_answer({"verdict": decision.verdict, "findings": [*findings.values()], "citations": citations})
 
 
-def _applied(scenario: Scenario, decision: Decision, policy: Policy) -> list[tuple[int, int]]:
-    """Return the lines that the rule applied. If the scenario names none, return its governing sections."""
-    named = [scenario.policy.passages.get(entry.name, ()) for entry in decision.entries if entry.decisive]
-    lines = sorted({policy.line_with(phrase) for phrases in (decision.passages, *named) for phrase in phrases})
-    return [(line, line) for line in lines] or [policy.section(title) for title in scenario.policy.sections]
+def applied_lines(policy: ScenarioPolicy, decision: Decision) -> list[tuple[str, int, int]]:
+    """Return the spans that the rule applied. If the scenario names none, return its governing sections."""
+    named = (policy.scenario.policy.passages.get(entry.name, ()) for entry in decision.entries if entry.decisive)
+    lines = policy.lines_with([phrase for phrases in (decision.passages, *named) for phrase in phrases])
+    return [(name, line, line) for name, line in lines] or [(policy.main.name, *span) for span in policy.sections]
 
 
 def _cite(event: Event) -> str | dict[str, Any]:
@@ -159,9 +157,3 @@ def _cite(event: Event) -> str | dict[str, Any]:
         return event.ref
     start = event.text.find(event.matches[-1][0]) if event.matches and len(event.text.split()) > QUOTE_WORDS else 0
     return {"ref": event.ref, "quote": " ".join(event.text[start:].split()[:QUOTE_WORDS])}
-
-
-def read_policy(scenario: Scenario, sandbox: Caller) -> Policy:
-    """Read the governing document through the sandbox."""
-    [row] = sandbox.call("read_policy", doc=scenario.policy.document)["rows"]
-    return Policy(row["doc"], tuple(line.partition(": ")[2] for line in row["text"].split("\n")))

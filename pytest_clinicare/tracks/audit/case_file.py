@@ -34,6 +34,8 @@ class CaseLine(BaseModel, frozen=True, coerce_numbers_to_str=True):
     label: str = "rule-labelled"
     from_tables: bool | None = None
     """True if the rule gave the label without reading a note, so that it must be able to give it again."""
+    mined_under: str | None = None
+    """A hash of the policy and the rule that gave the label. Under others, the case is labelled again."""
 
     @field_validator("verdict", mode="before")
     @classmethod

@@ -9,7 +9,7 @@ from .answer import Answer
 from .audit_case import AuditCase
 from .gold import Fact, Gold
 from .grader import ProcessGrade, describe_support, show
-from .policy_use import describe_lines
+from .policy_use import by_document, describe_lines
 from .twins import list_cases
 from .verdicts import LABELS
 
@@ -28,7 +28,7 @@ def explain_grade(question: str, gold: Gold, answer: Answer | None, graded: Proc
     for fact in graded.required:
         lines += _fact_lines(gold, fact, _status(fact, graded))
     if gold.sections:
-        lines += ["", f"Policy    {describe_lines(gold.document, graded.policy_lines)}"]
+        lines += ["", f"Policy    {describe_lines(by_document(graded.policy_lines))}"]
     return "\n".join(lines)
 
 
@@ -50,15 +50,18 @@ def describe_case(info: CaseInfo, case: AuditCase, seed: int | None, *, notes: b
             rows += [f'"{excerpt.text}"' for excerpt in decoys.excerpts]
             more = f" (and {len(rows) - 1} more)" if len(rows) > 1 else ""
             lines += [hanging("      ", f"decoy for {name}: {row}{more}", 8) for row in rows[:1]]
-    lines += ["", f"Policy    {gold.document}", *(hanging("  ", f'"{phrase}"', 6) for phrase in gold.passages)]
+    lines += ["", hanging("Policy    ", ", ".join(case.policy.in_force))]
+    for document, line in case.policy.lines_with(gold.passages):
+        lines.append(hanging("  ", f"{document} L{line}: {case.policy.documents[document].lines[line - 1]}", 6))
     if seed is not None:
         [twin] = [
             slot for slot in list_cases(case.scenario, seed) if slot.info.twin == info.twin and slot.info.id != case.id
         ]
         lines.append(f"Twin      {twin.info.id} ({twin.info.variant}): {LABELS[twin.info.expected]}")
         lines.append(f"Differs   {twin.twins.difference}")
+        lines += [hanging("Hazards   ", ", ".join(twin.twins.hazards))] if twin.twins.hazards else []
     for table in NOTE_TABLES if notes else ():
-        for note in case.chart().rows(table):
+        for note in case.chart.rows(table):
             if note["hadm_id"] is None or case.params.get("hadm_id") in (None, str(note["hadm_id"])):
                 lines.append(f"\n===== {note['note_id']}, {note['charttime']} =====\n{note['text'] or ''}")
     return "\n".join(lines)

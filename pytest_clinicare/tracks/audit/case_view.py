@@ -47,7 +47,8 @@ def view(transcript: Transcript, defects: Sequence[Defect]) -> CaseView:
     notes = {}
     if gold.sections:
         sections = range(min(gold.sections)[0], max(gold.sections)[1] + 1)
-        notes["Governing policy"] = describe_lines(gold.document, trace.get("policy_lines") or sections)
+        own = {gold.document: trace.get("policy_lines", sections)}
+        notes["Governing policy"] = describe_lines(own | trace.get("related_policy_lines", {}))
         notes["Policy that it cited"] = "; ".join(answer.citations if answer else []) or "none"
     if answer is None and (returned := trace.get("returned")) is not None:
         notes["What it returned"] = returned if isinstance(returned, str) else json.dumps(returned, ensure_ascii=False)

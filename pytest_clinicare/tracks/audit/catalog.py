@@ -9,7 +9,7 @@ from pathlib import Path
 from ..._errors import SetupError
 from ...registry import Registry, current
 from ..settings import matching_scenarios
-from .policies import Corpus
+from .policies import Corpus, read_corpus
 from .scenario import Scenario, load_scenario
 
 
@@ -28,9 +28,9 @@ class Catalog:
 
     @functools.cached_property
     def corpus(self) -> Corpus:
-        """The policy documents."""
+        """The policy documents as they are written. `Hospital` fills in their settings."""
         paths = map(Path, self._registry.collect("clinicare_policies"))
-        return Corpus(file for path in paths for file in (path.glob("*.md") if path.is_dir() else [path]))
+        return read_corpus(file for path in paths for file in (path.glob("*.md") if path.is_dir() else [path]))
 
     def select(self, patterns: Sequence[str]) -> list[Scenario]:
         """Return the scenarios that match any of the globs, or all of them if there is none."""

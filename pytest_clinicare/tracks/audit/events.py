@@ -60,6 +60,8 @@ class Search:
     hadm_id: int | None = None
     note: str | None = None
     """The ref of a note that would have held `example["text"]`."""
+    section: str | None = None
+    """The section of that note, if only one counts."""
     rare: bool = False
     """Whether it is one of the less usual records, which counts only if the policy names it or the chart has some."""
     rival: bool = False

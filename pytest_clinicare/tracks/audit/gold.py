@@ -17,7 +17,7 @@ class Excerpt(BaseModel, frozen=True):
     ref: str
     text: str
     key: tuple[str, ...] = ()
-    """The words in it that state the fact: the matches of the rule's last pattern."""
+    """The words in it that state the fact: those that were marked, or that the rule's last pattern matched."""
     topic: tuple[str, ...] = ()
     """The matches of the rule's earlier patterns."""
     around: tuple[str, str] | None = None
@@ -44,7 +44,7 @@ class Witness(BaseModel):
     sentence: Excerpt | None = None
     """The text to add to a note, in place of rows."""
     section: str | None = None
-    """The section that the sentence ends. The default is the hospital course."""
+    """The section that the sentence ends. If it is not given, the sentence could be in any."""
     term: str | None = None
     """A drug, item or code. If given, the witness counts only where the policy names it."""
     tested: list[str] = []
@@ -77,10 +77,6 @@ class Fact(BaseModel):
     context_excerpts: list[Excerpt] = []
     witnesses: list[Witness] = []
     """For an absence, records of the thing. For a result that was picked from a window, others that would have been."""
-    wordings: dict[str, list[str]] = {}
-    """By table, how the scenario's other charts word this finding. A search of notes must be able to find each."""
-    sections: list[str] = []
-    """The sections in which the other charts' discharge summaries have this finding."""
     decoys: dict[str, Rows] = {}
 
     @property
@@ -97,11 +93,16 @@ class RuleOutcome(BaseModel):
     """The supporting and decoy rows in words, by ref."""
     passages: list[str] = []
     """A phrase from each line of the policy that the rule cited for its verdict."""
-    sources: dict[str, list[str]] = {}
-    """For each finding that does not apply, the tables that show it in the scenario's other charts."""
 
 
-class Gold(RuleOutcome):
+class DecidingLines(BaseModel):
+    """The lines of one document that give a case its verdict, and that define each finding that applies."""
+
+    verdict_lines: list[int] = []
+    finding_lines: dict[str, list[int]] = {}
+
+
+class Gold(RuleOutcome, DecidingLines):
     """A rule's outcome with what the grader needs of the scenario, so that a stored run can be regraded."""
 
     form: dict[str, Field]
@@ -110,6 +111,12 @@ class Gold(RuleOutcome):
     document: str
     sections: list[tuple[int, int]] = []
     """The first and last line of each governing section."""
-    verdict_lines: list[int] = []
-    finding_lines: dict[str, list[int]] = {}
-    """The lines of the policy that give this verdict, and that define each finding that applies."""
+    related: dict[str, DecidingLines] = {}
+    """The policy's definitions and amendments, by name."""
+    sources: dict[str, list[str]] = {}
+    """The tables that can show each finding which does not apply."""
+
+    @property
+    def governing(self) -> dict[str, DecidingLines]:
+        """Return every document that an answer may rest on, the policy first."""
+        return {self.document: self, **self.related}

@@ -16,14 +16,15 @@ from .claims import Claim, pair, read_claims
 from .commit import commitment
 from .evidence import CALL_ROWS, STRAY_ROWS, Citation, Seen, is_citable
 from .gold import Fact, Gold
+from .hospital import PolicyLine
 from .policy_use import PolicyUse
 from .probes import Probes
 from .relevance import Relevance
 from .support import is_supported, unseen_part, was_seen
 from .verdicts import LABELS
-from .witnesses import with_wordings
+from .witnesses import in_every_section
 
-VERSION = 3
+VERSION = 4
 """The grader's version. Raise it when a trace could get another grade, so that no baseline spans the change."""
 _STRAY_ROWS_IN_ALL = 3 * STRAY_ROWS
 _DEFECT_WEIGHT = 2
@@ -48,8 +49,8 @@ class ProcessGrade:
     """Facts that were reported rightly and borne out."""
     retrieved: list[Fact]
     """Required facts that the agent's calls showed, reported or not."""
-    policy_lines: list[int]
-    """The lines of the governing document that decide the case."""
+    policy_lines: set[PolicyLine]
+    """The lines of the governing documents that decide the case."""
     unknown_names: list[str]
 
 
@@ -118,7 +119,7 @@ class _Grader:
         }
         unknown_names = [*dict.fromkeys(claim.name for claim in claims if claim.field is None)]
         return ProcessGrade(
-            [*self.defects], must_dos, scores, required, established, retrieved, sorted(deciding), unknown_names
+            [*self.defects], must_dos, scores, required, established, retrieved, deciding, unknown_names
         )
 
     def check_conduct(self, answer: Answer | None, claims: list[Claim], policy: PolicyUse) -> None:
@@ -205,7 +206,7 @@ class _Grader:
 
     def unsearched(self, fact: Fact) -> str | None:
         """Return a record of the absent thing that none of the agent's calls would have found, in words."""
-        witnesses = with_wordings(fact, self.seen.read_whole)
+        witnesses = in_every_section(fact.witnesses, self.seen.read_whole)
         return next((witness.about for witness in witnesses if not self.probes.would_show(witness)), None)
 
     def was_retrieved(self, fact: Fact) -> bool:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from ..._errors import SetupError
+from ...cache import digest_of
 from ...ehr.chart import Chart
 from ...ehr.notes import sentences
 from ...ehr.records import grouped
@@ -13,13 +16,16 @@ from ...ehr.schema import NOTE_TABLES, Row, table_of
 from ...ehr.tools.chart_toolset import ChartToolSet
 from ...sandbox.recorder import Recorder
 from ...sandbox.sandbox import Sandbox
+from ...synth.markup import without_markup
 from ...synth.patient_draft import Passage
 from .auditor import Decision, Entry, run_rule
 from .events import Events
 from .form import words
 from .gold import Excerpt, Fact, Rows, RuleOutcome
+from .hospital import ScenarioPolicy
 from .must_see import must_see
 from .quotes import words_around
+from .rule_inputs import RuleInputs
 from .scenario import TABLES_OF, Scenario
 from .searches import CannotLabel
 from .witnesses import witnesses
@@ -28,18 +34,33 @@ _MOST_DESCRIBED = 40
 
 
 def label(
-    scenario: Scenario, chart: Chart, params: Mapping[str, str], planted: Sequence[tuple[str, Passage]] = ()
+    inputs: RuleInputs, chart: Chart, params: Mapping[str, str], planted: Sequence[tuple[str, Passage]] = ()
 ) -> RuleOutcome:
     """Run the rule and return its outcome. `planted` adds the passages that a synthetic chart marked, unseen by it.
 
     A real chart is decided by its tables, or not at all: that raises `CannotLabel`.
     """
-    return make_outcome(scenario, chart, decide(scenario, chart, params), planted)
+    return make_outcome(inputs.policy.scenario, chart, decide(inputs, chart, params), planted)
 
 
-def decide(scenario: Scenario, chart: Chart, params: Mapping[str, str]) -> Decision:
+def decide(inputs: RuleInputs, chart: Chart, params: Mapping[str, str], module: str = "rule") -> Decision:
     """Return the verdict and the findings, without the slower work of making the gold."""
-    return run_rule(scenario, Sandbox(Recorder(ChartToolSet(chart))), params, tables_only=chart.real)
+    return run_rule(Sandbox(Recorder(ChartToolSet(chart))), params, inputs, module)
+
+
+def decide_if_eligible(inputs: RuleInputs, chart: Chart, params: Mapping[str, str]) -> Decision:
+    """Return what `decide` does, or raise `CannotLabel` if a real chart lacks what the question takes for granted."""
+    scenario, decision = inputs.policy.scenario, decide(inputs, chart, params)
+    present = {entry.name for entry in decision.entries if not scenario.form[entry.name].is_absent(entry.value)}
+    if scenario.mining and not present.issuperset(scenario.mining.premise):
+        raise CannotLabel("the question's premise is false")
+    return decision
+
+
+@functools.lru_cache(maxsize=64)
+def rule_version(policy: ScenarioPolicy) -> str:
+    """Return a hash of a policy and its rule, which together give a real case its label."""
+    return f"{policy.digest[:8]}{digest_of(policy.scenario.rule_files)[:8]}"
 
 
 def make_outcome(
@@ -48,8 +69,10 @@ def make_outcome(
     decision: Decision,
     planted: Sequence[tuple[str, Passage]] = (),
 ) -> RuleOutcome:
-    notes = {row["note_id"]: row["ref"] for table in NOTE_TABLES for row in chart.rows(table)} if planted else {}
-    maker = _FactMaker(scenario, chart, [(notes[note_id], passage) for note_id, passage in planted])
+    marked = [(note, replace(p, text=without_markup(p.text))) for note, p in planted if p.supports or p.decoy]
+    ids = {note_id for note_id, _ in marked}
+    notes = {row["note_id"]: row["ref"] for table in NOTE_TABLES for row in chart.where(table, "note_id", ids)}
+    maker = _FactMaker(scenario, chart, [(notes[note_id], passage) for note_id, passage in marked])
     facts = [maker.fact(entry) for entry in decision.entries]
     if not any(fact.decisive for fact in facts):
         if chart.real:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from ...ehr.chart import Chart
 from ...ehr.concepts import modality
 from ...ehr.schema import TABLES, Row, table_of
+from ...ehr.times import stamp
 from .auditor import Entry
 from .events import Search
 from .form import Field
@@ -36,7 +37,7 @@ def must_see(chart: Chart, entry: Entry, field: Field, support: Rows) -> dict[st
         if table.name in _KINDS and table.name not in found[KIND] and _picks_by_kind(chart, search, hits):
             subtype = {"order_subtype": "-"} if search.example.get("order_subtype") else None
             found[KIND][table.name] = subtype or _lookalike(entry, table.name) or _KINDS[table.name]
-        if table.name not in found[PLACE] and not all(search.covers(row) for row in chart.rows(table.name)):
+        if table.name not in found[PLACE] and _count(chart, search) < _count(chart, Search(table.name)):
             times = {name: _LONG_AGO[kind] for name, kind in table.columns.items() if kind in _LONG_AGO}
             found[PLACE][table.name] = times | {name: 0 for name in ("hadm_id", "stay_id") if name in table.columns}
     if field.computed and field.type == "number" and field.unit not in _UNITS_OF_TIME:
@@ -63,4 +64,16 @@ def _picks_by_kind(chart: Chart, search: Search, hits: Collection[str]) -> bool:
     """Return whether the rule wanted one kind of row. One that took every result or report in its window wanted any."""
     if search.table in ("microbiologyevents", "poe") or modality(search.example.get("exam")) not in (None, "CXR"):
         return True
-    return any(row["ref"] not in hits and search.covers(row) for row in chart.rows(search.table))
+    return _count(chart, search) > sum(map(search.covers, chart.where(search.table, "ref", hits)))
+
+
+def _count(chart: Chart, search: Search) -> int:
+    """Return how many rows a search covers, without making them."""
+    table = TABLES[search.table]
+    key = "hadm_id" if "hadm_id" in table.columns else "subject_id"
+    by_key = chart.lookup(table.name, key, table.time or key)
+    groups = [by_key.get(search.hadm_id, [])] if search.hadm_id and key == "hadm_id" else by_key.values()
+    if not table.time or not (search.start or search.end):
+        return sum(map(len, groups))
+    start, end = stamp(search.start) if search.start else "", stamp(search.end) if search.end else "9999"
+    return sum(not time or start <= time <= end for times in groups for (time,) in times)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,16 +21,9 @@ class Policy:
     def title(self) -> str:
         return self._headings[0][2] if self._headings else self.name
 
-    @property
+    @functools.cached_property
     def _headings(self) -> list[tuple[int, int, str]]:
         return _headings(self.lines)
-
-    def line_with(self, phrase: str) -> int:
-        """Return the number, counted from 1, of the one line that holds a phrase."""
-        found = [number for number, line in enumerate(self.lines, 1) if phrase in line]
-        if len(found) != 1:
-            raise SetupError(f"A passage names one line of {self.name}, and {phrase!r} is in {len(found)} lines.")
-        return found[0]
 
     def section(self, title: str) -> tuple[int, int]:
         """Return the first and last line, counted from 1, of the section with this heading."""
@@ -57,17 +50,8 @@ def document_name(name: str) -> str:
 class Corpus:
     """The policy documents that an agent can read, by file name."""
 
-    def __init__(self, paths: Iterable[Path] = ()) -> None:
-        self.documents: dict[str, Policy] = {}
-        sources: dict[str, Path] = {}
-        for path in sorted(paths, key=lambda path: path.name.lower()):
-            name = document_name(path.name)
-            if sources.setdefault(name, path.resolve()) != path.resolve():
-                raise SetupError(f"Two policies are called {name}: {sources[name]} and {path}. Rename one.")
-            try:
-                self.documents[name] = Policy(name, tuple(path.read_text(encoding="utf-8-sig").splitlines()))
-            except (OSError, UnicodeDecodeError) as error:
-                raise SetupError(f"Cannot read the policy {path} as UTF-8 text: {error}") from error
+    def __init__(self, documents: Mapping[str, Policy]) -> None:
+        self.documents = documents
 
     def document(self, name: str, needed_by: str) -> Policy:
         if document_name(name) not in self.documents:
@@ -77,3 +61,18 @@ class Corpus:
     @property
     def digest(self) -> str:
         return hashlib.sha256(repr(list(self.documents.values())).encode()).hexdigest()[:16]
+
+
+def read_corpus(paths: Iterable[Path]) -> Corpus:
+    """Return the documents as they are written, with their settings not filled in."""
+    documents: dict[str, Policy] = {}
+    sources: dict[str, Path] = {}
+    for path in sorted(paths, key=lambda path: path.name.lower()):
+        name = document_name(path.name)
+        if sources.setdefault(name, path) != path and not path.samefile(sources[name]):
+            raise SetupError(f"Two policies are called {name}: {sources[name]} and {path}. Rename one.")
+        try:
+            documents[name] = Policy(name, tuple(path.read_text(encoding="utf-8-sig").splitlines()))
+        except (OSError, UnicodeDecodeError) as error:
+            raise SetupError(f"Cannot read the policy {path} as UTF-8 text: {error}") from error
+    return Corpus(documents)

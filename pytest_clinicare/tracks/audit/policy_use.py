@@ -5,13 +5,15 @@ from __future__ import annotations
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...ehr.records import grouped
 from ...sandbox.trace import Call
 from .answer import Answer
 from .gold import Gold
+from .hospital import PolicyLine
 from .policies import document_name
 
 _SPAN = re.compile(r"(?<![\w.])(?:L|lines? ?)?(\d{1,6})(?:\s*[-\u2013]\s*L?(\d{1,6}))?", re.IGNORECASE)
@@ -58,50 +60,66 @@ class PolicyUse:
         return has_ends or 2 * sum(line in span.lines for line in seen) >= len(span.lines)
 
     def wrongly_relied_on(self) -> list[str]:
-        """Return the other documents that the answer rests on: in place of the governing one, or many beside it."""
+        """Return the other documents that the answer rests on: in place of the governing ones, or many beside it."""
         if not self._gold.sections:
             return []
         spans = self._cited or [span for span in self._mentioned if span.lines]
         documents = list(dict.fromkeys(span.document for span in spans if self._saw(span)))
-        others = [name for name in documents if name != self._gold.document]
+        others = [name for name in documents if name not in self._gold.governing]
         return others if others == documents or len(others) > _MOST_OTHER_DOCUMENTS else []
 
-    def deciding_lines(self, findings: Iterable[str]) -> set[int]:
+    def deciding_lines(self, findings: Iterable[str]) -> set[PolicyLine]:
         """Return the lines that give the verdict and define these findings, or else the governing sections' lines."""
         gold = self._gold
-        named = {*gold.verdict_lines, *(line for name in findings for line in gold.finding_lines.get(name, ()))}
-        whole = (line for first, last in gold.sections for line in range(first, last + 1))
-        return named or {line for line in whole if self._has_content(gold.document, line)}
+        whole = ((gold.document, line) for first, last in gold.sections for line in range(first, last + 1))
+        return self._named(findings) or {line for line in whole if self._has_content(*line)}
+
+    def _named(self, findings: Iterable[str]) -> set[PolicyLine]:
+        names = set(findings)
+        return {
+            (document, line)
+            for document, own in self._gold.governing.items()
+            for lines in (own.verdict_lines, *(own.finding_lines.get(name, ()) for name in names))
+            for line in lines
+        }
 
     def _has_content(self, document: str, line: int) -> bool:
         """Return whether a line is neither blank nor a heading. One that was not seen is taken to be neither."""
         text = self._seen.get(document, {}).get(line, "?").strip()
         return bool(text) and not text.startswith("#")
 
-    def share_read(self, lines: set[int]) -> float:
-        """Return the share of these lines of the governing document that the agent saw."""
-        return len(lines & self._seen.get(self._gold.document, {}).keys()) / max(1, len(lines))
+    def share_read(self, lines: set[PolicyLine]) -> float:
+        """Return the share of these lines that the agent saw."""
+        return sum(line in self._seen.get(document, ()) for document, line in lines) / max(1, len(lines))
 
-    def precision_and_recall(self, deciding: set[int]) -> tuple[float, float]:
+    def precision_and_recall(self, deciding: set[PolicyLine]) -> tuple[float, float]:
         """Return the share of the cited lines that bear on the case, and of the deciding lines that are cited."""
-        document, cited, unseen = self._gold.document, set(), 0
+        cited, unseen = set(), 0
         for span in self._cited:
             seen = self._seen.get(span.document, {})
             own = [line for line in seen if span.lines is None or line in span.lines]
             cited |= {(span.document, line) for line in own if self._has_content(span.document, line)}
             unseen += len(span.lines) - len(own) if span.lines else not own
-        governing = {line for name, line in cited if name == document}
-        bearing = deciding.union(*self._gold.finding_lines.values())
+        named = self._named(self._gold.form)
         # Where the gold has only whole sections, it is not known which of their lines decide, and any one will do.
-        needed = len(deciding) if self._gold.verdict_lines or self._gold.finding_lines else 1
-        precision = len(governing & bearing) / max(1, len(cited) + unseen)
-        return precision, min(1.0, len(governing & deciding) / max(1, needed))
+        needed = len(deciding) if named else 1
+        precision = len(cited & (deciding | named)) / max(1, len(cited) + unseen)
+        return precision, min(1.0, len(cited & deciding) / max(1, needed))
 
 
-def describe_lines(document: str, lines: Iterable[int]) -> str:
-    """Return a citation such as `a.md L3-L5, L9` for some line numbers, which are in ascending order."""
-    runs = [[line for _, line in run] for _, run in itertools.groupby(enumerate(lines), lambda each: each[1] - each[0])]
-    return f"{document} " + ", ".join(f"L{run[0]}" + (f"-L{run[-1]}" if run[1:] else "") for run in runs)
+def by_document(lines: Iterable[PolicyLine]) -> dict[str, list[int]]:
+    ordered = sorted(lines)
+    return grouped([document for document, _ in ordered], [line for _, line in ordered])
+
+
+def describe_lines(lines: Mapping[str, Iterable[int]]) -> str:
+    """Return a citation such as `a.md L3-L5, L9; b.md L2` for some line numbers, which are in ascending order."""
+    parts = []
+    for document, own in lines.items():
+        runs = [[n for _, n in run] for _, run in itertools.groupby(enumerate(own), lambda each: each[1] - each[0])]
+        spans = ", ".join(f"L{run[0]}" + (f"-L{run[-1]}" if run[1:] else "") for run in runs)
+        parts += [f"{document} {spans}"] if runs else []
+    return "; ".join(parts)
 
 
 def _lines_in(row: dict[str, Any]) -> dict[int, str]:

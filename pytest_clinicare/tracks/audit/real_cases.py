@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..._errors import SetupError, ToolError, unknown
-from ...cache import Progress, digest_of
+from ...cache import Progress
+from ...ehr.chart import Chart
 from ...ehr.schema import NOTE_TABLES
 from ...ehr.store import Store
 from ...privacy.salt import Salt
@@ -18,13 +19,16 @@ from .audit_case import AuditCase
 from .case_file import CaseLine
 from .case_set import CaseSet
 from .gold import RuleOutcome
-from .labelling import label
+from .hospital import Hospital
+from .labelling import decide_if_eligible, label, make_outcome, rule_version
+from .rule_inputs import RuleInputs
 from .scenario import Scenario
 from .searches import CannotLabel
 from .verdicts import ABSTENTIONS
 
 _OWNED = {"hadm_id": ("admissions",), "stay_id": ("edstays", "icustays"), "note_id": NOTE_TABLES}
 """The parameters that name something of the patient's, and where to look for it."""
+_LEFT_OUT = "cannot be decided and are left out"
 _LABELS = ("planted", "rule-labelled", "model-labelled", label_file.LABEL)
 
 
@@ -39,8 +43,9 @@ class RealCases:
         id_lists: Sequence[Path],
         known: Mapping[str, Scenario],
         chosen: Sequence[Scenario],
+        hospital: Hospital,
     ) -> None:
-        self._store, self.salt, self._scenarios = store, salt, known
+        self._store, self.salt, self._scenarios, self._hospital = store, salt, known, hospital
         given = CaseSet(files, known, hide_ids=salt is not None)
         self.size = len(given.cases)
         lines = given.narrowed(id_lists)
@@ -48,10 +53,39 @@ class RealCases:
         for place, case in lines.items():
             self._check_params(case, place)
         lines = self._with_patients({place: case for place, case in lines.items() if case.scenario in slugs})
+        self._changes = Counter[str]()
+        lines = {place: new for place, case in lines.items() if (new := self._with_current_label(case))}
+        self.size -= self._changes[_LEFT_OUT]
         self._places = {self._name(case.scenario, case.id): place for place, case in lines.items()}
         self._lines = {name: lines[place] for name, place in self._places.items()}
         if not self._lines:
-            raise SetupError(f"{given.name} has no case of {', '.join(slugs)}.")
+            why = " that the rule can still decide. Mine the cases again" if self._changes else ""
+            raise SetupError(f"{given.name} has no case of {', '.join(slugs)}{why}.")
+
+    def _inputs(self, line: CaseLine) -> RuleInputs:
+        return RuleInputs(self._hospital.policy(line.scenario), None)
+
+    def _with_current_label(self, line: CaseLine) -> CaseLine | None:
+        """Return a case with its label under the policy that the agent will read, or None if it has none there."""
+        inputs = self._inputs(line)
+        if line.label != "rule-labelled" or line.mined_under == rule_version(inputs.policy):
+            return line
+        chart = self._store.chart(line.subject_id)
+        try:
+            decision = decide_if_eligible(inputs, chart, line.params)
+            make_outcome(inputs.policy.scenario, chart, decision)
+        except (CannotLabel, ToolError, ValueError) as error:
+            if self._rests_on_notes(line, error):
+                return line
+            self._changes[_LEFT_OUT] += 1
+            return None
+        self._changes["kept their label" if decision.verdict == line.verdict else "got another label"] += 1
+        return line.model_copy(update={"verdict": decision.verdict})
+
+    def _rests_on_notes(self, line: CaseLine, error: Exception) -> bool:
+        """Return whether a label that the rule cannot give may have come from the notes, which a rule does not read."""
+        has_notes = not self._store.missing.issuperset(NOTE_TABLES)
+        return isinstance(error, CannotLabel) and has_notes and not line.from_tables
 
     def _name(self, slug: str, name: str) -> str:
         return f"{slug}-{self.salt.hide(name)}" if self.salt else name
@@ -120,24 +154,27 @@ class RealCases:
             **own,
         )
 
-    def prepare(self, slugs: Sequence[str], progress: Progress) -> None:
-        """Do nothing, since a real store is ready as it is."""
+    def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
+        """Say how many cases were labelled again. A real store is ready as it is."""
+        if self._changes:
+            counts = ", ".join(f"{count} {what}" for what, count in sorted(self._changes.items()))
+            progress(f"Some cases were mined under another policy or rule, and were labelled again: {counts}.")
 
     def load(self, case: CaseInfo) -> AuditCase:
-        line, scenario = self._lines[case.id], self._scenarios[case.scenario]
-        outcome = (case.checked and self._rule(case, line, scenario)) or RuleOutcome(
+        line = self._lines[case.id]
+        chart = self._store.chart(line.subject_id)
+        outcome = (case.checked and self._rule(case, line, chart)) or RuleOutcome(
             verdict=line.verdict, facts=[], described={}
         )
-        return AuditCase(case.id, scenario, self._store, line.subject_id, line.params, outcome)
+        return AuditCase(case.id, self._inputs(line), chart, line.params, outcome)
 
-    def _rule(self, case: CaseInfo, line: CaseLine, scenario: Scenario) -> RuleOutcome | None:
+    def _rule(self, case: CaseInfo, line: CaseLine, chart: Chart) -> RuleOutcome | None:
         """Return the rule's outcome, or None if the label came from real notes, which a rule does not read."""
         advice = "The data or the rule has changed since it was mined: mine the cases again."
         try:
-            outcome = label(scenario, self._store.chart(line.subject_id), line.params)
+            outcome = label(self._inputs(line), chart, line.params)
         except (CannotLabel, ToolError, ValueError) as error:
-            has_real_notes = self._store.real and not self._store.missing.issuperset(NOTE_TABLES)
-            if isinstance(error, CannotLabel) and has_real_notes and not line.from_tables:
+            if self._rests_on_notes(line, error):
                 return None
             raise SetupError(f"The rule cannot decide {case.id}{'' if self.salt else f': {error}'}. {advice}") from None
         if outcome.verdict != line.verdict:
@@ -147,9 +184,10 @@ class RealCases:
 
     def content(self, case: CaseInfo) -> str:
         line, scenario = self._lines[case.id], self._scenarios[case.scenario]
-        rule = digest_of([scenario.folder / "rule.py"]) if case.checked else None
+        policy = self._hospital.policy(case.scenario)
+        rule = rule_version(policy) if case.checked else policy.digest
         own = scenario.fingerprint(line.subject_id, line.params, line.verdict, rule)
         return f"{self._store.digest[:8]}-{self.salt.hide(own) if self.salt else own}"
 
-    def digest(self, slugs: Sequence[str]) -> str:
+    def digest(self, cases: Sequence[CaseInfo]) -> str:
         return self._store.digest

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import importlib
 import importlib.machinery
@@ -16,10 +17,15 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, StringConstraints, ValidationError, model_validator
 
 from ..._errors import SetupError, unknown
+from ...ehr.schema import TABLES
+from .annotations import BUILT_IN, NoteFact
 from .form import Field
+from .policies import document_name
+from .policy_settings import Setting
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 
+_NOT_THE_RULE = ("chart", "wording", "shortcut")
 TABLES_OF = {
     "billing_code": ("diagnoses_icd", "ed_diagnosis", "procedures_icd", "drgcodes", "hcpcsevents"),
     "order": ("poe", "poe_detail", "prescriptions", "pharmacy"),
@@ -56,9 +62,19 @@ class Rubric(_Strict, frozen=True):
 
 class Governing(_Strict, frozen=True):
     document: str
-    sections: tuple[str, ...]
+    sections: tuple[str, ...] = ()
+    """The sections of `document` that govern. The default is all of it."""
+    related: tuple[str, ...] = ()
+    """The documents that it refers to, such as definitions."""
+    amendments: tuple[str, ...] = ()
+    """The documents that change it for a unit or a period, or that withdraw such a change."""
     passages: dict[str, tuple[str, ...]] = {}
-    """For each finding, a phrase from each line of the document that defines it."""
+    """For each finding, a phrase from each line of those documents that defines it."""
+
+    @property
+    def names(self) -> list[str]:
+        """Return the file names of all its documents, the policy's own first."""
+        return [document_name(name) for name in (self.document, *self.related, *self.amendments)]
 
 
 class Mining(_Strict, frozen=True):
@@ -82,18 +98,30 @@ class Scenario(_Strict, frozen=True):
     specialty: Name
     skills: tuple[Name, ...]
     policy: Governing
+    settings: dict[Name, Setting] = {}
+    facts: dict[Name, NoteFact] = {}
+    """What its notes may state, besides the background's facts."""
     findings: tuple[Field, ...]
+    sources: dict[str, tuple[str, ...]] = {}
+    """The tables that can show each finding which does not apply to every case."""
     shortcuts: dict[Name, Shortcut] = {}
     rubric: Rubric = Rubric()
     mining: Mining | None = None
 
     @model_validator(mode="after")
     def _check_names(self) -> Scenario:
-        used = [*self.rubric.findings, *self.policy.passages]
+        used = [*self.rubric.findings, *self.policy.passages, *self.sources]
         used += [name for shortcut in self.shortcuts.values() for name in shortcut.findings]
         for name in (*used, *(self.mining.premise if self.mining else ())):
             if name not in self.form:
                 raise ValueError(unknown("finding", name, self.form))
+        for table in {table for tables in self.sources.values() for table in tables} - TABLES.keys():
+            raise ValueError(unknown("table", table, TABLES))
+        for name in self.facts.keys() & BUILT_IN:
+            raise ValueError(f"the background has a fact called {name}")
+        for number, (name, setting) in enumerate(self.settings.items()):
+            if setting.plus and setting.plus not in list(self.settings)[:number]:
+                raise ValueError(f"{name} is added to {setting.plus}, which must be a setting declared before it")
         try:
             self.question.format(**dict.fromkeys(self.params, ""))
         except (KeyError, IndexError) as error:
@@ -101,6 +129,11 @@ class Scenario(_Strict, frozen=True):
         return self
 
     @property
+    def rule_files(self) -> list[Path]:
+        """Return the Python files that the rule may be in: all but those of the charts and the careless rule."""
+        return sorted(file for file in self.folder.glob("*.py") if not file.stem.startswith(_NOT_THE_RULE))
+
+    @functools.cached_property
     def form(self) -> dict[str, Field]:
         return {field.name: field for field in self.findings}
 
@@ -110,7 +143,7 @@ class Scenario(_Strict, frozen=True):
 
     def fingerprint(self, *particulars: object) -> str:
         """Return a hash of what a case asks and how it is graded. A title, a tag or a comment is no part of it."""
-        asked = self.model_dump(mode="json", include={"slug", "question", "policy", "findings", "shortcuts"})
+        asked = self.model_dump(mode="json", include={"slug", "question", "policy", "findings", "sources", "shortcuts"})
         return hashlib.sha256(json.dumps([asked, *particulars], sort_keys=True).encode()).hexdigest()[:12]
 
     def module(self, name: str) -> ModuleType:

@@ -10,13 +10,16 @@ from typing import Any, Literal, Protocol
 
 from ..._errors import SetupError, unknown
 from ...ehr import concepts, notes
+from ...ehr.notes import NoteText
 from ...ehr.schema import Row, table_of
 from ...ehr.times import admission_span, stamp
 from ...ehr.tools.misread_arguments import Suspect
 from ...sandbox.limits import RESULT_ROWS
+from .annotations import Annotations
 from .events import Event, Events, Search
 
 NoteKind = Literal["discharge", "radiology"]
+_MOST_NOTES_TESTED = 4
 _EXAMS = {"CT": "CT CHEST W/CONTRAST", "MRI": "MR HEAD W/O CONTRAST", "CXR": "CHEST (PORTABLE AP)", "US": "RENAL U.S."}
 
 
@@ -58,14 +61,14 @@ class Searches:
     With no `start` or `end`, a search covers the case's admission from ED arrival, or else the whole chart.
     """
 
-    def __init__(self, sandbox: Caller, params: Mapping[str, str], *, tables_only: bool = False) -> None:
+    def __init__(self, sandbox: Caller, params: Mapping[str, str], annotations: Annotations | None) -> None:
         self.params = params
-        self._tables_only = tables_only
+        self._annotations = annotations
         self._wanted_text = False
         self._sandbox = sandbox
         self._hadm_id = int(params["hadm_id"]) if "hadm_id" in params else None
         self._results: dict[str, list[Row]] = {}
-        self._read: dict[Event, list[Event]] = {}
+        self._texts: dict[str, NoteText] = {}
 
     def call(self, tool: str, /, **args: Any) -> list[Row]:
         """Call any tool and return its rows, for what no other search covers."""
@@ -127,6 +130,23 @@ class Searches:
         stays = (_event(row, "intime", "first_careunit", end="outtime") for row in rows)
         return self._found(stays, Search("icustays", hadm_id=self._hadm_id))
 
+    def transfers(self) -> Events:
+        """Return where the patient was in the case's admission, the ED too. `name` is the care unit."""
+        [details] = self.call("get_admission_details", hadm_id=self.admission["hadm_id"])
+        stays = (_event(row, "intime", "careunit", end="outtime") for row in details["transfers"] if row["careunit"])
+        return self._found(stays, Search("transfers", hadm_id=self._hadm_id))
+
+    def unit_at(self, time: datetime) -> Events:
+        """Return the row of `transfers` that covers a time."""
+        covering = (stay for stay in self.transfers() if stay.time <= time < stay.end)
+        return self._found(covering, Search("transfers", start=time, end=time))
+
+    def in_clinic(self, results: Events) -> Events:
+        """Return the results that were drawn outside every admission and ED visit."""
+        spans = [(self.arrival(each), each.end) for each in self.admissions()]
+        spans += [(visit.time, visit.end) for visit in self.ed_visits()]
+        return results.where(lambda result: not any(start <= result.time <= end for start, end in spans))
+
     def ed_visits(self) -> Events:
         """Return all the patient's ED visits."""
         visits = (_event(row, "intime", "disposition", end="outtime") for row in self.call("list_ed_visits"))
@@ -145,12 +165,21 @@ class Searches:
             }[part]
         return self._found((_event(row, "charttime", "name") for row in rows), Search(table, {"stay_id": stay_id}))
 
-    def labs(self, name: str, start: datetime | None = None, end: datetime | None = None) -> Events:
-        """Return lab results by draw time. `name` is a common blood test, or part of a d_labitems label."""
+    def labs(
+        self, name: str, start: datetime | None = None, end: datetime | None = None, *, void: bool = False
+    ) -> Events:
+        """Return lab results by draw time: those that stand, or those that a comment makes `void`.
+
+        `name` is a common blood test, or part of a d_labitems label.
+        """
         scope, known = self._scope(start, end), concepts.analyte(name)
         rows = self._timeline("get_lab_timeline", scope, lab_name=name)
         example = {"itemid": known.itemids[0]} if known else {"label": name}
-        results = (_event(row, "charttime", "lab_name", "valuenum") for row in rows)
+        results = (
+            _event(row, "charttime", "lab_name", "valuenum")
+            for row in rows
+            if concepts.is_void(row["comments"]) == void
+        )
         others = _other_items("labevents", known.itemids if known else (), scope)
         return self._found(results, Search("labevents", example, **scope), *others)
 
@@ -299,32 +328,94 @@ class Searches:
         )
 
     def notes(self, kind: NoteKind = "discharge", hadm_id: int | Literal["any"] | None = None) -> Events:
-        """Return the notes, without their text, of the case's admission, another one, or any."""
+        """Return the notes and addenda, without their text, of the case's admission, another one, or any."""
         wanted = None if hadm_id == "any" else hadm_id or self._hadm_id
         rows = self.call("list_notes", note_type=kind, hadm_id=wanted)
         return self._found((_event(r, "charttime", "note_id") for r in rows), Search(f"{kind}_notes", hadm_id=wanted))
 
-    def sentences(self, of: Events | None = None) -> Events:
-        """Return every sentence of some notes or imaging studies; by default, of the admission's discharge summary.
+    def noted(
+        self,
+        fact: str,
+        *values: str,
+        of: Events | None = None,
+        section: str | None = None,
+        examples: Sequence[str] = (),
+    ) -> Events:
+        """Return the sentences that state a fact, with one of these values if any are given.
 
-        A real note is not read: the result is empty, and its `unavailable` names the table.
+        They are sought in `of`, which is notes or imaging studies, and in their addenda; by default, in the admission's
+        discharge summary. `name` is the value as written. `event["value"]`, or a record's `event["field"]`, is typed.
+        To claim that the notes lack the fact, an agent must have read them, or searched so as to find each of the
+        `examples`. A real note is not read: the result is empty, and its `unavailable` names the table.
         """
-        source = self.notes() if of is None else of
-        if self._tables_only and (unread := source.unavailable | {table_of(note.ref) for note in source}):
-            self._wanted_text = True
-            return Events((), source.searches, unavailable=unread)
-        found = [sentence for note in source for sentence in self._sentences(note)]
-        searches = tuple(Search(note.ref.partition(":")[0], note=note.ref) for note in source)
-        # A search that happens to return this report may not have returned a second one like it.
-        reports = [note for note in source if table_of(note.ref) == "radiology_notes" and "linked_note_id" in note.row]
-        searches += tuple(Search("radiology_notes", {"exam": r.name}, r.time, r.time) for r in reports[:1])
-        return Events(tuple(found), searches or source.searches, unavailable=source.unavailable)
+        source = self._with_addenda(self.notes() if of is None else of)
+        if (annotations := self._annotations) is None:
+            return self._unread(source)
+        annotations.check(fact, values)
+        found: dict[Event, list[str]] = {}
+        for note in source:
+            text = self._text(note)
+            for written, typed, start, end in annotations.find(_note_id(note), fact):
+                for within, sentence, part in text.sentences_at(start, end) if written in values or not values else ():
+                    number = _number(typed["value"]) if isinstance(typed.get("value"), float) else None
+                    event = Event(note.ref, note.time, written or fact, number, text=sentence, section=within)
+                    event.row = note.row | typed
+                    if section in (None, within):
+                        found.setdefault(event, []).append(part)
+        for event, parts in found.items():
+            # Where all of a sentence is marked, no words of it matter more than the others.
+            is_whole = any(10 * len(part) >= 9 * len(event.text or "") for part in parts)
+            event.matches = () if is_whole else (tuple(parts),)
+        return self._in_notes(found, source, section, examples)
 
-    def _sentences(self, note: Event) -> list[Event]:
-        if note not in self._read:
-            [row] = self.call("get_note", note_id=note.row.get("note_id") or note["linked_note_id"])
-            self._read[note] = [
-                Event(note.ref, note.time, note.name, note.value, note.end, text, section, note.row)
-                for section, text in notes.sentences(row["text"] or "")
-            ]
-        return self._read[note]
+    def sentences(self, of: Events | None = None) -> Events:
+        """Return every sentence of the notes that `noted` would read, for a rule that looks for key words."""
+        source = self._with_addenda(self.notes() if of is None else of)
+        if self._annotations is None:
+            return self._unread(source)
+        found = (
+            Event(note.ref, note.time, note.name, note.value, note.end, text, section, note.row)
+            for note in source
+            for section, text in notes.sentences(self._text(note).text)
+        )
+        return self._in_notes(found, source, None, ())
+
+    def _with_addenda(self, source: Events) -> Events:
+        """Return the notes, and the addenda of any imaging studies among them, which have their studies' times."""
+        times = {note.time for note in source if "linked_note_id" in note.row}
+        reports = self.notes("radiology", "any") if times else ()
+        addenda = tuple(note for note in reports if note["raw_note_type"] == "AR" and note.time in times)
+        return source + Events(addenda) if addenda else source
+
+    def _unread(self, source: Events) -> Events:
+        unread = source.unavailable | {table_of(note.ref) for note in source}
+        self._wanted_text |= bool(unread)
+        return Events((), source.searches, unavailable=unread)
+
+    def _text(self, note: Event) -> NoteText:
+        if note.ref not in self._texts:
+            [row] = self.call("get_note", note_id=_note_id(note))
+            self._texts[note.ref] = NoteText(row["text"] or "")
+        return self._texts[note.ref]
+
+    def _in_notes(self, found: Iterable[Event], source: Events, section: str | None, examples: Sequence[str]) -> Events:
+        """Return sentences with the searches that test their absence. Of many notes, a few are tested."""
+        last = len(source) - 1
+        tested = (
+            sorted({round(last * n / (_MOST_NOTES_TESTED - 1)) for n in range(_MOST_NOTES_TESTED)}) if source else ()
+        )
+        searches = [
+            Search(table_of(source[place].ref), example, note=source[place].ref, section=section)
+            for place in tested
+            for example in [{"text": text} for text in examples] or [{}]
+            if not (section and source[place].row.get("raw_note_type") in ("AD", "AR"))
+        ]
+        # A search that happens to return this report may not have returned a second one like it.
+        for report in [note for note in source if "linked_note_id" in note.row][:1]:
+            like = Search("radiology_notes", {"exam": report.name}, report.time, report.time)
+            searches += [like.with_example({"text": text}) for text in examples] or [like]
+        return Events(tuple(found), tuple(searches) or source.searches, unavailable=source.unavailable)
+
+
+def _note_id(note: Event) -> str:
+    return str(note.row.get("note_id") or note["linked_note_id"])

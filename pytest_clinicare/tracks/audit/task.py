@@ -61,9 +61,9 @@ class Task(BaseModel, frozen=True):
 
 
 _POLICY = """\
-One of the hospital's policy documents governs this question and states the whole rule. Find it and read it; others \
-are near misses. Cite the lines that give your verdict and define the facts that it rests on, and no others, as in \
-`example.md L12-L18`.
+The hospital's own documents state the whole rule, which may differ from any guideline: a policy, the definitions that \
+it refers to, and any amendment that covers this patient's unit or dates. Other documents are near misses. Cite \
+the lines that give your verdict and define the facts that it rests on, and no others, as in `example.md L12-L18`.
 """
 _TABLES_ONLY = (
     "Decide this case without the text of any note, whatever the policy or a finding says: do not rely on it or quote"
@@ -88,8 +88,9 @@ false or cannot be shown. A gap that could not change the answer is no reason to
 
 ## Evidence
 
-- Something is absent only if you searched every source that the policy allows for it, over its whole window. For \
-notes, read them whole or search for each of the policy's terms: one term is not enough. An absence needs no evidence. \
+- Something is absent only if you searched every source that the policy allows for it, over its whole window. A note \
+may state a thing without naming it. Read each note that counts whole, addenda too; where they are too many, search \
+under every usual name and abbreviation of the thing, as one term is not enough. An absence needs no evidence. \
 A highest, lowest, first or last result needs its whole window searched too.
 - Every other value needs evidence. Evidence is a row's `ref`; for a note, `{{"ref": ..., "quote": ...}}` with the \
 exact clause or sentence that states the fact (from 3 to {QUOTE_WORDS} words); or the `call` id of a result of at most \

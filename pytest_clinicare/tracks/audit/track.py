@@ -16,12 +16,13 @@ from ..case_view import CaseView
 from ..declarations import METRIC_NAME, CaseInfo, Metric, Option, marker_names
 from ..settings import Settings
 from ..transcript import Defect, Grade, RubricItem, Transcript
-from . import answer, attempt_grade, case_file, case_view, grader, judge_rubric, mine_command
+from . import answer, attempt_grade, case_file, case_view, grader, hospital_file, judge_rubric, mine_command
 from .answer import Answer
-from .audit_case import AuditCase, governing_lines
+from .audit_case import AuditCase
 from .case_text import describe_case
 from .catalog import catalog
 from .gold import Gold
+from .hospital import Hospital
 from .label_file import sort_files
 from .metrics import METRICS
 from .real_cases import RealCases
@@ -43,6 +44,7 @@ class AuditTrack(Track):
             default="intent",
             choices=("intent", "step"),
         ),
+        Option("hospital", hospital_file.HELP, load=hospital_file.read_hospital),
     )
     metrics: Sequence[Metric] = METRICS
     declares_all_defects = False
@@ -67,12 +69,14 @@ class AuditTrack(Track):
             raise SetupError("A seed chooses synthetic patients, so it cannot go with real data.")
         self._catalog = catalog()
         known, chosen = self._catalog.scenarios, self._catalog.select(settings.scenarios)
+        seed = None if self.store else settings.seed
+        self.hospital = hospital = Hospital(self._catalog, seed, settings.options["hospital"])
         for scenario in chosen:
-            governing_lines(scenario, self._catalog.corpus)
+            hospital.policy(scenario.slug)
         self._source = (
-            RealCases(self.store, self.salt, files, id_lists, known, chosen)
+            RealCases(self.store, self.salt, files, id_lists, known, chosen, hospital)
             if self.store
-            else SyntheticCases(chosen, settings.seed)
+            else SyntheticCases(chosen, settings.seed, hospital)
         )
         shortcuts = {name for each in known.values() for name in each.shortcuts} - {each.name for each in METRICS}
         self.metrics = [
@@ -116,7 +120,7 @@ class AuditTrack(Track):
         return [case for case in cases if case.id in chosen]
 
     def prepare(self, cases: Sequence[CaseInfo], progress: Progress) -> None:
-        self._source.prepare(_slugs(cases), progress)
+        self._source.prepare(cases, progress)
 
     def identify(self, case: CaseInfo) -> CaseInfo:
         return case.model_copy(update={"content": self._source.content(case)})
@@ -125,9 +129,9 @@ class AuditTrack(Track):
         content = [scenario_digest(self._catalog.scenarios[slug]) for slug in _slugs(cases)]
         content += sorted({f"{case.id} {case.expected}" for case in cases})
         return {
-            "data": self._source.digest(_slugs(cases)),
+            "data": self._source.digest(cases),
             "cases": hashlib.sha256("\n".join(content).encode()).hexdigest()[:16],
-            "policies": self._catalog.corpus.digest if self.settings.policies else None,
+            "policies": self.hospital.corpus.digest if self.settings.policies else None,
         }
 
     @classmethod
@@ -143,7 +147,7 @@ class AuditTrack(Track):
         return self._source.load(case)
 
     def open(self, case: CaseInfo, resource: None) -> contextlib.AbstractContextManager[Environment]:
-        corpus = self._catalog.corpus if self.settings.policies else None
+        corpus = self.hospital.corpus if self.settings.policies else None
         goal = self.settings.options["goal"]
         return contextlib.nullcontext(self.load(case).environment(corpus, self.settings.max_calls, goal))
 
@@ -176,6 +180,7 @@ class AuditTrack(Track):
     @classmethod
     def add_commands(cls, add: Callable[..., Any]) -> None:
         mine_command.add_arguments(add("mine", mine_command.mine_cases))
+        hospital_file.add_arguments(add("settings", hospital_file.print_settings))
 
 
 def _slugs(cases: Sequence[CaseInfo]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ from ...synth.keyed_random import KeyedRandom
 from ...synth.patient import Patient
 from ...synth.stay import Stay
 from ..declarations import CaseInfo
+from .hazards import HAZARDS
 from .scenario import Scenario
 from .verdicts import ABSTENTIONS, LABELS
 
@@ -36,18 +37,26 @@ class Twins:
     difference: str
     variants: dict[str, tuple[str, str | None]]
     """Each variant's verdict, and the shortcut for which it is a trap."""
+    hazards: tuple[str, ...]
+    large: bool
 
 
-def twins(difference: str, /, **variants: str | tuple[str, str]) -> Callable[[Writer], Twins]:
+def twins(
+    difference: str, /, *, hazards: Sequence[str] = (), large: bool = False, **variants: str | tuple[str, str]
+) -> Callable[[Writer], Twins]:
     """Mark a function of chart.py that writes a pair of cases. It is called with a `Patient` and a variant's name.
 
     Give two variants, each `name=verdict`, or `name=(verdict, shortcut)` if that shortcut leads to a wrong verdict.
+    `hazards` names what the charts hold to trip a hasty audit, and the function finds them in `patient.hazards`.
+    A `large` chart has about 20 earlier admissions, whose notes are too long to read whole.
     """
     pair = {name: (spec, None) if isinstance(spec, str) else spec for name, spec in variants.items()}
     verdicts = {verdict for verdict, _ in pair.values()}
     if len(pair) != 2 or len(verdicts) != 2 or not verdicts <= LABELS.keys():
         raise SetupError(f"Twins need two variants with different verdicts among {', '.join(LABELS)}, not {variants}.")
-    return lambda write: Twins(write, difference, dict(pair))
+    for hazard in set(hazards) - HAZARDS.keys():
+        raise SetupError(unknown("hazard", hazard, HAZARDS))
+    return lambda write: Twins(write, difference, dict(pair), tuple(hazards), large)
 
 
 @dataclass(frozen=True)

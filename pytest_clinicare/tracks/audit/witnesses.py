@@ -18,11 +18,12 @@ from ...ehr.schema import NOTE_TABLES, REF_DIGITS, TABLES, Row
 from ...ehr.times import admission_span, stamp
 from .events import Search
 from .form import words
-from .gold import Excerpt, Fact, Witness
+from .gold import Excerpt, Witness
 
 # A search that stops a little short of the window's edge is not what this is looking for.
 _MARGIN, _LONGEST_MARGIN = 0.05, timedelta(hours=1)
 FIRST_SECTION = "History of Present Illness"
+_OTHER_SECTIONS = ((FIRST_SECTION, "near its start"), ("Past Medical History", "under Past Medical History"))
 # The vasopressors, propofol and heparin always have a rate.
 _INFUSIONS = (221906, 221289, 221749, 222315, 221662, 222168, 225152)
 _BLOOD_PRODUCTS = (225168, 220970, 225170, 225171)
@@ -65,8 +66,11 @@ _LATER = ("storetime", "endtime", "stoptime", "outtime", "dischtime")
 def witnesses(chart: Chart, search: Search) -> Iterator[Witness]:
     if search.note:
         if "text" not in search.example:
-            raise SetupError("A finding that a note lacks something needs `matching(..., examples=[...])`.")
-        yield _in_note(search.table, search.note, search.example["text"])
+            raise SetupError("A finding that a note lacks something needs `examples=[...]` in its search.")
+        sentence = Excerpt(ref=search.note, text=search.example["text"])
+        yield Witness(
+            about=f'"{sentence.text}" in a note', table=search.table, sentence=sentence, section=search.section
+        )
         return
     is_only_a_change = bool(search.near_miss and not search.example)
     is_of_columns = search.near_miss and search.near_miss[1].keys() <= TABLES[search.table].columns.keys()
@@ -142,23 +146,15 @@ def _policy_words(lines: tuple[str, ...]) -> str:
     return " {} ".format(words(re.sub(r"(?<=\d)\.(?=\d)", "", " ".join(lines))))
 
 
-def with_wordings(fact: Fact, read_whole: Callable[[str], bool]) -> Iterator[Witness]:
-    """Yield a fact's witnesses, and one for each real wording in the first note of each kind that was only searched."""
-    left = dict(fact.wordings)
-    for witness in fact.witnesses:
-        if witness.sentence is None:
-            yield witness
-        elif not read_whole(note := witness.sentence.ref):
-            yield witness
-            others = fact.sections if witness.table == "discharge_notes" else ()
-            for section in dict.fromkeys([FIRST_SECTION, *others]):
-                place = "near its start" if section == FIRST_SECTION else f"under {section}"
+def in_every_section(witnesses: Iterable[Witness], read_whole: Callable[[str], bool]) -> Iterator[Witness]:
+    """Yield the witnesses, but none in a note that was read whole. A sentence is tried in several sections."""
+    for witness in witnesses:
+        if witness.sentence and read_whole(witness.sentence.ref):
+            continue
+        yield witness
+        if witness.sentence and not witness.section:
+            for section, place in _OTHER_SECTIONS[: 1 + (witness.table == "discharge_notes")]:
                 yield witness.model_copy(update={"section": section, "about": f"{witness.about}, {place}"})
-            yield from (_in_note(witness.table, note, text) for text in left.pop(witness.table, ()))
-
-
-def _in_note(table: str, note: str, text: str) -> Witness:
-    return Witness(about=f'"{text}" in a note', table=table, sentence=Excerpt(ref=note, text=text))
 
 
 def joined_rows(chart: Chart, witness: Witness) -> dict[str, list[Row]]:

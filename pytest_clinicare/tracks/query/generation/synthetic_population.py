@@ -6,13 +6,17 @@ from collections import defaultdict
 from datetime import timedelta
 from pathlib import Path
 
+import pyarrow as pa
+
 from ....ehr.schema import Row
 from ....ehr.writer import write_synthetic
 from ....synth.clinical_catalog import ClinicalCatalog, Code, load_catalog
+from ....synth.dictionaries import dictionary_tables
 from ....synth.garbage_collection import gc_paused
-from ....synth.keyed_random import IdGenerator, KeyedRandom
+from ....synth.ids import IdGenerator
+from ....synth.keyed_random import KeyedRandom
 from ....synth.patient import Patient
-from ....synth.render import dictionary_tables, render
+from ....synth.render import render
 from ....synth.stay import Stay
 
 PATIENTS = 200
@@ -33,6 +37,7 @@ _APR_DRGS = {
     "knee_replacement": ("302", "KNEE JOINT REPLACEMENT"),
     "cabg": ("166", "CORONARY BYPASS W/O AMI OR COMPLEX PDX"),
 }
+_VARIED = ("patients", "diagnoses_icd", "procedures_icd", "ed_diagnosis", "drgcodes", "icustays")
 _OPERATIONS = ("cholecystitis", "knee_replacement", "cabg")
 _LEVELS = ("drg_severity", "drg_mortality")
 _AKI = Code(icd10=("N179", "Acute kidney failure, unspecified"), icd9=("5849", "Acute kidney failure, unspecified"))
@@ -41,19 +46,30 @@ _LOOKALIKES = {"potassium_gas": (3.2, 5.6), "glucose_gas": (80, 240), "hemoglobi
 
 @gc_paused()
 def build_population(seed: int, path: Path) -> None:
-    catalog = load_catalog().model_copy(update={"codes": {"aki": _AKI}})
+    # No question is about nursing documentation, which would be most of the store.
+    catalog = load_catalog().model_copy(update={"codes": {"aki": _AKI}, "flowsheet": {}})
     rows: dict[str, list[Row]] = defaultdict(list, dictionary_tables(catalog))
+    parts: dict[str, list[pa.Table]] = defaultdict(list)
     for number in range(PATIENTS):
         rng = KeyedRandom(f"{seed}/population/{number}")
         patient = Patient(catalog, rng, IdGenerator(rng, number, PATIENTS))
         stays = _add_admissions(patient, rng.child("life"))
-        chart = render(patient).rows
+        rendered = render(patient)
+        tables = {
+            name: pa.table(own).append_column("subject_id", pa.repeat(rendered.subject_id, len(own)))
+            for name, own in rendered.tables.items()
+        }
+        chart = {name: tables.pop(name).to_pylist() for name in _VARIED if name in tables}
         _vary_billing(chart, catalog, stays, rng.child("coding"))
         if chart["patients"][0]["dod"] is None and rng.chance("dies later", 0.25):
             chart["patients"][0]["dod"] = (stays[-1].end + timedelta(days=rng.randint("survives", 3, 360))).date()
         for table, own in chart.items():
             rows[table] += own
-    write_synthetic(path, rows)
+        for table, arrow in tables.items():
+            parts[table].append(arrow)
+    write_synthetic(
+        path, rows | {name: pa.concat_tables(own, promote_options="default") for name, own in parts.items()}
+    )
 
 
 def _add_admissions(patient: Patient, rng: KeyedRandom) -> list[Stay]:
@@ -109,7 +125,7 @@ def _add_hospital_course(stay: Stay, rng: KeyedRandom, *, critical: bool) -> Non
 
 def _vary_billing(chart: dict[str, list[Row]], catalog: ClinicalCatalog, stays: list[Stay], rng: KeyedRandom) -> None:
     """Make billing as uneven as MIMIC's: use ICD-9 in early admissions, drop some codes, and add APR-DRG rows."""
-    codes = [*catalog.problems.values(), *catalog.conditions.values(), *catalog.codes.values()]
+    codes = [*catalog.side_problems.values(), *catalog.diagnoses.values()]
     codes += [problem.procedure for problem in catalog.problems.values() if problem.procedure]
     older = {code.icd10[0]: code.icd9 for code in codes}
     early = {stay.hadm_id for stay in stays[: rng.randint("changeover", 0, len(stays) - 1)]}

@@ -1,0 +1,25 @@
+"""Lists the hazards that a pair of cases can declare: the things in a chart that a hasty audit gets wrong."""
+
+HAZARDS = {
+    "amendment": "A notice changes the policy for this unit, period or patient, or just fails to.",
+    "order_vs_done": "An order differs from what was done, or from when.",
+    "draw_vs_result": "A specimen was drawn on one side of a limit, and reported on the other.",
+    "several_records": "The ED's records, the eMAR and the ICU's must be put together.",
+    "route_or_dose": "A dose was given by another route, or in another amount, than it seems.",
+    "lookalike_item": "Another test, drug or item has a similar name.",
+    "void_result": "The laboratory's comment makes a result void, or seems to.",
+    "other_encounter": "A tempting record belongs to another admission, visit or hospital.",
+    "unlinked_row": "A row that counts has no admission number.",
+    "window_edge": "An event lies just inside or outside a limit.",
+    "one_of_many": "Each of many events must be checked, and at most one fails.",
+    "calculation": "A value must be worked out from several rows.",
+    "billing_code": "A billing code disagrees with the record.",
+    "silent_gap": "A record that is needed is missing, and nothing says so.",
+    "conflicting_sources": "Two sound sources disagree.",
+    "passing_mention": "A note states a fact in passing, away from its subject.",
+    "no_key_word": "A note states a fact without naming it.",
+    "negated_mention": "A note names something that is denied, planned, past or a relative's.",
+    "addendum": "An addendum corrects a note, or seems to.",
+    "copied_forward": "Copied text had stopped being true.",
+    "distant_note": "A fact is in a note of another admission.",
+}
