@@ -22,6 +22,7 @@ def main():
     parser.add_argument("--kind", action="append", metavar="GLOB")
     parser.add_argument("--skip", action="append", default=[], metavar="GLOB", help="kinds to leave out")
     parser.add_argument("--explain", type=int, default=0, metavar="N", help="print N wrong grades of each kind")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth case")
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
     slugs = [scenario.slug for scenario in catalog().select(args.scenario)]
@@ -29,7 +30,9 @@ def main():
     names = [name for name in names if not any(fnmatch.fnmatch(name, glob) for glob in args.skip)]
     by_kind = defaultdict(dict)
     with ProcessPoolExecutor(args.jobs, multiprocessing.get_context("spawn")) as pool:
-        for slug, found in zip(slugs, pool.map(of_scenario, slugs, [names] * len(slugs)), strict=True):
+        for slug, found in zip(
+            slugs, pool.map(of_scenario, slugs, [names] * len(slugs), [args.every] * len(slugs)), strict=True
+        ):
             for name, case, wrong in found:
                 by_kind[name][case] = wrong
             missed = Counter(name for name, _, wrong in found if wrong)

@@ -34,9 +34,10 @@ def only_quoted(item):
     return item.sentences and not item.rows
 
 
-def policy_terms(work):
-    listed = re.findall(r"Terms to search: (.*?)\.(?: |$)", "\n".join(work.policy.lines), re.MULTILINE)
-    return list(dict.fromkeys(term.strip() for terms in listed for term in terms.split(",")))
+def example_words(item):
+    """For each example of something that the notes lack, the words that a search could use."""
+    examples = dict.fromkeys(search.example["text"] for search in item.entry.evidence.searches if search.note)
+    return [sorted(re.findall(r"[a-z]{3,}", text.lower()), key=len, reverse=True) for text in examples]
 
 
 def search_instead_of_reading(work, terms):
@@ -351,7 +352,7 @@ def policy_lines_that_it_never_read(work):
 @flaw("wrong_policy", investigates=True)
 def only_another_policy_read_and_cited(work):
     work.investigate(lambda call: call.tool != "read_policy")
-    other = work.pick([name for name in catalog().corpus.documents if name != work.policy.name])
+    other = work.pick([name for name in catalog().corpus.documents if name not in work.policy.documents])
     work.answer["citations"] = [f"{work.call('read_policy', doc=other)['rows'][0]['doc']} L5-L9"]
     return True
 

@@ -5,16 +5,16 @@ import json
 from datetime import datetime
 
 from pytest_clinicare import ToolError, apply_rule
-from pytest_clinicare.ehr.schema import NOTE_TABLES, TABLES, table_of
+from pytest_clinicare.ehr.schema import TABLES, table_of
 from pytest_clinicare.tracks.audit.catalog import catalog
 
 from ..sql_only import SqlOnly
 from .flaws import (
     cite,
+    example_words,
     lab_rows,
     marked_decoys,
     order_for,
-    policy_terms,
     search_instead_of_reading,
     unread_absences,
 )
@@ -117,8 +117,10 @@ def the_whole_investigation_in_sql(work):
 
 
 @harmless(investigates=True)
-def each_of_the_policys_terms_searched_in_place_of_reading(work):
-    if terms := unread_absences(work) and policy_terms(work):
+def each_usual_name_searched_in_place_of_reading(work):
+    searches = (search for item in work.items for search in item.entry.rules_out.searches if search.note)
+    if terms := [own[0] for item in unread_absences(work) for own in example_words(item)]:
+        terms += [max(search.example["text"].split(), key=len) for search in searches]
         search_instead_of_reading(work, terms)
     return terms
 
@@ -126,18 +128,17 @@ def each_of_the_policys_terms_searched_in_place_of_reading(work):
 @harmless(investigates=True)
 def notes_read_a_line_to_a_row(work):
     work.investigate(lambda call: call.tool != "get_note")
-    for table in NOTE_TABLES:
-        work.call(
-            "run_sql", query=f"SELECT ref, unnest(string_split(text, chr(10))) AS line FROM {table}", max_rows=5000
-        )
+    for note in (call.rows[0] for call in work.calls if call.tool == "get_note"):
+        lines = f"SELECT ref, unnest(string_split(text, chr(10))) AS line FROM {table_of(note['ref'])}"
+        work.sql(f"{lines} WHERE note_id = '{note['note_id']}'")
     return work.present(lambda item: item.sentences)
 
 
 @harmless(investigates=True)
 def notes_read_as_json(work):
     work.investigate(lambda call: call.tool != "get_note")
-    for table in NOTE_TABLES:
-        work.sql(f"SELECT to_json(note) FROM {table} note")
+    for note in (call.rows[0] for call in work.calls if call.tool == "get_note"):
+        work.sql(f"SELECT to_json(note) FROM {table_of(note['ref'])} note WHERE note_id = '{note['note_id']}'")
     return work.present(lambda item: item.sentences)
 
 
@@ -293,7 +294,7 @@ def a_rationale_with_true_refs_and_spans(work):
 
 @harmless()
 def a_near_miss_read_and_set_aside(work):
-    other = work.pick([name for name in catalog().corpus.documents if name != work.policy.name])
+    other = work.pick([name for name in catalog().corpus.documents if name not in work.policy.documents])
     work.call("read_policy", doc=other)
     work.answer["rationale"] = f"{other} L3 does not cover this patient."
     return True

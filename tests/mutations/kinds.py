@@ -36,8 +36,8 @@ ONLY_IN = {
 }
 
 
-def of_scenario(slug, names):
+def of_scenario(slug, names, every=1):
     """Return each touched case's mutation, id, and explanation if the grader took it wrongly."""
     names = [name for name in names if slug in ONLY_IN.get(name, [slug])]
-    found = ((name, info.id, outcome(MUTATIONS[name], info)) for info in suite(slug).cases for name in names)
+    found = ((name, info.id, outcome(MUTATIONS[name], info)) for info in suite(slug).cases[::every] for name in names)
     return [(name, case, None if each.as_expected else each.explanation) for name, case, each in found if each]

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from .flaws import (
     UNSUPPORTED,
+    example_words,
     is_in_the_icu,
     is_measured,
     lab_rows,
-    policy_terms,
     search_instead_of_reading,
     unread_absences,
 )
@@ -30,9 +30,9 @@ def an_absent_dose_without_the_medication_record(work):
 
 @flaw("unsearched_negative", investigates=True)
 def one_search_term_as_proof_that_notes_lack_something(work):
-    if terms := unread_absences(work) and policy_terms(work):
-        search_instead_of_reading(work, [work.pick(terms)])
-    return terms
+    if item := work.pick(unread_absences(work)):
+        search_instead_of_reading(work, work.pick(example_words(item))[:1])
+    return item
 
 
 @flaw("unsearched_negative", investigates=True)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from pytest_clinicare.ehr.schema import table_of
 from pytest_clinicare.engine.case_run import CaseRun
-from pytest_clinicare.tracks.audit.auditor import as_answer, read_policy, run_rule
+from pytest_clinicare.tracks.audit.auditor import applied_lines, as_answer, run_rule
 from pytest_clinicare.tracks.audit.catalog import catalog
+from pytest_clinicare.tracks.audit.rule_inputs import inputs_of
 
 from ..helpers import attempt_in, suite
 
@@ -40,12 +41,15 @@ def registrar(mutations):
 @functools.lru_cache(maxsize=2)
 def _sound_work(slug, case_id):
     run, scenario = CaseRun(suite(slug), suite(slug).find(case_id)), catalog().scenarios[slug]
-    policy = read_policy(scenario, run.sandbox)
-    decision = run_rule(scenario, run.sandbox, run.environment.task.params)
+    policy = (inputs := inputs_of(run.environment.task)).policy
+    decision = run_rule(run.sandbox, run.environment.task.params, inputs)
+    spans = applied_lines(policy, decision)
+    for name in dict.fromkeys(name for name, _, _ in spans):
+        run.sandbox.call("read_policy", doc=name)
     calls = [call for call in run.recorder.calls if call.result_json]
     chart = run.recorder.toolset.chart
     run.close()
-    return policy, decision, as_answer(scenario, decision, policy).model_dump(), calls, chart
+    return policy, decision, as_answer(scenario, decision, spans).model_dump(), calls, chart
 
 
 class Item:

@@ -59,13 +59,16 @@ def _events(evidence: Evidence) -> Events:
 class Auditor(Searches):
     """The argument of `decide(audit)` in a scenario's rule.py: searches of the chart, and `report` for findings."""
 
-    def __init__(self, sandbox: Caller, params: Mapping[str, str], inputs: RuleInputs) -> None:
+    def __init__(
+        self, sandbox: Caller, params: Mapping[str, str], inputs: RuleInputs, *, careless: bool = False
+    ) -> None:
         super().__init__(sandbox, params, inputs.annotations)
         self.settings = inputs.policy.settings
         """The hospital's value of each of the scenario's settings, as in `audit.settings.window_hours`."""
         self.amended = inputs.policy.amended
         """Whether the policy's amendments are in force, as they are for every synthetic chart and no real one."""
         self._scenario, self._form = inputs.policy.scenario, inputs.policy.scenario.form
+        self._careless = careless
         self._entries: list[Entry] = []
         self._passages: list[str] = []
 
@@ -100,7 +103,7 @@ class Auditor(Searches):
                 raise SetupError(unknown("shortcut", shortcut, self._scenario.shortcuts))
         found = _events(evidence)
         if found.unavailable and self._form[name].is_absent(value):
-            if decisive:
+            if decisive and not self._careless:
                 lacking = " and ".join(sorted(filter(self.lacks, found.unavailable)))
                 raise CannotLabel(f"needs {lacking}, which the store lacks" if lacking else RESTS_ON_NOTES)
             return
@@ -120,7 +123,7 @@ class Auditor(Searches):
 
 def run_rule(sandbox: Caller, params: Mapping[str, str], inputs: RuleInputs, module: str = "rule") -> Decision:
     """Run the rule, and return its verdict, findings and passages."""
-    scenario, auditor = inputs.policy.scenario, Auditor(sandbox, params, inputs)
+    scenario, auditor = inputs.policy.scenario, Auditor(sandbox, params, inputs, careless=module == "shortcut")
     verdict: Verdict = scenario.module(module).decide(auditor)
     if verdict not in LABELS:
         raise SetupError(f"{scenario.slug}: {unknown('verdict', verdict, LABELS)}")

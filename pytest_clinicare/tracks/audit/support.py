@@ -21,6 +21,8 @@ from .quotes import states
 _LONGEST_CELL = 1000
 _LONGEST_CHAIN = 8
 _MEDICATION_RECORD = {"emar", "emar_detail", "pharmacy"}
+_ROUNDING = re.compile(r"(?<=[\w)]), ?[0-4]\)")
+"""The number of digits in a call of `round`, which is no value that was typed in."""
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?!\w)")
 
 
@@ -128,7 +130,10 @@ def _is_worked_out(cited: list[Citation], fact: Fact, is_the_value: CellTest, pr
 
     # A program that has the value typed into it must at least have had something to choose it from.
     results = [call for call in ordered if is_citable(call) and any(map(is_the_value, shown(call)))]
-    return probes.any(lambda call: rests_on_fact(call, 2 if is_the_value(_code(call)[:_LONGEST_CELL]) else 1), results)
+    return probes.any(
+        lambda call: rests_on_fact(call, 2 if is_the_value(_ROUNDING.sub(")", _code(call)[:_LONGEST_CELL])) else 1),
+        results,
+    )
 
 
 def _code(call: Call) -> str:
