@@ -38,6 +38,7 @@ bench: $(BIN)/.installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[bench]"
 	$(BIN)/python -m tests.mutations
 	$(BIN)/python benchmarks/leaks.py
+	$(BIN)/python benchmarks/realism.py $(CLINICARE_TEST_MIMIC)
 	$(BIN)/python benchmarks/speed.py $(PEER)
 	$(BIN)/python benchmarks/concurrency.py $(PEER)
 	$(BIN)/python benchmarks/scaling.py

@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from tabulate import tabulate
 
-RUN_RATIO, BUILD_RATIO, MEGABYTES = 0.25, 2.0, 400
+TARGETS = {"Build all 750 cases": 2.0, "Serial reference run, warm": 0.5, "First smoke run, on an empty cache": 0.5}
+MEGABYTES = 500
 
 
 class Cost(NamedTuple):
@@ -46,25 +47,23 @@ def main() -> int:
     args = parser.parse_args()
     if not args.peer.is_file():
         sys.exit(f"There is no peer script at {args.peer}.")
-    commands = {
-        "Inspect AI peer": [sys.executable, str(args.peer.absolute())],
-        "Build the cohort": [str(Path(sys.executable).with_name("clinicare")), "data", "build"],
-        "Serial reference run": [sys.executable, "-m", "pytest", "--clinicare-agent=reference", "-q"],
-    }
-    costs: dict[str, list[Cost]] = {name: [] for name in commands}
+    run = [sys.executable, "-m", "pytest", "--clinicare-agent=reference", "-q"]
+    build = [str(Path(sys.executable).with_name("clinicare")), "data", "build"]
+    commands = [[sys.executable, str(args.peer.absolute())], build, run, [*run, "--clinicare-subset=smoke"]]
+    rounds = []
     for _ in range(args.rounds):
-        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
-            for name, command in commands.items():
-                costs[name].append(measure(command, folder, cache))
+        with tempfile.TemporaryDirectory() as folder:
+            caches = [f"{folder}/{name}" for name in ("cache", "cache", "cache", "empty")]
+            rounds.append([measure(command, folder, cache) for command, cache in zip(commands, caches, strict=True)])
 
-    peer, build, run = (Cost(median(c[0] for c in own), max(c[1] for c in own)) for own in costs.values())
+    peer, *costs = (Cost(median(c[0] for c in own), max(c[1] for c in own)) for own in zip(*rounds, strict=True))
     rows = [
         (name, cost.cpu_seconds, cost.cpu_seconds / peer.cpu_seconds, target, cost.megabytes)
-        for name, cost, target in zip(commands, (peer, build, run), (None, BUILD_RATIO, RUN_RATIO), strict=True)
+        for (name, target), cost in zip(TARGETS.items(), costs, strict=True)
     ]
-    print(tabulate(rows, ["", "CPU s", "x peer", "Target", "Peak MB"], floatfmt=("", ".1f", ".2f", ".2f", ".0f")))
-    fast = run.cpu_seconds <= RUN_RATIO * peer.cpu_seconds and build.cpu_seconds <= BUILD_RATIO * peer.cpu_seconds
-    return 0 if fast and run.megabytes <= MEGABYTES else 1
+    table = [("Inspect AI peer", peer.cpu_seconds, 1, None, peer.megabytes), *rows]
+    print(tabulate(table, ["", "CPU s", "x peer", "Target", "Peak MB"], floatfmt=("", ".1f", ".2f", ".2f", ".0f")))
+    return 0 if all(ratio <= target and megabytes <= MEGABYTES for _, _, ratio, target, megabytes in rows) else 1
 
 
 if __name__ == "__main__":

@@ -116,7 +116,7 @@ def _icu_stay(scope: ChartScope, args: Args) -> list[Row]:
 
 
 def _diagnoses(scope: ChartScope, args: Args) -> list[Row]:
-    chart = scope.chart
+    chart, wanted = scope.chart, args.get("keyword")
     titles = chart.icd_titles("d_icd_diagnoses", chart.rows("diagnoses_icd"))
     found = []
     for source, table, parent, key in (
@@ -124,11 +124,12 @@ def _diagnoses(scope: ChartScope, args: Args) -> list[Row]:
         ("ed", "ed_diagnosis", "edstays", "stay_id"),
     ):
         starts = {row[key]: time_of(row) for row in chart.rows(parent)}
+        columns = f"encounter_id={key} seq_num icd_code icd_version"
         for row in chart.rows(table):
             title = row.get("icd_title") or titles.get((row["icd_code"], row["icd_version"]))
-            if matches(args.get("keyword"), title, row["icd_code"], _dotted(row["icd_code"], _dot(row))):
+            if not wanted or matches(wanted, title, row["icd_code"], _dotted(row["icd_code"], _dot(row))):
                 where = {"source": source, "admittime": starts.get(row[key]), "long_title": title}
-                found.append(pick(row, f"encounter_id={key} seq_num icd_code icd_version") | where)
+                found.append(pick(row, columns) | where)
     return sorted(found, key=lambda row: (row["admittime"] or "", row["source"], row["seq_num"] or 0))
 
 
@@ -248,6 +249,7 @@ TOOLS = [
         "Diagnoses billed for admissions and ED visits.",
         _diagnoses,
         {"keyword": p.names("Part of a title or code.", TITLES_OR_CODES)},
+        row_by_row=True,
     ),
     ChartTool(
         "get_procedures",
