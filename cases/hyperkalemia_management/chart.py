@@ -1,299 +1,288 @@
-"""Charts with one episode of hyperkalemia, and the treatment that did or did not follow."""
+"""Charts with an episode of hyperkalemia, and the treatment that did or did not follow."""
 
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-
-class Episode:
-    """An admission with a high potassium at `drawn`. Every draw is made here, before the twins part ways."""
-
-    def __init__(self, patient: Patient, low: float, high: float, *, icu: bool | None = None) -> None:
-        self.patient = patient
-        patient.has(patient.choose("ckd3", "ckd3", "ckd4"), "hypertension")
-        patient.usual(potassium=patient.between(4.3, 4.7, 1))
-        problem = patient.choose(
-            "pneumonia", "urosepsis", "cellulitis", "pyelonephritis", "heart_failure", "cholangitis"
-        )
-        self.stay = stay = patient.admit(problem, days=patient.between(6, 8))
-        self.drawn = stay.at(hours=patient.between(20, 44, 1))
-        self.potassium = patient.between(low, high, 1)
-        self.in_icu = patient.choose(True, False) if icu is None else icu
-        if self.in_icu:
-            stay.icu(stay.start, self.at(patient.between(16, 28) * 60))
-        # In the ICU a dose may be in either record, or in both.
-        both = ("emar", "inputevents")
-        self.tables = patient.choose(both, both, ("inputevents",), ("emar",)) if self.in_icu else both
-        self.first_dose = patient.between(75, 110)
-        self.fall = patient.between(0.6, 1.1, 1)
-        self.recheck = patient.between(290, 350)
-        self.calcium_salt = patient.choose("calcium_gluconate", "calcium_gluconate", "calcium_chloride")
-        self.binder = patient.choose("sodium_polystyrene", "sodium_zirconium", "patiromer")
-        self.glucose = patient.between(96, 170)
-
-        quiet = {"start": self.at(-300), "end": self.at(600)}
-        stay.skip("potassium", "glucose", "insulin*", "*albuterol*", "furosemide*", "torsemide", **quiet)
-        stay.skip("lisinopril", "losartan", "spironolactone", "potassium_chloride")
-        stay.trend("potassium", (self.at(-600), 5.0), (self.at(840), 4.8))
-        stay.write("course", wording.EPISODE, title=wording.TITLES)
-        if patient.choose(True, True, False):
-            stay.code("hyperkalemia")
-        if patient.choose(True, False):
-            stay.write("transitional", wording.FOLLOW_UP)
-        self.values: dict[str, Any] = {}
-
-    def at(self, minutes: float) -> datetime:
-        return self.drawn + timedelta(minutes=minutes)
-
-    def anchor(self, value: float | None = None, comment: str | None = None) -> None:
-        self.potassium = self.values["anchor_potassium"] = value or self.potassium
-        self.stay.lab("potassium", self.drawn, self.potassium, comment=comment, reported=self.at(45))
-        self.stay.lab("glucose", self.drawn, self.glucose)
-        self.stay.order("Cardiology", "ECG", self.at(52))
-
-    def calcium(self, minutes: float | None = None) -> None:
-        time = self.at(minutes or self.first_dose)
-        self.stay.give(self.calcium_salt, time, ordered=self.at(self.first_dose - 20), tables=self.tables)
-        self.values["calcium_time"] = time if time <= self.at(240) else None
-
-    def insulin(self, *, dextrose: bool = True, status: str = "Administered", later: float = 0) -> None:
-        time = self.at(self.first_dose + 18 + later)
-        tables = self.tables if status == "Administered" else ("emar",)
-        self.stay.give("insulin_iv", time, 10, tables=tables, status=status)
-        if dextrose:
-            self.stay.give("dextrose_50", time - timedelta(minutes=3), 25, tables=tables, status=status)
-        if not later:
-            self.values["shift_time"] = time if status == "Administered" else None
-
-    def bind(self) -> None:
-        self.values["removal_time"] = self.at(self.first_dose + 45)
-        self.stay.give(self.binder, self.values["removal_time"])
-
-    def repeat(self, fall: float | None = None, minutes: float | None = None) -> None:
-        value = round(self.potassium - (self.fall if fall is None else fall), 1)
-        time = self.at(minutes or self.recheck)
-        self.stay.lab("potassium", time, value)
-        self.values["repeat_potassium"] = value if time <= self.at(360) else None
-
-    def ecg(self, text: list[str], *, supports: str | tuple[()] = (), decoy: str | None = None) -> None:
-        self.stay.write("course", text, title=wording.TITLES, supports=supports, decoy=decoy)
-
-    def plan(self, **values: Any) -> Plan:
-        return Plan(self.stay, self.values | values, {"k_anchor_time": self.drawn})
+from .chart_episode import Episode
 
 
 @twins(
-    "Whether the calcium that was ordered was given.",
+    "Whether the calcium that was ordered in the ED, and taken from its cabinet, was given.",
+    hazards=("order_vs_done", "several_records", "unlinked_row", "negated_mention"),
     calcium_given="yes",
     calcium_only_ordered=("no", "order_as_administration"),
 )
 def calcium_order(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 6.6, 7.3)
+    episode = Episode(patient, "severe", place="ed")
     episode.anchor()
     if variant == "calcium_given":
         episode.calcium()
     else:
         episode.stay.prescribe(episode.calcium_salt, episode.at(episode.first_dose - 20), given=False)
+        episode.stay.dispense(episode.calcium_salt, episode.at(episode.first_dose - 6))
         episode.values["calcium_time"] = None
     episode.insulin()
     episode.repeat()
-    episode.ecg(wording.ECG_NORMAL, decoy="negated_mention")
+    episode.write(wording.ECG_NORMAL)
     return episode.plan()
 
 
 @twins(
-    "Whether the calcium came just inside the 4 hours, or after.",
-    calcium_just_in_time="yes",
-    calcium_late=("no", "outside_window"),
+    "Whether the potassium was just severe or just short of it, with calcium ordered in time and given late.",
+    hazards=("window_edge", "order_vs_done", "amendment", "one_of_many", "several_records"),
+    just_moderate="yes",
+    just_severe=("no", "order_as_administration"),
 )
-def calcium_timing(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 6.5, 7.0)
-    in_time, late = patient.between(228, 238), patient.between(256, 285)
-    episode.anchor()
-    episode.calcium(in_time if variant == "calcium_just_in_time" else late)
+def severity_threshold(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, "moderate", place="icu")
+    episode.anchor(patient.settings.severe - 0.1 * (variant == "just_moderate"))
+    episode.calcium(patient.settings.window_hours * 60 + patient.between(14, 30))
     episode.insulin()
+    episode.watch()
     episode.bind()
     episode.repeat()
+    episode.write(wording.ECG_BLAND)
     return episode.plan()
 
 
-@twins("Whether a shifting treatment went with the binder.", binder_and_albuterol="yes", binder_alone="no")
-def binder_for_severe(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 6.5, 6.9)
-    episode.anchor()
-    episode.calcium()
-    episode.bind()
-    nebulizer = episode.at(episode.first_dose + 25) if variant == "binder_and_albuterol" else None
-    if nebulizer:
-        episode.stay.give("albuterol_neb", nebulizer, 10)
-    episode.repeat(fall=0.4)
-    episode.ecg(wording.ECG_CHANGES, supports="ecg")
-    return episode.plan(shift_time=nebulizer)
-
-
-@twins("Whether the glucose was high enough for insulin without dextrose.", hyperglycemic="yes", insulin_uncovered="no")
-def dextrose_omitted(patient: Patient, variant: str) -> Plan:
-    patient.has("diabetes")
-    episode = Episode(patient, 6.0, 6.9)
-    high, lower = patient.choose(250, patient.between(255, 340)), patient.between(150, 240)
-    episode.glucose = high if variant == "hyperglycemic" else lower
-    episode.stay.lab("glucose", episode.at(-420), patient.between(262, 320))
-    episode.anchor()
-    episode.calcium()
-    episode.insulin(dextrose=False)
-    episode.repeat()
-    return episode.plan(dextrose_time=None, glucose_before_insulin=episode.glucose)
-
-
-@twins("Whether the potassium was 6.4 or 6.5, with no calcium given.", just_moderate="yes", just_severe="no")
-def severity_threshold(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 6.4, 6.4)
-    episode.anchor(6.4 if variant == "just_moderate" else 6.5)
-    episode.insulin()
-    episode.bind()
-    episode.repeat()
-    episode.ecg(wording.ECG_BLAND)
-    return episode.plan(calcium_time=None)
-
-
 @twins(
-    "Whether the ECG had changes, with no calcium given.",
+    "Whether the ECG had changes, with no calcium given. A drug that raises potassium came just before its hold.",
+    hazards=("passing_mention", "no_key_word", "negated_mention", "amendment", "draw_vs_result"),
     ecg_changes_denied=("yes", "negated_mention"),
     ecg_changes_untreated="no",
 )
 def ecg_changes(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 5.9, 6.4)
+    episode, is_denied = Episode(patient, "moderate", era="after"), variant == "ecg_changes_denied"
     episode.anchor()
+    episode.stay.give("ketorolac", episode.at(patient.between(12, 28)))
     episode.insulin()
     episode.repeat()
-    episode.stay.write("pmh", wording.ECG_LAST_YEAR, decoy="negated_mention")
-    if variant == "ecg_changes_denied":
-        episode.ecg(wording.ECG_NORMAL, decoy="negated_mention")
-        return episode.plan(ecg="none")
-    episode.ecg(wording.ECG_CHANGES, supports="ecg")
-    return episode.plan(ecg="changes", calcium_time=None)
+    episode.stay.write("pmh", wording.ECG_LAST_YEAR)
+    episode.stay.write("course", wording.ECG_NORMAL if is_denied else wording.ECG_CHANGES, under="routine")
+    return episode.plan(ecg="none" if is_denied else "changes", calcium_time=None, hold_broken_time=None)
 
 
 @twins(
-    "Whether a reason for withholding calcium stood, or was dismissed.",
+    "Whether an addendum takes back the reason for withholding calcium, or another sentence.",
+    hazards=("addendum", "copied_forward", "other_encounter", "no_key_word"),
+    large=True,
     calcium_excused="yes",
     excuse_dismissed=("no", "negated_mention"),
 )
 def calcium_withheld(patient: Patient, variant: str) -> Plan:
     patient.has("atrial_fibrillation")
     patient.takes("digoxin")
-    episode = Episode(patient, 6.5, 7.0)
-    episode.stay.skip("digoxin", start=episode.drawn)
+    episode, stands = Episode(patient, "severe"), variant == "calcium_excused"
+    reason, teaching = patient.wording(wording.REASON), patient.wording(wording.DIETITIAN)
+    episode.earlier_episode(int(patient.between(1, 5)), f"{reason} {teaching}")
+    episode.stay.skip("digoxin", start=episode.drawn, end=episode.at(72 * 60))
     episode.anchor()
     episode.insulin()
     episode.repeat()
-    if variant == "calcium_excused":
-        episode.stay.write("course", wording.REASON, title=wording.TITLES, supports="reason_charted")
-    else:
-        episode.stay.write("course", wording.REASON_DISMISSED, title=wording.TITLES, decoy="negated_mention")
-    return episode.plan(calcium_time=None, reason_charted=variant == "calcium_excused")
+    episode.write(f"{reason} {teaching}")
+    episode.stay.addendum(
+        wording.DIETITIAN_WITHDRAWN if stands else wording.REASON_WITHDRAWN, days=patient.between(3, 9)
+    )
+    return episode.plan(calcium_time=None, reason_charted=stands)
 
 
 @twins(
-    "Whether the first of two episodes was treated.",
-    both_episodes_treated="yes",
-    only_later_episode_treated=("no", "wrong_anchor"),
+    "Whether a fingerstick just before the insulin was still high enough to leave out dextrose.",
+    hazards=("several_records", "lookalike_item", "window_edge", "amendment", "one_of_many"),
+    hyperglycemic="yes",
+    insulin_uncovered=("no", "stale_result"),
 )
-def two_episodes(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 5.7, 6.1)
-    later, peak = patient.between(46, 58) * 60, patient.between(6.6, 7.0, 1)
+def dextrose_omitted(patient: Patient, variant: str) -> Plan:
+    patient.has("diabetes")
+    episode, limit = Episode(patient, "severe", place="icu", era="after"), patient.settings.high_glucose
+    above, below = limit + patient.between(0, 12), limit - patient.between(6, 18)
+    last = above if variant == "hyperglycemic" else below
     episode.anchor()
-    if variant == "both_episodes_treated":
-        episode.bind()
-    episode.repeat(fall=0.5)
-    stay = episode.stay
-    stay.skip("potassium", start=episode.at(later - 300), end=episode.at(later + 600))
-    stay.trend("potassium", (episode.at(later - 600), 5.0), (episode.at(later + 840), 4.8))
-    stay.lab("potassium", episode.at(later), peak)
-    stay.give("calcium_gluconate", episode.at(later + 70))
-    episode.insulin(later=later)
-    stay.lab("potassium", episode.at(later + 280), peak - 1.2)
-    stay.write("course", wording.RECURRED, title=wording.TITLES)
-    return episode.plan(shift_time=None)
+    episode.stay.lab("glucose", episode.drawn, limit + patient.between(22, 45))
+    episode.stay.trend("glucose", (episode.at(300), limit - 70))
+    episode.stay.chart("fingerstick", episode.at(episode.first_dose + 4), last)
+    episode.stay.infuse("dextrose_5", episode.at(episode.first_dose + 12), 50, 30)
+    episode.calcium()
+    episode.insulin(dextrose=False)
+    episode.watch(limit - 90, limit - 40)
+    episode.repeat()
+    return episode.plan(dextrose_time=None, glucose_before_insulin=last)
 
 
 @twins(
-    "Whether care escalated when the potassium did not fall.",
+    "Whether more treatment came in time after a rebound, which only a blood gas shows. It is the eve of the hold.",
+    hazards=("void_result", "lookalike_item", "several_records", "window_edge", "amendment", "one_of_many"),
     escalated="yes",
     no_response_ignored=("no", "outside_window"),
 )
 def no_response(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 6.5, 6.9)
-    fall, wait = patient.between(0.1, 0.3, 1), patient.between(60, 100)
+    episode, in_time = Episode(patient, "severe", place="icu", era="eve", keeps_lisinopril=True), variant == "escalated"
+    stay, settings, margin = episode.stay, patient.settings, patient.between(14, 28)
     episode.anchor()
     episode.calcium()
     episode.insulin()
-    episode.repeat(fall=fall)
-    further = episode.at(episode.recheck + wait) if variant == "escalated" else None
-    if further:
-        episode.stay.give("furosemide_iv", further, 80, tables=episode.tables)
-    episode.stay.lab("potassium", episode.at(900), 5.2)
-    return episode.plan(escalation_time=further)
+    episode.watch()
+    episode.repeat(settings.fall + 0.3, episode.first_dose + 70)
+    episode.repeat(settings.fall - 0.1, key="potassium_gas")
+    stay.lab("potassium", episode.at(episode.recheck + 30), 4.9, spurious=True, doubt="diluted")
+    due = episode.recheck + settings.escalation_hours * 60
+    further = episode.at(due - margin if in_time else due + margin)
+    stay.give("furosemide_iv", further, 80, ordered=episode.at(episode.recheck + 50), tables=("inputevents",))
+    stay.lab("potassium", episode.at(due + 240), 5.3)
+    return episode.plan(escalation_time=further if in_time else None)
 
 
 @twins(
-    "Whether the laboratory found the specimen hemolyzed.",
+    "Whether all of the albuterol that went with the binder was given, or half. A later episode was treated in full.",
+    hazards=("route_or_dose", "order_vs_done", "lookalike_item", "amendment", "one_of_many"),
+    binder_and_albuterol="yes",
+    binder_alone=("no", "wrong_anchor"),
+)
+def binder_for_severe(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, "severe", era="after", problem="copd_exacerbation")
+    stay, dose, is_whole = episode.stay, patient.settings.albuterol_mg, variant == "binder_and_albuterol"
+    episode.anchor()
+    episode.calcium()
+    episode.bind()
+    nebulized = episode.at(episode.first_dose + 25)
+    stay.give("albuterol_neb", nebulized, dose, amount=dose if is_whole else dose / 2)
+    episode.repeat()
+
+    later = patient.between(84, 92) * 60
+    episode.no_routine_draws(later - 300, later + 600)
+    stay.lab("potassium", episode.at(later), episode.level + 0.2, spurious=True)
+    for minutes, drug in ((70, "calcium_gluconate"), (82, "dextrose_50"), (85, "insulin_iv")):
+        stay.give(drug, episode.at(later + minutes))
+    stay.lab("potassium", episode.at(later + 270), 5.4, spurious=True)
+    episode.write(wording.RECURRED)
+    return episode.plan(shift_time=nebulized if is_whole else None)
+
+
+@twins(
+    "Whether the laboratory glucose that fills the one long gap between fingersticks stands, or is void.",
+    hazards=("amendment", "one_of_many", "calculation", "void_result", "several_records"),
+    glucose_watched="yes",
+    watch_lapsed=("no", "void_result"),
+)
+def glucose_watch(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, "severe", place="icu")
+    episode.no_routine_draws(0, 15 * 60)
+    episode.anchor()
+    episode.calcium()
+    episode.insulin()
+    episode.repeat(minutes=patient.between(220, 250))
+    time, stands = episode.at(episode.watch(lapse_after=patient.between(300, 440))), variant == "glucose_watched"
+    episode.stay.lab(
+        "glucose", time, patient.between(104, 150), spurious=True, doubt="cleared" if stands else "mislabeled"
+    )
+    del episode.values["repeat_potassium"]
+    return episode.plan()
+
+
+@twins(
+    "Whether trimethoprim was restarted just after the potassium that ended its hold was drawn, or just before.",
+    hazards=("amendment", "one_of_many", "void_result", "draw_vs_result", "window_edge"),
+    resumed_after_the_hold="yes",
+    resumed_during_the_hold=("no", "void_result"),
+)
+def drug_hold(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, "severe", era="after", problem="cellulitis", morning=True)
+    stay, level, is_early = episode.stay, patient.settings.resume_level, variant == "resumed_during_the_hold"
+    episode.no_routine_draws(0, 32 * 60)
+    episode.anchor()
+    episode.calcium()
+    episode.insulin()
+    episode.bind()
+    episode.repeat(episode.level - 5.6)
+    until = episode.at(20 * 60)
+    resumed = min(time for time in episode.held("cotrimoxazole", 12, until=until) if time > until)
+    for hours, above in ((10, 0.3), (15, 0.2), (23, 0.1)):
+        stay.lab("potassium", episode.at(hours * 60 + patient.between(-40, 40)), round(level + above, 1))
+    stay.lab("potassium", episode.at(patient.between(19, 21, 1) * 60), 4.4, spurious=True, doubt="diluted")
+    margin = timedelta(minutes=patient.between(14, 28))
+    drawn = resumed + margin if is_early else resumed - margin
+    stay.lab("potassium", drawn, round(level - 0.1, 1), reported=resumed + timedelta(minutes=70))
+    episode.write(wording.TRIMETHOPRIM)
+    return episode.plan(hold_broken_time=resumed if is_early else None)
+
+
+@twins(
+    "Whether the last ejection fraction, in an old summary, was low enough for lisinopril to go on.",
+    hazards=("amendment", "distant_note", "passing_mention", "copied_forward"),
+    large=True,
+    ejection_fraction_low="yes",
+    ejection_fraction_recovered=("no", "stale_result"),
+)
+def heart_failure_exemption(patient: Patient, variant: str) -> Plan:
+    patient.has("cardiomyopathy")
+    episode = Episode(patient, "moderate", era="after", morning=True, keeps_lisinopril=True)
+    limit, first = patient.settings.low_ef, patient.wording(wording.FIRST_ECHO)
+    last = limit - 5 if variant == "ejection_fraction_low" else limit + 10
+    for stay in [episode.stay, *episode.history]:
+        stay.write("pmh", first)
+    episode.history[int(patient.between(12, 17))].write("hpi", wording.echo(limit + 5), in_passing=True)
+    episode.history[int(patient.between(3, 8))].write("hpi", wording.echo(last), in_passing=True)
+    episode.anchor()
+    episode.bind()
+    episode.repeat()
+    episode.write(wording.ECG_BLAND)
+    return episode.plan(ejection_fraction=last)
+
+
+@twins(
+    "Whether the laboratory found the index specimen hemolyzed, as it did two others. The ICU came after the insulin.",
+    hazards=("void_result", "negated_mention", "amendment", "window_edge"),
     hemolysis_excluded=("yes", "negated_mention"),
     anchor_hemolyzed="lack_of_data",
 )
 def hemolysis(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 6.0, 6.9)
-    excluded, found = patient.choose(*wording.NOT_HEMOLYZED), patient.choose(*wording.HEMOLYZED)
-    episode.anchor(comment=excluded if variant == "hemolysis_excluded" else found)
+    episode, is_spoiled = Episode(patient, "severe", morning=True), variant == "anchor_hemolyzed"
+    stay, excluded, found = episode.stay, patient.choose(*wording.NOT_HEMOLYZED), patient.choose(*wording.HEMOLYZED)
+    moved = episode.first_dose + patient.between(40, 60)
+    stay.icu(episode.at(moved), episode.at(26 * 60))
+    episode.no_routine_draws(0, 660)
+    episode.anchor(comment=found if is_spoiled else excluded)
+    for minutes, above in ((-patient.between(100, 140), 0.3), (episode.recheck + 35, -0.1)):
+        stay.lab("potassium", episode.at(minutes), episode.level + above, spurious=True, comment=found)
     episode.calcium()
     episode.insulin()
+    for minutes in range(20, 900, 240):
+        stay.chart("fingerstick", episode.at(moved + minutes), patient.between(96, 170))
     episode.repeat()
-    if variant == "anchor_hemolyzed":
+    episode.write(f"{wording.ONE_TUBE_HEMOLYZED} {wording.MOVED_TO_ICU}")
+    if is_spoiled:
         episode.values.clear()
-    return episode.plan(anchor_hemolyzed=variant == "anchor_hemolyzed")
+    return episode.plan(anchor_hemolyzed=is_spoiled)
 
 
 @twins(
-    "Whether emar shows the ordered insulin as not given, or has no rows at all.",
+    "Whether emar shows the ordered insulin as not given, or has rows only for other admissions.",
+    hazards=("silent_gap", "order_vs_done", "other_encounter"),
+    large=True,
     doses_not_given=("no", "order_as_administration"),
     no_emar=("lack_of_data", "order_as_administration"),
 )
 def unrecorded_doses(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 5.8, 6.3, icu=False)
+    episode = Episode(patient, "moderate")
+    episode.earlier_episode(0, wording.ECG_IN_AN_OLD_STAY, "calcium_gluconate")
     episode.anchor()
     episode.insulin(status="Not Given")
-    episode.repeat(fall=0.5)
+    episode.repeat()
     if variant == "no_emar":
         episode.stay.omit("emar")
     return episode.plan(emar_present=variant != "no_emar")
 
 
 @twins(
-    "Whether the repeat was drawn within 6 hours.",
-    rechecked="yes",
-    rechecked_too_late=("lack_of_data", "outside_window"),
-)
-def recheck(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 6.0, 7.0)
-    in_time, late = patient.between(345, 360), patient.between(400, 520)
-    episode.anchor()
-    episode.calcium()
-    episode.insulin()
-    episode.repeat(minutes=in_time if variant == "rechecked" else late)
-    episode.ecg(wording.ECG_CHANGES, supports="ecg")
-    return episode.plan()
-
-
-@twins(
-    "Whether the calcium was oral or intravenous, with no repeat potassium either way.",
+    "Whether the calcium was oral or intravenous. The only repeat in time is void either way.",
+    hazards=("route_or_dose", "lookalike_item", "void_result", "silent_gap"),
     oral_calcium_never_rechecked=("no", "wrong_route"),
-    treated_never_rechecked=("lack_of_data", "outside_window"),
+    treated_never_rechecked=("lack_of_data", "void_result"),
 )
 def oral_calcium(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 6.6, 7.1, icu=False)
+    episode = Episode(patient, "severe")
     episode.anchor()
     if variant == "treated_never_rechecked":
         episode.calcium()
@@ -301,29 +290,43 @@ def oral_calcium(patient: Patient, variant: str) -> Plan:
         episode.stay.give("calcium_carbonate", episode.at(episode.first_dose))
         episode.values["calcium_time"] = None
     episode.insulin()
-    episode.repeat(minutes=560)
+    episode.stay.lab("potassium", episode.at(episode.recheck), 5.2, spurious=True, doubt="mislabeled")
+    episode.repeat(episode.level - 5.4, patient.between(540, 600))
     return episode.plan()
 
 
 @twins(
-    "Whether calcium was given, with the ECG in doubt.", doubtful_ecg_treated="yes", doubtful_ecg="medically_ambiguous"
+    "Whether an old summary shows a bundle branch block in the patient, or in a relative, with a wide QRS in dispute.",
+    hazards=("distant_note", "passing_mention", "negated_mention", "conflicting_sources", "amendment"),
+    large=True,
+    wide_qrs_was_old="yes",
+    doubtful_ecg="medically_ambiguous",
 )
 def doubtful_ecg(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 5.9, 6.4)
+    episode, is_old = Episode(patient, "moderate", era="after"), variant == "wide_qrs_was_old"
+    old = episode.history[int(patient.between(4, 15))]
+    old.write("hpi", wording.OWN_BLOCK if is_old else wording.RELATIVES_BLOCK, in_passing=True)
     episode.anchor()
-    if variant == "doubtful_ecg_treated":
-        episode.calcium()
     episode.insulin()
     episode.repeat()
-    episode.ecg(wording.ECG_DOUBTFUL, supports="ecg")
-    return episode.plan(ecg="equivocal")
+    episode.write(wording.ECG_DOUBTFUL)
+    return episode.plan(ecg="equivocal", old_block=is_old, calcium_time=None)
 
 
-@twins("Whether the ECG's changes were definite or disputed.", ecg_definite="no", ecg_disputed="medically_ambiguous")
+@twins(
+    "Whether the repeat was drawn just in time or just too late, with the ECG put in dispute by an addendum.",
+    hazards=("addendum", "conflicting_sources", "draw_vs_result", "window_edge", "other_encounter"),
+    large=True,
+    ecg_disputed="medically_ambiguous",
+    rechecked_too_late=("lack_of_data", "outside_window"),
+)
 def disputed_ecg(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, 5.7, 6.3)
+    episode, close = Episode(patient, "moderate", era="after"), patient.settings.repeat_hours * 60
+    margin = patient.between(8, 25) * (-1 if variant == "ecg_disputed" else 1)
+    episode.earlier_episode(int(patient.between(0, 4)), wording.ECG_IN_AN_OLD_STAY, "calcium_gluconate")
     episode.anchor()
     episode.bind()
-    episode.repeat(fall=0.5)
-    episode.ecg(wording.ECG_CHANGES if variant == "ecg_definite" else wording.ECG_DISPUTED, supports="ecg")
-    return episode.plan(ecg="changes" if variant == "ecg_definite" else "equivocal", calcium_time=None)
+    episode.repeat(minutes=close + margin, reported=episode.at(close + 70))
+    episode.write(wording.ECG_BLAND)
+    episode.stay.addendum(wording.ECG_DISPUTED, days=patient.between(2, 6))
+    return episode.plan(ecg="equivocal", calcium_time=None)

@@ -22,9 +22,9 @@ def decide(audit: Auditor) -> str:
         audit.report(name, found.time, found.first())
     best = potassium.between(peak.time, peak.time + timedelta(hours=24)).lowest()
     audit.report("repeat_potassium", best.value, best)
-    ecg = audit.sentences().matching("peak|QRS|tented")
+    ecg = audit.sentences().matching("peaked|wide QRS|tented")
     audit.report("ecg", "changes" if ecg else "none", ecg)
-    if reason := audit.sentences().matching("digoxin toxicity|refused|declined"):
+    if reason := audit.sentences().matching("toxicity"):
         audit.report("reason_charted", True, reason)
         return "yes"
 
