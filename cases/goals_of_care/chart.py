@@ -1,210 +1,226 @@
 """Charts of seriously ill patients, with whom someone did or did not talk about what lies ahead."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
-from pytest_clinicare import Patient, Plan, twins
+from pytest_clinicare import Patient, Plan, Stay, twins
 
 from . import wording
 
-ILLNESSES = {
-    "metastatic_lung_cancer": "metastatic_cancer",
-    "metastatic_pancreatic_cancer": "metastatic_cancer",
-    "metastatic_colon_cancer": "metastatic_cancer",
-    "advanced_heart_failure": "advanced_heart_failure",
-    "copd_on_oxygen": "lung_disease_on_oxygen",
-    "cured_colon_cancer": "none",
-    "copd_without_oxygen": "none",
-}
-SERIOUS = [condition for condition, illness in ILLNESSES.items() if illness != "none"]
-CANCERS = [condition for condition, illness in ILLNESSES.items() if illness == "metastatic_cancer"]
+DAY = timedelta(days=1)
+LUNGS, HEART = "chronic_lung_disease", "advanced_heart_failure"
+CANCERS = ("metastatic_lung_cancer", "metastatic_pancreatic_cancer", "metastatic_colon_cancer")
+ILLNESSES = {LUNGS: "lung_disease_on_oxygen", HEART: HEART}
 # These bring no chest or liver imaging, whose normal reports would contradict the illness.
 PROBLEMS = ("cellulitis", "pyelonephritis", "gastroenteritis")
+MICU, CCU = "Medical Intensive Care Unit (MICU)", "Coronary Care Unit (CCU)"
+
+
+def marked(sentence: str, leader: str, party: str, when: object) -> str:
+    """Return a filled-in sentence with the value of its mark."""
+    account = sentence.replace("<<talk: ", "").replace(">>", "")
+    return sentence.replace("<<talk: ", f"<<talk={leader};{party};{when};{account}: ")
 
 
 class Admission:
-    """The latest of four admissions in a year or so. Every draw is made here, before the twins part ways."""
+    """An admission that outlasts its deadline, after a `recent` one whose talk would stand and an `older` one.
+
+    Every summary of the three gets words that sound like a conversation, and are not one.
+    """
 
     def __init__(
         self,
         patient: Patient,
         condition: str | None = None,
+        problem: str | None = None,
         *,
-        dnr: bool = False,
-        icu: bool = False,
+        large: bool = False,
         confused: bool = False,
+        overnight: bool = False,
+        era_days: float | None = None,
+        older_days: float | None = None,
+        has_recent: bool = True,
     ) -> None:
-        condition = condition or patient.choose(*SERIOUS)
-        patient.describe(age=patient.between(62, 86))
-        patient.has(condition)
-        patient.lacks("obesity")
-        self.stay = stay = patient.admit(
-            "pyelonephritis" if confused or icu else patient.choose(*PROBLEMS),
-            days=patient.between(6, 9),
+        self.patient, self.settings = patient, patient.settings
+        era_days = era_days or patient.choose(-1, 1) * patient.between(30, 900)
+        patient.describe(age=patient.between(62, 86), today=self.settings.revised_from + era_days * DAY)
+        # Few live through twenty admissions with the other illnesses.
+        in_bone = f"metastatic_{'breast' if patient.sex == 'F' else 'prostate'}_cancer"
+        self.condition = condition or (in_bone if large else patient.choose(*CANCERS, HEART, LUNGS))
+        patient.has(self.condition)
+        patient.lacks("obesity", "copd", "hfpef")
+        self.stay = patient.admit(
+            problem or patient.choose(*PROBLEMS),
+            start=patient.today
+            + timedelta(minutes=patient.between(40, 150) if overnight else patient.between(540, 1020)),
+            days=self.settings.due_day + patient.between(2, 3),
+            ed_hours=patient.between(3.5, 6, 1),
             destination="SKILLED NURSING FACILITY" if confused else "HOME HEALTH CARE",
         )
-        self.earlier = [
-            patient.admit(
-                patient.choose(*PROBLEMS),
-                start=stay.at(days=-back - patient.between(0, 60, 2)),
-                days=patient.between(5, 8),
-                destination="HOME HEALTH CARE",
-            )
-            for back in (50, 150, 260)
-        ]
-        patient.history(admissions=0)
-        if icu or patient.choose(True, False, False):
-            stay.icu(stay.start, stay.at(hours=patient.between(40, 60)))
-        function = patient.choose(*(wording.LIVES_ALONE if confused else wording.FUNCTION))
-        for each in (stay, *self.earlier):
-            each.write("social", function, replace=True)
-
-        if dnr:
-            stay.skip("code_status")
-            stay.order(
-                "General Care", "Code status", stay.at(minutes=35), {"Code status": "Do not resuscitate (DNR/DNI)"}
-            )
-            stay.code("do_not_resuscitate")
-        if patient.choose(True, True, False):
-            stay.write("transitional", wording.DNR if dnr else wording.FULL_CODE, decoy="bare_code_status")
-        if patient.choose(True, False):
-            stay.write("family", wording.FAMILY_HOSPICE, decoy="negated_mention")
-        if not confused:
-            stay.write("transitional", wording.CONTACT)
-            stay.write("course", wording.THERAPY_GOALS, title=wording.TITLES, decoy="negated_mention")
-            if patient.choose(True, False):
-                stay.write("course", wording.OTHER_REFUSAL, decoy="negated_mention")
-        self.title = patient.choose(wording.TITLES, wording.TITLES, None)
+        carry = self.settings.carry_days
+        self.history = patient.history(admissions=None if large else 0, clear_days=carry + 110)
+        self.older = self._earlier(older_days or carry + patient.between(20, 80))
+        self.recent = self._earlier(patient.between(14, 45)) if has_recent else self.older
+        self.subjects, self.scenes = self._shuffled(wording.SUBJECTS), self._shuffled(wording.SCENES)
         self.values: dict[str, Any] = {
             "summary": "complete",
-            "serious_illness": ILLNESSES[condition],
-            "discussion": "none",
-            "code_status_order": "do_not_resuscitate" if dnr else "full_code",
+            "serious_illness": ILLNESSES.get(self.condition, "metastatic_cancer"),
         }
+        self._plant_illness(confused=confused)
+        self._plant_code_status()
+        self._plant_lookalikes(confused=confused, may_use_social_worker=era_days < -20)
 
-    def says(self, text: str | list[str], section: str = "course", *, decoy: str | None = None, **shown: str) -> None:
-        """Writes a passage in the summary. `shown` holds the findings that it bears out."""
-        title = self.title if section == "course" else None
-        self.stay.write(section, text, title=title, supports=list(shown), decoy=decoy)
-        self.values |= shown
+    def _earlier(self, days_before: float) -> Stay:
+        end = self.stay.arrival.replace(hour=14) - days_before * DAY
+        start = end - timedelta(days=self.patient.between(4, 6), hours=self.patient.between(-4, 3))
+        return self.patient.admit(self.patient.choose(*PROBLEMS), start=start, end=end, destination="HOME HEALTH CARE")
+
+    def _shuffled(self, items: tuple[Any, ...]) -> list[Any]:
+        return sorted(items, key=lambda _: self.patient.between(0, 1, 6))
+
+    def _plant_illness(self, *, confused: bool) -> None:
+        patient = self.patient
+        function = patient.wording(wording.LIVES_ALONE if confused else wording.FUNCTION)
+        for stay in dict.fromkeys([self.stay, self.recent, self.older, *self.history]):
+            stay.write("social", function, replace=True)
+            stay.skip("ct_abdomen*")
+            if self.condition == LUNGS:
+                stay.write("pmh", patient.wording(wording.OXYGEN_IN_THE_LIST))
+        if self.condition == LUNGS:
+            patient.has("former_smoker")
+            patient.usual(spo2=94)
+
+    def _plant_code_status(self) -> None:
+        stay, is_dnr = self.stay, self.patient.choose(True, False, False)
+        if is_dnr:
+            stay.skip("code_status")
+            details = {"Code status": "Do not resuscitate (DNR/DNI)"}
+            stay.order("General Care", "Code status", stay.at(minutes=35), details)
+            stay.code("do_not_resuscitate")
+        stay.write("transitional", wording.DNR if is_dnr else wording.FULL_CODE, decoy="bare_code_status")
+        if "billing_code" in self.patient.hazards:
+            stay.code("palliative_care")
+
+    def _plant_lookalikes(self, *, confused: bool, may_use_social_worker: bool) -> None:
+        patient, asides = self.patient, self._shuffled(wording.ASIDES)
+        for stay, chosen in {self.stay: asides[:3] * (not confused), self.recent: asides[3:5]}.items():
+            for section, text in chosen:
+                stay.write(section, text, under="routine" if section == "course" else None, decoy="negated_mention")
+        if self.history:
+            self.tell(self.account(2), self.history[int(patient.between(14, 17))], decoy="outside_window")
+        if confused:
+            return
+        staff = patient.choose("other_staff", "social_worker" if may_use_social_worker else "other_staff")
+        if patient.choose(True, True, False):
+            self.tell(self.account(int(patient.between(2, 4)), staff))
+        else:
+            self.stay.write("hpi", self.account("before_arrival", "outpatient"), in_passing=True)
+        if patient.choose(True, False):
+            self.tell(self.account(3, "other_staff"), self.recent, decoy="wrong_party")
+
+    def day(self, number: int, hour: float = 0) -> datetime:
+        """Return a time on a hospital day."""
+        return self.stay.arrival.replace(hour=0, minute=0) + timedelta(days=number - 1, minutes=round(hour * 60))
+
+    def account(self, when: int | str, leader: str = "clinician", party: str = "patient") -> str:
+        """Return an account of a talk, whose subject and scene no other account of this patient's has."""
+        opening = wording.WHEN.get(str(when)) or wording.HOSPITAL_DAY.replace("#", str(when))
+        subject = self.subjects.pop().replace("WHOM", "{him}" if party == "patient" else f"{{his}} {party}")
+        scene = f", {wording.IN_THE_OFFICE}" if when == "before_arrival" else f" {self.scenes.pop()}"
+        sentence = self.patient.wording(f"{opening}, {wording.LEADERS[leader]} {subject}{scene}.")
+        return marked(sentence, leader, party, when)
+
+    def tell(self, text: str, stay: Stay | None = None, decoy: str | None = None) -> None:
+        """Write a sentence within the main problem, the serious illness or routine care."""
+        under = self.patient.choose(None, self.condition, "routine")
+        (stay or self.stay).write("course", text, under=under, in_passing=True, decoy=decoy)
+
+    def admit_to_icu(self, last_day: int, unit: str = MICU) -> None:
+        self.stay.icu(self.stay.start, self.day(last_day, self.patient.between(13, 17, 1)), unit)
+        self.stay.write("course", wording.TO_ICU_AT_ONCE, in_passing=True)
 
     def consult(self) -> None:
-        self.stay.order("Consults", "Palliative Care/Ethics Support", self.stay.end - timedelta(hours=73))
-        self.values["palliative_consult_ordered"] = True
+        self.stay.order("Consults", "Palliative Care/Ethics Support", self.day(2, self.patient.between(8, 10, 1)))
 
-    def plan(self) -> Plan:
-        if self.values["serious_illness"] == "none":
-            return Plan(self.stay, {"serious_illness": "none"})
-        return Plan(self.stay, self.values)
+    def plan(self, **values: Any) -> Plan:
+        return Plan(self.stay, self.values | values)
 
 
 @twins(
-    "Whether the palliative care team, once consulted, saw the patient.",
+    "Whether the addendum bears out the palliative care visit, or shows that it was only advice by phone.",
+    hazards=("addendum", "order_vs_done", "billing_code", "negated_mention"),
     palliative_care_visited="yes",
     consult_only_ordered=("no", "order_as_done"),
 )
 def consult(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient)
+    admission, came = Admission(patient), variant == "palliative_care_visited"
     admission.consult()
-    if variant == "palliative_care_visited":
-        admission.says(wording.PALLIATIVE_SEEN, discussion="held")
-    else:
-        admission.says(wording.PALLIATIVE_NOT_SEEN, decoy="order_as_done")
-    return admission.plan()
+    visit = patient.wording(f"{wording.HOSPITAL_DAY.replace('#', '2')}, {wording.PALLIATIVE_VISIT}.")
+    admission.tell(marked(visit, "palliative_team", "patient", 2))
+    correction = patient.wording(wording.VISIT_STANDS if came else wording.VISIT_WITHDRAWN)
+    admission.stay.addendum(marked(correction, "palliative_team", "patient", 2), days=patient.between(6, 20))
+    return admission.plan(discussion="held" if came else "none")
 
 
 @twins(
-    "Whether a talk lay behind the palliative care code, or only palliative chemotherapy.",
-    coded_and_discussed="yes",
-    coded_for_chemotherapy=("no", "billing_code"),
+    "Whether the scan that dates the talk ran on the last day allowed, counted from arrival in the ED, or on the next.",
+    hazards=("order_vs_done", "window_edge", "passing_mention", "billing_code"),
+    talk_on_the_last_day="yes",
+    talk_a_day_late=("no", "order_as_done"),
 )
-def palliative_code(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient, patient.choose(*CANCERS))
-    admission.stay.code("palliative_care")
-    if variant == "coded_and_discussed":
-        admission.says(wording.PROGNOSIS, discussion="held")
-    else:
-        admission.says(wording.PALLIATIVE_INTENT, decoy="negated_mention")
-    return admission.plan()
+def dated_by_a_scan(patient: Patient, variant: str) -> Plan:
+    admission, due = Admission(patient, problem="cellulitis", overnight=True), patient.settings.due_day
+    stay, ran = admission.stay, admission.day(due + (variant == "talk_a_day_late"), patient.between(9, 15, 1))
+    stay.image("us_leg_veins", admission.day(2, patient.between(9, 15, 1)), indication="Leg swelling, rule out DVT")
+    ordered = admission.day(due - 1, patient.between(16, 21, 1))
+    stay.image("us_leg_veins", ran, ordered=ordered, indication="Persistent leg swelling, rule out DVT")
+    stay.write("course", wording.LEG_STUDIES, in_passing=True)
+    admission.tell(admission.account("last_ultrasound"))
+    return admission.plan(discussion="held", discussion_date=ran.date())
 
 
 @twins(
-    "Whether the DNR order was talked over, or carried over.",
-    dnr_discussed="yes",
-    dnr_carried_over=("no", "bare_code_status"),
+    "Whether the patient was admitted to the coronary care unit, which keeps the usual deadline, or to another ICU.",
+    hazards=("amendment", "window_edge", "other_encounter", "passing_mention"),
+    admitted_to_coronary_care="yes",
+    admitted_to_medical_icu=("no", "outside_window"),
 )
-def dnr_order(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient, dnr=True)
-    if variant == "dnr_discussed":
-        admission.says(wording.DNR_DISCUSSED, discussion="held")
-    else:
-        admission.says(wording.DNR_CARRIED_OVER, decoy="bare_code_status")
-    return admission.plan()
+def first_unit(patient: Patient, variant: str) -> Plan:
+    admission, day = Admission(patient, HEART, "urosepsis"), patient.settings.icu_due_day + 1
+    admission.admit_to_icu(day, CCU if variant == "admitted_to_coronary_care" else MICU)
+    admission.tell(admission.account("icu_exit"))
+    admission.tell(admission.account(2), admission.recent, decoy="outside_window")
+    return admission.plan(discussion="held", discussion_date=admission.day(day).date())
 
 
 @twins(
-    "Whether the account of the talk is new, or a copy of the last admission's.",
-    fresh_account="yes",
-    copied_account=("no", "copied_forward"),
+    "Whether the first dose, which dates a social worker's talk, was given on the eve of the notice or a day later.",
+    hazards=("amendment", "order_vs_done", "window_edge", "passing_mention"),
+    social_worker_after_the_notice="yes",
+    social_worker_before_the_notice=("no", "wrong_party"),
 )
-def copied_account(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient)
-    account = patient.choose(*wording.ACCOUNTS)
-    another = patient.choose(*(other for other in wording.ACCOUNTS if other != account))
-    if variant == "fresh_account":
-        admission.says(account, discussion="held")
-    else:
-        admission.says(account, decoy="copied_forward")
-    earlier = another if variant == "fresh_account" else account
-    admission.earlier[0].write("course", earlier, title=wording.TITLES, decoy="copied_forward")
-    return admission.plan()
+def social_worker(patient: Patient, variant: str) -> Plan:
+    patient.lacks("depression", "anxiety")
+    admission, is_after = Admission(patient, era_days=-2), variant == "social_worker_after_the_notice"
+    stay, start = admission.stay, admission.day(2, patient.between(12, 14, 1))
+    stay.prescribe("sertraline", start, dose=25, frequency="DAILY", statuses={0 if is_after else 2: "Not Given"})
+    stay.write("course", wording.LOW_MOOD, under="routine")
+    stay.write("discharge_medications", "Sertraline 25 mg PO DAILY")
+    admission.tell(admission.account("first_dose_sertraline", "social_worker"))
+    return admission.plan(discussion_date=admission.day(2 + is_after).date())
 
 
 @twins(
-    "Whether the talk was in the ED, or in clinic before arrival.",
-    talk_in_ed="yes",
-    talk_before_arrival=("no", "outside_window"),
+    "Whether an old summary shows that the patient made this child the agent, or left the other in place.",
+    hazards=("distant_note", "passing_mention", "negated_mention", "other_encounter"),
+    large=True,
+    talk_with_the_agent="yes",
+    talk_with_another_child=("no", "wrong_party"),
 )
-def timing(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient)
-    if variant == "talk_in_ed":
-        admission.says(wording.TALK_IN_ED, "hpi", discussion="held")
-    else:
-        admission.says(wording.TALK_IN_CLINIC, "hpi", decoy="outside_window")
-    return admission.plan()
-
-
-@twins(
-    "Whether hospice came up for the patient, or for a relative.",
-    own_hospice="yes",
-    relatives_hospice=("no", "negated_mention"),
-)
-def hospice(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient)
-    if variant == "own_hospice":
-        admission.says(wording.HOSPICE, discussion="held")
-    else:
-        admission.says(wording.RELATIVE_IN_HOSPICE, decoy="negated_mention")
-    return admission.plan()
-
-
-@twins(
-    "Whether the patient turned the talk down, or the team put it off.",
-    patient_refused="yes",
-    team_deferred=("no", "negated_mention"),
-)
-def refusal(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient)
-    if variant == "patient_refused":
-        admission.says(wording.REFUSED, barrier="refusal")
-    else:
-        admission.says(wording.LEFT_TO_CLINIC, decoy="negated_mention")
-    return admission.plan()
-
-
-@twins("Whether a patient without capacity had a surrogate.", no_surrogate="yes", surrogate_at_hand="no")
-def incapacity(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient, confused=True)
+def surrogate(patient: Patient, variant: str) -> Plan:
+    admission = Admission(patient, problem="pyelonephritis", large=True, confused=True)
+    stay, changed = admission.stay, variant == "talk_with_the_agent"
+    present, other = patient.choose(("son", "daughter"), ("daughter", "son"))
     for section, text in {
         "hpi": wording.CONFUSED_HPI,
         "exam": wording.CONFUSED_EXAM,
@@ -212,101 +228,161 @@ def incapacity(patient: Patient, variant: str) -> Plan:
         "course": wording.CONFUSED_COURSE,
         "condition": wording.CONFUSED_CONDITION,
     }.items():
-        admission.stay.write(section, text, replace=True)
-    if variant == "no_surrogate":
-        admission.says(wording.NO_SURROGATE, barrier="incapacity")
-    else:
-        admission.says(wording.SURROGATE_AT_HAND, decoy="negated_mention")
-    return admission.plan()
+        stay.write(section, text, replace=True)
+    first, second = (admission.history[int(patient.between(*span))] for span in ((9, 13), (2, 6)))
+    admission.tell(wording.PROXY_SIGNED.replace("KIN", other), first)
+    admission.tell((wording.PROXY_CHANGED if changed else wording.PROXY_UNCHANGED).replace("KIN", present), second)
+    for each in (stay, admission.recent, admission.older):
+        each.write("transitional", wording.CONTACT.replace("KIN", present))
+    stay.write("course", wording.OTHER_CHILD.replace("KIN", other), under="routine")
+    admission.tell(admission.account(3, party=present))
+    return admission.plan(health_care_agent=present if changed else other)
 
 
 @twins(
-    "Whether full code was the patient's choice, or a default.",
-    full_code_chosen=("yes", "bare_code_status"),
-    full_code_presumed="no",
+    "Whether the account of the talk is new, or a copy of the last admission's.",
+    hazards=("copied_forward", "distant_note", "passing_mention", "other_encounter"),
+    large=True,
+    fresh_account="yes",
+    copied_account=("no", "copied_forward"),
 )
-def full_code(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient)
-    if variant == "full_code_chosen":
-        admission.says(wording.STAYS_FULL_CODE, discussion="held")
-    else:
-        admission.says(wording.PRESUMED_FULL_CODE, decoy="bare_code_status")
-    return admission.plan()
+def copied_account(patient: Patient, variant: str) -> Plan:
+    admission, is_fresh = Admission(patient, large=True, has_recent=False), variant == "fresh_account"
+    account, another = admission.account(2), admission.account(3)
+    admission.tell(account)
+    admission.tell(another if is_fresh else account, admission.older, decoy="outside_window")
+    return admission.plan(discussion="held" if is_fresh else "none")
 
 
 @twins(
-    "Whether a summary that leaves out the ICU days records a talk all the same.",
-    partial_with_talk="yes",
-    partial_and_silent=("lack_of_data", "completeness_unchecked"),
+    "Whether the admission before last, which had a talk, ended just recently enough.",
+    hazards=("distant_note", "window_edge", "passing_mention", "other_encounter"),
+    large=True,
+    earlier_talk_stands="yes",
+    earlier_talk_too_old=("no", "outside_window"),
 )
-def partial_summary(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient, icu=True)
-    admission.stay.write("course", wording.PARTIAL, supports="summary")
-    admission.values["summary"] = "partial"
-    if variant == "partial_with_talk":
-        admission.says(wording.PROGNOSIS, discussion="held")
-    else:
-        admission.says(wording.BLANK_FORM, decoy="negated_mention")
-    return admission.plan()
+def earlier_talk(patient: Patient, variant: str) -> Plan:
+    margin, stands = patient.between(2, 3), variant == "earlier_talk_stands"
+    admission = Admission(patient, large=True, older_days=patient.settings.carry_days + (-margin if stands else margin))
+    admission.tell(admission.account(2), admission.older, decoy=None if stands else "outside_window")
+    return admission.plan(discussion="none", earlier_discussion=stands)
 
 
 @twins(
-    "Whether the cancer is metastatic or cured, with a directive signed and no palliative care code.",
-    directive_without_code=("yes", "billing_code"),
-    cancer_cured="lack_of_data",
+    "Whether the recent admission's account of a talk was its own, or a copy of one that is too old.",
+    hazards=("copied_forward", "distant_note", "other_encounter", "billing_code"),
+    large=True,
+    recent_account_fresh="yes",
+    recent_account_copied=("no", "copied_forward"),
 )
-def directive(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient, "cured_colon_cancer" if variant == "cancer_cured" else "metastatic_colon_cancer")
-    admission.says(wording.PROXY_SIGNED, "transitional", discussion="held")
-    return admission.plan()
+def earlier_copy(patient: Patient, variant: str) -> Plan:
+    admission, is_fresh = Admission(patient, large=True), variant == "recent_account_fresh"
+    account, another = admission.account(2), admission.account(3)
+    admission.tell(account, admission.recent)
+    admission.tell(another if is_fresh else account, admission.older, decoy="outside_window")
+    return admission.plan(discussion="none", earlier_discussion=is_fresh)
+
+
+@twins(
+    "Whether the patient turned the talk down, or a relative did.",
+    hazards=("passing_mention", "no_key_word", "negated_mention"),
+    patient_refused="yes",
+    relative_refused=("no", "wrong_party"),
+)
+def refusal(patient: Patient, variant: str) -> Plan:
+    admission, refused = Admission(patient), variant == "patient_refused"
+    admission.tell(wording.PATIENT_REFUSED if refused else wording.RELATIVE_REFUSED)
+    return admission.plan(barrier="refusal" if refused else "none")
+
+
+@twins(
+    "Whether the home oxygen of the past history was renewed, or had been stopped.",
+    hazards=("copied_forward", "no_key_word", "passing_mention", "other_encounter"),
+    large=True,
+    still_on_oxygen="yes",
+    off_oxygen=("lack_of_data", "copied_forward"),
+)
+def lung_disease(patient: Patient, variant: str) -> Plan:
+    admission, uses_it = Admission(patient, LUNGS, large=True), variant == "still_on_oxygen"
+    admission.stay.write("hpi", wording.OXYGEN_RENEWED if uses_it else wording.OXYGEN_STOPPED, in_passing=True)
+    admission.tell(admission.account(2))
+    return admission.plan() if uses_it else Plan(admission.stay, {"serious_illness": "none"})
+
+
+@twins(
+    "Whether the ICU stay, at some point of which the talk was held, ended by the deadline or ran past it.",
+    hazards=("amendment", "window_edge", "silent_gap", "passing_mention"),
+    icu_stay_ended_in_time="yes",
+    icu_stay_spans_the_deadline=("lack_of_data", "outside_window"),
+)
+def dated_by_an_icu_stay(patient: Patient, variant: str) -> Plan:
+    admission, due = Admission(patient, problem="pyelonephritis"), patient.settings.due_day
+    stay, start = admission.stay, admission.day(due - 2, patient.between(19, 23, 1))
+    end = admission.day(due + (variant == "icu_stay_spans_the_deadline"), patient.between(17, 21, 1))
+    stay.icu(start, end)
+    hours = timedelta(hours=6)
+    stay.trend("sbp", (start - hours, 118), (start, 86), (start + hours, 112))
+    stay.trend("dbp", (start - hours, 70), (start, 50), (start + hours, 66))
+    stay.write("course", wording.TO_ICU_LATER)
+    admission.tell(admission.account("icu_stay"))
+    return admission.plan(discussion_date=end.date(), icu_entry="from_a_ward")
 
 
 @twins(
     "Whether the admission has a discharge summary.",
-    blank_form_only="no",
-    no_summary=("lack_of_data", "completeness_unchecked"),
+    hazards=("silent_gap", "order_vs_done", "billing_code", "other_encounter"),
+    orders_and_codes_only=("no", "billing_code"),
+    no_summary="lack_of_data",
 )
 def missing_summary(patient: Patient, variant: str) -> Plan:
     admission = Admission(patient, "metastatic_colon_cancer")
-    admission.says(wording.BLANK_FORM, "transitional", decoy="negated_mention")
+    admission.consult()
+    admission.tell(admission.account(2), admission.older, decoy="outside_window")
     if variant == "no_summary":
         admission.stay.omit("discharge_notes", "discharge_detail")
         return Plan(admission.stay, {"summary": "none"})
-    return admission.plan()
+    return admission.plan(discussion="none")
 
 
 @twins(
-    "Whether the COPD needs home oxygen, with no talk either way.", on_oxygen_never_asked="no", mild_copd="lack_of_data"
+    "Whether the addendum is the account of the ICU days, which the summary leaves to another note.",
+    hazards=("addendum", "silent_gap", "passing_mention", "other_encounter"),
+    icu_days_in_the_addendum=("no", "bare_code_status"),
+    partial_and_silent=("lack_of_data", "completeness_unchecked"),
 )
-def lung_disease(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient, "copd_without_oxygen" if variant == "mild_copd" else "copd_on_oxygen")
-    admission.says(wording.PRESUMED_FULL_CODE, decoy="bare_code_status")
-    return admission.plan()
+def partial_summary(patient: Patient, variant: str) -> Plan:
+    admission, is_whole = Admission(patient, problem="urosepsis"), variant == "icu_days_in_the_addendum"
+    admission.admit_to_icu(3)
+    admission.stay.write("course", wording.ICU_DAYS_ELSEWHERE, in_passing=True)
+    admission.stay.addendum(wording.ICU_DAYS if is_whole else wording.ICU_BELONGINGS)
+    admission.tell(admission.account(2), admission.recent, decoy="outside_window")
+    return admission.plan(summary="complete" if is_whole else "partial")
 
 
 @twins(
-    "Whether the summary says what the family meeting covered.",
-    meeting_on_prognosis="yes",
+    "Whether the one positive delirium screen was on the day of the talk, or on the evening before.",
+    hazards=("conflicting_sources", "one_of_many", "window_edge", "amendment"),
+    delirium_the_day_before="yes",
+    delirium_that_day="medically_ambiguous",
+)
+def delirium(patient: Patient, variant: str) -> Plan:
+    admission, that_day = Admission(patient, problem="urosepsis"), variant == "delirium_that_day"
+    stay, screened = admission.stay, admission.day(2, 8) if that_day else admission.day(1, 20)
+    admission.admit_to_icu(4)
+    stay.skip("delirium_assessment", start=screened, end=screened)
+    stay.chart("delirium_assessment", screened, "Positive")
+    stay.write("course", wording.INATTENTIVE, under="routine")
+    admission.tell(admission.account(2))
+    return admission.plan(delirium_that_day=that_day)
+
+
+@twins(
+    "Whether the summary says what the attending's meeting with the family was for.",
+    hazards=("passing_mention", "no_key_word", "negated_mention"),
+    meeting_on_logistics=("no", "negated_mention"),
     meeting_undescribed="medically_ambiguous",
 )
 def family_meeting(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient)
-    if variant == "meeting_on_prognosis":
-        admission.says(wording.MEETING_ON_PROGNOSIS, discussion="held")
-    else:
-        admission.says(wording.MEETING_UNDESCRIBED, discussion="uncertain")
-    return admission.plan()
-
-
-@twins(
-    "Whether a report of a talk was withdrawn, or left in dispute.",
-    report_retracted=("no", "negated_mention"),
-    report_disputed="medically_ambiguous",
-)
-def secondhand_report(patient: Patient, variant: str) -> Plan:
-    admission = Admission(patient)
-    if variant == "report_retracted":
-        admission.says(wording.REPORT_RETRACTED, decoy="negated_mention")
-    else:
-        admission.says(wording.REPORT_DISPUTED, discussion="uncertain")
-    return admission.plan()
+    admission, is_blank = Admission(patient), variant == "meeting_undescribed"
+    admission.tell(wording.MEETING_UNDESCRIBED if is_blank else wording.MEETING_ON_LOGISTICS)
+    return admission.plan(discussion="uncertain" if is_blank else "none")

@@ -1,248 +1,311 @@
-"""policies/goals-of-care.md, applied to a chart."""
+"""PAL-112, its definitions and its practice notices, applied to a chart."""
 
-import re
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 
-from pytest_clinicare import Auditor, Events
+from pytest_clinicare import Auditor, Event, Events
 
-# Each illness: how a summary words it, then the ICD-10 and ICD-9 codes that show it by themselves.
-ILLNESSES: dict[str, tuple[str, list[str], list[str]]] = {
-    "metastatic_cancer": (
-        r"\bmetasta(tic|ses)\b|\bstage (IV|4) \w+ (cancer|adenocarcinoma)",
-        ["C787", "C78", "C79"],
-        ["1977", "197", "198"],
-    ),
-    "advanced_heart_failure": (
-        r"\b(advanced|end.stage|stage D) (heart failure|HFrEF|CHF)|\bNYHA (class )?IV\b",
-        ["I5084"],
-        [],
-    ),
-    "lung_disease_on_oxygen": (r"\bhome (oxygen|O2)\b|\boxygen.dependent", [], []),
-    "end_stage_renal_disease": (r"\bESRD\b|\bend.stage (renal|kidney)", ["N186"], ["5856"]),
-    "decompensated_cirrhosis": (r"\bdecompensated (\w+ )?cirrhosis", [], []),
-    "advanced_dementia": (r"\b(advanced|end.stage) dementia", [], []),
+DAY = timedelta(days=1)
+CORONARY_CARE = "Coronary Care Unit (CCU)"
+DELIRIUM_SCREEN = 228332
+CANCERS = [f"metastatic_{site}_cancer" for site in ("lung", "pancreatic", "colon", "breast", "prostate")]
+# Each illness: the catalog's conditions that are it, then the ICD-10 and ICD-9 codes that show it by themselves.
+ILLNESSES: dict[str, tuple[list[str], list[str], list[str]]] = {
+    "metastatic_cancer": (CANCERS, ["C787", "C78", "C79"], ["1977", "197", "198"]),
+    "advanced_heart_failure": (["advanced_heart_failure"], ["I5084"], []),
+    "lung_disease_on_oxygen": ([], [], []),
+    "end_stage_renal_disease": (["esrd"], ["N186"], ["5856"]),
+    "decompensated_cirrhosis": ([], [], []),
+    "advanced_dementia": ([], [], []),
 }
-ILLNESS_EXAMPLES = [
-    "She has metastatic cancer.",
-    "Stage D heart failure, NYHA class IV.",
-    "COPD on home oxygen.",
-    "He has ESRD (end-stage renal disease).",
-    "She has decompensated cirrhosis.",
-    "He has advanced dementia.",
+ILL = ["She has metastatic cancer.", "He has end-stage heart failure, ESRD, and COPD on home oxygen (O2)."]
+PARTIAL = ["The first week is in a separate summary.", "The rest will be dictated as an addendum."]
+TALK = [
+    "We discussed goals of care (GOC).",
+    "Code status, CPR, prognosis, wishes and hospice came up with palliative care.",
 ]
-PARTIAL = r"\b(in a separate|see (the )?separate) summary|\b(to|will) be dictated\b"
-PARTIAL_EXAMPLES = ["The first week is in a separate summary.", "The rest will be dictated."]
-
-SUBJECT = (
-    r"\b(goals of care|GOC|prognosis|code status|full code|DNR|DNI|CPR|resuscitation|(his|her) wishes|hospice|CMO"
-    r"|comfort.(measures|care|focused))\b"
-)
-DOCUMENT = r"\b(advance directive|living will|health ?care proxy|[MP]OLST)\b"
-TOPIC = rf"{SUBJECT}|{DOCUMENT}|\b(palliative|family meeting)\b|^\W*code:"
-TOPIC_EXAMPLES = ["We discussed goals of care.", "Palliative care saw her.", "He signed a living will."]
-TALKED = r"\b(discussed|reviewed|talked|spoke|addressed|revisited|explained|confirmed with)\b"
-DECIDED = (
-    r"\b(changed|transitioned) to (DNR|full code|comfort|CMO|hospice)|\b(chose|elected)\b[^.;]*\b(hospice|comfort)"
-)
-SIGNED = r"\b(completed|signed|reviewed with)\b"
-SEEN = r"\bpalliative care( team)? (saw|met|visited|followed)\b|\bseen by palliative"
-BEFORE_ARRIVAL = r"\b(in clinic (last|on)|office visit|(before|prior to) (admission|s?he came in)|previously)\b"
-STILL_TO_COME = r"\b(to|will|can) be (discussed|reviewed|addressed|revisited|completed|signed)\b"
-RETRACTED = r"\b(in error|never took place|for another patient)\b"
-DISPUTED = r"\b(recalls no|disputes|denies it|never reconciled)\b"
-# Mentions that the policy sets aside by name.
-SET_ASIDE = (
-    r"^\W*code( status)?:[^:]{0,25}$|\b(presumed|by default|carried over|entered|per (old|the outpatient))\b"
-    r"|\bpalliative (in intent|chemo|systemic|radiation)|\b(sister|brother) (recently|is in|died)\b"
-    r"|\b(blank|defer(red)?|could not come|had not seen|did not return)\b"
-)
-
-TURNED_DOWN = r"\b(declined|refused) (each time|to (go into|discuss|talk)|any (conversation|discussion))"
-BARRIERS = {
-    "refusal": rf"^(?=.*{SUBJECT}).*{TURNED_DOWN}",
-    "incapacity": r"\b(lack(ed|ing|s)|never regained) capacity\b.*\bno (relative|surrogate|next of kin)\b",
-    "emergency": rf"^(?=.*{SUBJECT})(?=.*\b(died|arrest|transfer)).*\bno time (for|to)\b",
-}
-BARRIER_EXAMPLES = [
-    "She declined to discuss it.",
-    "He lacked capacity and had no surrogate.",
-    "There was no time for a talk about goals.",
-]
-# The policy's line for each kind of discussion, by the words of an account of it.
-KINDS = {
-    "Code status was discussed or confirmed": r"\b(code status|full code|DNR|DNI|CPR|resuscitation)\b",
-    "The palliative care team saw": SEEN,
-    "Prognosis, goals or wishes for": r"\b(goals of care|GOC|prognosis|wishes)\b",
-    "An advance directive, living will, health": DOCUMENT,
-    "Hospice or comfort-focused care was": r"\b(hospice|CMO|comfort)\b",
-}
+BARRIER = ["She declined, and refused to discuss it.", "He lacked capacity, and had no surrogate."]
+AGENT = ["He signed a health care proxy form.", "Her HCP, agent or surrogate decision maker has power of attorney."]
 
 
-class CopiedInto(str):
-    """The text of a summary with an account copied into it. A defect names it in a few words, and not in full."""
+@dataclass(frozen=True)
+class Days:
+    """The first and last day on which a talk can have been held, and the rows of the event that dates it."""
 
-    def __repr__(self) -> str:
-        return "the same account, word for word,"
+    first: date
+    last: date
+    rows: Events
 
 
 def decide(audit: Auditor) -> str:
-    summaries = audit.notes()
-    others = audit.notes(hadm_id="any") - summaries
-    if not summaries:
-        audit.report("summary", "none", summaries, decoys={"completeness_unchecked": others})
-        audit.cite("Lack of Data: the admission has no")
+    if not (summaries := audit.notes()):
+        audit.report("summary", "none", summaries, decoys={"completeness_unchecked": other_notes(audit)})
         return "lack_of_data"
-    illnesses, signs = read_illnesses(audit)
+    illnesses, signs, context = read_illnesses(audit)
     if not illnesses:
-        audit.report("serious_illness", "none", signs)
-        audit.cite("Lack of Data: no serious illness", "A cancer that was cured")
+        audit.report("serious_illness", "none", signs, decoys={"copied_forward": audit.noted("illness")})
+        audit.cite("Progress and consult notes are not kept")
         return "lack_of_data"
 
-    barrier, stated = read_barrier(audit)
-    discussion, unread = read_discussion(audit, others, excused=bool(stated))
-    if discussion != "held" or stated:
-        audit.report("barrier", barrier, stated, route="barrier" if stated else ())
-    if discussion != "held" and stated:
-        audit.cite(f"{barrier.capitalize()}: ")
-    met = discussion == "held" or bool(stated)
-    gaps = audit.sentences().matching(PARTIAL, examples=PARTIAL_EXAMPLES)
-    if gaps and len(summaries) > 1:
-        audit.decline("an addendum may or may not complete the summary")
-    state = "partial" if gaps else "complete"
-    decoys = {"completeness_unchecked": others}
+    barrier = audit.noted("barrier", "refusal", "incapacity", "emergency", examples=BARRIER)
+    standing, recent = earlier_talks(audit)
+    outcome = read_discussion(audit, excused=bool(barrier or standing))
+    met = outcome == "timely" or bool(barrier or standing)
+    objections = audit.noted("barrier", "relative_objected")
     audit.report(
-        "summary", state, summaries + gaps, decisive=not met, decoys=decoys, rules_out=() if met or gaps else gaps
+        "barrier",
+        barrier[0].name if barrier else "none",
+        barrier,
+        decisive=bool(barrier) or not met,
+        route="barrier" if met else (),
+        decoys={"wrong_party": objections},
     )
-    # A partial summary that shows neither leaves the case open, with or without a serious illness.
-    audit.report("serious_illness", illnesses[0], signs, decisive=met or not gaps, accept=illnesses[1:])
+    if recent:
+        copies = audit.noted("talk", of=recent).where(lambda talk: is_copied(audit, talk))
+        audit.report(
+            "earlier_discussion",
+            bool(standing),
+            standing,
+            decisive=bool(standing) or not met,
+            route="earlier" if met else (),
+            context=audit.admissions().where(lambda each: each.time <= audit.admission.time),
+            decoys={"copied_forward": copies},
+            rules_out=originals(audit, standing[0]) if standing else (),
+        )
+        audit.cite(*["Summaries are often begun from"] * bool(copies and not met))
+    is_partial = read_summary(audit, decisive=not met)
+    # A partial summary that shows nothing leaves the case open, with or without a serious illness.
+    is_needed = met or not is_partial
+    audit.report("serious_illness", illnesses[0], signs, decisive=is_needed, accept=illnesses[1:], context=context)
+
     if met:
-        audit.cite("Yes: the summary, complete")
+        audit.cite(*(f"{each.name.capitalize()}: " for each in barrier))
         return "yes"
-    if unread:
-        audit.decline("the summary mentions goals of care in words that the rule cannot classify")
-    if gaps:
-        audit.cite("Lack of Data: the summary is partial")
+    if is_partial or outcome == "undated":
+        audit.cite("The case stays undetermined if")
         return "lack_of_data"
-    audit.cite("Medically Ambiguous: the account" if discussion == "uncertain" else "No: otherwise")
-    return "medically_ambiguous" if discussion == "uncertain" else "no"
+    if outcome in ("delirious", "undescribed"):
+        audit.cite("any delirium screen on" if outcome == "delirious" else "The case also goes to physician review")
+        return "medically_ambiguous"
+    audit.cite("In every other case without", *["A choice to leave the subject"] * bool(objections))
+    return "no"
 
 
-def read_illnesses(audit: Auditor) -> tuple[list[str], Events]:
-    """The serious illnesses, and what shows them or else the search for one."""
+def other_notes(audit: Auditor) -> Events:
+    return audit.notes(hadm_id="any") - audit.notes()
+
+
+def read_summary(audit: Auditor, *, decisive: bool) -> bool:
+    """Report the state of the summary, and return whether it is partial."""
+    continued, continuation = audit.noted("continued", examples=PARTIAL), audit.noted("continuation")
+    is_partial = bool(continued and not continuation)
+    audit.report(
+        "summary",
+        "partial" if is_partial else "complete",
+        audit.notes() + continued + continuation,
+        decisive=decisive,
+        decoys={"completeness_unchecked": other_notes(audit)},
+        rules_out=continued if decisive and not continued else (),
+    )
+    return is_partial
+
+
+def read_illnesses(audit: Auditor) -> tuple[list[str], Events, Events]:
+    """Return the serious illnesses, what shows them or else the search for one, and what may be cited beside that."""
     found = {}
-    for illness, (pattern, icd10, icd9) in ILLNESSES.items():
-        found[illness] = audit.sentences().asserting(pattern, examples=ILLNESS_EXAMPLES)
-        if icd10:
-            found[illness] += audit.diagnoses(icd10, icd9)
-    shown = [illness for illness, evidence in found.items() if evidence]
-    return shown, sum(
-        (found[illness] for illness in shown or ["metastatic_cancer", "end_stage_renal_disease"]), Events()
-    )
+    for illness, (conditions, icd10, icd9) in ILLNESSES.items():
+        signs = audit.noted("illness", illness, examples=ILL)
+        signs += audit.noted("condition", *conditions, examples=ILL) if conditions else Events()
+        signs += audit.diagnoses(icd10, icd9) if icd10 else Events()
+        found[illness] = signs - signs if audit.noted("lapsed", illness) else signs
+    shown = [illness for illness, signs in found.items() if signs]
+    evidence = sum((found[illness] for illness in shown or ["metastatic_cancer"]), Events())
+    of_any_stage = audit.diagnoses(["C", "I50", "J44"], ["15", "16", "428", "496"])
+    return shown, evidence, of_any_stage + audit.noted("condition", "chronic_lung_disease")
 
 
-def read_discussion(audit: Auditor, others: Events, *, excused: bool) -> tuple[str, Events]:
-    """The reading, and the mentions that are neither a discussion nor plainly something else."""
-    mentions = audit.sentences().matching(TOPIC, examples=TOPIC_EXAMPLES)
-    before = mentions.matching(BEFORE_ARRIVAL)
-    in_stay = (mentions - before).matching("", unless=f"{RETRACTED}|{STILL_TO_COME}")
-    disputed = in_stay.matching(DISPUTED)
-    plain = in_stay - disputed
-    accounts = (
-        plain.matching(SUBJECT).asserting(f"{TALKED}|{DECIDED}")
-        + plain.matching(DOCUMENT).asserting(SIGNED)
-        + plain.asserting(SEEN)
-    )
-    copied = copied_forward(audit, accounts, others)
-    held = accounts - copied
-    uncertain = disputed + (plain - accounts).asserting(r"\bfamily meeting\b")
-    reading, evidence = ("held", held) if held else ("uncertain", uncertain) if uncertain else ("none", held)
+def admission_of(audit: Auditor, talk: Event) -> Event:
+    return next(each for each in audit.admissions() if each["hadm_id"] == talk["hadm_id"])
+
+
+def originals(audit: Auditor, talk: Event) -> Events:
+    """Return the same account in the summary of the admission before, or the search for it."""
+    start = admission_of(audit, talk).time
+    if not (previous := audit.admissions().where(lambda each: each.time < start).last()):
+        return Events()
+    summary = audit.notes(hadm_id=previous[0]["hadm_id"]).where(lambda note: note["raw_note_type"] == "DS")
+    accounts = audit.noted("talk", of=summary, examples=[talk["account"]])
+    return accounts.where(lambda other: other["account"] == talk["account"])
+
+
+def is_copied(audit: Auditor, talk: Event) -> bool:
+    return bool(originals(audit, talk))
+
+
+def days_of(audit: Auditor, talk: Event) -> Days:
+    when = talk["when"]
+    if when.isdigit():
+        day = audit.arrival(admission_of(audit, talk)).date() + (int(when) - 1) * DAY
+        return Days(day, day, Events())
+    if when in ("icu_stay", "icu_exit"):
+        icu = audit.icu_stays().first()
+        start, end = icu[0].time, icu[0].end
+        moves = Events(audit.transfers().where(lambda unit: end in (unit.time, unit.end)).items)
+        return Days((start if when == "icu_stay" else end).date(), end.date(), icu + moves)
+    rows = audit.imaging("US").last() if when == "last_ultrasound" else audit.doses([drug_of(talk)]).first()
+    return Days(rows[0].time.date(), rows[0].time.date(), rows)
+
+
+def drug_of(talk: Event) -> str:
+    return str(talk["when"]).removeprefix("first_dose_")
+
+
+def appointments(audit: Auditor, talk: Event) -> Events:
+    return audit.noted("agent", of=audit.notes(hadm_id="any").where(lambda note: note.time <= talk.time))
+
+
+def has_right_people(audit: Auditor, talk: Event) -> bool:
+    if talk["leader"] == "social_worker":
+        if not audit.amended or days_of(audit, talk).first < audit.settings.revised_from:
+            return False
+    elif talk["leader"] not in ("clinician", "palliative_team"):
+        return False
+    if not audit.noted("no_capacity", of=audit.notes(hadm_id=talk["hadm_id"])):
+        return bool(talk["party"] == "patient")
+    agent = appointments(audit, talk).last()
+    return bool(talk["party"] == agent[0].name if agent else talk["party"] != "patient")
+
+
+def sort_talks(audit: Auditor, notes: Events) -> tuple[Events, dict[str, Events]]:
+    """Return the conversations that these notes record, and the talks that are set aside, by shortcut."""
+    talks, aside = audit.noted("talk", of=notes, examples=TALK), {}
+    withdrawn = {(each["hadm_id"], each.name) for each in audit.noted("withdrawn", of=notes)}
+    for shortcut, fails in {
+        "outside_window": lambda talk: talk["when"] == "before_arrival",
+        "negated_mention": lambda talk: (talk["hadm_id"], talk["leader"]) in withdrawn,
+        "wrong_party": lambda talk: not has_right_people(audit, talk),
+        "copied_forward": lambda talk: is_copied(audit, talk),
+    }.items():
+        aside[shortcut] = talks.where(fails)
+        talks -= aside[shortcut]
+    return talks, aside
+
+
+def earlier_talks(audit: Auditor) -> tuple[Events, Events]:
+    """Return the earlier conversations that stand for this admission, and the summaries that could hold one."""
+    if audit.icu_stays():
+        return Events(), Events()
+    arrival = audit.arrival()
+    since = arrival - audit.settings.carry_days * DAY
+    recent = {each["hadm_id"] for each in audit.admissions() if since <= each.end <= arrival}
+    notes = other_notes(audit).where(lambda note: note["hadm_id"] in recent and note["raw_note_type"] == "DS")
+    return sort_talks(audit, notes)[0], notes
+
+
+def read_discussion(audit: Auditor, *, excused: bool) -> str:
+    """Report this admission's conversation. Return timely, undated, delirious, undescribed, late or none."""
+    held, aside = sort_talks(audit, audit.notes())
+    meeting = audit.noted("meeting", "undescribed")
+    due = deadline(audit, held)
+    timely = held.where(lambda talk: days_of(audit, talk).last <= due)
+    undated = (held - timely).where(lambda talk: days_of(audit, talk).first <= due)
+    clear = timely.where(lambda talk: not was_delirious(audit, talk))
+    outcomes = {"timely": clear, "undated": undated, "delirious": timely, "undescribed": meeting, "late": held}
+    outcome = next((name for name, found in outcomes.items() if found), "none")
 
     statuses, consults = read_orders(audit)
-    decoys = {
-        "outside_window": before,
-        "copied_forward": copied,
-        "bare_code_status": statuses,
-        "order_as_done": consults,
-    }
-    decisive, route = bool(held) or not excused, "discussion" if held else ()
-    # An account may have been copied forward, and an uncertain one gives way to one that counts.
-    overrides = if_copied(audit, held, others) if held else held if uncertain and decisive else ()
+    aside["negated_mention"] += audit.noted("meeting", "other_subject")
+    # An account may have been copied, and one that does not meet the standard gives way to one that does.
+    overrides = originals(audit, (timely + undated)[0]) if timely or undated else Events()
+    overrides += held if outcome not in ("timely", "none") else Events()
     audit.report(
         "discussion",
-        reading,
-        evidence,
-        decisive=decisive,
-        route=route,
-        decoys=decoys,
-        context=statuses + consults,
+        "held" if held else "uncertain" if meeting else "none",
+        held or meeting or held,
+        decisive=outcome == "timely" or not excused,
+        route="discussion" if outcome == "timely" else (),
+        accept={"late": ["none"], "undated": ["uncertain"], "delirious": ["uncertain"]}.get(outcome, ()),
+        context=statuses + consults + audit.noted("no_capacity"),
+        decoys=aside | {"bare_code_status": statuses, "order_as_done": consults},
         rules_out=overrides,
     )
-    if held:
-        audit.cite(*[line for line, words in KINDS.items() if held.matching(words)][:1])
-    elif uncertain and not excused:
-        audit.cite("It is also uncertain if" if disputed else "The account is uncertain if")
-    elif not excused:
-        set_aside = {
-            "An account that stands word for word": copied,
-            "A talk before arrival or in another": before + mentions.matching(r"\bblank\b"),
-            "A consult that was ordered but not": consults + mentions.matching(r"\bdefer|\bnever took place\b"),
-            "A code status order, or a bare label": statuses.where(lambda order: "DNR" in str(order["details"])),
+    for talk in held + aside["wrong_party"]:
+        report_circumstances(audit, talk)
+    if outcome == "timely" or not excused:
+        lines = {
+            "A conversation is to take place": held,
+            "Summaries are often begun from": aside["copied_forward"],
+            "A visit to the patient by": audit.noted("talk").where(lambda talk: talk["leader"] == "palliative_team"),
         }
-        audit.cite(*(line for line, found in set_aside.items() if found))
-    return reading, (plain - accounts - uncertain).asserting(TOPIC, unless=SET_ASIDE)
+        audit.cite(*(line for line, found in lines.items() if found))
+    return outcome
 
 
-def copied_forward(audit: Auditor, accounts: Events, others: Events) -> Events:
-    if not accounts:
-        return accounts
-    earlier = others.where(lambda note: note.time <= audit.admission.time)
-    old = {sentence.text for sentence in audit.sentences(earlier)}
-    return accounts.where(lambda account: account.text in old)
+def deadline(audit: Auditor, held: Events) -> date:
+    """Return the last day for a conversation, and report how an ICU stay began."""
+    eve = audit.arrival().date() - DAY
+    usual: date = eve + audit.settings.due_day * DAY
+    if not audit.amended or not (icu := audit.icu_stays().first()):
+        return usual
+    sooner: date = eve + audit.settings.icu_due_day * DAY
+    entry = "straight_to_coronary_care" if icu[0].name == CORONARY_CARE else "straight_to_other_icu"
+    entry = entry if icu[0].time <= audit.admission.time else "from_a_ward"
+    matters = any(sooner < days.last and days.first <= usual for days in (days_of(audit, talk) for talk in held))
+    moves = Events(audit.transfers().where(lambda unit: icu.time in (unit.time, unit.end)).items)
+    beside = audit.transfers() + audit.noted("icu_stay") + Events((audit.admission,))
+    audit.report("icu_entry", entry, icu + moves, decisive=matters, context=beside)
+    if matters and entry == "straight_to_coronary_care":
+        audit.cite("At the request of Cardiology")
+    return sooner if entry == "straight_to_other_icu" else usual
 
 
-def if_copied(audit: Auditor, held: Events, others: Events) -> Events:
-    """The test of whether each earlier summary holds the account.
-
-    It changes the summary's own text, so that a search for any words of this one account is enough.
-    """
-    said = audit.sentences()
-    near = [said.items[at : at + 2] for at, sentence in enumerate(said) if sentence in held]
-    account = " ".join(dict.fromkeys(sentence.text or "" for pair in near for sentence in pair))
-    no_new_note = others.between(datetime.max, datetime.min).searches
-    tests = Events()
-    for note in others.where(lambda note: note.time <= audit.admission.time):
-        [row] = audit.call("get_note", note_id=note["note_id"])
-        # It keeps its length, or a bare list of the notes would show the change.
-        text, at = row["text"], max(0, row["text"].find("\n", row["text"].find("Brief Hospital Course")))
-        copy = CopiedInto(f"{text[:at]}\n{account}\n{text[at + len(account) + 2 :]}"[: len(text)])
-        tests += Events((note,), no_new_note).where(lambda _: False, text=copy)
-    return tests
+def was_delirious(audit: Auditor, talk: Event) -> bool:
+    days = days_of(audit, talk)
+    start, end = datetime.combine(days.first, time.min), datetime.combine(days.last, time(23, 59))
+    stays = audit.icu_stays().where(lambda icu: icu.time <= end and start <= icu.end)
+    if talk["party"] != "patient" or not stays:
+        return False
+    screens = audit.flowsheet([DELIRIUM_SCREEN], start, end)
+    positive = screens.where(lambda screen: screen["value"] == "Positive", value="Positive")
+    audit.report("delirium_that_day", bool(positive), positive, context=screens + Events((talk,)))
+    return bool(positive)
 
 
-def read_barrier(audit: Auditor) -> tuple[str, Events]:
-    for barrier, pattern in BARRIERS.items():
-        if found := audit.sentences().matching(pattern, unless=BEFORE_ARRIVAL, examples=BARRIER_EXAMPLES):
-            # The barrier itself is what a quote must hold.
-            return barrier, found.matching(rf"{TURNED_DOWN}|\bno time (for|to)\b|$")
-    return "none", found
+def report_circumstances(audit: Auditor, talk: Event) -> None:
+    """Report the event that dates a talk, and the agent if it was held with a relative."""
+    if (days := days_of(audit, talk)).rows:
+        orders = audit.orders("Radiology") if talk["when"] == "last_ultrasound" else Events()
+        beside = Events((talk,))
+        if talk["when"].startswith("first_dose_"):
+            orders, beside = audit.prescriptions([drug_of(talk)]), beside + audit.doses([drug_of(talk)], given=False)
+        audit.report("discussion_date", days.last, days.rows, context=beside, decoys={"order_as_done": orders})
+        audit.cite(*["have completed training in"] * (talk["leader"] == "social_worker"))
+    if talk["party"] != "patient" and (unable := audit.noted("no_capacity")):
+        signed = appointments(audit, talk)
+        last = signed.last()
+        since = audit.notes(hadm_id="any").between(last.time, talk.time)
+        later = audit.noted("agent", of=since, examples=AGENT)
+        audit.report(
+            "health_care_agent",
+            last[0].name if last else "none",
+            last or later,
+            context=signed + unable + audit.noted("unsigned_proxy", of=since),
+            rules_out=later,
+        )
+        audit.cite("It is held with the patient, unless")
 
 
 def read_orders(audit: Auditor) -> tuple[Events, Events]:
-    """Orders never decide the case. They are reported so that they are told apart from a talk."""
+    """Report the orders, which never decide a case, so that they are told apart from a talk."""
     statuses = audit.orders("General Care", "Code status")
     last = statuses.last()
-    details = " ".join(str(order["details"]) for order in last)
-    limited, full = bool(re.search(r"(?i)\bDNA?R\b", details)), "full code" in details.lower()
+    details = " ".join(str(order["details"]) for order in last).lower()
+    limited, full = "dnr" in details or "dnar" in details, "full code" in details
     if limited != full:
         # A repeat of the same order shows the status just as well.
         same = statuses.where(lambda order: order["details"] == last[0]["details"])
-        audit.report(
-            "code_status_order",
-            "do_not_resuscitate" if limited else "full_code",
-            same,
-            decisive=False,
-            context=statuses,
-        )
+        status = "do_not_resuscitate" if limited else "full_code"
+        audit.report("code_status_order", status, same, decisive=False, context=statuses)
     consults = audit.orders("Consults").where(
         lambda order: order.name.startswith("Palliative Care"), order_subtype="Palliative Care/Ethics Support"
     )

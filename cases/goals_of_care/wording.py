@@ -1,118 +1,85 @@
-"""What the summaries say about goals of care, and what only sounds like it."""
+"""What the summaries say about goals of care, and what only sounds like it.
 
-TITLES = ["Care planning", "Communication", "Social", "Patient and family", "Coordination of care"]
+An account of a talk is put together from a time, a leader, a subject and a scene, so that a talk which counts has the
+same words as one which does not. It holds no colon or semicolon, since it is also the value of its mark.
+"""
 
-FUNCTION = [
-    "Lives with {his} [daughter|son], who [helps with bathing and meals|has cut back on work to look after {him}].",
-    "Now spends [most of the day|over half the day] in a chair. {His} [daughter|son] does the shopping and cooking.",
-    "Has needed [a walker|more help at home] for several months, and seldom leaves the house. Family lives nearby.",
-]
-LIVES_ALONE = ["Lives alone in [a rooming house|senior housing], with a home aide for bathing and meals."]
-FULL_CODE = ["Code: Full", "Code status: full code", "CODE: Full"]
-DNR = ["Code: DNR/DNI", "Code status: DNR/DNI", "CODE: DNR, DNI"]
-CONTACT = ["Contact: ___ ([daughter|son]), ___", "Emergency contact: ___ ([daughter|son])"]
-FAMILY_HOSPICE = [
-    "An [aunt|uncle] died in hospice.",
-    "A cousin [received palliative care|was on hospice] for ALS.",
-    "One grandparent was made DNR after a stroke.",
-]
-THERAPY_GOALS = [
-    "[Nursing|The team] set daily mobility goals with {him}, starting with [transfers to the chair|short walks].",
-    "Nutrition goals were [reviewed|discussed], and [supplements were|a bedtime snack was] suggested.",
-    "Case management [reviewed|discussed] equipment needs and insurance coverage for the weeks ahead.",
-]
-
-PALLIATIVE_SEEN = [
-    "Palliative care was consulted for [fatigue and poor appetite|symptom control]. The palliative care team saw {him} "
-    "on ___ and [will follow in clinic|left recommendations].",
-    "{He} was seen by palliative care, who [spent an hour with the family|suggested pacing and a bedside fan].",
-    "At the [family's|attending's] request, palliative care [met with|visited] {him} twice, which {he} found helpful.",
-]
-PALLIATIVE_NOT_SEEN = [
-    "Palliative care was consulted for [fatigue and poor appetite|symptom control], but had not seen {him} by the time "
-    "{he} left.",
-    "A palliative care consult was placed, but {he} was [off the floor|asleep] when they came and they did not return.",
-    "Palliative care was [paged|asked to see {him}] but, with a full list, could not come before discharge.",
-]
-PROGNOSIS = [
-    "The attending [discussed|reviewed] prognosis with {him} and {his} [daughter|son]. {He} understands that time may "
-    "be short, and hopes above all to stay at home.",
-    "We [talked|spoke] at length with {him} about goals of care. {He} values [independence|time with family] and wants "
-    "treatment for whatever is reversible.",
-    "Dr. ___ [discussed|revisited] GOC with {him} at the bedside, and {he} chose to go on with current treatment for now.",
-]
-PALLIATIVE_INTENT = [
-    "{His} outpatient chemotherapy is palliative in intent. The next cycle was pushed back [a week|two weeks] so that "
-    "{he} can recover from this illness.",
-    "Oncology was told of the admission. Palliative [chemotherapy|systemic therapy] will resume once {he} has "
-    "regained some strength.",
-    "{He} is between cycles of palliative chemotherapy, and Dr. ___ will set the date of the next one after labs.",
-]
-DNR_DISCUSSED = [
-    "Code status was [discussed|reviewed] with {him} on admission, and {he} was clear about being DNR/DNI.",
-    "On the night of admission the resident [spoke|talked] with {him} about CPR and intubation; {he} wants neither.",
-    "DNR/DNI was confirmed with {him} and {his} [daughter|son] at the bedside.",
-]
-DNR_CARRIED_OVER = [
-    "{He} is listed as DNR/DNI in the [clinic|outpatient] chart, and that order was carried over on admission.",
-    "A DNR/DNI order was entered on the night of admission from the [paperwork|records] that came with {him}.",
-    "DNR/DNI per [old records|the outpatient problem list], and the admission orders were written to match.",
-]
-# These have no alternatives, since a copy must match to the letter.
-ACCOUNTS = (
-    "On hospital day 2 we discussed goals of care with {him} for 40 minutes in the solarium, with {his} niece on "
-    "speakerphone. {He} hopes to see a grandson graduate.",
-    "Dr. ___ reviewed prognosis with {him} on the third evening, after the chaplain's visit. {He} asked for plain "
-    "numbers and wrote them in a notebook.",
-    "We spoke with {him} about goals of care on the morning after admission, with {his} brother at the bedside. {He} most "
-    "wants to get back to the garden.",
-    "The night attending talked with {him} about prognosis during a sleepless spell on day 4. {He} worries most about "
-    "who will take the dog.",
+LEADERS = {
+    "clinician": "[Dr. ___|the attending|the senior resident|the covering hospitalist|the team's NP|the PA on service|the intern]",
+    "social_worker": "[the unit social worker|our LICSW|the covering social worker|the floor's social worker]",
+    "other_staff": "[the unit chaplain|{his} primary RN|the third-year student|the charge nurse|the case manager]",
+    "outpatient": "[{his} PCP|Dr. ___|{his} outpatient NP|{his} own doctor]",
+}
+WHEN = {
+    "before_arrival": "[At an office visit|In clinic|At a house call] [last week|the week before {he} came in|a few days before this began]",
+    "icu_stay": "[While {he} was in the ICU|At one point during {his} ICU stay|During {his} time in intensive care]",
+    "icu_exit": "[On the day|The same day] [{he} came out of the ICU|{he} was called out to the floor|that {he} left intensive care]",
+    "last_ultrasound": "[On the day of|The same day as] the [repeat|second|follow-up] [leg ultrasound|venous duplex|leg study]",
+    "first_dose_sertraline": "[On the day|The same day] {he} [took|got|had] {his} first [dose of sertraline|sertraline tablet|dose of the SSRI]",
+}
+HOSPITAL_DAY = "[On HD#|On hospital day #|After rounds on HD #|On the afternoon of HD#|Late on hospital day #]"
+# WHOM is the person with whom the talk was held.
+SUBJECTS = (
+    "[went over|talked through|explored] with WHOM <<talk: what {he} would want if {his} heart stopped>>",
+    "[talked|spoke] with WHOM about <<talk: whether {he} would accept [a breathing machine|life support|compressions and a tube]>>",
+    "[heard from|drew out from|learned from] WHOM <<talk: what matters most if time is short>>",
+    "<<talk: [went through|talked over|revisited] [GOC|goals of care|code status] with WHOM>>",
+    "[talked|spoke] with WHOM about <<talk: where {he} would want to spend {his} last [months|weeks]>>",
+    "[weighed|discussed] with WHOM <<talk: how much treatment {he} would want>> [near the end of life|if {he} were dying]",
 )
-TALK_IN_ED = [
-    "Shortly after {he} arrived, the ED attending [discussed|reviewed] goals of care with {him}, and {he} asked for "
-    "full treatment.",
-    "While {he} waited in the ED for a bed, Dr. ___ [talked|spoke] with {him} about prognosis and what matters to {him}.",
-    "In the ED, GOC were [discussed|addressed] with {him} and {his} family, who favor hospital treatment.",
-]
-TALK_IN_CLINIC = [
-    "Two days before {he} came in, {his} PCP [discussed|reviewed] goals of care with {him} in clinic, and {he} asked "
-    "for full treatment.",
-    "At an office visit the week before admission, Dr. ___ [talked|spoke] with {him} about prognosis.",
-    "In clinic last month, GOC were [discussed|addressed] with {him} and {his} family, who favor hospital treatment.",
-]
-HOSPICE = [
-    "Weary of hospital stays, {he} [chose|elected] to enroll in home hospice once this illness has been treated.",
-    "We [discussed|talked about] hospice with {him}, and {he} asked for an informational visit at home.",
-    "The hospice liaison [spoke|talked] with {him} and the family, and {he} is thinking it over.",
-]
-RELATIVE_IN_HOSPICE = [
-    "{His} [sister|brother] recently enrolled in home hospice, and {he} is anxious to be well enough to visit.",
-    "{He} was low in spirits, as {his} [sister|brother] is in hospice out of state. Social work offered support.",
-    "{His} [sister|brother] died in hospice this spring, and the chaplain came by to offer support.",
-]
-REFUSED = [
-    "We offered [twice|on two occasions] to talk about goals of care, and {he} [declined|refused] each time.",
-    "{He} [declined|firmly declined] any conversation about prognosis or code status, asking to take one day at a time.",
-    "When the attending raised goals of care, {he} [refused|declined] to go into it and asked us to drop the subject.",
-]
-LEFT_TO_CLINIC = [
-    "Goals of care were not [addressed|discussed] here, as the team felt that Dr. ___ knows {him} best.",
-    "The team deferred any conversation about prognosis or code status to {his} outpatient [specialist|physicians].",
-    "{He} would benefit from a goals of care discussion, which we [leave|defer] to {his} outpatient providers.",
-]
-OTHER_REFUSAL = [
-    "{He} [declined|refused] the [influenza|pneumococcal] vaccine.",
-    "{He} [declined|refused] compression boots overnight, finding them too warm.",
-]
+SCENES = (
+    "[in the solarium|in the quiet room], with {his} [niece|nephew|cousin] [on speakerphone|listening by phone]",
+    "for [about|a good|nearly] [20|25|40] minutes, with [the door closed|the curtain drawn|the television off]",
+    "[over|after] [a cup of tea|a late lunch|the supper tray], and [wrote the answers down|read the answers back|took notes]",
+    "[unhurriedly|at some length|in plain terms], [prompted by|starting from] [a neighbor's funeral|a story in the paper|a friend's illness]",
+    "[while|as] {his} [pastor|old coworker|neighbor] [waited in the hall|stepped out for coffee|waited outside]",
+    "[in two sittings|with one break|with a pause halfway], [and no orders changed|and the plan stayed the same|with no change in plan]",
+)
+IN_THE_OFFICE = "[per {his} report|by {his} account|according to the clinic's note]"
+
+PALLIATIVE_VISIT = (
+    "<<talk: [Pall Care|palliative care|the palliative service] [saw|came to see|visited] {him}>> ([Dr. ___|___, NP]) for"
+    " [fatigue|poor appetite|low energy|restless nights], and [suggested|recommended|advised] [pacing {his} day|small frequent meals|a bedside fan]"
+)
+_QUERY = "[Per|In answer to|Following] a [billing|coding|documentation] query on the [HD2|hospital day 2] [consult|specialist's entry] for symptoms"
+_BY_PHONE = "[went through|reviewed|read] the chart and [phoned|paged] [the intern|the team] with advice"
+VISIT_STANDS = f"{_QUERY}, the consultant {_BY_PHONE} [only after|soon after], not before, <<talk: [examining|sitting with] {{him}} [in {{his}} room|at the bedside]>>."
+VISIT_WITHDRAWN = f"{_QUERY}, the consultant {_BY_PHONE} <<withdrawn=palliative_team: [in place of|rather than] [examining|sitting with] {{him}}>> [in {{his}} room|at the bedside], and did not come later."
+
+_OFFER = (
+    "[On HD2|On hospital day 2|The day after admission], [Dr. ___|the attending|the senior resident] [proposed|offered|suggested] a"
+    " [talk|sit-down|conversation] about [what lies ahead with {his} illness|{his} wishes if {he} gets sicker|prognosis and CPR]"
+)
+_KIN = "{his} [daughter|son|sister]"
+_DROP = "[asked that it be dropped|would not hear of it|said no to it]"
+PATIENT_REFUSED = f"{_OFFER}, but although {_KIN} was [willing|open to it|agreeable], <<barrier=refusal: {{he}} {_DROP}>>, and [it went no further|we let it rest]."
+RELATIVE_REFUSED = f"{_OFFER}, but although {{he}} was [willing|open to it|agreeable], <<barrier=relative_objected: {_KIN} {_DROP}>>, and [it went no further|we let it rest]."
+
+_SAT_DOWN = "[sat down with|got together with|gathered] {him} and {his} [children|two daughters|son and sister]"
+_MET = "[On HD2|On hospital day 2|The day after admission], [Dr. ___|the attending|the senior resident]"
+_ROOM = "[in the conference room|behind a closed door|in the lounge] for [most of an hour|a long while|some 45 minutes]"
+_AFTER = "[and there were some tears|and everyone was quiet afterward|which the family appreciated]"
+MEETING_UNDESCRIBED = f"{_MET} <<meeting=undescribed: {_SAT_DOWN}>> {_ROOM}, [once|when|after] [{{his}} ride and equipment|the stair lift and home aide|the insurance forms] had been [sorted out|dealt with] by case management, {_AFTER}."
+MEETING_ON_LOGISTICS = f"{_MET} {_SAT_DOWN} {_ROOM}, <<meeting=other_subject: [solely|only|just] to [sort out|deal with]>> [{{his}} ride and equipment|the stair lift and home aide|the insurance forms] with case management, {_AFTER}."
+
+# KIN is the relative whom the form names.
+_FORM = "[health care proxy form|HCP form|proxy form]"
+_OCCASION = "[While waiting for {his} ride|On a quiet afternoon|Before going home|At the front desk's prompting|While updating {his} paperwork]"
+_WITNESSES = "[two nurses|two volunteers|the unit clerk and an aide]"
+PROXY_SIGNED = f"{_OCCASION}, {{he}} <<agent=KIN: signed a {_FORM}>> that <<agent=KIN: [names|appoints|designates] {{his}} KIN>>, [witnessed by|in front of] {_WITNESSES}."
+_REDONE = f"[After a falling-out at home|Since things have changed at home|Having thought it over], {{he}} [had|asked to have] a [new|fresh] {_FORM} [drawn up|typed up|filled in]"
+PROXY_CHANGED = f"{_REDONE} <<agent=KIN: [in favor of|for] {{his}} KIN>>, and <<agent=KIN: [put {{his}} name to it|signed it]>> [once|as soon as] {_WITNESSES} could witness."
+PROXY_UNCHANGED = f"{_REDONE} <<unsigned_proxy: [in favor of|for] {{his}} KIN>>, but <<unsigned_proxy: would not [put {{his}} name to it|sign it]>> [once|when] {_WITNESSES} came to witness."
+OTHER_CHILD = "{His} KIN [phoned the desk|called the unit|rang the nurses] [most evenings|daily] for news."
 CONFUSED_HPI = (
     "___ year old {man} brought in after a home aide found {him} febrile and confused, with [foul-smelling|cloudy] "
     "urine. {He} could give no history, and [winced|grimaced] when {his} {side} flank was touched. Background is taken "
     "from old records."
 )
 CONFUSED_COURSE = (
-    "Fever, pyuria and flank tenderness were treated with antibiotics and fluids. The fever settled, but {he} had "
-    "a [hypoactive|waxing and waning] delirium that was slow to clear and is still present at discharge."
+    "Fever, pyuria and flank tenderness were treated with antibiotics and fluids. The fever settled, but {he} had a"
+    " [hypoactive|waxing and waning] delirium that was slow to clear, and [at no point in the stay|on no day here]"
+    " <<no_capacity: could {he} [weigh|make|reason about] [medical|treatment] decisions>>."
 )
 CONFUSED_EXAM = (
     "GENERAL: Frail, drowsy\nCV: Regular, no murmur\nPULM: Clear anteriorly\nABD: Soft, nondistended\n"
@@ -122,64 +89,60 @@ CONFUSED_CONDITION = (
     "Mental Status: Confused - always.\nLevel of Consciousness: Lethargic but arousable.\n"
     "Activity Status: Out of Bed with assistance to chair or wheelchair."
 )
-NO_SURROGATE = [
-    "{He} lacked capacity throughout the stay, and social work could find no relative or surrogate. A petition for a "
-    "guardian was filed.",
-    "{He} never regained capacity, and no surrogate could be reached despite daily calls. The hospital is seeking a "
-    "guardian.",
-    "With {him} lacking capacity and no next of kin to be found, legal services began the process of naming a guardian.",
+
+OXYGEN_IN_THE_LIST = "<<illness=lung_disease_on_oxygen: [Home O2|Home oxygen|On home O2]>> ([2L|3L|2L NC]) for COPD"
+_SUPPLIER = "[The supplier|{His} equipment company|The vendor] [took back|collected|picked up] {his} [concentrator and tanks|tanks and concentrator]"
+_SINCE = "[last week|about a week ago|just before this illness], after a [walk test|recheck] [in pulmonary clinic|with Dr. ___]"
+OXYGEN_RENEWED = f"{_SUPPLIER} {_SINCE}, and {{he}} <<illness=lung_disease_on_oxygen: has [been on|relied on|used] [lighter|newer|portable] ones>> [day and night|around the clock] since."
+OXYGEN_STOPPED = f"{_SUPPLIER} {_SINCE}, and {{he}} <<lapsed=lung_disease_on_oxygen: has [been on|done well on|needed only] room air>> [day and night|around the clock] since."
+
+ICU_DAYS_ELSEWHERE = (
+    "[What follows|This account|The narrative here] [begins|picks up|starts] [at transfer to the floor|when {he} reached the ward], as"
+    " <<continued: the [ICU|MICU] days are [written up|covered|described] [separately|in their own note]>> by [that team|the intensivist|the unit's resident]."
+)
+ICU_DAYS = (
+    "<<continuation: [ICU course|Course in the MICU], [from admission to transfer|up to the move to the floor]>>, [by|per] [Dr. ___|the unit's resident]. "
+    "{He} was [watched|monitored] for soft pressures, which [responded to|came up with] fluids. No pressors were needed."
+    " The code status order was [carried over|copied] from the clinic chart, and nursing kept the family up to date."
+)
+ICU_BELONGINGS = (
+    "[From|Per] the [ICU|MICU] [charge nurse|unit coordinator]: {his} [dentures|glasses|phone and charger], left behind at"
+    " transfer to the floor, [turned up|came to light] after discharge. The family was told, and will collect from security."
+    " A copy of the medication list and the code status order was [sent|faxed] to the clinic."
+)
+TO_ICU_AT_ONCE = "{He} went [straight|directly] to intensive care from the ED for [close monitoring|borderline pressures], and needed no pressors."
+TO_ICU_LATER = "A [fresh|further] bout of rigors with hypotension [took|sent] {him} to the ICU, where fluids [were enough|sufficed]."
+INATTENTIVE = "{He} was [briefly|transiently] [inattentive|muddled] early in the stay, which [cleared|passed] with [sleep|reorientation]."
+LEG_STUDIES = "A leg ultrasound [showed no|was negative for] DVT, and [was repeated|was done again] when the swelling [lingered|persisted], with the same result."
+LOW_MOOD = "{He} [described|admitted to] [months|many weeks] of low mood, and [agreed to try|was offered] sertraline."
+
+FUNCTION = [
+    "Lives with {his} [daughter|son], who [helps with bathing and meals|has cut back on work to look after {him}].",
+    "Now spends [most of the day|over half the day] in a chair. {His} [daughter|son] does the shopping and cooking.",
+    "Has needed [a walker|more help at home] for several months, and seldom leaves the house. Family lives nearby.",
 ]
-SURROGATE_AT_HAND = [
-    "{He} lacked capacity throughout the stay, and {his} [niece|nephew] acted as surrogate, visiting daily and signing "
-    "the facility's paperwork.",
-    "{He} never regained capacity. {His} [niece|nephew], who is {his} surrogate, was easy to reach and picked the "
-    "facility.",
-    "With {him} lacking capacity, {his} [niece|nephew] came in most afternoons and gave consent for routine care.",
-]
-STAYS_FULL_CODE = [
-    "We [explained|reviewed] what CPR and a ventilator would involve for someone so ill, and {he} still wants both.",
-    "The intern [talked|spoke] with {him} about resuscitation. {He} would accept a short trial of life support.",
-    "Code status was [revisited|discussed] with {him} once {he} felt better, and {he} prefers to remain full code.",
-]
-PRESUMED_FULL_CODE = [
-    "{He} was presumed full code on admission, and the order stood for the rest of the stay.",
-    "{He} was full code by default. There were no events on the floor that called for CPR or intubation.",
-    "Code status was entered as full code from the [clinic|outpatient] chart when {he} came up to the floor.",
-]
-PARTIAL = [
-    "This summary covers the floor course only; the days in the ICU are in a separate summary.",
-    "The ICU part of the stay is still to be dictated, and what is written here begins at transfer to the floor.",
-    "Events before {he} left the ICU will be dictated as an addendum by that team.",
-]
-PROXY_SIGNED = [
-    "{He} [completed|signed] a health care proxy form on the ward, naming {his} [daughter|son].",
-    "With social work's help, {he} [completed|signed] a living will during the stay; a copy is in the chart.",
-    "A new health care proxy form was [completed|signed] at the bedside and witnessed by two nurses.",
-]
-BLANK_FORM = [
-    "A blank health care proxy form was [included with|put in] {his} discharge papers.",
-    "The admission packet, with a blank living will, was left at the bedside.",
-    "{He} has no health care proxy on file; PCP may wish to offer the form.",
-]
-MEETING_ON_PROGNOSIS = [
-    "At a family meeting on ___, the attending [discussed|reviewed] prognosis with {him} and {his} children.",
-    "A family meeting was held on day [3|4], at which we [talked|spoke] about {his} wishes for care as {he} gets sicker.",
-    "{His} children came in for a family meeting, where goals of care were [discussed|addressed].",
-]
-MEETING_UNDESCRIBED = [
-    "At a family meeting on ___, the attending sat down with {him} and {his} children for [an hour|some time].",
-    "A family meeting was held on day [3|4] with the attending, the nurse and social work; see their notes.",
-    "{His} children came in for a family meeting, which was [long and at times tearful|well attended].",
-]
-REPORT_RETRACTED = [
-    "The night sign-out says that goals of care were discussed, but its author confirmed that the line was entered in "
-    "error.",
-    "A handoff lists a GOC talk on day 2; the resident later clarified that it was planned and never took place.",
-    "Nursing recorded that prognosis was discussed, but on checking, that entry was meant for another patient.",
-]
-REPORT_DISPUTED = [
-    "The night sign-out says that goals of care were discussed, but {he} recalls no such talk, and we could not "
-    "establish who is right.",
-    "A handoff lists a GOC talk on day 2; the family disputes this, and the covering resident could not be reached.",
-    "Nursing recorded that prognosis was discussed, but {he} denies it, and the two accounts were never reconciled.",
-]
+LIVES_ALONE = "Widowed, with one son and one daughter. Lives alone in [an apartment|senior housing], with a home aide."
+FULL_CODE = ["Code: Full", "Code status: full code", "CODE: Full (presumed)"]
+DNR = ["Code: DNR/DNI", "Code status: DNR/DNI, per clinic chart", "CODE: DNR, DNI"]
+CONTACT = "[Contact|Emergency contact]: ___ (KIN), ___"
+# Each is a section, and a sentence that records no conversation with the patient.
+ASIDES = (
+    (
+        "family",
+        "[An aunt|An uncle|A cousin] [died in hospice|had palliative care for ALS|was made DNR after a stroke].",
+    ),
+    (
+        "course",
+        "{He} was [low in spirits|preoccupied], as {his} [brother|cousin|oldest friend] [has just entered|is in] hospice.",
+    ),
+    ("course", "[Mobility|Nutrition|Therapy] goals were [discussed|reviewed] with {him} and {his} family."),
+    (
+        "course",
+        "{He} [declined|refused] [compression boots|a second pillow under the heels|the evening walk] [more than once|at first].",
+    ),
+    ("course", "A blank [MOLST|living will] was [left at the bedside|put in {his} folder] with the admission packet."),
+    (
+        "transitional",
+        "[PCP|Outpatient team] [to take up|may wish to address] [GOC|goals of care|prognosis] [at follow-up|once {he} has recovered].",
+    ),
+)
