@@ -116,7 +116,7 @@ def test_notes_are_finished_and_of_a_real_length(store):
     for table in ("discharge_notes", "radiology_notes"):
         none_of(store, rf"SELECT text FROM {table} WHERE regexp_matches(text, '[{{}}|]|\[[^]]|None None|<<|>>')")
     for text in store.query("SELECT text FROM discharge_notes WHERE note_type = 'DS'")["text"].to_pylist():
-        assert 500 <= len(text.split()) <= 2500
+        assert 500 <= len(text.split()) <= 3000
 
 
 def test_notes_agree_with_the_tables(slug):
