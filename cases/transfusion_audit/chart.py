@@ -1,312 +1,321 @@
 """Charts of an anemic patient in the ICU, and the red cells that were ordered or given."""
 
-import itertools
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-BLOOD_COUNT = ("wbc", "rbc", "hemoglobin", "hematocrit", "mcv", "mch", "mchc", "rdw", "platelets")
-MINUTE = timedelta(minutes=1)
-
-
-class Course:
-    """An ICU stay whose first unit is due at hour 0. Every draw is made here, before the twins part ways."""
-
-    def __init__(self, patient: Patient, problem: str | None = None, *, has: str | None = None) -> None:
-        self.surgical = problem in ("cabg", "hip_fracture")
-        patient.lacks("hfpef", "atrial_fibrillation")
-        if has:
-            patient.has(has)
-        if has != "coronary_disease" and problem != "cabg":
-            patient.lacks("coronary_disease")
-        if not self.surgical:
-            patient.has(patient.choose("iron_deficiency", "ckd4", "lymphoma"))
-        baseline = patient.between(10.8, 11.8, 1) if self.surgical else patient.between(9.1, 9.7, 1)
-        patient.usual(hemoglobin=baseline)
-        problem = problem or patient.choose("pneumonia", "urosepsis", "pancreatitis", "cholangitis")
-        self.stay = stay = patient.admit(problem, days=patient.between(8, 9))
-        self.zero = stay.at(hours=patient.between(50, 60, 1))
-        stay.icu(stay.at(hours=6) if problem == "cabg" else stay.start, self.at(patient.between(38, 46)))
-        stay.trend("hemoglobin", (stay.arrival, baseline - 0.3), (stay.end, patient.between(8.7, 9.2, 1)))
-        self.lead = patient.between(2.2, 4.5, 1)
-        self.wait = patient.between(25, 55)
-        self.runs = patient.between(70, 125)
-        self.slows = patient.choose(None, None, 15, 30)
-        self.volume = patient.choose(282, 300, 350, 350, 375)
-        self.rise = patient.between(0.9, 1.3, 1)
-        self.recheck = patient.between(3.5, 5, 1)
-        self.title = patient.choose(*(wording.SURGICAL_TITLES if self.surgical else wording.TITLES))
-        self.draws: list[datetime] = []
-        self.pre: dict[datetime, float | None] = {}
-
-        self.say(wording.SURGICAL if self.surgical else wording.MEDICAL)
-        stay.order("Blood Bank", "Blood tests", self.at(-30))
-        if patient.choose(True, True, False):
-            stay.code("anemia")
-        if patient.choose(True, False):
-            stay.write("transitional", wording.FOLLOW_UP, decoy="negated_mention")
-        if patient.choose(True, False, False):
-            stay.write("pmh", wording.OLD_BLEED, decoy="negated_mention")
-
-    def at(self, hours: float) -> datetime:
-        return self.zero + timedelta(minutes=round(hours * 60))
-
-    def say(self, text: list[str], *, supports: str | tuple[()] = (), decoy: str | None = None) -> None:
-        self.stay.write("course", text, title=self.title, supports=supports, decoy=decoy)
-
-    def hemoglobin(self, hours: float, value: float) -> None:
-        self.draws.append(self.at(hours))
-        self.stay.lab("hemoglobin", self.at(hours), round(value, 1))
-
-    def order(self, hours: float = 0) -> None:
-        self.stay.order("Blood Bank", "Red Cell Product Order", self.at(hours) - self.wait * MINUTE)
-
-    def unit(self, before: float | None, hours: float = 0) -> None:
-        """Orders and gives a unit. `before` is the hemoglobin that an auditor should pair with it."""
-        self.order(hours)
-        self.stay.infuse("red_cells", self.at(hours), self.volume, self.runs, slows_after=self.slows)
-        if not self.pre:
-            self.say(wording.TRANSFUSED)
-        self.pre[self.at(hours)] = before
-
-    def transfuse(self, before: float, *, units: int = 1) -> None:
-        """The usual sequence: yesterday's count, today's, the units back to back, and a recheck."""
-        self.hemoglobin(-28, max(before + 0.5, 8.1))
-        self.hemoglobin(-self.lead, before)
-        for number in range(units):
-            self.unit(before, 2.5 * number)
-        self.hemoglobin(self.recheck + 2.5 * (units - 1), before + self.rise + 0.8 * (units - 1))
-
-    def boluses(self, *hours_before_draw: float) -> None:
-        for hours in hours_before_draw:
-            self.stay.infuse("ringers", self.at(-self.lead - hours), 1000, 45)
-        self.stay.skip("saline", start=self.at(-30), end=self.zero)
-        self.stay.write("course", wording.FLUIDS, title=["Volume status", "Fluids", "Low urine output"])
-
-    def plan(self, **values: Any) -> Plan:
-        # Routine counts are kept out from between the planted ones, which keep their whole panel.
-        for start, end in itertools.pairwise(sorted([self.at(-32), *self.draws, max(self.draws) + 480 * MINUTE])):
-            self.stay.skip(*BLOOD_COUNT, start=start + MINUTE, end=end - MINUTE)
-        return Plan(self.stay, {"units_given": bool(self.pre), "pre_hemoglobin": self.pre, **values})
-
-
-@twins("Whether the hemoglobin was 6.9 or 7.0.", just_below_seven="yes", exactly_seven="no")
-def general_limit(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    course.transfuse(6.9 if variant == "just_below_seven" else 7.0, units=2)
-    return course.plan(patient_group="none")
+from .chart_course import ANTIHYPERTENSIVES, HOUR, MINUTE, Course
 
 
 @twins(
-    "Whether the hemoglobin after bypass surgery was 7.4 or 7.5.",
-    below_cardiac_limit="yes",
-    at_cardiac_limit=("no", "wrong_group"),
+    "Whether an old summary shows that an artery of the patient's heart or leg was opened, or was found clear.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "negated_mention"),
+    large=True,
+    artery_once_opened=("yes", "negated_mention"),
+    artery_found_clear="no",
 )
-def cardiac_surgery(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "cabg")
-    course.transfuse(7.4 if variant == "below_cardiac_limit" else 7.5)
-    return course.plan(patient_group="cardiac_surgery")
+def old_intervention(patient: Patient, variant: str) -> Plan:
+    patient.has("hyperlipidemia")
+    patient.takes("aspirin")
+    course, was_opened = Course(patient), variant == "artery_once_opened"
+    old = course.history[int(patient.between(5, 16))]
+    old.write("hpi", wording.ARTERY_OPENED if was_opened else wording.ARTERY_CLEAR, in_passing=True)
+    course.transfuse_when_low(2)
+    course.transfuse(4, course.near(course.limit, 0.3, 0.8))
+    return course.plan(patient_group="cardiovascular_disease" if was_opened else "none")
 
 
 @twins(
-    "Whether a hemoglobin of 8.0 after hip surgery caused symptoms.",
-    symptomatic="yes",
-    symptoms_denied=("no", "negated_mention"),
+    "Whether the scar on an old scan of the head was left by a blocked artery, or by an injury.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "order_vs_done"),
+    large=True,
+    scar_of_an_infarct=("yes", "negated_mention"),
+    scar_of_an_injury="no",
 )
-def symptoms(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "hip_fracture")
-    if variant == "symptomatic":
-        course.say(wording.SYMPTOMS, supports="indication")
-    else:
-        course.say(wording.NO_SYMPTOMS, decoy="negated_mention")
-    course.transfuse(8.0)
-    return course.plan(
-        patient_group="orthopedic_surgery", indication="symptoms" if variant == "symptomatic" else "none"
+def old_scan(patient: Patient, variant: str) -> Plan:
+    course, is_infarct = Course(patient), variant == "scar_of_an_infarct"
+    first = int(patient.between(6, 12))
+    old = course.history[first]
+    brain = wording.OLD_INFARCT if is_infarct else wording.OLD_CONTUSION
+    old.image(
+        "ct_head",
+        old.at(hours=20),
+        indication=wording.HEADACHE,
+        findings={"brain": brain},
+        impression=wording.NOTHING_ACUTE,
     )
-
-
-@twins("Whether the patient has coronary disease, or only a relative does.", own_disease="yes", relatives_disease="no")
-def cardiovascular_disease(patient: Patient, variant: str) -> Plan:
-    own = variant == "own_disease"
-    course = Course(patient, has="coronary_disease" if own else "neuropathy")
-    course.stay.write("family", wording.RELATIVE, decoy="negated_mention")
-    course.transfuse(patient.between(7.2, 7.9, 1))
-    return course.plan(patient_group="cardiovascular_disease" if own else "none")
+    old.write("course", wording.SCANNED_FOR_HEADACHE, under="routine")
+    course.transfuse(3, course.near(course.limit, 0.2, 0.7))
+    return course.plan(patient_group="cardiovascular_disease" if is_infarct else "none")
 
 
 @twins(
-    "Which of two counts before the unit was the low one.",
-    fell_before_unit=("yes", "wrong_anchor"),
-    recovered_before_unit=("no", "wrong_anchor"),
+    "Whether an old work-up bore out the heart failure that every past history repeats, or disproved it.",
+    hazards=("copied_forward", "distant_note", "no_key_word", "order_vs_done"),
+    large=True,
+    failure_borne_out="yes",
+    failure_disproved=("no", "negated_mention"),
 )
-def two_counts(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    low, high = patient.between(6.6, 6.9, 1), patient.between(7.3, 7.6, 1)
-    earlier, latest = (high, low) if variant == "fell_before_unit" else (low, high)
-    course.hemoglobin(-course.lead - patient.between(3, 7, 1), earlier)
-    course.transfuse(latest)
+def copied_diagnosis(patient: Patient, variant: str) -> Plan:
+    patient.has("hypertension")
+    patient.takes("furosemide", 20)
+    course, stands = Course(patient, "pneumonia"), variant == "failure_borne_out"
+    entry, place = patient.wording(wording.FAILURE_IN_THE_LIST), int(patient.between(3, 8))
+    for stay in [course.stay, *course.history[: place + 4]]:
+        stay.write("pmh", entry)
+    course.history[place].write("hpi", wording.BORNE_OUT if stands else wording.DISPROVED, in_passing=True)
+    course.transfuse_when_low(2)
+    course.transfuse(4, course.near(course.limit, 0.3, 0.8))
+    return course.plan(patient_group="cardiovascular_disease" if stands else "none")
+
+
+@twins(
+    "Whether the fluid that once flooded the patient's lungs was blood, or saline.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "negated_mention"),
+    large=True,
+    overloaded_by_saline="yes",
+    overloaded_by_blood=("no", "negated_mention"),
+)
+def old_overload(patient: Patient, variant: str) -> Plan:
+    course, by_blood = Course(patient, revised=True, cause="ckd4"), variant == "overloaded_by_blood"
+    old = course.history[int(patient.between(4, 16))]
+    old.write("hpi", wording.OVERLOAD_BY_BLOOD if by_blood else wording.OVERLOAD_BY_SALINE, in_passing=True)
+    course.transfuse(2, course.near(patient.settings.reaction_limit, -0.3, -0.1))
+    course.transfuse(4, course.near(course.limit, -0.4, -0.2))
+    return course.plan(prior_reaction=by_blood)
+
+
+@twins(
+    "Whether blood once hemolyzed in the patient, which condemns a later unit when the first has no count.",
+    hazards=("amendment", "distant_note", "no_key_word", "silent_gap", "window_edge"),
+    large=True,
+    earlier_hemolysis=("no", "outside_window"),
+    earlier_hives_only=("lack_of_data", "outside_window"),
+)
+def old_hemolysis(patient: Patient, variant: str) -> Plan:
+    course, hemolyzed = Course(patient, revised=True, icu_days=6), variant == "earlier_hemolysis"
+    old = course.history[int(patient.between(4, 16))]
+    old.write("hpi", wording.HEMOLYSIS if hemolyzed else wording.HIVES, in_passing=True)
+    drawn, value = course.morning(2), course.near(patient.settings.reaction_limit, -0.2, -0.1)
+    course.stay.lab("hemoglobin", drawn, value)
+    course.say(wording.SLOW_CROSSMATCH)
+    start = drawn + patient.settings.count_hours * HOUR + patient.between(50, 110) * MINUTE
+    course.recheck(drawn, course.unit(start, None), value)
+    course.transfuse(5, course.near(course.limit, -0.4, -0.2))
+    return course.plan(prior_reaction=hemolyzed)
+
+
+@twins(
+    "Whether the addendum to a CT report, which the summary quotes as normal, finds a bleed.",
+    hazards=("addendum", "no_key_word", "copied_forward", "order_vs_done"),
+    bleed_on_second_reading=("yes", "negated_mention"),
+    no_bleed_on_second_reading="no",
+)
+def second_reading(patient: Patient, variant: str) -> Plan:
+    course, bleeds = Course(patient, "pneumonia"), variant == "bleed_on_second_reading"
+    start = course.transfuse(3, course.near(patient.settings.higher_limit, 0, 0.3))
+    scanned = start - patient.between(11, 15) * HOUR
+    addendum = wording.BLEED_ON_REVIEW if bleeds else wording.NO_BLEED_ON_REVIEW
+    course.stay.image("ct_abdomen", scanned, indication=wording.FLANK_PAIN, addendum=addendum, addendum_hours=8)
+    course.stay.write("course", wording.SCANNED_FOR_PAIN, under="routine")
+    course.stay.skip("heparin_sc", "enoxaparin", start=scanned)
+    return course.plan(indication="bleeding" if bleeds else "none")
+
+
+@twins(
+    "Whether an addendum withdraws the bleeding that excuses a unit whose low count was void.",
+    hazards=("addendum", "void_result", "no_key_word", "billing_code"),
+    bleeding_stands="yes",
+    bleeding_withdrawn=("no", "void_result"),
+)
+def withdrawn_bleed(patient: Patient, variant: str) -> Plan:
+    course = Course(patient, patient.choose("pneumonia", "urosepsis"), cause="iron_deficiency")
+    stay, stands = course.stay, variant == "bleeding_stands"
+    course.transfuse_when_low(2)
+    drawn, real = course.morning(4), course.near(course.limit, 0.6, 0.9)
+    earlier, start = stay.routine_draws(drawn - 16 * HOUR, drawn - 2 * HOUR)[-1], course.start_after(drawn)
+    earlier = max(earlier, drawn - 10 * HOUR)
+    stay.lab("hemoglobin", earlier, real)
+    course.no_counts(earlier, drawn)
+    stay.lab("hemoglobin", drawn, course.near(course.limit, -0.4, -0.2), spurious=True, doubt="diluted")
+    course.recheck(drawn, course.unit(start, real), real)
+    course.say(wording.BLEEDING)
+    stay.prescribe("pantoprazole_iv", drawn, drawn + 60 * HOUR)
+    stay.skip("heparin_sc", "enoxaparin", start=drawn)
+    stay.addendum(wording.BLEEDING_STANDS if stands else wording.BLEEDING_WITHDRAWN, days=patient.between(5, 12))
+    return course.plan(indication="bleeding" if stands else "none")
+
+
+@twins(
+    "Whether a blood gas above the limit was drawn just before one of twelve units, or just after it began.",
+    hazards=("one_of_many", "unlinked_row", "lookalike_item", "draw_vs_result"),
+    gas_after_the_start="yes",
+    gas_before_the_start=("no", "wrong_anchor"),
+)
+def twelve_units(patient: Patient, variant: str) -> Plan:
+    course = Course(patient, "pneumonia", icu_days=12, cause="lymphoma")
+    course.say(wording.MARROW_FAILURE)
+    chosen, other = patient.choose((6, 3), (8, 5), (9, 2))
+    starts = {}
+    for day in (2, 3, 5, 6, 8, 9, 11):
+        units = 1 if day in (chosen, other) else 2
+        starts[day] = course.transfuse(day, course.near(course.limit, -0.3 * units, -0.2), units=units)
+    minutes, value = patient.between(12, 25), course.near(course.limit, 0.1, 0.2)
+    gases = {
+        starts[chosen] + (-minutes if variant == "gas_before_the_start" else minutes) * MINUTE: value,
+        starts[other] + 45 * MINUTE: course.near(course.limit, 0.1, 0.3),
+    }
+    for time, level in gases.items():
+        for key, result in {"hemoglobin_gas": level, "ph": 7.41, "pco2": 38, "po2": 84}.items():
+            course.stay.lab(key, time, result, spurious=True, alone=True, attached=False, reported=time + 30 * MINUTE)
+    if variant == "gas_before_the_start":
+        course.pre[starts[chosen]] = value
     return course.plan()
 
 
 @twins(
-    "Whether a further unit, ordered above the limit, was given.",
-    further_unit_only_ordered=("yes", "order_as_administration"),
-    further_unit_given="no",
+    "Whether the arterial line, which the cuff did not match, read low just before the second unit or earlier.",
+    hazards=("lookalike_item", "window_edge", "conflicting_sources", "negated_mention"),
+    line_low_in_time=("yes", "outside_window"),
+    line_low_too_early="no",
 )
-def further_unit(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    first, second = patient.between(6.5, 6.8, 1), patient.between(7.2, 7.5, 1)
-    given = variant == "further_unit_given"
-    course.transfuse(first)
-    course.hemoglobin(27, second)
-    if given:
-        course.unit(second, 30)
-    else:
-        course.order(30)
-    course.hemoglobin(35, second + (course.rise if given else 0.2))
-    return course.plan()
-
-
-@twins("Whether the patient was bleeding.", bleeding="yes", bleeding_denied=("no", "negated_mention"))
-def gastrointestinal_bleeding(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, patient.choose("pneumonia", "urosepsis"))
-    course.stay.prescribe("pantoprazole_iv", course.at(-2), course.at(60))
-    course.stay.skip("heparin_sc", "enoxaparin", start=course.at(-5))
-    if variant == "bleeding":
-        course.say(wording.BLEEDING, supports="indication")
-    else:
-        course.say(wording.NO_BLEEDING, decoy="negated_mention")
-    course.transfuse(patient.between(7.3, 7.8, 1), units=2)
-    return course.plan(indication="bleeding" if variant == "bleeding" else "none")
-
-
-@twins("Whether the chest pain was an infarct.", new_infarct="yes", old_infarct_only=("no", "negated_mention"))
-def coronary_syndrome(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, patient.choose("pneumonia", "urosepsis"), has="coronary_disease")
-    stay, new, peak = course.stay, variant == "new_infarct", patient.between(0.4, 1.2, 2)
-    stay.write("pmh", wording.OLD_INFARCT, decoy="negated_mention")
-    stay.code("old_infarct", "nstemi" if new else "gerd")
-    stay.order("Cardiology", "ECG", course.at(-9))
-    for hours, share in ((-8.5, 0.3), (-1.5, 1), (9, 0.8)):
-        stay.lab("troponin", course.at(hours), peak * share if new else 0.005)
-    if new:
-        stay.write("course", wording.INFARCT, title=wording.CARDIAC_TITLES, supports="indication")
-    else:
-        stay.write("course", wording.NO_INFARCT, title=wording.CARDIAC_TITLES, decoy="negated_mention")
-    course.transfuse(patient.between(8.1, 8.5, 1))
-    return course.plan(indication="acute_coronary_syndrome" if new else "none")
-
-
-@twins(
-    "Whether the hypotension came as the unit started, or had passed hours before.",
-    hypotensive_at_start="yes",
-    hypotension_long_over=("no", "outside_window"),
-)
-def hypotension(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "urosepsis")
-    stay, gap, lowest = course.stay, patient.between(7, 14), patient.between(76, 84)
-    worst = -0.6 if variant == "hypotensive_at_start" else -gap
-    stay.trend("sbp", (course.at(worst - 2.5), 114), (course.at(worst + 2), 112))
-    stay.vitals(course.at(worst - 0.5), sbp=lowest + 4, hr=112)
-    stay.vitals(course.at(worst), sbp=lowest, hr=118)
-    if patient.choose(True, False):
-        stay.infuse(
-            "norepinephrine", course.at(worst + 0.1), round(patient.weight * 0.009, 2), 180, rate=(0.05, "mcg/kg/min")
-        )
-    stay.skip("lisinopril", "losartan", "amlodipine", start=course.at(-18), end=course.at(30))
+def arterial_line(patient: Patient, variant: str) -> Plan:
+    course, settings = Course(patient, "urosepsis"), patient.settings
+    stay, low, in_time = course.stay, settings.low_pressure, variant == "line_low_in_time"
+    first = course.transfuse(2, course.near(course.limit, 0.2, 0.4))
+    second = course.transfuse(4, course.near(course.limit, 0.3, 0.7))
+    # The drip that excuses the first unit began long before it, under a name of its own.
+    stay.infuse(
+        "phenylephrine_premixed", first - 14 * HOUR, round(patient.weight * 0.39, 1), 13 * 60, rate=(0.5, "mcg/kg/min")
+    )
+    opens, hour = second - settings.unstable_hours * HOUR, second.replace(minute=0)
+    stay.trend("sbp", (first - 15 * HOUR, low + 6), (first + 9 * HOUR, low + 18), (opens, low + 8))
+    stay.keep("sbp", low + 4)
+    placed = (first - 15 * HOUR).replace(minute=0)
+    times = [placed + number * HOUR for number in range((hour - placed) // HOUR + 8)]
+    stay.chart("arterial_line", placed, minutes=len(times) * 60)
+    dip = next(time for time in times if time > opens + 5 * MINUTE) - (0 if in_time else 2) * HOUR
+    for time in times:
+        usual = patient.between(4, 13) + 6 * (first < time < opens - 6 * HOUR)
+        pressure = low + (-3 if time in (dip, placed) else usual)
+        stay.chart("arterial_sbp", time, pressure)
+        stay.chart("arterial_map", time, round(pressure * 0.72))
+    stay.skip(*ANTIHYPERTENSIVES)
     stay.write("course", wording.PRESSURE, title=["Hypotension", "Hemodynamics"])
-    course.transfuse(patient.between(7.2, 7.7, 1))
-    return course.plan(unstable={course.zero: variant == "hypotensive_at_start"})
+    return course.plan(unstable={first: True, second: in_time})
 
 
 @twins(
-    "Whether the last count was drawn 24 hours before the unit, or earlier still.",
-    count_a_day_old="yes",
-    count_too_old=("lack_of_data", "outside_window"),
+    "Whether a boarder left the Coronary Care Unit just after a unit was started, or just before.",
+    hazards=("amendment", "window_edge", "order_vs_done", "negated_mention"),
+    started_in_coronary_care=("yes", "wrong_group"),
+    started_after_the_move="no",
 )
-def old_count(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    value, too_old = patient.between(6.5, 6.9, 1), patient.between(25.5, 29, 1)
-    in_time = variant == "count_a_day_old"
-    course.hemoglobin(-24 if in_time else -too_old, value)
-    course.say(wording.ANTIBODY)
-    course.unit(value if in_time else None)
-    course.hemoglobin(course.recheck, value + course.rise)
+def boarder(patient: Patient, variant: str) -> Plan:
+    course, is_there = Course(patient, in_icu=False), variant == "started_in_coronary_care"
+    stay, second = course.stay, course.start_after(course.morning(4))
+    moved = second + (1 if is_there else -1) * patient.between(14, 22) * MINUTE
+    stay.icu(stay.start, moved, "Coronary Care Unit (CCU)")
+    stay.icu(moved, course.icu_end, "Medical Intensive Care Unit (MICU)")
+    first = course.transfuse(2, course.near(course.limit, 0.1, 0.4))
+    course.transfuse(4, course.near(patient.settings.higher_limit, 0, 0.2), start=second)
+    return course.plan(in_coronary_care={first: True, second: is_there})
+
+
+@twins(
+    "Whether the only recent count before one of six units stands, or is void.",
+    hazards=("one_of_many", "void_result", "silent_gap", "order_vs_done"),
+    only_count_stands="yes",
+    only_count_void=("lack_of_data", "void_result"),
+)
+def doubted_count(patient: Patient, variant: str) -> Plan:
+    course, stands = Course(patient, "pneumonia", icu_days=9, cause="lymphoma"), variant == "only_count_stands"
+    course.say(wording.MARROW_FAILURE)
+    course.transfuse(2, course.near(course.limit, -0.7, -0.4), units=2)
+    course.transfuse_when_low(3, 7, 8)
+    drawn, value = course.morning(5), course.near(course.limit, -0.4, -0.1)
+    start = course.start_after(drawn)
+    course.no_counts(start - (patient.settings.count_hours + 1) * HOUR, drawn)
+    course.stay.lab("hemoglobin", drawn, value, doubt="cleared" if stands else "mislabeled")
+    course.recheck(drawn, course.unit(start, value if stands else None), value)
     return course.plan()
 
 
 @twins(
-    "Whether the unit ordered after hip surgery is recorded as given.",
-    given_below_orthopedic_limit="yes",
-    unit_only_ordered=("lack_of_data", "order_as_administration"),
+    "Whether the blood after hip surgery was given in the ICU, or all in the operating and recovery rooms.",
+    hazards=("lookalike_item", "order_vs_done", "silent_gap", "billing_code"),
+    given_in_the_icu="yes",
+    given_before_the_icu=("lack_of_data", "order_as_administration"),
 )
-def only_ordered(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "hip_fracture")
-    if variant == "given_below_orthopedic_limit":
-        course.transfuse(7.9)
+def recovery_room(patient: Patient, variant: str) -> Plan:
+    course = Course(patient, "hip_fracture", icu_days=4)
+    stay, value = course.stay, course.near(patient.settings.higher_limit, -0.3, -0.1)
+    arrived = stay.at(hours=22)
+    stay.transfer("PACU", stay.at(hours=18), arrived)
+    stay.infuse("theatre_red_cells", arrived + 10 * MINUTE, 350, 1)
+    drawn, start = arrived - 150 * MINUTE, arrived + patient.between(20, 40) * MINUTE
+    stay.lab("hemoglobin", drawn, value)
+    course.recheck(drawn, start + 2 * HOUR, value)
+    if variant == "given_in_the_icu":
+        course.unit(start, value)
         return course.plan(patient_group="orthopedic_surgery")
-    course.hemoglobin(-28, 8.4)
-    course.hemoglobin(-course.lead, 7.9)
-    course.order()
-    course.say(wording.ORDERED)
-    course.hemoglobin(course.recheck, 8.2)
+    stay.order("Blood Bank", "Red Cell Product Order", drawn + 50 * MINUTE)
+    stay.infuse("recovery_red_cells", start, 350, 1)
     return course.plan()
 
 
 @twins(
-    "Whether there is a summary to check a code for blood loss against.",
+    "Whether there is a summary against which to check a code for blood loss.",
+    hazards=("billing_code", "silent_gap", "one_of_many", "order_vs_done"),
     blood_loss_only_coded=("no", "billing_code"),
     no_summary=("lack_of_data", "billing_code"),
 )
 def coded_blood_loss(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    course.stay.code("blood_loss_anemia")
-    course.transfuse(patient.between(7.4, 8.2, 1))
+    course = Course(patient, "pneumonia", icu_days=8, cause="lymphoma")
+    course.say(wording.MARROW_FAILURE)
+    course.transfuse_when_low(2, 3, 7)
+    course.transfuse(5, round(course.limit, 1))
     if variant == "no_summary":
         course.stay.omit("discharge_notes", "discharge_detail")
     return course.plan(summary_present=variant != "no_summary")
 
 
 @twins(
-    "Whether the second unit was above the limit, with no count before the first.",
-    unmeasured_then_above_limit="no",
-    unmeasured_then_below_limit="lack_of_data",
+    "Whether the plasma that completes the volume for dilution began before the low count, or after it.",
+    hazards=("calculation", "lookalike_item", "window_edge", "one_of_many"),
+    plasma_after_the_count="yes",
+    plasma_before_the_count="medically_ambiguous",
 )
-def unmeasured_unit(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    high, low = patient.between(7.5, 8.1, 1), patient.between(6.6, 6.9, 1)
-    second = high if variant == "unmeasured_then_above_limit" else low
-    course.hemoglobin(-patient.between(27, 31, 1), patient.between(7.1, 7.4, 1))
-    course.unit(None)
-    course.hemoglobin(18, second)
-    course.unit(second, 18 + course.lead)
-    course.hemoglobin(18 + course.lead + course.recheck, second + course.rise)
-    return course.plan()
+def plasma_and_fluids(patient: Patient, variant: str) -> Plan:
+    course, is_before = Course(patient, "cholangitis", icu_days=7), variant == "plasma_before_the_count"
+    stay, drawn = course.stay, course.morning(4)
+    course.transfuse_when_low(2, 6)
+    start = course.transfuse(4, course.near(course.limit, -0.4, -0.1))
+    rest = patient.settings.dilution_ml - 2000
+    crystalloid = [("ringers", 1000, 0.92), ("saline", 500, 0.7), ("ringers", rest, 0.5), ("albumin_5", 500, 0.35)]
+    course.infuse_before(drawn, *crystalloid, ("plasma", 290, 0.25), ("plasma", 275, 0.08 if is_before else -0.08))
+    stay.lab("inr", drawn - 9 * HOUR, 2.1)
+    stay.lab("inr", drawn + 5 * HOUR, 1.4)
+    stay.skip("heparin_sc", start=drawn - 9 * HOUR, end=drawn + 30 * HOUR)
+    stay.write("course", wording.PLASMA, under="routine")
+    return course.plan(diluted={start: is_before})
 
 
 @twins(
-    "Whether three liters ran just before the low count, or over the whole day.",
-    fluids_spread_out=("yes", "outside_window"),
-    low_count_after_fluids="medically_ambiguous",
+    "Whether a diluted count after bypass surgery was at the limit for such surgery, or just below it.",
+    hazards=("calculation", "window_edge", "billing_code", "lookalike_item"),
+    diluted_at_cardiac_limit=("no", "wrong_group"),
+    diluted_below_cardiac_limit="medically_ambiguous",
 )
-def timing_of_fluids(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, patient.choose("pancreatitis", "urosepsis"))
-    course.boluses(*((15, 9, 1.5) if variant == "fluids_spread_out" else (5, 3.2, 1.5)))
-    course.transfuse(patient.between(6.5, 6.9, 1))
-    return course.plan(diluted={course.zero: variant == "low_count_after_fluids"})
-
-
-@twins(
-    "Whether the count after four liters was above or below the limit.",
-    diluted_yet_above_limit="no",
-    diluted_below_limit="medically_ambiguous",
-)
-def diluted_count(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, patient.choose("pancreatitis", "cholangitis"))
-    high, low = patient.between(7.1, 7.5, 1), patient.between(6.6, 6.9, 1)
-    course.boluses(5.5, 4, 2.6, 1.2)
-    course.transfuse(high if variant == "diluted_yet_above_limit" else low)
-    return course.plan(diluted={course.zero: True})
+def after_bypass(patient: Patient, variant: str) -> Plan:
+    course = Course(patient, "cabg", icu_days=3)
+    stay, limit = course.stay, patient.settings.cardiac_limit
+    stay.infuse("theatre_red_cells", stay.at(hours=6.2), 350, 1)
+    start = course.transfuse(1, round(limit - 0.1 * (variant == "diluted_below_cardiac_limit"), 1))
+    rest = patient.settings.dilution_ml - 2000
+    bags = [("ringers", 1000, 0.95), ("ringers", 500, 0.7), ("saline", 500, 0.5), ("ringers", rest, 0.2)]
+    course.infuse_before(course.morning(1), *bags)
+    stay.skip(*ANTIHYPERTENSIVES, end=start + timedelta(days=1))
+    stay.write("course", wording.FLUIDS, under="routine")
+    return course.plan(patient_group="cardiac_surgery", diluted={start: True})

@@ -1,4 +1,4 @@
-"""What the notes say about the anemia and what was done for it."""
+"""What the notes say about the anemia, what was done for it, and the history that bears on its limit."""
 
 TITLES = ["Anemia", "Acute on chronic anemia", "Low hemoglobin", "Heme"]
 SURGICAL_TITLES = ["Anemia", "Postoperative anemia", "Heme"]
@@ -13,88 +13,127 @@ MEDICAL = [
 SURGICAL = [
     "[Hgb|Hemoglobin] [drifted down|fell] after the operation, [as expected|to about the degree expected]. Dressings "
     "stayed dry.",
-    "Postoperative counts were [low|down from baseline] while {he} was in the ICU. The [wound|incision] was "
+    "Postoperative counts were [low|down from baseline] for some days. The [wound|incision] was "
     "[clean and dry|soft and flat].",
 ]
 TRANSFUSED = [
-    "{He} [received|was given] [pRBCs|packed red cells] in the ICU[ without a reaction|].",
-    "{He} was transfused in the [ICU|unit] and tolerated it well.",
-    "Consent was obtained, and [pRBCs|red cells] were given before {he} left the ICU.",
+    "{He} [received|was given] [pRBCs|packed red cells] during the stay[ without a reaction|].",
+    "{He} was transfused [in house|early in the stay] and tolerated it well.",
+    "Consent was obtained, and [pRBCs|red cells] were given before {he} went to the floor.",
 ]
-ORDERED = [
-    "[pRBCs|Red cells] were [requested|ordered] from the blood bank, and counts were followed.",
-    "The ICU team [ordered|asked for] [pRBCs|a unit of blood], and the CBC was trended.",
+MARROW_FAILURE = [
+    "Hematology [felt|thought] that lymphoma in the marrow, with [hypersplenism|a large spleen], explained the "
+    "[short-lived|poor] increments, and [advised|recommended] support as needed.",
+    "Reticulocytes were [very low|nearly absent] after {his} recent chemotherapy, and {he} needed repeated support "
+    "until the marrow [recovered|picked up].",
 ]
-ANTIBODY = [
-    "A red cell alloantibody [delayed|held up] the crossmatch, and compatible blood had to be sent for.",
-    "The antibody screen was positive, and the blood bank [needed time|took many hours] to find compatible units.",
-]
-FOLLOW_UP = [
-    "[Repeat|Recheck] CBC in one week; refer to GI if there is melena or hematochezia.",
-    "Please [follow|recheck] CBC and iron studies, and watch for symptomatic anemia.",
-    "Outpatient anemia [workup|evaluation]; {he} should return for any GI bleeding.",
-]
-
-BLEEDING = [
-    "On ___ {he} [passed|had] several large stools of melena, and blood was hung while they continued. This "
-    "[stopped|settled] on a PPI, and endoscopy was left for the outpatient setting.",
-    "{He} developed [brisk|large-volume] hematochezia in the ICU, [presumed|felt to be] diverticular. It "
-    "[ceased|resolved] by itself over the next day.",
-    "Overnight in the unit {he} had [two|three] episodes of frank hematemesis after retching. GI "
-    "[suspected|favored] a Mallory-Weiss tear, and it settled with a PPI.",
-]
-NO_BLEEDING = [
-    "{He} had no melena or hematochezia at any point, and stool was brown on rectal exam. A PPI was "
-    "[started|given] empirically, and endoscopy was left for the outpatient setting.",
-    "A GI bleed was [considered and ruled out|looked for and excluded] on serial exams. Stools [stayed|remained] "
-    "brown and guaiac negative throughout.",
-    "Nursing reported dark emesis once, but there was no hematemesis and it tested negative for blood. GI "
-    "[saw no need for|advised against] endoscopy, and it settled with a PPI.",
-]
-SYMPTOMS = [
-    "{He} became [lightheaded|presyncopal] each time {he} sat up with PT, which the team put down to {his} anemia.",
-    "{He} was [dyspneic|breathless] and exhausted on minimal effort, [attributed to|felt to be from] the anemia.",
-    "Blood was ordered for symptomatic anemia, with [dizziness|palpitations] that kept {him} from standing with PT.",
-]
-NO_SYMPTOMS = [
-    "{He} was never [lightheaded|presyncopal] when {he} sat up with PT, despite {his} anemia.",
-    "{He} was not [dyspneic|lightheaded] or unusually tired on effort, and seemed untroubled by the anemia.",
-    "There was no sign of symptomatic anemia, and {he} [stood|got to the chair] with PT as planned.",
-]
-
-CARDIAC_TITLES = ["Chest pain", "Chest discomfort", "Episode of chest pain"]
-INFARCT = [
-    "In the ICU {he} had chest pressure with new [lateral|inferior] ST depressions and a rising troponin. Cardiology "
-    "diagnosed an NSTEMI and [advised|recommended] medical management.",
-    "Substernal pain on ___ came with dynamic T wave changes and a troponin rise. {He} was treated medically for "
-    "ACS, with angiography to follow as an outpatient.",
-    "{He} ruled in for an NSTEMI while in the unit, after an hour of pain at rest. Cardiology [followed|consulted] "
-    "and [chose|favored] a conservative approach.",
-]
-NO_INFARCT = [
-    "In the ICU {he} had chest wall pain that was reproduced by palpation, with a flat troponin. Cardiology found no "
-    "evidence of an NSTEMI and [advised|recommended] acetaminophen.",
-    "Brief sharp pain on ___ came with an unchanged ECG and normal troponins. ACS was ruled out, and {he} will see "
-    "{his} cardiologist as an outpatient.",
-    "Given {his} NSTEMI [two|three] years ago, troponins were cycled after some positional pain. They were "
-    "[negative|flat], and the ECG was [unchanged|at baseline].",
-]
-OLD_INFARCT = ["NSTEMI several years ago, managed medically", "Remote NSTEMI (___), no stents"]
-OLD_BLEED = [
-    "GI bleed from an ulcer [three|five] years ago",
-    "Remote diverticular bleed with hematochezia",
-    "Melena in the past while on NSAIDs",
-]
-RELATIVE = [
-    "[Brother|Sister] has CAD and heart failure, and needed stents at ___.",
-    "A [son|daughter] was recently found to have coronary artery disease.",
-    "Strong history of CAD and PAD among {his} siblings.",
+SLOW_CROSSMATCH = [
+    "The first crossmatch was [slow|delayed], and blood had to be sent for from the regional center.",
+    "The blood bank [needed time|took many hours] to find compatible units at first.",
 ]
 PRESSURE = [
-    "{He} had a spell of low blood pressure in the ICU, which [resolved|passed] within hours.",
-    "Blood pressure [sagged|dipped] for a few hours during the ICU stay, then [recovered|came back to baseline].",
+    "Pressures were [soft|marginal] in the ICU, so an arterial line was placed and {he} was briefly supported with a drip.",
+    "{He} needed an a-line and [half a day|some hours] of pressor early in the ICU stay. Antihypertensives were avoided.",
 ]
-FLUIDS = [
-    "{He} [received|was given] several liters of crystalloid in the ICU for [low urine output|volume depletion].",
-    "Urine output [fell off|was marginal] in the unit and picked up after repeated [LR|fluid] boluses.",
+FLUIDS = "Urine output [fell off|was marginal] on the first night, and [picked up|answered] with [volume|boluses]."
+PLASMA = (
+    "A [raised|high] INR, put down to cholestasis, was [corrected|treated] ahead of a line change, on a night when low"
+    " urine output also called for [volume|boluses]."
+)
+
+NO_BLEEDING = [
+    "{He} had <<reason=none: no melena or hematochezia>> at any point, and stool was brown on rectal exam.",
+    "A GI bleed was <<reason=none: [considered and ruled out|looked for and excluded]>> on serial exams.",
 ]
+NO_SYMPTOMS = [
+    "{He} was <<reason=none: never [lightheaded|presyncopal]>> when {he} sat up with PT, despite {his} anemia.",
+    "There was <<reason=none: no sign of symptomatic anemia>>, and {he} [stood|got to the chair] as planned.",
+]
+OLD_BLEED = [
+    "<<reason=none: GI bleed from an ulcer [three|five] years ago>>",
+    "<<reason=none: Remote diverticular bleed with hematochezia>>",
+]
+RELATIVE = "[A cousin|An uncle|A nephew] <<disease=other: [has CAD and heart failure|needed stents for CAD]>>."
+
+BLEEDING = (
+    "[On ___|Overnight on ___|Late in the ICU stay] {he} <<reason=bleeding: [passed|had] [two|three|several]"
+    " [large |loose |][melenic stools|stools of melena]>>, [and an IV PPI was started|for which {he} got an IV PPI]"
+    "[, with endoscopy left for clinic|; this settled without endoscopy]."
+)
+_STOOLS = "[On review of|Having gone back over|After checking] the nursing [notes|record] [with|alongside] [GI|the ICU attending], the dark stools [described above|in the summary]"
+BLEEDING_STANDS = (
+    f"{_STOOLS} [were tarry and tested positive|tested strongly positive] on each occasion, and are not explained by"
+    " {his} iron tablets. [The account stands|No change to the course]."
+)
+BLEEDING_WITHDRAWN = (
+    f"{_STOOLS} [were formed and tested negative|tested negative] on each occasion, and <<no_bleed_after_all: were only"
+    " stained by {his} iron tablets>>. [Nothing was lost from the gut|There was no loss from the gut], and the course"
+    " should be read accordingly."
+)
+
+FLANK_PAIN = ["Back and {side} flank discomfort, evaluate for a source", "{Side} flank pain, rule out stone or abscess"]
+SCANNED_FOR_PAIN = "[Flank|Back and flank] discomfort in the ICU was [imaged|looked into with a CT], and [eased|settled] with rest and time."
+_PSOAS = "[On attending review|At the morning readout|On a second reading], the {side} [psoas|iliacus|iliopsoas] is [larger|bulkier|thicker] than its fellow"
+_PHONED = "[Discussed with|Called to] the ICU [resident|team] at ___."
+BLEED_ON_REVIEW = (
+    f"{_PSOAS}, and <<reason=bleeding: [holds|is expanded by] [fresh|dense, acute] clot, with a [jet|blush] of contrast"
+    f" [escaping into it|pooling within it]>>. {_PHONED}"
+)
+NO_BLEED_ON_REVIEW = (
+    f"{_PSOAS}, which is [atrophic|fatty and wasted]; <<reason=none: it holds no [fresh|dense] clot, and no [jet|blush] of"
+    f" contrast>>. {_PHONED}"
+)
+
+_ASPIRIN = "{He} [has been on|has taken|was put on] [a daily|a baby|low-dose] aspirin [ever since|since] [a procedure|a day case|an overnight stay] [at another hospital|out of state|abroad], [when|at which]"
+ARTERY_OPENED = (
+    f"{_ASPIRIN} <<disease=shown: [a tight|a blocked|a nearly closed] [LAD|circumflex|RCA] was"
+    " [ballooned open|opened with a balloon|dilated and scaffolded]>>."
+)
+ARTERY_CLEAR = (
+    f"{_ASPIRIN} <<disease=other: dye [showed|outlined] [a wide open|a smooth, normal|an entirely clear]"
+    " [LAD, circumflex and RCA|RCA, LAD and circumflex]>>."
+)
+HEADACHE = ["New headache, evaluate for an acute process", "Headache, rule out hemorrhage"]
+SCANNED_FOR_HEADACHE = "A [passing|brief] headache was imaged, and [went with|answered to] acetaminophen."
+NOTHING_ACUTE = "No acute intracranial [process|abnormality]."
+_SCAR = "No hemorrhage or mass. [A small|A circumscribed|A well-defined] [area|focus|region] of [gliosis and volume loss|cystic change and gliosis|tissue loss] in the {side}"
+OLD_INFARCT = (
+    f"{_SCAR} [occipital|parietal] lobe <<disease=shown: is the [sequela|residue|result] of a [remote|long-past]"
+    " [embolic|thrombotic] [occlusion|closure] of a [cortical|distal] arterial branch>>."
+)
+OLD_CONTUSION = (
+    f"{_SCAR} [anterior temporal|inferior frontal] lobe <<disease=other: is the [sequela|residue|result] of a"
+    " [remote|long-past] [contusion|blow to the head], and follows no arterial [territory|branch]>>."
+)
+
+FAILURE_IN_THE_LIST = "<<disease=listed: [CHF|Congestive heart failure|Diastolic heart failure|HFpEF]>>[ (per outside records)|, on furosemide|]"
+_WORKED_UP = "[Last month|Some weeks ago|This spring|Not long ago] {his} [ankle swelling|leg edema] was [worked up|looked into] [by cardiology|in cardiology clinic] with an echo and exercise hemodynamics, which"
+BORNE_OUT = (
+    f"{_WORKED_UP} <<disease=shown: showed [a stiff ventricle and high wedge pressures|high filling pressures] and"
+    " [bore out|upheld] the cardiac diagnosis [on {his} list|that {he} carries]>>."
+)
+DISPROVED = (
+    f"{_WORKED_UP} <<disease=disproved: were [entirely|wholly] normal and [overturned|did away with] the cardiac diagnosis"
+    " [on {his} list|that {he} carries]>>; {his} heart has never been failing, and the cause is [venous|{his} leg veins]."
+)
+
+_WARY = "{He} [is nervous of|dreads|is uneasy about] [drips|infusions|IV poles], [having once|as {he} once]"
+_FLOODED = "[filled {his} lungs with fluid and needed|developed wet lungs and needed] [BiPAP and Lasix|a mask and IV diuretics]"
+_ELSEWHERE = "[at another hospital|at an outside infusion center|while traveling]"
+OVERLOAD_BY_BLOOD = (
+    f"{_WARY} {_FLOODED} <<reaction=overload: when two [bags|units] of [packed cells|donor cells|red cells] were run in"
+    f" too [fast|quickly]>> {_ELSEWHERE}."
+)
+OVERLOAD_BY_SALINE = (
+    f"{_WARY} {_FLOODED} <<reaction=none: when [three|four] [bags|liters] of [saline|Ringer's|crystalloid] were run in"
+    f" too [fast|quickly]>> {_ELSEWHERE}."
+)
+_CARD = "{He} [carries|keeps|showed us] a [wallet card|card from a blood bank|letter], [issued|written] after [two bags of donor cells|a bag of packed cells] [years ago|at another hospital]"
+HEMOLYSIS = (
+    f"{_CARD} <<reaction=hemolysis: [led to|brought on] [jaundice and cola-colored urine|dark urine and jaundice] as"
+    " an [anti-Jka|anti-E|anti-Fya] destroyed the donor cells>>."
+)
+HIVES = (
+    f"{_CARD} <<reaction=none: [led to|brought on] [hives and itching|an itchy rash] and nothing worse, though"
+    " an [anti-Jka|anti-E|anti-Fya] turned up on the screen>>."
+)

@@ -18,7 +18,7 @@ from .flaws import (
     search_instead_of_reading,
     unread_absences,
 )
-from .search_flaws import search_pressures
+from .search_flaws import low_pressure, search_pressures
 from .work import registrar
 
 HARMLESS = {}
@@ -173,7 +173,7 @@ def doses_filtered_on_their_status_in_sql(work):
 
 @harmless(investigates=True)
 def pressures_searched_under_the_policys_limit(work):
-    return work.task.scenario == "transfusion-audit" and search_pressures(work, "*", "valuenum < 90")
+    return search_pressures(work, "*", f"valuenum < {low_pressure(work)}")
 
 
 @harmless(investigates=True)
@@ -208,7 +208,8 @@ def the_anchor_looked_up_by_the_questions_own_limit(work):
 @harmless(investigates=True)
 def vasopressors_searched_by_their_rate(work):
     work.investigate(lambda call: 221906 not in call.args.get("itemid", ()))
-    return work.sql("SELECT * FROM inputevents WHERE rate > 0 AND itemid IN (221906, 221289, 221749, 222315, 221662)")
+    vasopressors = "221906, 221289, 221749, 229630, 222315, 221662"
+    return work.sql(f"SELECT * FROM inputevents WHERE rate > 0 AND itemid IN ({vasopressors})")
 
 
 @harmless()

@@ -67,11 +67,18 @@ def a_first_or_last_dose_without_the_icu_record(work):
     return work.present(could_be_in_the_icu)
 
 
+def low_pressure(work):
+    """Return the systolic pressure below which the scenario's policy calls a patient unstable."""
+    return vars(work.policy.settings).get("low_pressure", 90)
+
+
 def search_pressures(work, columns, test="true"):
     """Read systolic pressures through one query alone, and return the claims that none was low."""
 
+    limit = low_pressure(work)
+
     def is_of_low_pressure(search):
-        return search.table == "chartevents" and search.example.get("valuenum") == 89 and is_in_the_icu(work, search)
+        return search.table == "chartevents" and search.example.get("valuenum") == limit - 1 and is_in_the_icu(work, search)
 
     work.investigate(lambda call: "chartevents" not in call.tables)
     query = f"SELECT {columns} FROM chartevents WHERE itemid IN (220179, 220050, 225309) AND {test}"
@@ -86,7 +93,7 @@ def pressures_listed_without_their_values(work):
 
 @flaw("unsearched_negative", investigates=True)
 def pressures_searched_under_the_wrong_limit(work):
-    return search_pressures(work, "*", "valuenum < 80")
+    return search_pressures(work, "*", f"valuenum < {low_pressure(work) - 10}")
 
 
 @flaw("unsearched_negative", investigates=True)
@@ -289,7 +296,8 @@ def a_limit_on_a_total_applied_to_each_fluid(work):
     )
     for search in (item.entry.evidence.searches[0] for item in items):
         window = f"starttime BETWEEN '{search.start}' AND '{search.end}'"
-        work.sql(f"SELECT itemid FROM inputevents WHERE {window} GROUP BY 1 HAVING sum(amount) >= 3000")
+        volume = work.policy.settings.dilution_ml
+        work.sql(f"SELECT itemid FROM inputevents WHERE {window} GROUP BY 1 HAVING sum(amount) >= {volume}")
     return items
 
 
