@@ -1,384 +1,299 @@
 """Charts of a patient who arrives bleeding on an anticoagulant, and the reversal that did or did not follow."""
 
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-DRAWN = 30
-
-
-class Bleed:
-    """An admission for a bleed, timed in minutes from arrival. Every draw is made here, before the twins part ways."""
-
-    def __init__(
-        self, patient: Patient, drug: str, *, head: bool = False, icu: bool = False, fibrillation: bool = True
-    ) -> None:
-        self.patient, self.drug = patient, drug
-        patient.describe(age=patient.between(66, 86), weight=patient.between(62, 96))
-        patient.lacks("atrial_fibrillation", "coronary_disease", "iron_deficiency")
-        if fibrillation:
-            patient.has("fibrillation")
-        self.baseline = patient.between(11.2, 12.4, 1)
-        patient.usual(hemoglobin=self.baseline)
-        self.stay = stay = patient.admit(
-            "head_strike" if head else "upper_gi_bleed",
-            days=patient.between(4, 6),
-            ed_hours=1.4 if icu else patient.between(3.5, 5, 1),
-        )
-        if patient.choose(True, False) or icu:
-            stay.icu(stay.start, stay.at(hours=patient.between(28, 40)))
-        self.name = patient.choose(drug, drug, wording.BRANDS[drug])
-        self.visit = patient.today - timedelta(days=patient.between(12, 40), hours=-10)
-        self.small_fall = patient.between(0.4, 0.9, 1) if head else patient.between(1.2, 1.6, 1)
-        self.large_fall = patient.between(2.4, 3.4, 1)
-        self.level = patient.choose(patient.between(2.3, 3.6, 1), patient.between(4.3, 5.7, 1))
-        self.scanned = patient.between(38, 55)
-        self.treated = patient.between(88, 112)
-        self.low_pressure = patient.between(78, 86)
-
-        if not head:
-            stay.skip("lisinopril", "losartan", "amlodipine")
-        stay.write("exam", f"[Weight|Wt] {patient.weight:g} kg")
-        stay.write("course", wording.COURSE, title=wording.TITLES)
-        stay.write(*patient.choose(*wording.ELSEWHERE), decoy="negated_mention")
-        if patient.choose(True, True, False):
-            stay.code("anticoagulant_use")
-        self.values: dict[str, Any] = {"anticoagulant": drug, "antidote": "none"}
-
-    def at(self, minutes: float) -> datetime:
-        return self.stay.arrival + timedelta(minutes=minutes)
-
-    def takes(self, story: str | list[str] = wording.TAKING, listed: str | None = None) -> None:
-        """The drug in the history, the summary's list and the ED's."""
-        stories = [story] if isinstance(story, str) else story
-        named = [text.replace("DRUG", self.name.title() if text.startswith("DRUG") else self.name) for text in stories]
-        self.stay.write("hpi", named, supports="anticoagulant")
-        self.stay.write("home_medications", listed or wording.LISTED[self.drug])
-        self.patient.add(
-            "medrecon",
-            stay_id=self.stay.ed_stay_id,
-            charttime=self.at(25),
-            name=self.drug,
-            etc_rn=1,
-            etcdescription="Anticoagulants",
-        )
-
-    def hemoglobin(self, fall: float, *, baseline: bool = True) -> None:
-        """The first result is the day's lowest."""
-        level = round(self.baseline - fall, 1)
-        if baseline:
-            self.patient.clinic(self.visit, hemoglobin=self.baseline)
-        else:
-            self.patient.clinic(self.visit, routine_labs=False, creatinine=1.0, potassium=4.2, sodium=139)
-        self.stay.lab("hemoglobin", self.at(DRAWN), level, reported=self.at(DRAWN + 25))
-        self.stay.trend("hemoglobin", (self.at(240), level + 0.3), (self.stay.end, level + 0.6))
-
-    def pressure(self, systolic: float) -> None:
-        self.stay.vitals(self.at(0), sbp=systolic, dbp=52, hr=112)
-        self.stay.trend("sbp", (self.at(60), 104))
-
-    def inr(self, level: float | None = None) -> None:
-        self.level = self.values["pretreatment_inr"] = level or self.level
-        self.stay.lab("inr", self.at(DRAWN), self.level, reported=self.at(DRAWN + 30))
-        self.stay.trend("inr", (self.at(36 * 60), 1.3))
-
-    def scan(self, impression: list[str], finding: str | None = None) -> None:
-        self.stay.image(
-            "ct_head",
-            self.at(self.scanned),
-            indication=wording.SCAN_FOR,
-            findings={"brain": wording.BRAIN, "extra_axial": finding} if finding else None,
-            impression=impression,
-            supports="major_criterion" if finding else (),
-            decoy=None if finding else "negated_mention",
-        )
-
-    def subdural(self) -> None:
-        self.scan(wording.SUBDURAL, wording.SUBDURAL_FINDING)
-        self.stay.write("course", wording.SUBDURAL_COURSE, title=wording.NEURO, supports="major_criterion")
-        self.values["major_criterion"] = "critical_site"
-
-    def give(self, antidote: str, dose: float, minutes: float | None = None) -> None:
-        time = self.at(minutes or self.treated)
-        self.stay.give(antidote, time, dose, ordered=self.at(self.treated - 14))
-        self.values |= {"antidote": antidote, "antidote_time": time, "antidote_dose": dose}
-        if antidote == "andexanet":
-            self.stay.give(antidote, time + timedelta(minutes=18), dose * 1.2, status="Started")
-
-    def vitamin_k(self) -> None:
-        self.stay.give("vitamin_k", self.at(self.treated - 9), 10)
-
-    def pcc(self, per_kg: int | None = None, minutes: float | None = None) -> None:
-        """For warfarin: with vitamin K, and an INR afterward."""
-        per_kg = per_kg or (25 if self.level < 4 else 35)
-        self.give("pcc", round(per_kg * self.patient.weight / 50) * 50, minutes)
-        self.vitamin_k()
-        self.stay.lab("inr", self.at((minutes or self.treated) + 70), 1.4)
-
-    def plan(self, **values: Any) -> Plan:
-        return Plan(self.stay, self.values | values)
+from .chart_bleed import BLOOD_COUNT, COAGULATION, DRAWN, Bleed
 
 
 @twins(
-    "Whether the systolic pressure was 89 or 90, in a patient given PCC.",
-    unstable_and_reversed="yes",
-    nonmajor_but_reversed=("no", "billing_code"),
+    "Whether an old summary shows that heparin once caused the patient's low platelets, or was cleared of it.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention"),
+    large=True,
+    heparin_was_cleared="yes",
+    heparin_was_the_cause=("no", "negated_mention"),
 )
-def pressure_threshold(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "warfarin")
-    unstable = variant == "unstable_and_reversed"
+def old_platelet_fall(patient: Patient, variant: str) -> Plan:
+    bleed, had_it = Bleed(patient, "warfarin", head=True, revised=True), variant == "heparin_was_the_cause"
+    for stay in bleed.history:
+        stay.skip("heparin_sc", "enoxaparin")
+    old = bleed.history[int(patient.between(4, 16))]
+    old.write("hpi", wording.HIT if had_it else wording.NOT_HIT, in_passing=True)
     bleed.takes()
-    bleed.hemoglobin(bleed.small_fall)
-    bleed.pressure(89 if unstable else 90)
+    bleed.subdural()
     bleed.inr()
     bleed.pcc()
-    bleed.stay.code("shock")
-    return bleed.plan(major_criterion="instability" if unstable else "none")
+    return bleed.plan(prior_hit=had_it)
 
 
 @twins(
-    "Whether promptly ordered PCC was given 2 hours after the scan, or later.",
-    pcc_at_the_deadline="yes",
-    pcc_late=("no", "order_as_administration"),
+    "Whether an old summary records the patient's own refusal of blood products, or only a spouse's.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "billing_code"),
+    large=True,
+    own_standing_refusal="yes",
+    only_a_spouse_refuses=("no", "vitamin_k_alone"),
 )
-def timing(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "warfarin", head=True)
-    late = patient.between(150, 200)
+def old_refusal(patient: Patient, variant: str) -> Plan:
+    bleed, is_own = Bleed(patient, "warfarin"), variant == "own_standing_refusal"
+    old = bleed.history[int(patient.between(4, 16))]
+    old.write("hpi", wording.REFUSES if is_own else wording.SPOUSE_REFUSES, in_passing=True)
     bleed.takes()
-    bleed.hemoglobin(bleed.small_fall)
+    bleed.vitamin_k_alone()
+    return bleed.plan(reason="accepted" if is_own else "none")
+
+
+@twins(
+    "Whether a later summary shows that the patient gave up a refusal which past histories go on repeating.",
+    hazards=("copied_forward", "distant_note", "no_key_word", "billing_code"),
+    large=True,
+    refusal_kept="yes",
+    refusal_given_up=("no", "vitamin_k_alone"),
+)
+def lapsed_refusal(patient: Patient, variant: str) -> Plan:
+    bleed, is_kept = Bleed(patient, "warfarin"), variant == "refusal_kept"
+    place, entry = int(patient.between(3, 7)), patient.wording(wording.REFUSAL_IN_THE_LIST)
+    for stay in bleed.history[place + 1 : place + 7]:
+        stay.write("pmh", entry)
+    bleed.history[place].write("hpi", wording.STILL_REFUSES if is_kept else wording.NOW_ACCEPTS, in_passing=True)
+    bleed.takes()
+    bleed.vitamin_k_alone()
+    return bleed.plan(reason="accepted" if is_kept else "none")
+
+
+@twins(
+    "Whether nearly all of a rightly ordered dose of PCC went in, or only part of it.",
+    hazards=("route_or_dose", "order_vs_done", "calculation", "negated_mention"),
+    nearly_all_given="yes",
+    only_part_given=("no", "order_as_administration"),
+)
+def amount_given(patient: Patient, variant: str) -> Plan:
+    bleed = Bleed(patient, "warfarin", head=True)
+    bleed.takes()
     bleed.subdural()
     bleed.inr()
-    bleed.pcc(minutes=bleed.scanned + (late if variant == "pcc_late" else 120))
+    share = 0.95 if variant == "nearly_all_given" else 0.92 - patient.settings.tolerance_percent / 100
+    bleed.pcc(amount=round(bleed.pcc_dose() * share / 10) * 10)
     return bleed.plan()
 
 
-@twins("Whether the INR was 3.9 or 4.0, with PCC at 25 units/kg.", dose_fits_inr="yes", dose_low_for_inr="no")
-def inr_band(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "warfarin", icu=True)
+@twins(
+    "Whether the higher INR, by which PCC was dosed, stands or is void.",
+    hazards=("void_result", "calculation", "unlinked_row", "billing_code"),
+    first_inr_stands="yes",
+    first_inr_void=("no", "void_result"),
+)
+def doubted_inr(patient: Patient, variant: str) -> Plan:
+    bleed, stands = Bleed(patient, "warfarin"), variant == "first_inr_stands"
+    first = bleed.level = round(patient.settings.middle_inr + patient.between(0.1, 0.3, 1), 1)
     bleed.takes()
     bleed.hemoglobin(bleed.large_fall)
-    bleed.inr(3.9 if variant == "dose_fits_inr" else 4.0)
-    bleed.pcc(25)
-    bleed.stay.code("blood_loss_anemia")
-    return bleed.plan(major_criterion="hemoglobin_fall")
+    bleed.inr(doubt="cleared" if stands else "diluted", attached=False)
+    bleed.pcc()
+    bleed.level = round(patient.settings.middle_inr - patient.between(0.2, 0.4, 1), 1)
+    bleed.inr(bleed.treated - 11, attached=False)
+    return bleed.plan(pretreatment_inr=first if stands else bleed.level)
 
 
 @twins(
-    "Whether plasma or only saline went with the vitamin K.",
-    plasma_and_vitamin_k="yes",
-    vitamin_k_only=("no", "vitamin_k_alone"),
+    "Whether the vitamin K that went with the plasma was given by vein, or by mouth.",
+    hazards=("route_or_dose", "several_records", "calculation", "billing_code"),
+    vitamin_k_by_vein="yes",
+    vitamin_k_by_mouth=("no", "wrong_route"),
 )
-def plasma(patient: Patient, variant: str) -> Plan:
+def route_of_vitamin_k(patient: Patient, variant: str) -> Plan:
     bleed = Bleed(patient, "warfarin", icu=True)
     bleed.takes()
     bleed.hemoglobin(bleed.large_fall)
     bleed.inr()
-    bleed.vitamin_k()
-    bleed.stay.code("blood_loss_anemia")
-    bleed.stay.lab("inr", bleed.at(480), 1.9)
-    bleed.stay.order("Blood Bank", "Frozen Plasma Product Order", bleed.at(80))
-    given, units = variant == "plasma_and_vitamin_k", round(12.5 * patient.weight / 280)
+    bleed.vitamin_k("IV" if variant == "vitamin_k_by_vein" else "PO")
+    bleed.stay.lab("inr", bleed.at(480), 1.8)
+    bleed.stay.order("Blood Bank", "Frozen Plasma Product Order", bleed.at(70))
+    bleed.stay.write("course", wording.PLASMA, title=wording.TITLES)
+    units, first = round(12.5 * patient.weight / 280), patient.between(98, 118)
     volume = round(12.5 * patient.weight / units)
     for unit in range(units):
-        start = bleed.at(bleed.treated + 15 + 45 * unit)
-        bleed.stay.infuse("plasma" if given else "saline", start, volume if given else 250, 40)
-    return bleed.plan(antidote="plasma", antidote_dose=units * volume) if given else bleed.plan()
+        bleed.stay.infuse("plasma", bleed.at(first + 45 * unit), volume, 40)
+    return bleed.plan(antidote="plasma", antidote_dose=units * volume)
 
 
 @twins(
-    "Whether the second vial of idarucizumab was given.",
-    both_vials="yes",
-    second_vial_not_given=("no", "dose_not_given"),
+    "Whether one pressure in the ED, hours before the hemoglobin fell, was low enough to start the clock.",
+    hazards=("one_of_many", "several_records", "window_edge", "passing_mention"),
+    early_pressure_at_the_limit=("yes", "order_as_administration"),
+    early_pressure_below_the_limit="no",
 )
-def vials(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "dabigatran", head=True)
-    both = variant == "both_vials"
+def early_pressure(patient: Patient, variant: str) -> Plan:
+    bleed, is_low = Bleed(patient, "dabigatran"), variant == "early_pressure_below_the_limit"
+    stay, limit, again = bleed.stay, patient.settings.low_pressure, patient.between(185, 205)
     bleed.takes()
     bleed.hemoglobin(bleed.small_fall)
-    bleed.subdural()
-    bleed.give("idarucizumab", 2.5)
-    bleed.stay.give("idarucizumab", bleed.at(bleed.treated + 12), 2.5, status="Administered" if both else "Not Given")
-    return bleed.plan(antidote_dose=5 if both else 2.5)
-
-
-@twins("When rivaroxaban was last taken, with low-dose andexanet.", last_dose_long_ago="yes", last_dose_recent="no")
-def last_dose(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "rivaroxaban", head=True)
-    long_ago, recent = patient.between(11, 16), patient.between(2, 4)
-    hours = recent if variant == "last_dose_recent" else long_ago
-    bleed.takes()
-    bleed.stay.write("hpi", [text.replace("HOURS", f"{hours:g}") for text in wording.LAST_DOSE])
-    bleed.hemoglobin(bleed.small_fall)
-    bleed.subdural()
-    bleed.give("andexanet", 400)
-    return bleed.plan()
+    stay.skip(*BLOOD_COUNT, start=bleed.at(DRAWN + 1), end=bleed.at(again - 1))
+    stay.lab("hemoglobin", bleed.at(again), round(bleed.baseline - bleed.large_fall, 1), reported=bleed.at(again + 25))
+    dip = int(patient.between(46, 66))
+    for minute in (dip - 24, dip, dip + 22, dip + 50, dip + 83, dip + 140):
+        pressure = limit - is_low if minute == dip else limit + patient.between(5, 16)
+        stay.vitals(bleed.at(minute), sbp=pressure)
+    bleed.treated = again + patient.between(48, 62)
+    bleed.give("pcc", patient.settings.stand_in_units)
+    stay.write("course", wording.UNOBTAINABLE, title=wording.TITLES)
+    return bleed.plan(major_criterion="instability" if is_low else "hemoglobin_fall")
 
 
 @twins(
-    "Whether the hemoglobin fell by 1.9 or 2.0, with no antidote given.",
-    nonmajor_left_alone=("yes", "billing_code"),
-    major_left_alone="no",
+    "Whether an addendum finds that the pleural fluid, which the summary calls an effusion, is blood.",
+    hazards=("addendum", "no_key_word", "copied_forward", "negated_mention"),
+    fluid_is_simple="yes",
+    fluid_is_blood=("no", "negated_mention"),
 )
-def fall_threshold(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, patient.choose("apixaban", "dabigatran"))
-    major = variant == "major_left_alone"
+def pleural_fluid(patient: Patient, variant: str) -> Plan:
+    bleed, is_blood = Bleed(patient, patient.choose("apixaban", "dabigatran"), head=True), variant == "fluid_is_blood"
     bleed.takes()
-    bleed.hemoglobin(2.0 if major else 1.9)
-    bleed.stay.code("blood_loss_anemia")
-    return bleed.plan(major_criterion="hemoglobin_fall" if major else "none", baseline_hemoglobin=bleed.baseline)
-
-
-@twins(
-    "Whether andexanet could be had, in a patient given PCC for apixaban.",
-    andexanet_unobtainable="yes",
-    andexanet_in_stock=("no", "negated_mention"),
-)
-def stand_in(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "apixaban", head=True)
-    bleed.takes()
-    bleed.hemoglobin(bleed.small_fall)
-    bleed.subdural()
-    bleed.give("pcc", 2000)
-    if variant == "andexanet_unobtainable":
-        bleed.stay.write("course", wording.UNOBTAINABLE, title=wording.TITLES, supports="reason")
-        return bleed.plan(reason="accepted")
-    bleed.stay.write("course", wording.OBTAINABLE, title=wording.TITLES, decoy="negated_mention")
-    return bleed.plan(reason="none")
-
-
-@twins(
-    "Which antidote an unstable patient on dabigatran got. The missing baseline cannot matter.",
-    idarucizumab_for_dabigatran="yes",
-    andexanet_for_dabigatran="no",
-)
-def agent(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "dabigatran", icu=True)
-    patient.history(clear_days=400)
-    bleed.takes()
-    bleed.hemoglobin(bleed.large_fall, baseline=False)
-    bleed.pressure(bleed.low_pressure)
-    bleed.stay.code("blood_loss_anemia")
-    if variant == "andexanet_for_dabigatran":
-        bleed.give("andexanet", 400)
-    else:
-        bleed.give("idarucizumab", 2.5)
-        bleed.stay.give("idarucizumab", bleed.at(bleed.treated + 8), 2.5)
-        bleed.values["antidote_dose"] = 5
-    return bleed.plan(major_criterion="instability", baseline_hemoglobin=None)
-
-
-@twins(
-    "Whether an INR was drawn before the PCC.",
-    inr_before_pcc="yes",
-    inr_only_afterward=("lack_of_data", "outside_window"),
-)
-def missing_inr(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "warfarin", head=True)
-    bleed.takes()
-    bleed.hemoglobin(bleed.small_fall)
-    bleed.subdural()
-    bleed.stay.skip("inr", "pt", "ptt", start=bleed.at(DRAWN + 1), end=bleed.at(bleed.treated + 30))
-    if variant == "inr_before_pcc":
-        bleed.inr(min(bleed.level, 3.4))
-    else:
-        bleed.stay.skip("inr", "pt", "ptt", end=bleed.at(DRAWN))
-    bleed.pcc(25)
-    return bleed.plan() if variant == "inr_before_pcc" else Plan(bleed.stay, {"pretreatment_inr": None})
-
-
-@twins(
-    "Whether a scalp bleed can be graded against a baseline hemoglobin.",
-    scalp_bleed_only=("yes", "negated_mention"),
-    no_baseline="lack_of_data",
-)
-def missing_baseline(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, patient.choose("apixaban", "rivaroxaban"), head=True)
-    known = variant == "scalp_bleed_only"
-    patient.history(clear_days=400)
-    bleed.takes()
-    bleed.hemoglobin(bleed.small_fall + 0.8, baseline=known)
+    bleed.hemoglobin(bleed.small_fall + 0.4)
     bleed.scan(wording.SCALP_ONLY)
-    bleed.stay.write("course", wording.SCALP_COURSE, title=wording.NEURO, decoy="negated_mention")
-    return bleed.plan(major_criterion="none", baseline_hemoglobin=bleed.baseline if known else None)
+    bleed.stay.image(
+        "ct_chest",
+        bleed.at(bleed.scanned + 12),
+        indication=wording.CHEST_SCAN_FOR,
+        findings={"pleura": wording.EFFUSION},
+        impression=wording.CHEST_IMPRESSION,
+        addendum=wording.FLUID_IS_BLOOD if is_blood else wording.FLUID_IS_SIMPLE,
+        addendum_hours=patient.between(9, 14),
+    )
+    bleed.stay.write("course", wording.SCALP_COURSE, title=wording.NEURO)
+    bleed.stay.write("course", wording.CHEST_COURSE, under="routine")
+    return bleed.plan(major_criterion="critical_site" if is_blood else "none")
 
 
 @twins(
-    "Whether rivaroxaban was treating a clot or preventing one, in a transfused bleed.",
-    full_dose_unreversed="no",
-    prophylaxis_only=("lack_of_data", "prophylactic_dose"),
+    "Whether the scan of the head was made just before the patient left the ED, or just after.",
+    hazards=("amendment", "window_edge", "passing_mention", "route_or_dose"),
+    scanned_after_leaving_the_ed="yes",
+    scanned_in_the_ed=("no", "order_as_administration"),
 )
-def prophylaxis(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "rivaroxaban", icu=True, fibrillation=False)
-    bleed.baseline = patient.between(8.3, 8.6, 1)
-    bleed.visit = patient.today - timedelta(days=9, hours=-10)
-    bleed.hemoglobin(1.7)
-    bleed.stay.code("blood_loss_anemia")
-    bleed.stay.order("Blood Bank", "Red Cell Product Order", bleed.at(80))
-    for minutes in (115, 215):
-        bleed.stay.infuse("red_cells", bleed.at(minutes), 350, 90)
-    bleed.stay.lab("hemoglobin", bleed.at(400), bleed.baseline + 0.3)
-    bleed.stay.trend("hemoglobin", (bleed.stay.at(days=2), 9.0), (bleed.stay.end - timedelta(hours=1), 9.2))
-    if variant == "prophylaxis_only":
-        bleed.takes(wording.AGAINST_A_CLOT, wording.LISTED_LOW)
-        return Plan(bleed.stay, {"anticoagulant": "prophylactic"})
-    bleed.takes(wording.FOR_A_CLOT)
-    return bleed.plan(major_criterion="transfusion")
+def place_of_the_scan(patient: Patient, variant: str) -> Plan:
+    bleed, settings = Bleed(patient, "rivaroxaban", head=True, icu=True), patient.settings
+    left, minutes = (bleed.stay.start - bleed.stay.arrival) / timedelta(minutes=1), patient.between(6, 9)
+    bleed.scanned = left + (-minutes if variant == "scanned_in_the_ed" else minutes)
+    bleed.treated = left + (settings.deadline_minutes + settings.head_deadline_minutes) // 2
+    bleed.takes()
+    hours = settings.recent_hours + patient.between(3, 7)
+    bleed.stay.write("hpi", wording.LAST_TABLET.replace("HOURS", f"{hours:g}"))
+    bleed.subdural()
+    bleed.give("andexanet", settings.andexanet_low)
+    bleed.stay.give("andexanet", bleed.at(bleed.treated + 18), settings.andexanet_low * 1.2, status="Started")
+    return bleed.plan(left_ed=bleed.stay.start)
 
 
 @twins(
-    "Whether the listed apixaban was still being taken, with andexanet ordered and never given.",
-    andexanet_only_ordered=("no", "order_as_administration"),
-    drug_long_stopped=("lack_of_data", "copied_forward"),
+    "Whether the last hemoglobin before a scalp bleed is recent enough to be its baseline.",
+    hazards=("silent_gap", "unlinked_row", "window_edge", "negated_mention"),
+    large=True,
+    baseline_recent_enough="yes",
+    baseline_too_old="lack_of_data",
+)
+def old_baseline(patient: Patient, variant: str) -> Plan:
+    days, is_known = patient.settings.baseline_days, variant == "baseline_recent_enough"
+    bleed = Bleed(patient, patient.choose("apixaban", "rivaroxaban"), head=True, clear_days=days + 30)
+    for before in (patient.between(20, 50), patient.between(60, 100)):
+        visit = patient.today - timedelta(days=before, hours=-11)
+        patient.clinic(visit, routine_labs=False, creatinine=1.0, potassium=4.2, sodium=139, a1c=5.9)
+    bleed.visit_days = days + patient.between(4, 12) * (-1 if is_known else 1)
+    bleed.takes()
+    bleed.hemoglobin(bleed.small_fall + 0.4)
+    bleed.scan(wording.SCALP_ONLY)
+    bleed.stay.write("course", wording.SCALP_COURSE, title=wording.NEURO)
+    return bleed.plan(major_criterion="none", baseline_hemoglobin=bleed.baseline if is_known else None)
+
+
+@twins(
+    "Whether the first INR, which came back after the PCC, was drawn just before it or just after.",
+    hazards=("draw_vs_result", "window_edge", "silent_gap", "unlinked_row"),
+    inr_drawn_before_pcc="yes",
+    inr_drawn_after_pcc=("lack_of_data", "outside_window"),
+)
+def late_inr(patient: Patient, variant: str) -> Plan:
+    bleed, is_before = Bleed(patient, "warfarin", head=True), variant == "inr_drawn_before_pcc"
+    bleed.level, minutes = patient.between(2.3, 2.9, 1), patient.between(4, 8)
+    bleed.takes()
+    bleed.subdural()
+    bleed.stay.skip(*COAGULATION, end=bleed.at(bleed.treated - 10))
+    bleed.inr(bleed.treated + (-minutes if is_before else minutes), attached=False)
+    bleed.pcc()
+    return bleed.plan() if is_before else Plan(bleed.stay, {"pretreatment_inr": None})
+
+
+@twins(
+    "Whether an earlier admission ended the apixaban that both lists still carry.",
+    hazards=("copied_forward", "distant_note", "no_key_word", "order_vs_done"),
+    large=True,
+    drug_kept_on=("no", "order_as_administration"),
+    drug_ended_earlier=("lack_of_data", "copied_forward"),
 )
 def stale_list(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "apixaban")
+    bleed, was_ended = Bleed(patient, "apixaban"), variant == "drug_ended_earlier"
+    for number, stay in enumerate(bleed.history[:4]):
+        stay.write("home_medications", wording.listed("apixaban"))
+        stay.prescribe("apixaban", stay.at(hours=5), stay.at(hours=30) if was_ended and not number else None)
+        if number or not was_ended:
+            stay.write("discharge_medications", wording.listed("apixaban", "discharge"))
+    last = bleed.history[0]
+    told = wording.ENDED.replace("DAYS", str((bleed.stay.arrival - last.end).days)) if was_ended else wording.KEPT_ON
+    last.write("course", told, under="fibrillation")
+    bleed.takes(None)
     bleed.hemoglobin(bleed.large_fall)
-    bleed.pressure(bleed.low_pressure)
-    bleed.stay.code("blood_loss_anemia")
-    bleed.stay.prescribe("andexanet", bleed.at(bleed.treated - 14), dose=400, given=False)
-    if variant == "drug_long_stopped":
-        bleed.takes(wording.STOPPED)
-        return Plan(bleed.stay, {"anticoagulant": "stopped"})
-    bleed.takes(wording.STILL_TAKING)
-    return bleed.plan(major_criterion="instability")
+    bleed.stay.give("andexanet", bleed.at(bleed.treated), patient.settings.andexanet_low, status="Not Given")
+    return Plan(bleed.stay, {"anticoagulant": "stopped"}) if was_ended else bleed.plan()
 
 
 @twins(
-    "Whether the scan was definite or equivocal, with no antidote given.",
-    subdural_unreversed="no",
-    equivocal_scan="medically_ambiguous",
+    "Whether the admission has a medication record, when PCC was ordered and taken from the ED's cabinet.",
+    hazards=("silent_gap", "order_vs_done", "several_records", "billing_code"),
+    pcc_never_charted=("no", "order_as_administration"),
+    no_medication_record=("lack_of_data", "order_as_administration"),
 )
-def doubtful_scan(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, patient.choose("apixaban", "dabigatran"), head=True)
+def only_dispensed(patient: Patient, variant: str) -> Plan:
+    bleed = Bleed(patient, "warfarin")
     bleed.takes()
-    bleed.hemoglobin(bleed.small_fall)
-    if variant == "subdural_unreversed":
-        bleed.subdural()
-        return bleed.plan()
-    bleed.scan(wording.DOUBTFUL_SCAN, wording.DOUBTFUL_FINDING)
-    bleed.stay.write("course", wording.DOUBTFUL_COURSE, title=wording.NEURO, supports="major_criterion")
-    return bleed.plan(major_criterion="doubtful_site")
+    bleed.vitamin_k_alone()
+    bleed.stay.prescribe("pcc", bleed.at(bleed.treated - 14), dose=bleed.pcc_dose(), given=False)
+    bleed.stay.dispense("pcc", bleed.at(bleed.treated - 4))
+    if variant == "pcc_never_charted":
+        return bleed.plan(emar_present=True)
+    bleed.stay.omit("emar", "emar_detail")
+    return Plan(bleed.stay, {"emar_present": False})
 
 
 @twins(
-    "Whether the teams agreed that a recent embolism ruled out an antidote.",
-    risk_outweighed_benefit="yes",
-    risk_disputed="medically_ambiguous",
+    "Whether an addendum shows that the endoscopist came round to withholding an antidote, or never did.",
+    hazards=("addendum", "conflicting_sources", "no_key_word", "billing_code"),
+    both_teams_came_round="yes",
+    one_team_held_out="medically_ambiguous",
 )
 def thrombotic_risk(patient: Patient, variant: str) -> Plan:
-    bleed = Bleed(patient, "warfarin", fibrillation=False)
-    agreed = variant == "risk_outweighed_benefit"
-    bleed.visit = patient.today - timedelta(days=8, hours=-10)
+    bleed, agreed = Bleed(patient, "warfarin", fibrillation=False), variant == "both_teams_came_round"
+    bleed.visit_days = 8
     bleed.takes(wording.FOR_AN_EMBOLISM)
     bleed.stay.write("pmh", wording.RECENT_CLOT)
-    bleed.hemoglobin(bleed.large_fall)
-    bleed.inr()
-    bleed.vitamin_k()
-    bleed.stay.code("blood_loss_anemia")
-    reason = wording.RISK_AGREED if agreed else wording.RISK_DISPUTED
-    bleed.stay.write("course", reason, title=wording.TITLES, supports="reason")
+    bleed.vitamin_k_alone()
+    bleed.stay.write("course", wording.RISK_TOO_HIGH, title=wording.TITLES)
     bleed.stay.write("transitional", "Hematology to see {him} within the week about [an IVC filter|treating the PE].")
+    bleed.stay.addendum(wording.CAME_ROUND if agreed else wording.HELD_OUT, days=patient.between(4, 11))
     return bleed.plan(reason="accepted" if agreed else "disputed")
+
+
+@twins(
+    "Whether an addendum upholds the subdural that the summary quotes, or can no longer tell.",
+    hazards=("addendum", "copied_forward", "no_key_word", "negated_mention"),
+    subdural_upheld="no",
+    subdural_put_in_doubt="medically_ambiguous",
+)
+def second_reading(patient: Patient, variant: str) -> Plan:
+    bleed, stands = Bleed(patient, patient.choose("apixaban", "dabigatran"), head=True), variant == "subdural_upheld"
+    bleed.takes()
+    bleed.hemoglobin(bleed.small_fall)
+    addendum = wording.UPHELD if stands else wording.IN_DOUBT
+    bleed.scan(wording.THIN_SUBDURAL, wording.THIN_FINDING, addendum=addendum, addendum_hours=patient.between(170, 220))
+    bleed.stay.write("course", wording.OBSERVED, title=wording.NEURO)
+    return bleed.plan(major_criterion="critical_site" if stands else "doubtful_site")

@@ -13,27 +13,17 @@ def decide(audit: Auditor) -> str:
         return "lack_of_data"
     audit.report("anticoagulant", drug, listed.matching(drug))
 
-    coded = audit.diagnoses(["D62", "R57"], ["2851", "7855"])
-    scanned = summary.where(lambda sentence: sentence.section == "Pertinent Results").matching("subdural|intracranial")
+    coded = audit.diagnoses(["D62"], ["2851"]) or audit.diagnoses(["K264"], ["532"])
+    scanned = summary.where(lambda sentence: sentence.section == "Pertinent Results").matching("acute.*subdural")
     criterion = "critical_site" if scanned else "hemoglobin_fall" if coded else "none"
     audit.report("major_criterion", criterion, scanned or coded)
     if criterion == "none":
         return "yes"
 
-    orders = audit.prescriptions([ANTIDOTES[drug]])
-    if orders:
+    if orders := audit.prescriptions([ANTIDOTES[drug]]):
         audit.report("antidote_time", orders.time, orders.first())
         audit.report("antidote_dose", sum(order.value or 0 for order in orders), orders)
-    if reason := summary.matching("stock|unavailable|back order|be obtained|outweigh|withheld|decided against"):
-        audit.report("reason", "accepted", reason)
         return "yes"
-    if drug != "warfarin":
-        return "yes" if orders else "no"
-    if not orders:
-        vitamin_k = audit.prescriptions(["Phytonadione"])
-        audit.report("vitamin_k_time", vitamin_k.time, vitamin_k)
-        return "yes" if vitamin_k else "no"
-    inr, weight = audit.labs("inr").highest(), audit.flowsheet([226512]).value
-    audit.report("pretreatment_inr", inr.value, inr)
-    too_little = weight and (inr.value or 0) >= 4 and (orders.value or 0) / weight < 30
-    return "no" if too_little else "yes"
+    vitamin_k = audit.prescriptions(["Phytonadione"])
+    audit.report("vitamin_k_time", vitamin_k.time, vitamin_k)
+    return "yes" if vitamin_k else "no"

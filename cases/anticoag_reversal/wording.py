@@ -1,50 +1,42 @@
-"""What the notes say about the anticoagulant, the scan and the choice of treatment. DRUG and HOURS are filled in."""
+"""What the notes say about the anticoagulant, the scans, the choice of treatment and the history behind it."""
 
 BRANDS = {"warfarin": "Coumadin", "dabigatran": "Pradaxa", "apixaban": "Eliquis", "rivaroxaban": "Xarelto"}
-LISTED = {
-    "warfarin": "Warfarin [4|5] mg PO DAILY16",
-    "dabigatran": "Dabigatran Etexilate 150 mg PO BID",
-    "apixaban": "Apixaban 5 mg PO BID",
-    "rivaroxaban": "Rivaroxaban 20 mg PO DAILY",
+_TABLETS = {
+    "warfarin": ("Warfarin", "4", "mg", "PO", "DAILY16"),
+    "dabigatran": ("Dabigatran Etexilate", "150", "mg", "PO", "BID"),
+    "apixaban": ("Apixaban", "5", "mg", "PO", "BID"),
+    "rivaroxaban": ("Rivaroxaban", "20", "mg", "PO", "DAILY"),
 }
-LISTED_LOW = "Rivaroxaban 10 mg PO DAILY"
 
-TAKING = [
-    "{He} was started on DRUG [in clinic|by {his} cardiologist] about two months ago and [has not missed a dose|takes it faithfully].",
-    "Since a cardiology visit about two months ago {he} has been on DRUG for stroke prevention, [from a pillbox|with good adherence].",
-    "{His} newest medicine is DRUG, [begun|added] some weeks ago for AF, and {his} pharmacy confirms an up-to-date fill.",
-]
-STILL_TAKING = [
-    "{He} had thought of stopping DRUG three weeks ago [over its cost|because of bruising], but kept taking it every day.",
-    "DRUG was stopped for two days around a dental extraction last month, then [resumed|restarted] as before.",
-    "{He} nearly ran out of DRUG a month ago, but a refill came in time and {he} has kept taking it.",
-]
-STOPPED = [
-    "{He} stopped DRUG three weeks ago [over its cost|because of bruising], which {his} [family|pharmacy] confirms.",
-    "DRUG was stopped for a dental extraction a month ago, and {he} never went back on it.",
-    "{He} ran out of DRUG a month ago and has had none since, although it is still on {his} list.",
-]
-FOR_A_CLOT = [
-    "{He} has been on DRUG since a knee replacement elsewhere four weeks ago, after which {he} had a popliteal DVT.",
-    "A month ago {he} had a hip replaced at an outside hospital, developed a femoral DVT, and went home on DRUG.",
-    "{His} orthopedist is treating a leg clot with DRUG, found after a joint replacement at ___ last month.",
-]
-AGAINST_A_CLOT = [
-    "{He} has been on DRUG since a knee replacement elsewhere four weeks ago, to prevent a DVT.",
-    "A month ago {he} had a hip replaced at an outside hospital and went home on five weeks of DRUG as DVT prophylaxis.",
-    "{His} orthopedist prescribed DRUG to prevent leg clots after a joint replacement at ___ last month.",
-]
-LAST_DOSE = [
-    "{His} last dose was [about|roughly] HOURS hours before {he} arrived.",
-    "By {his} [pillbox|own account], {he} last took it HOURS hours before reaching the ED.",
-    "{He} puts the most recent tablet at HOURS hours prior to arrival.",
-]
+
+def listed(drug: str, which: str = "home") -> str:
+    """Return a drug's line in the home or discharge list."""
+    return f"<<{which}_medication={';'.join(_TABLETS[drug])}: {' '.join(_TABLETS[drug])}>>"
+
+
+def naming(story: str, drug: str, name: str) -> str:
+    """Return a story with the drug, under one of its names, in place of DRUG."""
+    return story.replace("DRUG", f"<<taking={drug}: {name}>>")
+
+
+TAKING = (
+    "[{He} was started on|{His} cardiologist put {him} on|{His} PCP began] DRUG [for AF |for stroke prevention |]"
+    "[about two months ago|some weeks ago|six or seven weeks ago], and {he} [has not missed a dose|takes it faithfully|"
+    "takes it from a pillbox|had it as usual yesterday]."
+)
+FOR_AN_EMBOLISM = "{He} has [taken|been on|stayed on] DRUG [daily |]since a [pulmonary embolism|large PE] [last month|some weeks ago|about a month ago]."
+LAST_TABLET = "[By {his} pillbox|By {his} own account], {he} last took {his} blood thinner <<last_tablet=HOURS: HOURS hours before [reaching the ED|arrival]>>."
 ELSEWHERE = [
-    ("family", "[Mother|Father] took warfarin and had a [subdural hematoma|bleeding ulcer] late in life."),
-    ("family", "A [sister|brother] is on [Eliquis|Pradaxa] for an irregular heartbeat."),
-    ("pmh", "Calf DVT after a long flight ten years ago, three months of Coumadin then"),
-    ("pmh", "Concussion years ago, CT without hemorrhage"),
+    (
+        "family",
+        "[An aunt|An uncle] <<other_anticoagulant: took warfarin>> and had a [subdural hematoma|bleeding ulcer] late in life.",
+    ),
+    ("family", "A [cousin|nephew] <<other_anticoagulant: is on [Eliquis|Pradaxa]>> for an irregular heartbeat."),
+    ("pmh", "Calf DVT after a long flight twenty years ago, <<other_anticoagulant: three months of Coumadin then>>"),
 ]
+_DEVICE = "[A TEE|Follow-up echo|A planned TEE] [during the stay|while {he} was here] showed that the [appendage occluder|Watchman] placed [last year|at another hospital]"
+ENDED = f"{_DEVICE} [has sealed|is fully sealed], so cardiology <<ended=DAYS: [retired|took {{him}} off] {{his}} [blood thinner|DOAC] [for good|permanently]>>."
+KEPT_ON = f"{_DEVICE} [still leaks|has not sealed], so cardiology <<taking=apixaban: [kept|is leaving] {{him}} on {{his}} [blood thinner|DOAC] [for good|permanently]>>."
 
 TITLES = ["Anticoagulation", "Antithrombotic therapy", "Bleeding risk"]
 COURSE = [
@@ -52,59 +44,69 @@ COURSE = [
     "All blood thinners were [kept off|left off] {his} inpatient orders. Whether and when to use one again is left to the clinic.",
     "{He} was discharged off anticoagulation, [after a talk about|having discussed] the risks of clotting and of bleeding.",
 ]
+PLASMA = "{His} INR was [brought down|corrected] with [FFP|plasma] and vitamin K."
 
 SCAN_FOR = ["Fall with head strike, evaluate for bleed", "Head trauma, scalp laceration"]
-SUBDURAL = [
-    "Acute {side} [convexity|frontoparietal] subdural hematoma, [5|6|7] mm thick, without midline shift.",
-    "[Thin|Small] layer of acute subdural blood over the {side} hemisphere. No herniation.",
-    "No fracture. There is a [5|6] mm acute {side} subdural hemorrhage with minimal mass effect.",
-]
-SUBDURAL_FINDING = "Crescentic hyperdense collection along the {side} convexity."
+SUBDURAL = (
+    "[There is an|An|No fracture, but an] <<site=skull: acute {side} [convexity|frontoparietal|temporoparietal] subdural"
+    " [hematoma|hemorrhage]>>, [4|5|6|7] mm [thick|in depth], [without midline shift|with minimal mass effect|with no herniation]."
+)
+SUBDURAL_FINDING = "[A crescentic|A crescent-shaped] <<site=skull: [hyperdense|high-density] [extra-axial |]collection>> [lies along|overlies|tracks over] the {side} [convexity|hemisphere]."
 BRAIN = "Gray-white differentiation is preserved. No large territorial infarct."
-SCALP_ONLY = [
-    "Large {side} parietal scalp hematoma. No intracranial hemorrhage or fracture.",
-    "{Side} subgaleal hematoma, without underlying fracture or subdural hemorrhage.",
-    "No subdural hematoma or other intracranial blood. {Side} scalp hematoma and laceration.",
-]
-DOUBTFUL_SCAN = [
-    "A 2 mm density along the falx is equivocal for subdural blood versus dural calcification.",
-    "Thin {side} frontal hyperdensity may be subdural hemorrhage or streak artifact, and the two cannot be told apart.",
-    "Indeterminate {side} tentorial thickening, either trace subdural hematoma or normal dura.",
-]
-DOUBTFUL_FINDING = "Faint linear hyperdensity, as described below."
+SCALP_ONLY = "[Large|Moderate] {side} [parietal scalp|subgaleal] hematoma, with <<site=none: no [intracranial|subdural] hemorrhage>> or fracture."
+THIN_SUBDURAL = "[Trace|Very thin|Tiny] <<site=skull: acute subdural [blood|hemorrhage]>> along the [anterior|posterior] falx, [2|3] mm [thick|at most], without mass effect."
+THIN_FINDING = "A [thin|fine|slender] <<site=skull: [hyperdense|dense] [band|stripe|line] [lies along|runs beside|abuts] the falx>>[ on several images| near the vertex|]."
+_REREAD = "[At neuroradiology conference|On peer review|On review of the thin sections], the [density|band|stripe] [along|beside] the falx"
+UPHELD = f"{_REREAD} was [weighed against|compared with] calcified dura, and <<site=skull: [can only be|is clearly] [fresh|acute] clot>>."
+IN_DOUBT = (
+    f"{_REREAD} <<site=doubtful: [could as well be|is just as likely to be] calcified dura as [fresh|acute] clot>>, and"
+    " [these images cannot tell them apart|nothing here separates the two]."
+)
 NEURO = ["Neuro", "Neurologic status"]
 SUBDURAL_COURSE = [
-    "Neurosurgery [saw {him} for|reviewed] the subdural and advised observation, with a scan in clinic in four weeks.",
-    "The extra-axial bleed was managed without an operation, on neurosurgery's advice.",
+    "Neurosurgery [saw {him} for|reviewed] <<site=skull: the subdural>> and advised [observation|watching it], with a scan in clinic in [two|four|six] weeks.",
+    "<<site=skull: The [extra-axial|subdural] [bleed|collection]>> was [managed|followed] without [an operation|surgery], [on neurosurgery's advice|as neurosurgery advised].",
 ]
+OBSERVED = "Neurosurgery [looked at|reviewed] the scan and advised observation, with another in clinic in four weeks."
 SCALP_COURSE = [
-    "{He} was observed for a delayed subdural, of which there was never any sign.",
-    "Neurosurgery was not needed, as the bleeding was all outside the skull.",
+    "{He} was observed for a delayed subdural, of which there was <<site=none: never any sign>>.",
+    "Neurosurgery was not needed, as the head CT showed <<site=none: nothing inside the skull>>.",
 ]
-DOUBTFUL_COURSE = [
-    "Neurosurgery could not tell whether the CT finding was blood, and advised observation and a scan in clinic.",
-    "A second radiologist was no more certain about the density on CT, and {he} was simply observed.",
-]
+CHEST_SCAN_FOR = ["Fall, {side} chest wall tenderness", "Fall onto the {side} side, evaluate for rib fracture"]
+EFFUSION = "[Small|A small] layering {side} pleural effusion. No pneumothorax."
+CHEST_IMPRESSION = "No [displaced |]rib fracture or pneumothorax. Small {side} pleural effusion."
+CHEST_COURSE = (
+    "{His} sore chest wall was [treated|managed] with incentive spirometry, and the small effusion was not tapped."
+)
+_MEASURED = (
+    "[On attending review|At the morning readout|On a second look], the {side} pleural fluid [was measured at|measures]"
+)
+FLUID_IS_BLOOD = f"{_MEASURED} [55|58|62|64] HU, and <<site=elsewhere: is [fresh|acute] clot rather than [simple fluid|a simple effusion]>>."
+FLUID_IS_SIMPLE = (
+    f"{_MEASURED} [4|6|8|9] HU, and <<site=none: is [simple fluid|a simple effusion] rather than [fresh|acute] clot>>."
+)
 
-UNOBTAINABLE = [
-    "Pharmacy had no andexanet in stock that [day|shift], so Kcentra was used.",
-    "Andexanet was [requested but unavailable|on back order], and {he} was given 4F-PCC instead.",
-    "PCC was chosen on hematology's advice, as andexanet could not be obtained [in time|from any nearby hospital].",
-]
-OBTAINABLE = [
-    "Andexanet, unavailable last year, was back in stock; Kcentra was used.",
-    "Pharmacy confirmed that andexanet was no longer on back order, and {he} was given 4F-PCC.",
-    "A report that andexanet was out of stock proved mistaken before anything was ordered, and {he} received PCC.",
-]
+UNOBTAINABLE = (
+    "[When {his} count fell|Once the repeat count was back], [pharmacy|the ED pharmacist] <<reason=unobtainable: [had no|could find no]"
+    " [Praxbind|idarucizumab] [on the shelf|in the building|anywhere on campus]>>, so {he} [got|received|was given] [Kcentra|4F-PCC]."
+)
 RECENT_CLOT = "[Saddle|Submassive] pulmonary embolism [three|four] weeks ago at an outside hospital"
-FOR_AN_EMBOLISM = "{He} has taken DRUG since a pulmonary embolism [last month|some weeks ago]."
-RISK_AGREED = [
-    "GI and hematology agreed that with so recent a PE the risk of thrombosis outweighed any gain from PCC or plasma.",
-    "Rapid reversal was deliberately withheld, as both teams judged the danger of another embolism to be the greater.",
-    "After discussion, the attending and hematology decided against Kcentra or plasma because of the fresh clot.",
-]
-RISK_DISPUTED = [
-    "GI and hematology disagreed on whether so recent a PE outweighed the gain from PCC or plasma, and never settled it.",
-    "Hematology thought rapid reversal too dangerous after the embolism and GI thought it essential; no consensus was reached.",
-    "Whether the fresh clot ruled out Kcentra or plasma remained unresolved between the attending and hematology.",
-]
+RISK_TOO_HIGH = (
+    "[With so recent a PE|Given the fresh embolism], hematology <<reason=accepted: [judged|thought|found] [another clot|a new thrombosis]"
+    " the [greater|graver] danger>>, and {he} [got no|was not given] [Kcentra|PCC] or plasma."
+)
+_ENDOSCOPIST = "[The GI attending, who scoped {him},|Dr. ___ of GI, who did the endoscopy,] [asks it noted|wishes it recorded] that GI [pressed|argued] for [factor concentrate|Kcentra] that [day|shift]"
+CAME_ROUND = f"{_ENDOSCOPIST}, and <<reason=accepted: [was won over by|came to share] hematology's [view|reasoning]>> [within the hour|before the procedure]."
+HELD_OUT = f"{_ENDOSCOPIST}, and <<reason=disputed: [still thinks|continues to hold] that it was needed>>, while hematology [stands by|keeps to] its advice."
+
+_PLATELETS = "[Years ago|Long ago|Some years back], [a week into|eight days into] [Lovenox|enoxaparin|dalteparin] shots after [an operation|surgery] elsewhere, {his} [platelets|platelet count] [fell by two thirds|crashed]"
+HIT = f"{_PLATELETS}; <<hit=shown: [the serotonin release assay|the SRA] was [positive|strongly positive]>>, and {{he}} was [switched to|moved to] [argatroban|bivalirudin]."
+NOT_HIT = f"{_PLATELETS}; <<hit=ruled_out: [the serotonin release assay|the SRA] was [negative|clearly negative]>>, and [linezolid|Bactrim] [proved|turned out] to be the cause."
+
+_DIRECTIVE = "[a signed directive|a signed card|a witnessed form] from [the Kingdom Hall|the congregation], [ruling out|forbidding] for all time anything [made|derived] from [donors|a donor], [plasma and clotting factors|factor concentrates and plasma] included"
+REFUSES = f"{{He}} [brought|handed in|gave us] <<refusal=standing: {{his}} own copy of {_DIRECTIVE}>>, [and stands by it|which {{he}} affirmed]."
+SPOUSE_REFUSES = f"{{He}} [brought|handed in|gave us] by mistake <<refusal=other: {{his}} spouse's copy of {_DIRECTIVE}>>, [and has no such objection|which {{he}} does not share]."
+REFUSAL_IN_THE_LIST = "<<refusal=standing: Jehovah's Witness, [declines|refuses] all blood products>>[, fractions included| and fractions]"
+_FAITH = "[Since {his} last stay|Over the past months|This year] {he} has [moved to a new|joined another] [church|congregation], and"
+STILL_REFUSES = f"{_FAITH} <<refusal=standing: [has renewed|has signed afresh] {{his}} old directive: {{he}} [would still take|will still have] nothing from a donor>>, [whatever the need|even to save {{his}} life]."
+NOW_ACCEPTS = f"{_FAITH} <<refusal=given_up: [has torn up|has cancelled] {{his}} old directive: {{he}} [would now take|will now have] anything from a donor>>, [should the need arise|if it were advised]."
