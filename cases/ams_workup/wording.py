@@ -1,86 +1,104 @@
-"""What the summary says about the patient's mental state, and about the grounds for further tests."""
+"""What the notes say about the patient's mental state, and about the grounds for further tests."""
 
 TITLES = ["Neuro", "Mentation", "Cognition"]
-ONSET = [
-    "Since [yesterday|last night] {he} has been confused, calling relatives by the wrong names.",
-    "Today {he} was [newly|acutely] disoriented, and kept drifting off in mid-sentence.",
-    "{His} family describes a [marked|sudden] change in mental status, with rambling speech and inattention.",
-]
-COURSE = [
-    "{His} delirium waxed and waned for [two|three] days, and then cleared.",
-    "The confusion was [thought|felt] to be multifactorial, and had lifted by discharge.",
-    "Altered mental status persisted into the [second|third] day before {he} returned to baseline.",
-]
-CLEAR_ONSET = [
-    "{His} family has noticed no confusion, and {he} gave the history {his} usual way.",
-    "Though tired, {he} has had no change in mental status.",
-    "{He} had delirium after an operation two years ago, and nothing of the kind since.",
-]
-CLEAR_COURSE = [
-    "Delirium was never present on the twice-daily nursing screens.",
-    "{He} was attentive and oriented throughout, without confusion.",
-]
+ONSET = (
+    "[Since yesterday|Since last night|Over the past day|From this morning], [family say|a relative says|by report] {he} has"
+    " <<altered=present: [been|seemed|become] [newly |acutely |][confused|disoriented|muddled]>>, [and answers off the point|"
+    "and does not follow what is said|and gives odd replies|and loses the thread]."
+)
+COURSE = (
+    "<<altered=present: [{His}|The] [delirium|confusion|altered mental status]>> [waxed and waned|came and went|lingered]"
+    " for [two|three|four] days, [and then cleared|and had lifted by discharge|before {he} returned to baseline]."
+)
+_DEAF = "[{His} audiologist has since found|It has since emerged|{His} family has since found] that {his} hearing aids were dead [all that week|from before {he} came in]"
+_REVIEWED = "[Geriatrics|The attending] went back over the [nursing screens|bedside testing] done in writing"
+UPHELD = f"{_DEAF}. {_REVIEWED}, and <<altered=present: [found|confirms] that {{his}} [attention|thinking] was truly impaired>> [at first|on arrival], as described."
+TAKEN_BACK = (
+    f"{_DEAF}. {_REVIEWED}, and <<altered=withdrawn: [found|confirms] that {{his}} [attention and thinking|thinking and"
+    " orientation] were intact from first to last>>; {he} simply could not hear, and the summary is corrected to that effect."
+)
+SCAN_FOR = ["Confusion, evaluate for an acute process", "Altered mental status, rule out hemorrhage"]
+WATCHED_IN_THE_ICU = "{He} was [drowsy|sleepy] enough at first to be watched in the ICU for {his} airway."
 ASIDES = [
-    "Family saw no seizure activity.",
-    "There has been no headache or photophobia to suggest meningitis.",
-    "{He} has had no shaking spells, and no history of seizures.",
+    "Family saw <<seizure=none: no seizure activity>>.",
+    "There has been <<cns_infection=none: no headache or photophobia to suggest meningitis>>.",
+    "{He} has had <<seizure=none: no shaking spells, and no history of seizures>>.",
 ]
+RELATIVES_LIVER = "[A cousin|An uncle] <<liver_disease=none: [has|died of] [alcoholic |]cirrhosis>>."
 FALL = [
     "{He} also fell in the [bathroom|kitchen] [yesterday|two days ago] and struck {his} head.",
     "There is a bruise over the {side} temple from a fall [yesterday|the night before].",
 ]
 
-RELATIVES_LIVER = ["[Brother|Sister] has cirrhosis from hepatitis C.", "An uncle died of [alcoholic |]cirrhosis."]
-RELATIVES_OTHER = [
-    "[Brother|Sister] has emphysema from smoking.",
-    "An uncle died of [a ruptured aneurysm|lung disease].",
-]
+FLANK_PAIN = ["{Side} flank pain, evaluate for stone", "Flank discomfort, rule out obstruction"]
+NO_STONE = "No [urinary tract stone|obstructing calculus] or hydronephrosis."
+SCANNED_FOR_PAIN = "[Passing|Brief] flank pain was imaged, and [went with|answered to] acetaminophen."
+SCARRED_LIVER = (
+    "<<liver_disease=present: [Small|Shrunken], with a [coarsely |finely |]nodular [surface|contour]>> and [an enlarged|a"
+    " hypertrophied] caudate, with [a recanalized umbilical vein|splenorenal shunting] and [perigastric|paraesophageal] collaterals."
+)
+FATTY_LIVER = (
+    "<<liver_disease=none: [Mildly|Diffusely] fatty, with a smooth and not nodular [surface|contour]>> and a normal caudate,"
+    " with no [recanalized umbilical vein|splenorenal shunting] or [perigastric|paraesophageal] collaterals."
+)
+CIRRHOSIS_IN_THE_LIST = (
+    "<<liver_disease=listed: [NASH cirrhosis|Cirrhosis|Cryptogenic cirrhosis]>>[ (per outside records)|, compensated|]"
+)
+_BIOPSY = "[Last month|Some weeks ago|This spring|Not long ago] [hepatology|{his} GI doctor] [took|obtained] a transjugular core with wedged pressures, which"
+BORNE_OUT = (
+    f"{_BIOPSY} <<liver_disease=present: showed [stage 4 fibrosis|F4 scarring] and a [raised|high] gradient, and [bore out|upheld]"
+    " the hepatic diagnosis [on {his} list|that {he} carries]>>."
+)
+DISPROVED = (
+    f"{_BIOPSY} <<liver_disease=disproved: showed [no fibrosis at all|no scarring whatever] and a normal gradient, and"
+    " [overturned|did away with] the hepatic diagnosis [on {his} list|that {he} carries]>>."
+)
 
-MENINGITIS = [
-    "With headache and nuchal rigidity, there was [real|strong] concern for meningitis.",
-    "Neurology [raised concern for|suspected] HSV encephalitis, given {his} headache and personality change.",
-    "{He} had photophobia and a stiff neck, and meningitis was high on the differential.",
-]
-MENINGITIS_DISPUTED = [
-    "The team and neurology disagreed on whether {his} stiff neck was arthritis or a sign of meningitis, and left it there.",
-    "It remained unclear whether there were grounds to suspect meningitis, as examiners differed on nuchal rigidity.",
-]
-LP_DONE = [
-    "A lumbar puncture was [done|performed] at the bedside, and the fluid was bland.",
-    "LP was uncomplicated, with clear fluid.",
-]
-LP_PLANNED = [
-    "A lumbar puncture was [planned|arranged] for the next morning, by which time {he} looked better.",
-    "Consent for LP was obtained and the procedure team was [paged|booked].",
-    "LP was requested from IR, and was put off twice for scheduling.",
-]
-LP_UNSAFE = [
-    "Lumbar puncture was [judged|felt to be] unsafe on apixaban.",
-    "LP was contraindicated, as {he} had taken apixaban that morning.",
-    "{His} health care proxy [refused|declined] a lumbar puncture after hearing the risks.",
-]
-LP_SAFE = [
-    "Apixaban was held, after which anesthesia saw no reason that a lumbar puncture would be unsafe.",
-    "LP was not contraindicated once apixaban had washed out, and {his} proxy agreed to it.",
-    "{He} declined a lumbar puncture in a prior admission elsewhere, but this time {his} proxy consented.",
-]
+_SMALL_MEALS = "{He} [has eaten|has kept to|has preferred] [small, bland|light, frequent] meals ever since [an emergency operation|surgery] for a [perforated|ruptured] ulcer [in {his} thirties|decades ago|as a young {man}], when"
+ANTRUM_REMOVED = f"{_SMALL_MEALS} <<gut_surgery=present: the antrum was [taken out|resected] and [a Billroth II|a loop of jejunum] [sewn on|brought up]>>."
+ULCER_PATCHED = f"{_SMALL_MEALS} <<gut_surgery=none: the [antrum was|hole was] [patched with omentum|oversewn] and nothing was [taken out|resected]>>."
+_BOWELS = "{His} bowels have been [on the loose side|somewhat irregular|unpredictable] ever since [a volvulus|a twisted bowel] [in {his} forties|decades ago|many years ago], when [surgeons|a surgeon] [took out|removed]"
+ILEUM_REMOVED = f"{_BOWELS} <<gut_surgery=present: the cecum with the last [two feet|60 cm|half meter] of small [bowel|intestine]>>."
+SIGMOID_REMOVED = (
+    f"{_BOWELS} <<gut_surgery=none: [a foot|30 cm] of the sigmoid, and none of the small [bowel|intestine]>>."
+)
 
-SEIZURE = [
-    "A nurse saw a minute of [right|left] arm jerking with gaze deviation, concerning for seizure.",
-    "{He} had bitten {his} tongue and been incontinent, and was [thought|felt] to be postictal.",
-    "Repeated staring spells raised concern for nonconvulsive seizures.",
-]
-SEIZURE_DISMISSED = [
-    "Seizure was considered and excluded at the bedside, as the shaking was shivering that stopped with a blanket.",
-    "{His} only seizure was forty years ago, after a concussion.",
-    "A report of seizure at triage proved to be an error; it concerned another patient.",
-]
-SEIZURE_DOUBTFUL = [
-    "Witnesses disagreed on whether {he} had had a seizure or was just shivering, and neurology could not say if there was anything to pursue.",
-    "It remained unclear whether a brief twitch seen by a visitor gave any grounds to suspect a seizure.",
-]
+NEGATIVE = ["NEG.  SPECIMEN RECEIVED SHORT, RUN ONCE.", "Short sample, result checked.  NEG."]
+NOT_RUN = ["QNS.  SPECIMEN RECEIVED SHORT, NOT RUN.", "Short sample, unable to perform.  QNS."]
 TOX_CLAIMED = [
     "A tox screen was [sent|requested] along with the other metabolic studies.",
-    "The workup was to include serum and urine tox screens.",
-    "Urine and serum toxicology were [ordered|added on] in the ED.",
+    "Toxicology was [sent|added on] in the ED.",
 ]
+_DYE = "[In reconciling the injector log|On a check of the contrast log|During a routine audit], [we found|the technologist found] that a [syringe|dose] of [Omnipaque|iohexol]"
+DYE_FIRST = f"{_DYE} <<only_with_contrast: [went in|was injected] [before the first image|ahead of the only series]>> of this study, [in error|by mistake], and the technique above should be read so."
+NO_DYE = f"{_DYE} was [drawn up|loaded] [before the first image|ahead of the only series] of this study, [in error|by mistake], and was thrown away unused."
+
+MENINGITIS = (
+    "With [fever and a stiff neck|headache, fever and photophobia] [on arrival|in the ED], <<cns_infection=present: there was"
+    " [real|strong|early] concern for [meningitis|meningoencephalitis]>>, and {he} was covered [empirically|with antibiotics]."
+)
+PUNCTURE_DONE = "[A lumbar puncture|LP] was uncomplicated, and the fluid was bland."
+PUNCTURE_UNSAFE = (
+    "[Anesthesia|Neurology|The procedure team] <<excuse=lumbar_puncture: would not [put a needle in {his} back|tap {him}]>>"
+    " [with apixaban on board|so soon after apixaban], [for fear of|given the danger of] [an epidural|a spinal] [hematoma|bleed]."
+)
+PUNCTURE_PLANNED = "A tap was [penciled in|talked of] for the next morning, by which time {he} looked better."
+_NECK = "[While {he} was febrile|On the first night|In the ED] {his} neck [would not flex|resisted flexion], which the [resident|admitting doctor] [read as|took for]"
+NECK_AGREED = f"{_NECK} <<cns_infection=present: [infected|inflamed] meninges, and the [neurologist|attending] [thought the same|read it the same way]>>."
+NECK_IN_DOUBT = (
+    f"{_NECK} <<cns_infection=doubtful: [infected|inflamed] meninges and the [neurologist|attending] put down to [old arthritis|spondylosis]>>;"
+    " [neither persuaded the other|each kept to that view]."
+)
+SEIZURE = (
+    "[On the first evening|Soon after {he} came up|The night {he} came in] [a nurse|an aide|the intern] <<seizure=present: [saw|watched] {his} {side} arm"
+    " [jerk|beat] rhythmically for [a minute|two minutes]>> with {his} eyes [forced|pulled] to one side, after which {he} [slept heavily|was hard to rouse]."
+)
+_SPELL = "[Left out above|Omitted from the course|To add to the course]: on the first night {he} [shook|trembled] all over for [a minute|some seconds]."
+SPELL_IN_DOUBT = (
+    f"{_SPELL} <<seizure=doubtful: The [covering resident|night intern] took it for a [convulsion|fit], and the [neurology fellow|attending],"
+    " who was also there, for [shivering|a chill]>>; [neither has persuaded the other|each keeps to that view]."
+)
+SPELL_EXPLAINED = (
+    f"{_SPELL} <<seizure=none: The [covering resident|night intern] took it for [shivering|a chill] and no [convulsion|fit], as did the [neurology fellow|attending]>>,"
+    " who was also there; {he} talked throughout, and it stopped with a blanket."
+)
