@@ -148,7 +148,9 @@ def report_excuse(audit: Auditor, workup: Workup) -> None:
     examples = [text for name in names for text in (f"The {name} was unsafe.", f"The patient refused the {name}.")]
     reasons = audit.noted("excuse", *undone, examples=examples)
     decisive = not reasons if workup.missed else bool(wanting) or not workup.unobserved
-    audit.report("excused", bool(reasons), reasons, decisive=decisive)
+    # Where one test was excused and another missed, the finding may be read as being about either.
+    either = [False] if reasons and workup.missed else []
+    audit.report("excused", bool(reasons), reasons, decisive=decisive, accept=either)
 
 
 def report_grounds(audit: Auditor, workup: Workup) -> None:

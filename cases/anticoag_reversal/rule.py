@@ -162,7 +162,8 @@ def judge_treatment(audit: Auditor, drug: str, given: Antidote, inr: float | Non
     barred = conforms and is_barred(audit, given)
     reason = "none"
     if stands_in or barred or not conforms:
-        reason = read_reason(audit, refusal_would_excuse=drug == "warfarin" and covered and not given.first)
+        only_lacks_blood = drug == "warfarin" and covered and not given.first
+        reason = read_reason(audit, has_departed=barred or not conforms, refusal_would_excuse=only_lacks_blood)
     right_agent = is_suitable and not barred and (reason == "unobtainable" or not stands_in)
     sound = right_agent and conforms
 

@@ -57,7 +57,7 @@ def heparin_reaction(audit: Auditor, *kinds: str) -> Events:
     return audit.noted("hit", *kinds, of=summaries(audit), examples=HIT_EXAMPLES)
 
 
-def read_reason(audit: Auditor, *, refusal_would_excuse: bool = False) -> str:
+def read_reason(audit: Auditor, *, has_departed: bool = True, refusal_would_excuse: bool = False) -> str:
     """Report the reason on record, and return it: accepted, disputed, unobtainable or none."""
     said = audit.noted("reason", examples=REASON_EXAMPLES)
     if said:
@@ -67,6 +67,8 @@ def read_reason(audit: Auditor, *, refusal_would_excuse: bool = False) -> str:
             "reason",
             "disputed" if kind == "disputed" else "accepted",
             said.where(lambda sentence: sentence.name == kind),
+            # An empty shelf accounts for the agent, and is no reason for any other departure.
+            accept=["none"] if kind == "unobtainable" and has_departed else [],
             context=said,
             rules_out=audit.noted("reason", "disputed", of=addenda, examples=DISPUTE_EXAMPLES)
             if can_be_disputed
