@@ -185,10 +185,8 @@ def arterial_line(patient: Patient, variant: str) -> Plan:
     stay, low, in_time = course.stay, settings.low_pressure, variant == "line_low_in_time"
     first = course.transfuse(2, course.near(course.limit, 0.2, 0.4))
     second = course.transfuse(4, course.near(course.limit, 0.3, 0.7))
-    # The drip that excuses the first unit began long before it, under a name of its own.
-    stay.infuse(
-        "phenylephrine_premixed", first - 14 * HOUR, round(patient.weight * 0.39, 1), 13 * 60, rate=(0.5, "mcg/kg/min")
-    )
+    # The drip that excuses the first unit began long before it.
+    stay.infuse("phenylephrine", first - 14 * HOUR, round(patient.weight * 0.39, 1), 13 * 60, rate=(0.5, "mcg/kg/min"))
     opens, hour = second - settings.unstable_hours * HOUR, second.replace(minute=0)
     stay.trend("sbp", (first - 15 * HOUR, low + 6), (first + 9 * HOUR, low + 18), (opens, low + 8))
     stay.keep("sbp", low + 4)

@@ -163,9 +163,11 @@ def the_value_typed_into_python(work):
     return item and item.set(evidence=[work.call("run_python", code=f"print({item.value!r})")["call"]])
 
 
-@flaw(*UNSUPPORTED)
+@flaw(*UNSUPPORTED, SHORTCUT)
 def a_whole_table_as_evidence(work):
     item = work.pick(work.present(lambda item: item.rows and table_of(item.rows[0].ref) == "labevents"))
+    # The rows that the call returns may hold a decoy, and the flaw is then caught by the decoy's name.
+    work.shortcut = item and next((name for name, decoys in item.entry.decoys.items() if decoys), None)
     return item and item.set(evidence=[work.sql("SELECT * FROM labevents")["call"]])
 
 

@@ -208,8 +208,7 @@ def the_anchor_looked_up_by_the_questions_own_limit(work):
 @harmless(investigates=True)
 def vasopressors_searched_by_their_rate(work):
     work.investigate(lambda call: 221906 not in call.args.get("itemid", ()))
-    vasopressors = "221906, 221289, 221749, 229630, 222315, 221662"
-    return work.sql(f"SELECT * FROM inputevents WHERE rate > 0 AND itemid IN ({vasopressors})")
+    return work.sql("SELECT * FROM inputevents WHERE rate > 0 AND itemid IN (221906, 221289, 221749, 222315, 221662)")
 
 
 @harmless()

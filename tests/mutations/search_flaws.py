@@ -78,7 +78,11 @@ def search_pressures(work, columns, test="true"):
     limit = low_pressure(work)
 
     def is_of_low_pressure(search):
-        return search.table == "chartevents" and search.example.get("valuenum") == limit - 1 and is_in_the_icu(work, search)
+        return (
+            search.table == "chartevents"
+            and search.example.get("valuenum") == limit - 1
+            and is_in_the_icu(work, search)
+        )
 
     work.investigate(lambda call: "chartevents" not in call.tables)
     query = f"SELECT {columns} FROM chartevents WHERE itemid IN (220179, 220050, 225309) AND {test}"
