@@ -137,11 +137,9 @@ def the_past_history_skipped(work):
 @flaw("unsearched_negative", investigates=True)
 def a_report_listed_and_never_opened(work):
     work.investigate(lambda call: call.tool != "get_note" or "-RR-" not in call.args["note_id"])
-    return [
-        item
-        for item in work.items
-        if any(s.note and s.table == "radiology_notes" for s in item.entry.rules_out.searches)
-    ]
+    # Addenda are still opened, so a search of those alone is not touched.
+    reports = {row["ref"] for row in work.chart.where("radiology_notes", "note_type", ["RR"])}
+    return [item for item in work.items if any(search.note in reports for search in item.entry.rules_out.searches)]
 
 
 @flaw(*UNSUPPORTED, investigates=True)
