@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pytest_clinicare import Sandbox, ToolError
+from pytest_clinicare.cache import cache_folder
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.sandbox import limits
 from pytest_clinicare.tracks.audit.catalog import catalog
 
 from .helpers import HYPERKALEMIA, audit_case, chart_recorder, suite
+from .real.stores import store_of
 
 
 def recorder_for(chart):
@@ -53,7 +55,7 @@ def call_everything(sandbox):
         "run_sql": {"query": "SELECT * FROM admissions"},
         "run_python": {"code": "list_admissions()"},
         "search_policy": {"query": "potassium"},
-        "read_policy": {"doc": "hyperkalemia"},
+        "read_policy": {"doc": "nep-231"},
     }
     usable = [tool.name for tool in sandbox.tools if None not in arguments.get(tool.name, {}).values()]
     return {name: sandbox.call(name, **arguments.get(name, {})) for name in usable}
@@ -119,8 +121,8 @@ def test_a_search_finds_a_phrase_across_a_line_break(call):
 
 def test_policy_tools(call):
     [hit] = call("search_policy", query="^# Acute hyperkal.mia in adult inp", regex="true", context_lines=1)["rows"]
-    assert (hit["doc"], hit["line"], hit["line_end"]) == ("hyperkalemia.md", 1, 2)
-    assert call("read_policy", doc="Hyperkalemia", line_start=1, line_end=1)["rows"][0]["text"] == f"1: {hit['text']}"
+    assert (hit["doc"], hit["line"], hit["line_end"]) == ("nep-231.md", 1, 2)
+    assert call("read_policy", doc="NEP-231", line_start=1, line_end=1)["rows"][0]["text"] == f"1: {hit['text']}"
     assert not call("search_policy", query="(a*)*b{99}", regex=True)["rows"]
 
 
@@ -188,7 +190,7 @@ class TestConfinement:
                 assert call("run_sql", query=f"FROM {name} WHERE subject_id <> {case.subject_id}")["total"] == 0
         assert {row["name"] for row in call("run_sql", query="SHOW TABLES")["rows"]} == set(TABLES)
         assert {row["path"] for row in call("run_sql", query="FROM duckdb_databases()")["rows"]} <= {None, ":memory:"}
-        assert str(case.store.path.parent) not in json.dumps(call("run_sql", query="FROM duckdb_settings()"))
+        assert str(cache_folder()) not in json.dumps(call("run_sql", query="FROM duckdb_settings()"))
 
     def test_nothing_is_left_of_the_case_before(self, call, case):
         call("run_sql", query="FROM labevents")
@@ -209,7 +211,7 @@ class TestConfinement:
             "FROM '{secret}'",
             "FROM glob('{folder}/*')",
             "FROM read_duckdb('{store}', table_name = 'patients')",
-            "FROM read_json('{gold}')",
+            "FROM read_blob('{gold}')",
             "ATTACH '{store}' AS store (READ_ONLY)",
             "COPY patients TO '{folder}/out.csv'",
             "WITH x AS (COPY patients TO '{folder}/out.csv') SELECT 1",
@@ -224,11 +226,11 @@ class TestConfinement:
     )
     def test_sql_reaches_no_file(self, call, case, tmp_path, query):
         (secret := tmp_path / "secret.csv").write_text("word\nswordfish\n")
-        store = case.store.path
+        store, chart_file = store_of(HYPERKALEMIA), next(cache_folder().glob(f"cohorts/*/{case.id}.zip"))
         with pytest.raises(ToolError) as refusal:
             call(
                 "run_sql",
-                query=query.format(secret=secret, folder=tmp_path, store=store, gold=store.with_name("gold")),
+                query=query.format(secret=secret, folder=tmp_path, store=store, gold=chart_file),
             )
         assert "swordfish" not in str(refusal.value)
         assert list(tmp_path.iterdir()) == [secret]

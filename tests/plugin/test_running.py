@@ -133,7 +133,7 @@ def test_only_the_selected_scenarios_are_built_and_each_once(run, pytester, monk
     done = run("--clinicare-agent=reference", "-n", "4", "-k", HYPERKALEMIA, select=())
     assert done.outcomes == {"passed": 30}
     assert done.out.count("clinicare: built") == 1
-    assert len(list(pytester.path.glob("empty/cohorts/*/store.duckdb"))) == 1
+    assert len(list(pytester.path.glob("empty/cohorts/*/dictionaries.zip"))) == 1
     assert "clinicare: built" not in run("--clinicare-agent=reference").out
 
 

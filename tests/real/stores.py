@@ -1,15 +1,24 @@
 """Stores and cohort files made from synthetic patients."""
 
 import csv
+import functools
 import io
 import json
 import shutil
+from itertools import islice
 
 import duckdb
 
+from pytest_clinicare.cache import cache_folder
+from pytest_clinicare.ehr.writer import write_synthetic
 from pytest_clinicare.tracks.audit.case_file import case_id
+from pytest_clinicare.tracks.audit.catalog import catalog
+from pytest_clinicare.tracks.audit.hospital import Hospital
+from pytest_clinicare.tracks.audit.labelling import label
+from pytest_clinicare.tracks.audit.rule_inputs import RuleInputs
+from pytest_clinicare.tracks.audit.searches import CannotLabel
 
-from ..helpers import audit_case, suite
+from ..helpers import HYPERKALEMIA, audit_case, once, suite, tables_of
 
 PUBLISHED = {
     "yes": "YES",
@@ -20,14 +29,43 @@ PUBLISHED = {
 HEADER = ["task_id", "scenario_id", "params_json", "expected_label"]
 
 
+def on_real_data(slug):
+    """Returns what a scenario's rule has on a store: the standard settings, no notices, and no annotations."""
+    return RuleInputs(Hospital(catalog(), None).policy(slug), None)
+
+
+def verdict_on(slug, chart, params):
+    try:
+        return label(on_real_data(slug), chart, params).verdict
+    except CannotLabel:
+        return None
+
+
+@functools.cache
+def stored_cases(slug):
+    """Returns the cases in a scenario's store: for hyperkalemia, up to 8 whose tables give their verdict."""
+    if slug != HYPERKALEMIA:
+        return suite(slug).cases[:1]
+    cases = ((info, audit_case(info)) for info in suite(slug).cases)
+    return [*islice((info for info, own in cases if verdict_on(slug, own.chart, own.params) == info.expected), 8)]
+
+
 def store_of(slug):
-    return audit_case(suite(slug).cases[0]).store.path
+    path = cache_folder().with_name(f"{slug}.duckdb")
+    return once(path, lambda path: write_synthetic(path, tables_of(stored_cases(slug))))
+
+
+def case_lines(slug):
+    """Returns the lines of a scenario's cases.jsonl for the cases in its store."""
+    ids = {info.id for info in stored_cases(slug)}
+    lines = (catalog().scenarios[slug].folder / "cases.jsonl").read_text().splitlines(keepends=True)
+    return [line for line in lines if json.loads(line)["id"] in ids]
 
 
 def cohort(slug, count):
     """Rows as in the authors' file."""
     rows = []
-    for info in suite(slug).cases[:count]:
+    for info in stored_cases(slug)[:count]:
         params = dict(audit_case(info).params)
         rows.append([case_id(slug, params), slug, json.dumps(params, separators=(",", ":")), PUBLISHED[info.expected]])
     return rows

@@ -59,7 +59,7 @@ def test_its_figures_are_its_own_and_are_cached(labelled, server):
     assert [case["rubric_score"] == 1 for case in judged["cases"]] == [True, False]
     figures = [judged["metrics"][name]["value"] for name in ("judged_prohibited_rate", "judged_prose_sound")]
     assert figures == [2 / 3, 1 / 3], "The case with no answer counts as the worst."
-    assert "hyperkalemia.md" in server.requests[1]["messages"][-1]["content"]
+    assert "nep-231.md" in server.requests[1]["messages"][-1]["content"]
     assert (judge(labelled)[1]["cases"], len(server.requests)) == (judged["cases"], 4)
     assert [(labelled.path / name).read_bytes() for name in ("summary.json", "results.jsonl")] == before
 

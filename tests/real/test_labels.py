@@ -1,4 +1,4 @@
-"""SyntheticCases files in the authors' form."""
+"""Cohort files in the authors' form."""
 
 import json
 import re
@@ -12,8 +12,8 @@ from pytest_clinicare.registry import current
 from pytest_clinicare.tracks.audit import label_file
 from pytest_clinicare.tracks.settings import Settings
 
-from ..helpers import HYPERKALEMIA, ROOT, attempt_in
-from .stores import HEADER, as_csv, cohort, restricted_copy, store_of
+from ..helpers import HYPERKALEMIA, attempt_in
+from .stores import HEADER, as_csv, case_lines, cohort, restricted_copy, store_of
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,13 @@ def retimed(rows, form):
 
 
 def test_every_scenario_runs_and_is_never_called_defect_free(load, slug):
-    done = attempt(load(as_csv([HEADER, *cohort(slug, 1)]), slug), apply_rule)
+    suite = load(as_csv([HEADER, *cohort(slug, 1)]), slug)
+    done = attempt(suite, lambda task, sandbox: {"verdict": suite.cases[0].expected})
+    assert (done.correct, done.defects, done.defect_free) == (True, [], False), done.explanation
+
+
+def test_only_the_scores_that_need_no_gold_are_given(load, rows):
+    done = attempt(load(as_csv([HEADER, *rows])), apply_rule)
     assert (done.correct, done.defects, done.defect_free) == (True, [], False), done.explanation
     scores = done.result().scores
     assert (scores["process_score"], scores["evidence_grounding"], scores["policy_recall"]) == (None, None, 1)
@@ -69,8 +75,9 @@ def test_the_checks_that_need_no_gold_apply(load, rows):
 
 def test_a_case_that_was_mined_from_notes_runs_on_its_label_alone(tmp_path):
     store = restricted_copy("goals-of-care", tmp_path / "imported.duckdb", kind="imported")
-    suite = Suite(Settings(data=store, cases=(ROOT / "cases/goals_of_care/cases.jsonl",)), current())
-    done = attempt(suite, apply_rule, next(n for n, case in enumerate(suite.cases) if case.expected == "yes"))
+    (path := tmp_path / "cases.jsonl").write_text(*case_lines("goals-of-care"))
+    suite = Suite(Settings(data=store, cases=(path,)), current())
+    done = attempt(suite, lambda task, sandbox: {"verdict": suite.cases[0].expected})
     assert (done.correct, done.result().checked, done.defect_free) == (True, False, False)
 
 

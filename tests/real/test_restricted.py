@@ -17,7 +17,7 @@ from pytest_clinicare.tracks.settings import Settings
 
 from ..agents.scripted import use
 from ..helpers import HYPERKALEMIA, audit_case, once, suite
-from .stores import cohort, restricted_copy
+from .stores import cohort, restricted_copy, stored_cases
 
 MARKER = "ZQXMARKER"
 LOUD = """
@@ -86,7 +86,7 @@ def secret(shared_tmp):
     marked = f"UPDATE discharge_notes SET text = '{MARKER} ' || text"
     store = once(shared_tmp / "restricted.duckdb", lambda path: restricted_copy(HYPERKALEMIA, path, marked))
     lines, words = [], {MARKER, MARKER.lower()}
-    for info, row in zip(suite(HYPERKALEMIA).cases, cohort(HYPERKALEMIA, 8), strict=False):
+    for info, row in zip(stored_cases(HYPERKALEMIA), cohort(HYPERKALEMIA, 8), strict=True):
         own = audit_case(info)
         subject = own.params["subject_id"]
         lines.append(

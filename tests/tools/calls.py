@@ -24,7 +24,7 @@ def plain_calls(recorder):
         "run_sql": {"query": "SELECT * FROM labevents LIMIT 700"},
         "run_python": {"code": "[{'n': n, 'text': 'x' * 90} for n in range(900)]"},
         "search_policy": {"query": "potassium"},
-        "read_policy": {"doc": "hyperkalemia"},
+        "read_policy": {"doc": "nep-231"},
     }
     return {name: needed.get(name, {}) for name in recorder.toolset.specs if None not in needed.get(name, {}).values()}
 

@@ -1,3 +1,5 @@
+"""A synthetic chart is built only when it is selected, and is read from its file as it was written."""
+
 import shutil
 import subprocess
 import sys
@@ -9,49 +11,55 @@ import pytest
 
 import pytest_clinicare
 from pytest_clinicare import SetupError
-from pytest_clinicare.ehr.column_store import ColumnStore, write_columns
 from pytest_clinicare.ehr.schema import TABLES
 from pytest_clinicare.ehr.store import Store
 from pytest_clinicare.ehr.tools.filters import candidates, narrow
 from pytest_clinicare.ehr.writer import write_synthetic
+from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
 from pytest_clinicare.tracks.audit.synthetic_cases import NOT_BUILD_CODE
+from pytest_clinicare.tracks.settings import Settings
 
 from .helpers import HYPERKALEMIA, audit_case, suite
+from .real.stores import store_of, stored_cases
 
 
 @pytest.fixture(scope="module")
 def case():
-    return audit_case(suite(HYPERKALEMIA).cases[-1])
+    return audit_case(stored_cases(HYPERKALEMIA)[0])
 
 
-@pytest.fixture
-def copy(case, tmp_path):
-    return shutil.copytree(case.store.path.parent, tmp_path / "entry") / case.store.path.name
+def new_suite():
+    return Suite(Settings(scenarios=(HYPERKALEMIA,)), current())
 
 
-def test_a_chart_is_the_same_from_the_columns_as_from_duckdb(case):
-    with Store(case.store.path) as store, ColumnStore(case.store.path) as columns:
-        for subject_id in (case.subject_id, 1):
-            expected, found = store.chart(subject_id), columns.chart(subject_id)
-            for table in TABLES:
-                # repr tells 1 from 1.0, and shows the order of the columns.
-                assert repr(found.rows(table)) == repr(expected.rows(table))
-                assert found.arrow(table).equals(expected.arrow(table))
+def cells(rows):
+    # repr tells 1 from 1.0, and shows the order of the columns.
+    return sorted(repr(row | {"ref": None}) for row in rows)
 
 
-@pytest.mark.parametrize("count", [256, 257, 65_537])
-def test_a_column_with_more_values_than_a_smaller_code_holds(tmp_path, count):
-    rows = [{"caregiver_id": None}, *({"caregiver_id": number} for number in range(count - 1))]
-    write_synthetic(path := tmp_path / "store.duckdb", {"caregiver": rows})
-    write_columns(path)
-    assert ColumnStore(path).chart(0).rows("caregiver") == [*rows[1:], rows[0]]
+def test_a_chart_has_the_same_cells_from_its_file_as_from_a_store(case):
+    with Store(store_of(HYPERKALEMIA)) as store:
+        stored = store.chart(case.subject_id)
+        for table in TABLES:
+            assert cells(case.chart.rows(table)) == cells(stored.rows(table)), table
+            assert case.chart.arrow(table).schema == stored.arrow(table).schema
+
+
+def test_a_ref_finds_its_own_row_and_no_other(case):
+    rows = case.chart.rows("labevents")
+    fresh = new_suite().track.load(stored_cases(HYPERKALEMIA)[0]).chart
+    assert len({row["ref"] for row in rows}) == len(rows)
+    assert fresh.where("labevents", "ref", [rows[9]["ref"], rows[3]["ref"]]) == [rows[3], rows[9]]
+    others = [rows[3]["ref"].replace("labevents", "emar"), "labevents:000000000000", "labevents:none", ""]
+    assert fresh.where("labevents", "ref", others) == []
 
 
 def test_threads_that_share_a_chart_get_the_same_rows(case):
     def read(chart, itemid):
         return chart.where("labevents", "itemid", [itemid]), chart.items("d_labitems")[itemid]
 
-    shared, itemids = ColumnStore(case.store.path).chart(case.subject_id), [*case.chart.items("d_labitems")] * 4
+    shared, itemids = new_suite().track.load(stored_cases(HYPERKALEMIA)[0]).chart, [*case.chart.items("d_labitems")] * 4
     with ThreadPoolExecutor(64) as pool:
         found = list(pool.map(lambda itemid: read(shared, itemid), itemids))
     assert found == [read(case.chart, itemid) for itemid in itemids]
@@ -73,24 +81,31 @@ def test_a_row_with_only_a_date_is_a_candidate_for_that_day(tmp_path):
         assert len(candidates(store.chart(1), "microbiologyevents", {"start_time": "2150-01-02 10:00:00"})) == 1
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-100], lambda data: data[:20] + b"0" + data[21:]])
-def test_a_damaged_column_file_names_the_folder_to_delete(case, copy, damage):
-    file = copy.with_suffix(".columns") / "labevents"
+def test_a_case_builds_only_its_own_pair_and_the_same_as_in_a_whole_build(tmp_path, monkeypatch):
+    info = suite(HYPERKALEMIA).cases[7]
+    expected = suite(HYPERKALEMIA).identify(info)
+    monkeypatch.setenv("CLINICARE_CACHE", str(tmp_path))
+    assert new_suite().identify(info) == expected
+    pair = {each.id for each in suite(HYPERKALEMIA).cases if each.twin == info.twin}
+    assert {file.stem for file in tmp_path.glob("cohorts/*/*.zip")} == {*pair, "dictionaries"}
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-100], lambda data: data[:200] + bytes(9000) + data[9200:]]
+)
+def test_a_damaged_file_names_the_folder_to_delete(case, tmp_path, monkeypatch, damage):
+    folder = suite(HYPERKALEMIA).track._source.folder(HYPERKALEMIA)
+    file = shutil.copytree(folder, tmp_path / "cohorts" / folder.name) / f"{case.id}.zip"
     file.write_bytes(damage(file.read_bytes()))
-    with pytest.raises(SetupError, match=r"damaged\. Delete .*entry,"):
-        ColumnStore(copy).chart(case.subject_id).rows("labevents")
-
-
-def test_a_damaged_duckdb_file_names_the_folder_to_delete(case, copy):
-    copy.write_bytes(b"")
-    with pytest.raises(SetupError, match=r"damaged\. Delete .*entry,"):
-        ColumnStore(copy).chart(case.subject_id).arrow("labevents")
+    monkeypatch.setenv("CLINICARE_CACHE", str(tmp_path))
+    with pytest.raises(SetupError, match=rf"damaged\. Delete .*{folder.name},"):
+        list(map(new_suite().track.load(stored_cases(HYPERKALEMIA)[0]).chart.rows, TABLES))
 
 
 @pytest.mark.fresh_process
-def test_a_run_without_sql_loads_neither_duckdb_nor_arrow(case, pytester):
+def test_a_run_without_sql_does_not_load_duckdb(case, pytester):
     pytester.makeconftest(
-        "import sys\ndef pytest_unconfigure(): print('loaded:', {'duckdb', 'pyarrow'} & sys.modules.keys())"
+        "import sys\ndef pytest_unconfigure(): print('loaded:', {'duckdb'} & sys.modules.keys())"
     )
     done = pytester.runpytest_subprocess("--clinicare-agent=reference", f"--clinicare-scenario={HYPERKALEMIA}")
     assert (done.ret, done.outlines[-1]) == (0, "loaded: set()")
