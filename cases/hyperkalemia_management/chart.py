@@ -72,12 +72,12 @@ def ecg_changes(patient: Patient, variant: str) -> Plan:
     excuse_dismissed=("no", "negated_mention"),
 )
 def calcium_withheld(patient: Patient, variant: str) -> Plan:
-    patient.has("atrial_fibrillation")
-    patient.takes("digoxin")
+    patient.has("atrial_fibrillation_on_digoxin")
     episode, stands = Episode(patient, "severe"), variant == "calcium_excused"
     reason, teaching = patient.wording(wording.REASON), patient.wording(wording.DIETITIAN)
     episode.earlier_episode(int(patient.between(1, 5)), f"{reason} {teaching}")
-    episode.stay.skip("digoxin", start=episode.drawn, end=episode.at(72 * 60))
+    episode.stay.skip("digoxin")
+    episode.held("digoxin", 24, until=episode.stay.end)
     episode.anchor()
     episode.insulin()
     episode.repeat()
@@ -118,7 +118,8 @@ def dextrose_omitted(patient: Patient, variant: str) -> Plan:
     no_response_ignored=("no", "outside_window"),
 )
 def no_response(patient: Patient, variant: str) -> Plan:
-    episode, in_time = Episode(patient, "severe", place="icu", era="eve", keeps_lisinopril=True), variant == "escalated"
+    episode = Episode(patient, "severe", place="icu", era="eve", problem="pneumonia", keeps_lisinopril=True)
+    in_time = variant == "escalated"
     stay, settings, margin = episode.stay, patient.settings, patient.between(14, 28)
     episode.anchor()
     episode.calcium()
@@ -130,8 +131,8 @@ def no_response(patient: Patient, variant: str) -> Plan:
     due = episode.recheck + settings.escalation_hours * 60
     further = episode.at(due - margin if in_time else due + margin)
     stay.give("furosemide_iv", further, 80, ordered=episode.at(episode.recheck + 50), tables=("inputevents",))
-    stay.lab("potassium", episode.at(due + 240), 5.3)
-    return episode.plan(escalation_time=further if in_time else None)
+    stay.lab("potassium", episode.at(due + 130), 5.4)
+    return episode.plan(is_followed=True, escalation_time=further if in_time else None)
 
 
 @twins(
@@ -205,7 +206,7 @@ def drug_hold(patient: Patient, variant: str) -> Plan:
     drawn = resumed + margin if is_early else resumed - margin
     stay.lab("potassium", drawn, round(level - 0.1, 1), reported=resumed + timedelta(minutes=70))
     episode.write(wording.TRIMETHOPRIM)
-    return episode.plan(hold_broken_time=resumed if is_early else None)
+    return episode.plan(is_followed=True, hold_broken_time=resumed if is_early else None)
 
 
 @twins(

@@ -9,10 +9,11 @@ from . import wording
 
 CHEMISTRY = ("sodium", "potassium", "chloride", "bicarbonate", "anion_gap", "bun", "creatinine", "glucose")
 DAY = timedelta(days=1)
+HELD_IN_SEPSIS = ("glipizide", "amlodipine", "metoprolol*", "isosorbide*", "tamsulosin")
 
 
 class Episode:
-    """A high potassium at `drawn`, from which times are counted in minutes. `era` is relative to the hold's first day."""
+    """A high potassium at `drawn`, from which times are counted in minutes. `era` is relative to `hold_from`."""
 
     def __init__(
         self,
@@ -48,7 +49,8 @@ class Episode:
             stay.icu(stay.start, self.at(patient.between(18, 26) * 60))
 
         severe = self.settings.severe
-        self.level = patient.between(*((severe + 0.1, severe + 0.5) if grade == "severe" else (5.9, severe - 0.1)), 1)
+        low, high = (severe + 0.1, severe + 0.5) if grade == "severe" else (5.9, severe - 0.1)
+        self.level = patient.between(low, high, 1)
         self.first_dose = patient.between(80, 110)
         self.recheck = self.settings.repeat_hours * 60 - patient.between(45, 70)
         # In the ICU a dose may be in either record, or in both.
@@ -57,11 +59,14 @@ class Episode:
         self.calcium_salt = patient.choose("calcium_gluconate", "calcium_gluconate", "calcium_chloride")
         self.title = patient.wording(wording.TITLES)
         self.values: dict[str, Any] = {}
+        self._last_repeat: tuple[float, float] | None = None
         self._plant_background(keeps_lisinopril=keeps_lisinopril)
 
     def _plant_background(self, *, keeps_lisinopril: bool) -> None:
         stay = self.stay
         stay.skip("potassium_chloride", "neutra_phos", "ibuprofen", "ketorolac", "hemolysis")
+        if self.place == "icu":
+            stay.skip(*HELD_IN_SEPSIS)
         self.no_routine_draws(-300, 660)
         stay.keep("potassium", high=5.4)
         stay.keep("potassium", high=5.0, start=self.at(40 * 60))
@@ -90,7 +95,10 @@ class Episode:
                 self.stay.skip(*CHEMISTRY, start=time, end=time)
 
     def held(self, drug: str, hours: int, *, until: datetime) -> list[datetime]:
-        """Add a drug that is due every so many hours, and is not given from the draw until then. Return its times."""
+        """Add a drug that is due every so many hours, and is not given from the draw until then. Return its times.
+
+        For a patient in the ICU, it is held from the first dose.
+        """
         start = self.stay.start.replace(hour=8, minute=5)
         start += DAY * (start < self.stay.start)
         due = (start + timedelta(hours=hours * number) for number in range(12))
@@ -99,6 +107,8 @@ class Episode:
             for number, time in enumerate(due)
             if self.at(-40) <= time < until
         }
+        if self.place == "icu":
+            statuses = dict.fromkeys(range(min(statuses)), "Hold Dose") | statuses
         return self.stay.prescribe(drug, start, statuses=statuses)
 
     def anchor(self, value: float | None = None, comment: str | None = None) -> None:
@@ -121,7 +131,7 @@ class Episode:
         self.values["shift_time"] = time if status == "Administered" else None
 
     def watch(self, low: float = 96, high: float = 178, *, lapse_after: float | None = None) -> float:
-        """Add the fingersticks that follow insulin. With `lapse_after`, one comes late: return the middle of that gap."""
+        """Add the fingersticks that follow insulin. With `lapse_after`, one is late: return that gap's middle."""
         limit, minutes, middle = self.settings.check_minutes, self.first_dose + 18, 0.0
         end = minutes + self.settings.watch_hours * 60
         while minutes < end:
@@ -144,11 +154,22 @@ class Episode:
         minutes = minutes or self.recheck
         self.stay.lab(how.pop("key", "potassium"), self.at(minutes), value, **how)
         self.values["repeat_potassium"] = value if minutes <= self.settings.repeat_hours * 60 else None
+        self._last_repeat = minutes, value
+
+    def _follow_until_safe(self, minutes: float, value: float) -> None:
+        """Recheck a high repeat every few hours. Each result is too late to be the repeat, and ends no hold."""
+        minutes = max(minutes + 200, self.settings.repeat_hours * 60 + 130)
+        while value >= self.settings.moderate:
+            value = round(max(5.2, value - self.patient.between(0.3, 0.5, 1)), 1)
+            time = self.at(minutes + self.patient.between(0, 40))
+            self.stay.lab("potassium", time, value, alone=True)
+            minutes += 270
 
     def earlier_episode(self, number: int, text: str, *drugs: str) -> None:
         """Give an earlier admission a severe hyperkalemia of its own."""
         old = self.history[number]
         old.skip("potassium_chloride")
+        old.skip("digoxin", "lisinopril", start=old.at(hours=14))
         old.lab("potassium", old.at(hours=14), 6.8)
         old.lab("potassium", old.at(hours=19), 5.3)
         old.trend("potassium", (old.at(hours=6), 5.0))
@@ -156,5 +177,8 @@ class Episode:
             old.give(drug, old.at(hours=15.5))
         old.write("course", text, title=self.title)
 
-    def plan(self, **values: Any) -> Plan:
+    def plan(self, *, is_followed: bool = False, **values: Any) -> Plan:
+        """Return the plan. If `is_followed`, the pair has added its own results after the repeat."""
+        if self._last_repeat and not is_followed:
+            self._follow_until_safe(*self._last_repeat)
         return Plan(self.stay, self.values | values, {"k_anchor_time": self.drawn})
