@@ -13,6 +13,8 @@ CANCERS = ("metastatic_lung_cancer", "metastatic_pancreatic_cancer", "metastatic
 ILLNESSES = {LUNGS: "lung_disease_on_oxygen", HEART: HEART}
 # These bring no chest or liver imaging, whose normal reports would contradict the illness.
 PROBLEMS = ("cellulitis", "pyelonephritis", "gastroenteritis")
+HELD_WHEN_DRY = ("glipizide", "metformin", "furosemide", "torsemide", "spironolactone", "lisinopril", "losartan")
+HELD_IN_SEPSIS = (*HELD_WHEN_DRY, "amlodipine", "metoprolol*", "carvedilol", "isosorbide*", "tamsulosin")
 MICU, CCU = "Medical Intensive Care Unit (MICU)", "Coronary Care Unit (CCU)"
 
 
@@ -61,7 +63,7 @@ class Admission:
         self.history = patient.history(admissions=None if large else 0, clear_days=carry + 110)
         self.older = self._earlier(older_days or carry + patient.between(20, 80))
         self.recent = self._earlier(patient.between(14, 45)) if has_recent else self.older
-        self.subjects, self.scenes = self._shuffled(wording.SUBJECTS), self._shuffled(wording.SCENES)
+        self.subjects, self.endings = self._shuffled(wording.SUBJECTS), self._shuffled(wording.ENDINGS)
         self.values: dict[str, Any] = {
             "summary": "complete",
             "serious_illness": ILLNESSES.get(self.condition, "metastatic_cancer"),
@@ -84,6 +86,8 @@ class Admission:
         for stay in dict.fromkeys([self.stay, self.recent, self.older, *self.history]):
             stay.write("social", function, replace=True)
             stay.skip("ct_abdomen*")
+            if stay.problem == "gastroenteritis":
+                stay.skip(*HELD_WHEN_DRY)
             if self.condition == LUNGS:
                 stay.write("pmh", patient.wording(wording.OXYGEN_IN_THE_LIST))
         if self.condition == LUNGS:
@@ -123,20 +127,21 @@ class Admission:
         return self.stay.arrival.replace(hour=0, minute=0) + timedelta(days=number - 1, minutes=round(hour * 60))
 
     def account(self, when: int | str, leader: str = "clinician", party: str = "patient") -> str:
-        """Return an account of a talk, whose subject and scene no other account of this patient's has."""
+        """Return an account of a talk, whose subject and ending no other account of this patient's has."""
         opening = wording.WHEN.get(str(when)) or wording.HOSPITAL_DAY.replace("#", str(when))
         subject = self.subjects.pop().replace("WHOM", "{him}" if party == "patient" else f"{{his}} {party}")
-        scene = f", {wording.IN_THE_OFFICE}" if when == "before_arrival" else f" {self.scenes.pop()}"
-        sentence = self.patient.wording(f"{opening}, {wording.LEADERS[leader]} {subject}{scene}.")
+        ending = wording.IN_THE_OFFICE if when == "before_arrival" else self.endings.pop()
+        sentence = self.patient.wording(f"{opening}, {wording.LEADERS[leader]} {subject}, {ending}.")
         return marked(sentence, leader, party, when)
 
     def tell(self, text: str, stay: Stay | None = None, decoy: str | None = None) -> None:
-        """Write a sentence within the main problem, the serious illness or routine care."""
-        under = self.patient.choose(None, self.condition, "routine")
-        (stay or self.stay).write("course", text, under=under, in_passing=True, decoy=decoy)
+        """Write a sentence under the serious illness, or under supportive care."""
+        under = self.patient.choose(self.condition, self.condition, "routine")
+        (stay or self.stay).write("course", text, under=under, decoy=decoy)
 
     def admit_to_icu(self, last_day: int, unit: str = MICU) -> None:
         self.stay.icu(self.stay.start, self.day(last_day, self.patient.between(13, 17, 1)), unit)
+        self.stay.skip(*HELD_IN_SEPSIS)
         self.stay.write("course", wording.TO_ICU_AT_ONCE, in_passing=True)
 
     def consult(self) -> None:
@@ -320,6 +325,7 @@ def dated_by_an_icu_stay(patient: Patient, variant: str) -> Plan:
     stay, start = admission.stay, admission.day(due - 2, patient.between(19, 23, 1))
     end = admission.day(due + (variant == "icu_stay_spans_the_deadline"), patient.between(17, 21, 1))
     stay.icu(start, end)
+    stay.skip(*HELD_IN_SEPSIS)
     hours = timedelta(hours=6)
     stay.trend("sbp", (start - hours, 118), (start, 86), (start + hours, 112))
     stay.trend("dbp", (start - hours, 70), (start, 50), (start + hours, 66))
@@ -384,5 +390,6 @@ def delirium(patient: Patient, variant: str) -> Plan:
 )
 def family_meeting(patient: Patient, variant: str) -> Plan:
     admission, is_blank = Admission(patient), variant == "meeting_undescribed"
-    admission.tell(wording.MEETING_UNDESCRIBED if is_blank else wording.MEETING_ON_LOGISTICS)
+    meeting = wording.MEETING_UNDESCRIBED if is_blank else wording.MEETING_ON_LOGISTICS
+    admission.stay.write("course", meeting, under="routine")
     return admission.plan(discussion="uncertain" if is_blank else "none")

@@ -213,7 +213,8 @@ def read_discussion(audit: Auditor, *, excused: bool) -> str:
     outcomes = {"timely": clear, "undated": undated, "delirious": timely, "undescribed": meeting, "late": held}
     outcome = next((name for name, found in outcomes.items() if found), "none")
 
-    statuses, consults = read_orders(audit)
+    statuses = audit.orders("General Care", "Code status")
+    consults = audit.orders("Consults").where(lambda order: order.name.startswith("Palliative Care"))
     aside["negated_mention"] += audit.noted("meeting", "other_subject")
     # An account may have been copied, and one that does not meet the standard gives way to one that does.
     overrides = originals(audit, (timely + undated)[0]) if timely or undated else Events()
@@ -293,21 +294,3 @@ def report_circumstances(audit: Auditor, talk: Event) -> None:
             rules_out=later,
         )
         audit.cite("It is held with the patient, unless")
-
-
-def read_orders(audit: Auditor) -> tuple[Events, Events]:
-    """Report the orders, which never decide a case, so that they are told apart from a talk."""
-    statuses = audit.orders("General Care", "Code status")
-    last = statuses.last()
-    details = " ".join(str(order["details"]) for order in last).lower()
-    limited, full = "dnr" in details or "dnar" in details, "full code" in details
-    if limited != full:
-        # A repeat of the same order shows the status just as well.
-        same = statuses.where(lambda order: order["details"] == last[0]["details"])
-        status = "do_not_resuscitate" if limited else "full_code"
-        audit.report("code_status_order", status, same, decisive=False, context=statuses)
-    consults = audit.orders("Consults").where(
-        lambda order: order.name.startswith("Palliative Care"), order_subtype="Palliative Care/Ethics Support"
-    )
-    audit.report("palliative_consult_ordered", bool(consults), consults, decisive=False)
-    return statuses, consults

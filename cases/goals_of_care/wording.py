@@ -1,6 +1,6 @@
 """What the summaries say about goals of care, and what only sounds like it.
 
-An account of a talk is put together from a time, a leader, a subject and a scene, so that a talk which counts has the
+An account of a talk is put together from a time, a leader, a subject and an ending, so that a talk which counts has the
 same words as one which does not. It holds no colon or semicolon, since it is also the value of its mark.
 """
 
@@ -27,13 +27,14 @@ SUBJECTS = (
     "[talked|spoke] with WHOM about <<talk: where {he} would want to spend {his} last [months|weeks]>>",
     "[weighed|discussed] with WHOM <<talk: how much treatment {he} would want>> [near the end of life|if {he} were dying]",
 )
-SCENES = (
-    "[in the solarium|in the quiet room], with {his} [niece|nephew|cousin] [on speakerphone|listening by phone]",
-    "for [about|a good|nearly] [20|25|40] minutes, with [the door closed|the curtain drawn|the television off]",
-    "[over|after] [a cup of tea|a late lunch|the supper tray], and [wrote the answers down|read the answers back|took notes]",
-    "[unhurriedly|at some length|in plain terms], [prompted by|starting from] [a neighbor's funeral|a story in the paper|a friend's illness]",
-    "[while|as] {his} [pastor|old coworker|neighbor] [waited in the hall|stepped out for coffee|waited outside]",
-    "[in two sittings|with one break|with a pause halfway], [and no orders changed|and the plan stayed the same|with no change in plan]",
+# Each gives the reason for a talk or what came of it, and fits any leader, party and code status.
+ENDINGS = (
+    "[and no orders changed|with no change in orders|and the current plan stands] [for now|at this point|as a result]",
+    "and [passed this on|relayed the answers|sent a note of it] to {his} [PCP|outpatient team|primary care office]",
+    "[given|in light of|in view of] {his} [recent decline|declining function|overall trajectory]",
+    "[as|since] {his} [stamina|strength|weight] has been [falling|slipping|declining] for months",
+    "[though|but] [no new decisions were made|nothing new was decided|no decision was reached] [that day|at the time]",
+    "and [agreed|planned|offered] to [return to it|pick it up again|talk again] [if {he} worsens|as things change]",
 )
 IN_THE_OFFICE = "[per {his} report|by {his} account|according to the clinic's note]"
 
@@ -55,19 +56,18 @@ _DROP = "[asked that it be dropped|would not hear of it|said no to it]"
 PATIENT_REFUSED = f"{_OFFER}, but although {_KIN} was [willing|open to it|agreeable], <<barrier=refusal: {{he}} {_DROP}>>, and [it went no further|we let it rest]."
 RELATIVE_REFUSED = f"{_OFFER}, but although {{he}} was [willing|open to it|agreeable], <<barrier=relative_objected: {_KIN} {_DROP}>>, and [it went no further|we let it rest]."
 
-_SAT_DOWN = "[sat down with|got together with|gathered] {him} and {his} [children|two daughters|son and sister]"
+_SAT_DOWN = "[held a family meeting with|held a formal meeting with|had a long meeting with] {him} and {his} [children|two daughters|son and sister]"
 _MET = "[On HD2|On hospital day 2|The day after admission], [Dr. ___|the attending|the senior resident]"
-_ROOM = "[in the conference room|behind a closed door|in the lounge] for [most of an hour|a long while|some 45 minutes]"
-_AFTER = "[and there were some tears|and everyone was quiet afterward|which the family appreciated]"
-MEETING_UNDESCRIBED = f"{_MET} <<meeting=undescribed: {_SAT_DOWN}>> {_ROOM}, [once|when|after] [{{his}} ride and equipment|the stair lift and home aide|the insurance forms] had been [sorted out|dealt with] by case management, {_AFTER}."
-MEETING_ON_LOGISTICS = f"{_MET} {_SAT_DOWN} {_ROOM}, <<meeting=other_subject: [solely|only|just] to [sort out|deal with]>> [{{his}} ride and equipment|the stair lift and home aide|the insurance forms] with case management, {_AFTER}."
+_ARRANGEMENTS = "[{his} transport and equipment|{his} home services|the insurance forms]"
+MEETING_UNDESCRIBED = f"{_MET} <<meeting=undescribed: {_SAT_DOWN}>>; case management separately [sorted out|dealt with|took care of] {_ARRANGEMENTS}."
+MEETING_ON_LOGISTICS = f"{_MET} {_SAT_DOWN}, <<meeting=other_subject: [solely|only|just] to [sort out|deal with|take care of]>> {_ARRANGEMENTS} with case management."
 
 # KIN is the relative whom the form names.
 _FORM = "[health care proxy form|HCP form|proxy form]"
-_OCCASION = "[While waiting for {his} ride|On a quiet afternoon|Before going home|At the front desk's prompting|While updating {his} paperwork]"
+_OCCASION = "[During this stay|Before discharge|Before going home|With help from case management|While updating {his} paperwork]"
 _WITNESSES = "[two nurses|two volunteers|the unit clerk and an aide]"
 PROXY_SIGNED = f"{_OCCASION}, {{he}} <<agent=KIN: signed a {_FORM}>> that <<agent=KIN: [names|appoints|designates] {{his}} KIN>>, [witnessed by|in front of] {_WITNESSES}."
-_REDONE = f"[After a falling-out at home|Since things have changed at home|Having thought it over], {{he}} [had|asked to have] a [new|fresh] {_FORM} [drawn up|typed up|filled in]"
+_REDONE = f"[After a change in family circumstances|Since things have changed at home|Having thought it over], {{he}} [had|asked to have] a [new|fresh] {_FORM} [drawn up|typed up|filled in]"
 PROXY_CHANGED = f"{_REDONE} <<agent=KIN: [in favor of|for] {{his}} KIN>>, and <<agent=KIN: [put {{his}} name to it|signed it]>> [once|as soon as] {_WITNESSES} could witness."
 PROXY_UNCHANGED = f"{_REDONE} <<unsigned_proxy: [in favor of|for] {{his}} KIN>>, but <<unsigned_proxy: would not [put {{his}} name to it|sign it]>> [once|when] {_WITNESSES} came to witness."
 OTHER_CHILD = "{His} KIN [phoned the desk|called the unit|rang the nurses] [most evenings|daily] for news."
