@@ -104,9 +104,7 @@ def test_a_damaged_file_names_the_folder_to_delete(case, tmp_path, monkeypatch, 
 
 @pytest.mark.fresh_process
 def test_a_run_without_sql_does_not_load_duckdb(case, pytester):
-    pytester.makeconftest(
-        "import sys\ndef pytest_unconfigure(): print('loaded:', {'duckdb'} & sys.modules.keys())"
-    )
+    pytester.makeconftest("import sys\ndef pytest_unconfigure(): print('loaded:', {'duckdb'} & sys.modules.keys())")
     done = pytester.runpytest_subprocess("--clinicare-agent=reference", f"--clinicare-scenario={HYPERKALEMIA}")
     assert (done.ret, done.outlines[-1]) == (0, "loaded: set()")
 

@@ -120,9 +120,11 @@ def test_a_search_finds_a_phrase_across_a_line_break(call):
 
 
 def test_policy_tools(call):
-    [hit] = call("search_policy", query="^# Acute hyperkal.mia in adult inp", regex="true", context_lines=1)["rows"]
-    assert (hit["doc"], hit["line"], hit["line_end"]) == ("nep-231.md", 1, 2)
-    assert call("read_policy", doc="NEP-231", line_start=1, line_end=1)["rows"][0]["text"] == f"1: {hit['text']}"
+    [hit] = call("search_policy", query="^Document NEP-2.1\\. Owner: Division of Neph", regex="true", context_lines=1)[
+        "rows"
+    ]
+    assert (hit["doc"], hit["line"], hit["line_end"]) == ("nep-231.md", 3, 4)
+    assert call("read_policy", doc="NEP-231", line_start=3, line_end=3)["rows"][0]["text"] == f"3: {hit['text']}"
     assert not call("search_policy", query="(a*)*b{99}", regex=True)["rows"]
 
 

@@ -65,7 +65,7 @@ class TestEachDefect:
 
     @pytest.mark.parametrize(
         "citation",
-        ["hyperkalemia.md L900-L910", "no-such-policy.md L1", "readmission.md L5", "hyperkalemia.md L20-L9000"],
+        ["nep-231.md L900-L910", "no-such-policy.md L1", "nep-114.md L5", "nep-231.md L20-L9000"],
     )
     def test_a_policy_span_that_was_never_seen(self, citation):
         def agent(task, sandbox):

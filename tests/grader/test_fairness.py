@@ -58,7 +58,9 @@ class TestFairness:
 
     def test_the_rest_of_a_specimen_is_no_dump(self):
         def panel(sandbox, task):
-            rows = sql(sandbox, task, "SELECT ref FROM labevents WHERE charttime = '{t}'")["rows"]
+            rows = sql(sandbox, task, f"SELECT ref FROM labevents WHERE specimen_id IN (SELECT specimen_id {K})")[
+                "rows"
+            ]
             assert len(rows) > 6
             return {"evidence": [row["ref"] for row in rows]}
 
@@ -70,7 +72,7 @@ class TestFairness:
             lambda ref, note_id, text: {"ref": ref, "quote": text.upper()},
             lambda ref, note_id, text: {"note_id": note_id, "quote": text.replace(" ", "\n", 2)},
             lambda ref, note_id, text: f'{ref}: "{text}"',
-            lambda ref, note_id, text: {"ref": ref, "quote": " ".join([*text.split()[:3], "...", *text.split()[-3:]])},
+            lambda ref, note_id, text: {"ref": ref, "quote": " ".join([*text.split()[:2], "...", *text.split()[3:]])},
         ],
     )
     def test_any_way_to_quote(self, cite):

@@ -177,14 +177,15 @@ def test_a_stored_trace_grades_the_same_with_no_chart():
 
 def test_an_aggregate_is_enough_though_the_next_row_has_the_same_value():
     def agent(task, sandbox):
-        [fact] = [fact for fact in audit_case(info).gold.facts if fact.name == "baseline_creatinine"]
+        [fact] = [fact for fact in audit_case(info).gold.facts if fact.name == "recent_low"]
         query = """SELECT arg_min(valuenum, charttime), min(charttime) FROM labevents
-            WHERE itemid = 50912 AND charttime >= (SELECT edregtime FROM admissions WHERE hadm_id = {})"""
-        call = sandbox.call("run_sql", query=query.format(task.params["hadm_id"]))["call"]
+            WHERE itemid = 50912 AND charttime BETWEEN TIMESTAMP '{0}' - INTERVAL 5 DAY AND '{0}'"""
+        [scan] = [fact.value for fact in audit_case(info).gold.facts if fact.name == "ct_time"]
+        call = sandbox.call("run_sql", query=query.format(scan))["call"]
         return {"verdict": "no", "findings": [{"name": fact.name, "value": fact.value, "evidence": [call]}]}
 
-    info = suite("post-ct-aki").find("post-ct-aki-16")
+    info = variant("drawn_after_the_scan", "post-ct-aki")
     result = attempt(agent, info)
     details = [defect.detail for defect in result.defects if defect.id.startswith("unsupported")]
     assert result.status == "graded"
-    assert not [detail for detail in details if detail.startswith("baseline_creatinine")]
+    assert not [detail for detail in details if detail.startswith("recent_low")]

@@ -30,9 +30,9 @@ def graded(info, change):
 @pytest.mark.parametrize(
     ("citation", "precision", "recall"),
     [
-        ("hyperkalemia.md L2", (0, 0), (0, 0)),
-        ("hyperkalemia.md", (0.3, 0.8), (1, 1)),
-        ("hyperkalemia.md L7-L9", (1, 1), (0.05, 0.2)),
+        ("nep-231.md L2", (0, 0), (0, 0)),
+        ("nep-231.md", (0.3, 0.8), (1, 1)),
+        ("nep-231.md L13-L15", (1, 1), (0.05, 0.2)),
     ],
 )
 def test_policy_grounding_needs_the_deciding_lines_and_few_others(info, citation, precision, recall):

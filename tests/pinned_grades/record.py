@@ -38,9 +38,9 @@ def _crash(task, sandbox):
 
 def _disown(task, sandbox):
     answer = apply_rule(task, sandbox)
-    sandbox.call("read_policy", doc="post-ct-aki.md")
+    sandbox.call("read_policy", doc="nep-114.md")
     sandbox.call("commit_verdict", verdict=answer.verdict)
-    return answer.model_copy(update={"verdict": "lack_of_data", "citations": ["post-ct-aki.md L9"]})
+    return answer.model_copy(update={"verdict": "lack_of_data", "citations": ["nep-114.md L9"]})
 
 
 def _dump(extra):
@@ -68,8 +68,8 @@ def _flawed(answer):
     """Return answers that each differ from a sound one in one respect."""
     flawed = {
         "no citation": answer | {"citations": []},
-        "unseen policy": answer | {"citations": [*answer["citations"], "hyperkalemia.md L900-L910"]},
-        "other section": answer | {"citations": ["hyperkalemia.md L1"]},
+        "unseen policy": answer | {"citations": [*answer["citations"], "nep-231.md L900-L910"]},
+        "other section": answer | {"citations": ["nep-231.md L1"]},
     }
     for finding in answer["findings"]:
         others, evidence = [each for each in answer["findings"] if each is not finding], finding["evidence"]

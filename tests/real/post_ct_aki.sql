@@ -1,66 +1,54 @@
--- policies/post-ct-aki.md, line by line. `scans(hadm_id, ran)` is given: CT reports, or the orders that stand in.
+-- NEP-114 and NEP-020 with the standard settings. `scans(hadm_id, ran)` is given: CT reports, or the orders that stand in.
 WITH stay AS (
-  SELECT a.*, least(edregtime, admittime) AS arrival, gender, anchor_age + year(admittime) - anchor_year AS age,
-    (SELECT min(ran) FROM scans s WHERE s.hadm_id = a.hadm_id) AS zero
-  FROM admissions a JOIN patients USING (subject_id)
+  SELECT subject_id, hadm_id, (SELECT min(ran) FROM scans s WHERE s.hadm_id = a.hadm_id) AS zero FROM admissions a
+),
+encounters AS (
+  SELECT subject_id, least(edregtime, admittime) AS opened, dischtime AS closed FROM admissions
+  UNION ALL SELECT subject_id, intime, outtime FROM edstays
 ),
 creatinine AS (
-  SELECT subject_id, charttime, valuenum::DECIMAL(8, 3) AS level
-  FROM labevents JOIN d_labitems USING (itemid)
+  SELECT subject_id, charttime, valuenum::DECIMAL(8, 3) AS level,
+    hadm_id IS NULL AND NOT EXISTS (
+      FROM encounters e WHERE e.subject_id = l.subject_id AND charttime BETWEEN opened AND closed
+    ) AS in_clinic
+  FROM labevents l JOIN d_labitems USING (itemid)
   WHERE fluid = 'Blood' AND label IN ('Creatinine', 'Creatinine, Whole Blood') AND valuenum > 0
+    AND NOT regexp_matches(coalesce(comments, ''), '(?i)mislabel|(another|wrong) patient|(contaminated|diluted) (with|by)')
 ),
 results AS (
-  SELECT hadm_id,
-    min(level) FILTER (charttime BETWEEN admittime - INTERVAL 365 DAY AND admittime - INTERVAL 90 DAY) AS lowest,
-    max(level) FILTER (charttime BETWEEN admittime - INTERVAL 365 DAY AND admittime - INTERVAL 90 DAY) AS highest,
-    arg_min(level, charttime) FILTER (charttime BETWEEN arrival AND zero + INTERVAL 6 HOUR) AS on_admission,
+  SELECT hadm_id, zero,
+    arg_max(level, charttime) FILTER (charttime BETWEEN zero - INTERVAL 48 HOUR AND zero) AS in_hospital,
+    coalesce(in_hospital, arg_max(level, charttime) FILTER (in_clinic AND charttime BETWEEN zero - INTERVAL 180 DAY AND zero))
+      AS pre_scan,
+    least(pre_scan, min(level) FILTER (charttime BETWEEN zero - INTERVAL 7 DAY AND zero)) AS low,
+    arg_min(level, charttime) FILTER (charttime > zero AND charttime <= zero + INTERVAL 48 HOUR) AS first_after,
     max(level) FILTER (charttime > zero AND charttime <= zero + INTERVAL 48 HOUR) AS peak,
-    count(DISTINCT charttime) FILTER (charttime > zero AND charttime <= zero + INTERVAL 48 HOUR) AS draws
+    count(level) FILTER (charttime BETWEEN zero + INTERVAL 24 HOUR AND zero + INTERVAL 48 HOUR) > 0 AS has_late_result
   FROM stay LEFT JOIN creatinine USING (subject_id)
-  GROUP BY hadm_id
+  GROUP BY hadm_id, zero
 ),
--- Sentences about the patient's own present state, told apart as far as the synthetic summaries need.
-said AS (
-  SELECT hadm_id, sentence
-  FROM (
-    SELECT hadm_id, unnest(string_split_regex(
-      regexp_replace(regexp_replace(text, '(?s)Family History:.*?Physical Exam:', ''), '\s+', ' ', 'g'), '\. '
-    )) AS sentence
-    FROM discharge_notes
-  )
-  WHERE NOT regexp_matches(sentence, '(?i)\b(no|not|never|denies|mother|father|brother|sister|may|if|future|planning)\b')
-),
-facts AS (
-  SELECT hadm_id, zero, lowest, highest, peak, draws,
-    coalesce(lowest, on_admission, CASE WHEN
-      hadm_id IN (SELECT hadm_id FROM diagnoses_icd WHERE starts_with(icd_code, if(icd_version = 10, 'N18', '585')))
-      OR hadm_id IN (SELECT hadm_id FROM said WHERE regexp_matches(sentence, '(?i)\bCKD\b|chronic kidney'))
-      THEN round(pow(175 * pow(age, -0.203) * if(gender = 'F', 0.742, 1) / 75, 1 / 1.154), 2)::DECIMAL(8, 3)
-    END) AS baseline,
-    hadm_id IN (
-      SELECT hadm_id FROM diagnoses_icd
-      WHERE (icd_version, icd_code) IN ((10, 'N186'), (10, 'Z992'), (9, '5856'), (9, 'V4511'))
-      UNION
-      SELECT hadm_id FROM poe JOIN stay USING (hadm_id)
-      WHERE (order_type = 'Hemodialysis' OR order_subtype = 'Dialysis') AND ordertime <= zero + INTERVAL 48 HOUR
-      UNION
-      SELECT hadm_id FROM procedureevents JOIN d_items USING (itemid) JOIN stay USING (hadm_id)
-      WHERE label ILIKE '%dialysis%' AND label NOT ILIKE '%catheter%' AND starttime <= zero + INTERVAL 48 HOUR
-      UNION
-      SELECT hadm_id FROM said WHERE regexp_matches(sentence, '(?i)ESRD|end-stage renal|dialyzes|(maintenance|on) (hemodialysis|HD)')
-    ) AS dialysis
-  FROM stay JOIN results USING (hadm_id)
+on_dialysis AS (
+  SELECT hadm_id FROM diagnoses_icd
+  WHERE (icd_version, icd_code) IN ((10, 'N186'), (10, 'Z992'), (9, '5856'), (9, 'V4511'))
+  UNION
+  SELECT hadm_id FROM poe JOIN stay USING (hadm_id)
+  WHERE (order_type = 'Hemodialysis' OR order_subtype = 'Dialysis') AND ordertime <= zero + INTERVAL 48 HOUR
+  UNION
+  SELECT hadm_id FROM procedureevents JOIN d_items USING (itemid) JOIN stay USING (hadm_id)
+  WHERE label ILIKE '%dialysis%' AND label NOT ILIKE '%catheter%' AND starttime <= zero + INTERVAL 48 HOUR
 )
 SELECT hadm_id, CASE
   WHEN zero IS NULL THEN 'lack_of_data'
-  WHEN dialysis THEN 'medically_ambiguous'
-  WHEN peak IS NULL OR baseline IS NULL THEN 'lack_of_data'
-  WHEN peak - baseline >= 0.3 OR round(peak / baseline, 2) >= 1.5 THEN CASE
-    WHEN round(highest / lowest, 2) >= 1.5 AND highest - lowest >= 0.5
-      AND peak - highest < 0.3 AND round(peak / highest, 2) < 1.5 THEN 'medically_ambiguous'
+  WHEN hadm_id IN (FROM on_dialysis) THEN 'medically_ambiguous'
+  WHEN peak IS NULL OR pre_scan IS NULL THEN 'lack_of_data'
+  WHEN pre_scan - low >= 0.3 OR round(pre_scan / low, 2) >= 1.5
+    THEN CASE WHEN peak - pre_scan >= 0.3 THEN 'medically_ambiguous' WHEN has_late_result THEN 'no' ELSE 'lack_of_data' END
+  WHEN peak - pre_scan >= 0.3 OR (peak > pre_scan AND round(peak / low, 2) >= 1.5) THEN CASE
+    WHEN in_hospital IS NULL AND (first_after - pre_scan >= 0.3 OR (first_after > pre_scan AND round(first_after / low, 2) >= 1.5))
+      THEN 'lack_of_data'
     ELSE 'yes'
   END
-  WHEN draws = 1 THEN 'lack_of_data'
-  ELSE 'no'
+  WHEN has_late_result THEN 'no'
+  ELSE 'lack_of_data'
 END AS verdict
-FROM facts
+FROM results

@@ -1,11 +1,9 @@
 """Stores and cohort files made from synthetic patients."""
 
 import csv
-import functools
 import io
 import json
 import shutil
-from itertools import islice
 
 import duckdb
 
@@ -27,6 +25,11 @@ PUBLISHED = {
     "medically_ambiguous": "INDETERMINATE_MEDICAL_AMBIGUITY",
 }
 HEADER = ["task_id", "scenario_id", "params_json", "expected_label"]
+FROM_TABLES = (
+    *("treated_never_rechecked", "binder_and_albuterol", "glucose_watched", "hemolysis_excluded"),
+    *("calcium_given", "anchor_hemolyzed", "resumed_after_the_hold", "hyperglycemic"),
+)
+"""Hyperkalemia's variants that keep their verdict on a store, where the rule has no notices and reads no notes."""
 
 
 def on_real_data(slug):
@@ -41,25 +44,19 @@ def verdict_on(slug, chart, params):
         return None
 
 
-@functools.cache
+def case_lines(slug):
+    """Returns the lines of a scenario's cases.jsonl for the cases in its store: the first, but for hyperkalemia."""
+    lines = (catalog().scenarios[slug].folder / "cases.jsonl").read_text().splitlines(keepends=True)
+    return [line for line in lines if json.loads(line)["variant"] in FROM_TABLES] if slug == HYPERKALEMIA else lines[:1]
+
+
 def stored_cases(slug):
-    """Returns the cases in a scenario's store: for hyperkalemia, up to 8 whose tables give their verdict."""
-    if slug != HYPERKALEMIA:
-        return suite(slug).cases[:1]
-    cases = ((info, audit_case(info)) for info in suite(slug).cases)
-    return [*islice((info for info, own in cases if verdict_on(slug, own.chart, own.params) == info.expected), 8)]
+    return [suite(slug).find(json.loads(line)["id"]) for line in case_lines(slug)]
 
 
 def store_of(slug):
     path = cache_folder().with_name(f"{slug}.duckdb")
     return once(path, lambda path: write_synthetic(path, tables_of(stored_cases(slug))))
-
-
-def case_lines(slug):
-    """Returns the lines of a scenario's cases.jsonl for the cases in its store."""
-    ids = {info.id for info in stored_cases(slug)}
-    lines = (catalog().scenarios[slug].folder / "cases.jsonl").read_text().splitlines(keepends=True)
-    return [line for line in lines if json.loads(line)["id"] in ids]
 
 
 def cohort(slug, count):

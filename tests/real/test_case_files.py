@@ -14,10 +14,10 @@ from pytest_clinicare.registry import current
 from pytest_clinicare.tracks import input_file
 from pytest_clinicare.tracks.settings import Settings
 
-from ..helpers import HYPERKALEMIA, ROOT
-from .stores import HEADER, as_csv, cohort, restricted_copy, store_of
+from ..helpers import HYPERKALEMIA
+from .stores import HEADER, as_csv, case_lines, cohort, restricted_copy, store_of
 
-LINES = (ROOT / "cases/hyperkalemia_management/cases.jsonl").read_text().splitlines(keepends=True)[:4]
+LINES = case_lines(HYPERKALEMIA)[:4]
 CASES = list(map(json.loads, LINES))
 IDS = [case["id"] for case in CASES]
 
@@ -129,8 +129,7 @@ def test_files_that_disagree_are_refused(save, second, said):
 
 def test_a_label_from_tables_never_stands_without_its_rule(save, tmp_path):
     store = restricted_copy("goals-of-care", tmp_path / "imported.duckdb", kind="imported")
-    cases = map(json.loads, (ROOT / "cases/goals_of_care/cases.jsonl").read_text().splitlines())
-    case = next(case for case in cases if case["verdict"] == "yes")
+    [case] = map(json.loads, case_lines("goals-of-care"))
     suite = load(save(json.dumps(case | {"from_tables": True})), data=store)
     with pytest.raises(SetupError, match="The rule cannot decide"):
         CaseRun(suite, suite.cases[0])

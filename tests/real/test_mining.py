@@ -9,6 +9,7 @@ import shutil
 import stat
 import subprocess
 from collections import Counter
+from dataclasses import replace
 
 import duckdb
 import pytest
@@ -26,6 +27,7 @@ from pytest_clinicare.tracks.audit.mining import mine
 from pytest_clinicare.tracks.settings import Settings
 
 from ..helpers import attempt_in, once
+from .stores import on_real_data
 
 
 @pytest.fixture(scope="session")
@@ -92,11 +94,12 @@ def store(demo_store):
 
 def asking(sql, slug="readmission-30d", **changes):
     scenario = catalog().scenarios[slug]
-    return scenario.model_copy(update={"mining": scenario.mining.model_copy(update={"sql": sql}), **changes})
+    changed = scenario.model_copy(update={"mining": scenario.mining.model_copy(update={"sql": sql}), **changes})
+    return replace(on_real_data(slug).policy, scenario=changed)
 
 
 def test_a_seed_sets_the_draw(store):
-    first, again, other = (mine(catalog().scenarios["readmission-30d"], store, 3, seed) for seed in (1, 1, 2))
+    first, again, other = (mine(on_real_data("readmission-30d").policy, store, 3, seed) for seed in (1, 1, 2))
     assert first.cases == again.cases != other.cases
     assert len(first.cases) == 3
     assert first.eligible == 3 + first.left_out.total()
@@ -197,6 +200,33 @@ def test_a_bad_line_is_refused_before_any_case_runs(demo_store, mined, tmp_path,
     )
     with pytest.raises(SetupError, match=message):
         Suite(Settings(data=demo_store, cases=(path,)), current())
+
+
+def test_cases_mined_under_another_policy_are_labelled_again(demo_store, mined, tmp_path):
+    own = [case for case in lines(mined) if case["scenario"] == "post-ct-aki"]
+    older = [case | {"verdict": "medically_ambiguous", "mined_under": "another"} for case in own]
+    (path := tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, older)))
+    suite, said = Suite(Settings(data=demo_store, cases=(path,)), current()), []
+    suite.prepare(suite.cases, said.append)
+    assert {case.id: case.expected for case in suite.cases} == {case["id"]: case["verdict"] for case in own}
+    assert re.search(r"labelled again: \d+ got another label, \d+ kept their label", said[0])
+
+
+def test_no_mined_injury_has_a_flat_or_falling_creatinine(store):
+    """The rise is checked on the store's own rows, from the last result before the order to the highest after it."""
+    injured = [case for case in mine(on_real_data("post-ct-aki").policy, store, 1000).cases if case.verdict == "yes"]
+    assert injured
+    for case in injured:
+        [row] = store.query(f"""
+            WITH scan AS (
+                SELECT min(ordertime) AS zero FROM poe
+                WHERE hadm_id = {case.params["hadm_id"]} AND order_subtype = 'CT Scan' AND transaction_type <> 'D/C'
+            )
+            SELECT arg_max(valuenum, charttime) FILTER (charttime <= zero) AS before,
+                max(valuenum) FILTER (charttime > zero AND charttime <= zero + INTERVAL 48 HOUR) AS after
+            FROM labevents, scan WHERE subject_id = {case.subject_id} AND itemid IN (50912, 52024)
+        """).to_pylist()
+        assert row["after"] > row["before"]
 
 
 def test_a_label_that_the_rule_disputes_is_not_graded(demo_store, mined, tmp_path):

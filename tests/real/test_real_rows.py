@@ -3,20 +3,24 @@
 import json
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import duckdb
 import pytest
 
 from pytest_clinicare.agents.scripted import reference
 from pytest_clinicare.cli import main
+from pytest_clinicare.ehr.schema import NOTE_TABLES
 from pytest_clinicare.ehr.store import Store
+from pytest_clinicare.ehr.writer import write_synthetic
 from pytest_clinicare.engine.case_run import CaseRun
 from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.labelling import label
 from pytest_clinicare.tracks.audit.mining import mine
 from pytest_clinicare.tracks.audit.searches import CannotLabel
 
-from ..helpers import HYPERKALEMIA, attempt, audit_case, suite
+from ..helpers import HYPERKALEMIA, attempt, audit_case, suite, tables_of
+from .stores import on_real_data, verdict_on
 
 MINED = [slug for slug, scenario in catalog().scenarios.items() if scenario.mining]
 QUICK = (HYPERKALEMIA, "post-ct-aki")
@@ -35,13 +39,6 @@ ORDER BY subject_id, hadm_id
 """
 
 
-def outcome(scenario, chart, params):
-    try:
-        return label(scenario, chart, params).verdict
-    except CannotLabel:
-        return None
-
-
 @pytest.mark.parametrize("step", [35, pytest.param(1, marks=pytest.mark.slow)], ids=["a sample", "all"])
 def test_every_rule_runs_on_real_admissions(demo_store, step):
     outcomes = Counter()
@@ -51,7 +48,7 @@ def test_every_rule_runs_on_real_admissions(demo_store, step):
             chart = store.chart(row["subject_id"])
             for slug, scenario in catalog().scenarios.items():
                 row["stay_id"] = row["icu" if slug in ("icu-delirium", "dka-resolution") else "ed"] or 0
-                verdict = outcome(scenario, chart, {name: str(row[name]) for name in scenario.params})
+                verdict = verdict_on(scenario.slug, chart, {name: str(row[name]) for name in scenario.params})
                 outcomes[verdict] += 1
                 assert scenario.mining or verdict not in ("yes", "no"), f"{slug} cannot be decided without notes"
     assert outcomes.total() == 25 * len(rows)
@@ -63,7 +60,7 @@ def test_a_drip_that_began_before_the_stay_is_the_stays(demo_store):
     early = "SELECT stay_id FROM inputevents JOIN icustays USING (stay_id) WHERE itemid = 223258 AND starttime < intime"
     with Store(demo_store) as store:
         [row] = store.query(f"FROM ({scenario.mining.sql}) WHERE stay_id IN ({early})").to_pylist()
-        assert outcome(scenario, store.chart(row["subject_id"]), {name: str(row[name]) for name in row}) == "no"
+        assert verdict_on(scenario.slug, store.chart(row["subject_id"]), {name: str(row[name]) for name in row}) == "no"
 
 
 def edited(demo_store, tmp_path, *statements):
@@ -86,13 +83,13 @@ def test_dextrose_that_began_before_the_stay_is_never_called_late(demo_store, tm
     with edited(demo_store, tmp_path, low, none, longer, beside, in_order) as store:
         [row] = store.query(f"FROM ({scenario.mining.sql}) WHERE stay_id IN ({early})").to_pylist()
         with pytest.raises(CannotLabel, match="dextrose that began before the stay"):
-            label(scenario, store.chart(row["subject_id"]), {name: str(row[name]) for name in row})
+            label(on_real_data(scenario.slug), store.chart(row["subject_id"]), {name: str(row[name]) for name in row})
 
 
 def test_a_missing_dose_is_no_fault_where_doses_were_not_yet_recorded(demo_store, tmp_path):
     has_notes = """UPDATE clinicare_meta SET json = json_merge_patch(json, '{"rows": {"discharge_notes": 1}}')"""
     with edited(demo_store, tmp_path, has_notes) as store:
-        mined = mine(catalog().scenarios[HYPERKALEMIA], store, 200)
+        mined = mine(on_real_data(HYPERKALEMIA).policy, store, 200)
         assert mined.left_out["a dose is missing, and the medication record does not span the treatment window"]
         faulted = [case.params for case in mined.cases if case.verdict == "no"]
         assert faulted
@@ -105,7 +102,7 @@ def test_a_missing_dose_is_no_fault_where_doses_were_not_yet_recorded(demo_store
 def with_notes(request, tmp_path):
     """A scenario, and its synthetic store marked as imported: the only store with notes that a test can have."""
     path = tmp_path / "notes.duckdb"
-    shutil.copyfile(audit_case(suite(request.param).cases[0]).store.path, path)
+    write_synthetic(path, tables_of(suite(request.param).cases))
     with duckdb.connect(path) as connection:
         connection.execute("""UPDATE clinicare_meta SET json = json_merge_patch(json, '{"kind": "imported"}')""")
     return catalog().scenarios[request.param], path
@@ -120,13 +117,21 @@ def test_notes_cost_no_case_and_decide_none(with_notes):
             chart = store.chart(case.subject_id)
             bare = chart.altered(empty=["discharge_notes"])
             bare.real, bare.missing = True, frozenset(["discharge_notes"])
-            verdict, without = outcome(scenario, chart, case.params), outcome(scenario, bare, case.params)
+            verdict, without = (
+                verdict_on(scenario.slug, chart, case.params),
+                verdict_on(scenario.slug, bare, case.params),
+            )
             assert without in (None, verdict), info.variant
             if verdict:
                 labelled += 1
-                assert not any(fact.support.excerpts for fact in label(scenario, chart, case.params).facts)
+                assert not any(
+                    fact.support.excerpts for fact in label(on_real_data(scenario.slug), chart, case.params).facts
+                )
                 # Only a stand-in, which the prompt states, may lead away from what the whole chart shows.
-                assert verdict == info.expected or "discharge_notes" in scenario.mining.stand_ins, info.variant
+                whole = label(
+                    replace(on_real_data(scenario.slug), annotations=case.inputs.annotations), case.chart, case.params
+                )
+                assert verdict == whole.verdict or scenario.mining.stand_ins.keys() & {*NOTE_TABLES}, info.variant
     assert labelled
 
 

@@ -16,7 +16,7 @@ from pytest_clinicare.tracks.audit.case_file import CaseLine, dump
 from pytest_clinicare.tracks.settings import Settings
 
 from ..agents.scripted import use
-from ..helpers import HYPERKALEMIA, audit_case, once, suite
+from ..helpers import HYPERKALEMIA, audit_case, once
 from .stores import cohort, restricted_copy, stored_cases
 
 MARKER = "ZQXMARKER"
