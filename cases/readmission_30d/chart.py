@@ -1,129 +1,158 @@
 """Charts with an index admission, and what did or did not follow its discharge."""
 
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
 
-from pytest_clinicare import Patient, Plan, Stay, twins
+from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-ILLNESSES = ("cellulitis", "diverticulitis", "pancreatitis", "afib_rvr", "gastroenteritis", "bowel_obstruction")
-
-
-class Discharge:
-    """The index admission. Every draw is made here, before the twins part ways."""
-
-    def __init__(self, patient: Patient, problem: str | None = None, *, icu: bool = True, died: bool = False) -> None:
-        self.patient = patient
-        problem = problem or patient.choose("pneumonia", "urosepsis", "heart_failure", "copd_exacerbation")
-        home = patient.choose("HOME", "HOME HEALTH CARE")
-        self.stay = stay = patient.admit(problem, days=patient.between(6, 9), destination="DIED" if died else home)
-        leaves_icu = stay.at(hours=patient.between(30, 60))
-        if icu:
-            stay.icu(stay.start, leaves_icu)
-        self.illness = patient.choose(*ILLNESSES)
-        self.soon = patient.between(9, 22, 2)
-        self.late = patient.between(38, 70, 2)
-        self.clinic_day = patient.between(90, 150)
-        at_risk = patient.choose(True, False)
-        if not died:
-            stay.write("transitional", wording.APPOINTMENT, decoy="follow_up_assumed")
-        if at_risk and not died:
-            stay.write("transitional", wording.RISK)
-        self.returns: dict[int, str] = {}
-
-    def after(self, days: float = 0, minutes: float = 0) -> datetime:
-        return self.stay.end + timedelta(minutes=round(days * 1440 + minutes))
-
-    def morning(self, day: float) -> datetime:
-        return self.after(round(day)).replace(hour=8)
-
-    def back(self, start: datetime, classed: str = "unplanned", problem: str | None = None, **how: Any) -> Stay:
-        """A later admission, and its class if it is within the window."""
-        stay = self.patient.admit(problem or self.illness, start=start, **how)
-        stay.write("hpi", wording.SEEN_BEFORE)
-        if start <= self.after(30):
-            self.returns[stay.hadm_id] = classed
-        return stay
-
-    def observe(self, hours: float, classed: str, kind: str) -> Stay:
-        """A return that was registered as observation. It has a DRG only if it became an inpatient stay."""
-        start = self.after(self.soon).replace(hour=15)
-        stay = self.back(start, classed, "syncope", end=start + timedelta(hours=hours), kind=kind, destination="HOME")
-        if classed != "unplanned":
-            stay.omit("drgcodes")
-        return stay
-
-    def ed_visit(self, time: datetime) -> None:
-        """A minor complaint, sent home."""
-        add, stay_id = self.patient.add, self.patient.new_id()
-        visit = {"gender": self.patient.sex, "arrival_transport": "WALK IN", "disposition": "HOME"}
-        add("edstays", stay_id=stay_id, intime=time, outtime=time + timedelta(minutes=265), **visit)
-        vitals = {"temperature": 98.1, "heartrate": 82, "resprate": 16, "o2sat": 97, "sbp": 134, "dbp": 76}
-        add("ed_triage", stay_id=stay_id, acuity=3, chiefcomplaint="Lower back pain", **vitals)
-        add("ed_vitalsign", stay_id=stay_id, charttime=time + timedelta(minutes=10), **vitals)
-
-    def plan(self, *, clinic: bool = True, **values: Any) -> Plan:
-        if clinic:
-            self.patient.clinic(self.morning(self.clinic_day))
-        return Plan(self.stay, {"index_discharge": self.stay.end, "returns": self.returns or None} | values)
+from .chart_discharge import Discharge
 
 
-@twins("Whether the next admission came within weeks, or a month or two later.", back_in_weeks="yes", back_later="no")
-def next_admission(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient)
-    patient.clinic(index.morning(5))
-    index.back(index.after(index.soon if variant == "back_in_weeks" else index.late))
-    return index.plan()
-
-
-@twins(
-    "Whether the next admission began at exactly 720 hours, or a few hours after.",
-    back_at_720_hours="yes",
-    back_just_too_late=("no", "outside_window"),
-)
-def window_edge(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient)
-    over = patient.between(150, 300)
-    index.back(index.after(30, 0 if variant == "back_at_720_hours" else over), ed_hours=2.25)
-    return index.plan()
-
-
-@twins(
-    "Whether a return expected for chemotherapy was for that, or for a new illness.",
-    ill_before_chemotherapy="yes",
-    chemotherapy_booked_as_urgent=("no", "plan_assumed"),
-)
-def chemotherapy(patient: Patient, variant: str) -> Plan:
+def with_lymphoma(patient: Patient) -> Discharge:
     patient.has("lymphoma")
-    index = Discharge(patient, patient.choose("pneumonia", "urosepsis"))
+    index = Discharge(patient, "urosepsis")
     index.stay.write("transitional", wording.NEXT_CYCLE, decoy="plan_assumed")
-    kind = patient.choose("DIRECT EMER.", "URGENT")
-    if variant == "ill_before_chemotherapy":
-        index.back(index.morning(index.soon), problem="cellulitis", route="direct", kind=kind)
+    return index
+
+
+@twins(
+    "Whether a summary of years later recalls days on another hospital's ward, or hours in its emergency room.",
+    hazards=("distant_note", "passing_mention", "no_key_word", "other_encounter"),
+    large=True,
+    on_a_ward_elsewhere=("yes", "misread_note"),
+    in_an_ed_elsewhere="no",
+)
+def stay_elsewhere(patient: Patient, variant: str) -> Plan:
+    index, was_admitted = Discharge(patient, earlier=6), variant == "on_a_ward_elsewhere"
+    later = index.later_years(17)
+    index.ed_visit(index.morning(patient.between(25, 28)))
+    text = index.about(wording.ON_THEIR_WARD if was_admitted else wording.IN_THEIR_ED)
+    later[int(patient.between(6, 13))].write("course", text, under="tape_dermatitis")
+    return index.plan(stay_elsewhere=was_admitted)
+
+
+@twins(
+    "Whether the stay elsewhere that a later chest film mentions began weeks after the discharge, or months.",
+    hazards=("distant_note", "passing_mention", "no_key_word", "other_encounter"),
+    large=True,
+    films_from_weeks_after=("yes", "misread_note"),
+    films_from_months_after="no",
+)
+def old_films(patient: Patient, variant: str) -> Plan:
+    index, is_soon = Discharge(patient, earlier=6), variant == "films_from_weeks_after"
+    later = index.later_years(17, patient.between(125, 160))
+    index.observe(26, patient.between(17, 22), "observation")
+    stay = later[int(patient.between(2, 9))]
+    technique = index.about(wording.FILMS_SOON_AFTER if is_soon else wording.FILMS_LONG_AFTER)
+    stay.image("cxr", stay.at(hours=patient.between(40, 50)), indication="New cough", technique=technique)
+    return index.plan(stay_elsewhere=is_soon)
+
+
+@twins(
+    "Whether an addendum bears out the stay elsewhere that later summaries list, or corrects it to an ED visit.",
+    hazards=("copied_forward", "addendum", "distant_note", "no_key_word"),
+    large=True,
+    listed_stay_confirmed="yes",
+    listed_stay_corrected=("no", "misread_note"),
+)
+def listed_stay(patient: Patient, variant: str) -> Plan:
+    index, stands = Discharge(patient, earlier=8), variant == "listed_stay_confirmed"
+    later, entry = index.later_years(15), patient.wording(index.about(wording.LISTED_STAY))
+    for stay in later[:9]:
+        stay.write("pmh", entry)
+    text = index.about(wording.STAY_CONFIRMED if stands else wording.STAY_RETRACTED)
+    later[int(patient.between(3, 6))].addendum(text, days=patient.between(9, 20))
+    return index.plan(stay_elsewhere=stands)
+
+
+@twins(
+    "Whether an old summary shows an operation for weight loss, which exempts a long observation stay, or a diet.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention"),
+    large=True,
+    lost_weight_by_diet=("yes", "not_a_new_inpatient_stay"),
+    lost_weight_by_surgery="no",
+)
+def exempt_patient(patient: Patient, variant: str) -> Plan:
+    index, is_exempt = Discharge(patient, "nstemi", era="after"), variant == "lost_weight_by_surgery"
+    for stay in [*index.history, *index.later_years(2)]:
+        stay.skip("ct_abdomen*")
+    text = wording.STOMACH_STAPLED if is_exempt else wording.DIETED_INSTEAD
+    index.history[int(patient.between(5, 15))].write("course", text, under="routine")
+    hours = patient.settings.revised_hours + patient.between(7, 9)
+    index.observe(index.soon, hours, "observation" if is_exempt else "unplanned")
+    return index.plan(weight_loss_surgery=is_exempt)
+
+
+@twins(
+    "Whether an observation stay reached the revised length, counting its hours in the ED.",
+    hazards=("amendment", "window_edge", "calculation"),
+    observed_long_enough=("yes", "not_a_new_inpatient_stay"),
+    observed_just_less="no",
+)
+def revised_observation(patient: Patient, variant: str) -> Plan:
+    index, margin = Discharge(patient, era="after"), patient.between(0.4, 1.2, 1)
+    index.later_years(2)
+    if variant == "observed_long_enough":
+        index.observe(index.soon, patient.settings.revised_hours + margin, "unplanned", "gastroenteritis")
     else:
-        index.back(index.morning(index.soon), "planned", "chemotherapy", route="direct", kind=kind)
+        index.observe(index.soon, patient.settings.revised_hours - margin, "observation", "gastroenteritis")
     return index.plan()
 
 
 @twins(
-    "Whether the gallbladder came out for acute cholecystitis, or for quiet stones.",
-    acute_cholecystectomy=("yes", "plan_assumed"),
-    interval_cholecystectomy="no",
+    "Whether an addendum changes the diagnosis of a booked cholecystectomy to an acute one.",
+    hazards=("addendum", "billing_code", "other_encounter"),
+    acute_on_pathology=("yes", "plan_assumed"),
+    stones_on_pathology="no",
 )
 def cholecystectomy(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient, "cholangitis")
+    index, is_acute = Discharge(patient, "cholangitis"), variant == "acute_on_pathology"
     index.stay.write("transitional", wording.INTERVAL_SURGERY, decoy="plan_assumed")
-    start = index.morning(patient.between(18, 27))
-    if variant == "acute_cholecystectomy":
-        index.back(start, problem="cholecystitis", days=3)
-    else:
-        index.back(start, "planned", "gallstones", days=3)
+    index.later_years(2)
+    index.ed_visit(index.morning(patient.between(5, 12)))
+    stay = index.back(
+        index.morning(patient.between(18, 27)), "unplanned" if is_acute else "planned", "gallstones", days=3
+    )
+    stay.addendum(wording.ACUTE_AFTER_ALL if is_acute else wording.STONES_ONLY, days=patient.between(8, 14))
+    return index.plan()
+
+
+@twins(
+    "Whether one of three short observation stays, between two cycles of chemotherapy, was assigned a DRG.",
+    hazards=("one_of_many", "amendment", "other_encounter"),
+    one_stay_converted=("yes", "not_a_new_inpatient_stay"),
+    none_converted="no",
+)
+def many_returns(patient: Patient, variant: str) -> Plan:
+    index, odd = with_lymphoma(patient), patient.choose(1, 2)
+    index.later_years(1)
+    for day in (6, 27):
+        index.back(index.morning(day), "planned", "chemotherapy", kind="ELECTIVE", days=3, destination="HOME")
+    for number, problem in enumerate(("syncope", "gastroenteritis", "cellulitis")):
+        drg = number == odd and variant == "one_stay_converted"
+        index.observe(12 + 5 * number, patient.between(26, 38), "unplanned" if drg else "observation", problem, drg=drg)
+    index.ed_visit(index.morning(3))
+    return index.plan()
+
+
+@twins(
+    "Whether a patient who was admitted after the window closed had reached the ED before it did.",
+    hazards=("window_edge", "calculation", "other_encounter"),
+    arrived_in_time=("yes", "outside_window"),
+    arrived_too_late="no",
+)
+def window_edge(patient: Patient, variant: str) -> Plan:
+    index, wait, margin = Discharge(patient), patient.between(4.5, 6, 1), patient.between(0.5, 1.2, 1)
+    index.later_years(1)
+    index.ed_visit(index.morning(index.soon))
+    ed_hours = wait + margin if variant == "arrived_in_time" else wait - margin
+    index.back(index.after(patient.settings.window_days, wait), ed_hours=ed_hours)
     return index.plan()
 
 
 @twins(
     "Whether an elective admission was for bypass surgery, or for heart failure with no procedure.",
+    hazards=("order_vs_done", "other_encounter"),
     elective_in_name_only=("yes", "plan_assumed"),
     elective_bypass="no",
 )
@@ -131,165 +160,112 @@ def elective_label(patient: Patient, variant: str) -> Plan:
     patient.has("coronary_disease")
     index = Discharge(patient, "heart_failure")
     index.stay.write("transitional", wording.BYPASS, decoy="plan_assumed")
+    index.later_years(1)
+    index.ed_visit(index.morning(patient.between(4, 9)))
     start = index.morning(patient.between(14, 21))
     if variant == "elective_bypass":
         stay = index.back(start, "planned", "cabg", kind="ELECTIVE", days=6)
         stay.icu(stay.at(hours=6), stay.at(hours=32))
     else:
         stay = index.back(start, problem="heart_failure", route="elective", days=6)
-        stay.write("course", wording.BED_BOOKED, supports="returns")
+        stay.write("course", wording.BED_BOOKED, in_passing=True)
     return index.plan()
 
 
 @twins(
-    "Whether the admission after a planned one fell inside the window.",
-    unplanned_after_planned=("yes", "plan_assumed"),
-    planned_then_late="no",
+    "Whether an addendum withdraws the index admission's only radiology report.",
+    hazards=("addendum", "copied_forward", "order_vs_done"),
+    report_stands="yes",
+    report_withdrawn=("lack_of_data", "order_as_done"),
 )
-def second_return(patient: Patient, variant: str) -> Plan:
-    patient.has("lymphoma")
-    index = Discharge(patient, patient.choose("pneumonia", "urosepsis"))
-    index.stay.write("transitional", wording.NEXT_CYCLE, decoy="plan_assumed")
-    inside, outside = patient.between(23, 29, 2), patient.between(33, 40, 2)
-    index.back(index.morning(patient.between(11, 15)), "planned", "chemotherapy", kind="ELECTIVE", days=4)
-    index.back(index.after(inside if variant == "unplanned_after_planned" else outside))
-    return index.plan()
+def withdrawn_report(patient: Patient, variant: str) -> Plan:
+    index, stands = Discharge(patient, "upper_gi_bleed"), variant == "report_stands"
+    addendum = wording.REPORT_STANDS if stands else wording.REPORT_WITHDRAWN
+    index.film(addendum=addendum, addendum_hours=patient.between(220, 280))
+    index.back(index.after(index.soon))
+    return index.plan(imaging=True) if stands else Plan(index.stay, {"imaging": False})
 
 
 @twins(
-    "Whether a stay that began as observation was billed as an inpatient one.",
-    observation_converted="yes",
-    observation_only=("no", "not_a_new_inpatient_stay"),
+    "Whether the index admission's only film was made here, or sent in for reading.",
+    hazards=("passing_mention", "no_key_word", "order_vs_done", "other_encounter"),
+    film_made_here="yes",
+    film_sent_in=("lack_of_data", "order_as_done"),
 )
-def observation(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient)
-    converted = variant == "observation_converted"
-    stay = index.observe(patient.between(42, 46), "unplanned" if converted else "observation", "OBSERVATION ADMIT")
-    stay.write("course", wording.CONVERTED if converted else wording.OBSERVED, title=wording.STATUS, supports="returns")
-    return index.plan()
+def outside_film(patient: Patient, variant: str) -> Plan:
+    index, is_ours = Discharge(patient, "upper_gi_bleed"), variant == "film_made_here"
+    index.film(technique=wording.MADE_HERE if is_ours else wording.MADE_ELSEWHERE)
+    index.back(index.after(index.soon), problem="pneumonia")
+    return index.plan(imaging=True) if is_ours else Plan(index.stay, {"imaging": False})
 
 
 @twins(
-    "Which came inside the window: the admission, or the ED visit that ended at home.",
-    admitted_from_ed="yes",
-    sent_home_from_ed=("no", "not_a_new_inpatient_stay"),
+    "Whether the only blood drawn after the window was the patient's own.",
+    hazards=("void_result", "silent_gap", "unlinked_row"),
+    last_specimen_stands="no",
+    last_specimen_void=("lack_of_data", "follow_up_assumed"),
 )
-def ed_visit(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient)
-    admitted, seen = (index.soon, index.late) if variant == "admitted_from_ed" else (index.late, index.soon)
-    index.back(index.after(admitted))
-    index.ed_visit(index.after(seen))
-    return index.plan()
+def last_specimen(patient: Patient, variant: str) -> Plan:
+    index, stands = Discharge(patient), variant == "last_specimen_stands"
+    patient.clinic(index.morning(8))
+    index.blood_check(index.morning(patient.between(15, 19)))
+    index.observe(24, patient.between(17, 22), "observation")
+    time = index.morning(patient.between(50, 110))
+    index.blood_check(time, patient.wording(wording.LABEL_CHECKED if stands else wording.MISLABELED))
+    return index.plan(first_contact_after_window=time.date() if stands else None)
 
 
 @twins(
-    "Whether the neighboring admission came after the index admission, or before it.",
-    neighbor_after="yes",
-    index_is_the_readmission=("no", "wrong_anchor"),
+    "Whether a patient with many later admissions was first seen again soon enough, or just too late.",
+    hazards=("silent_gap", "window_edge", "unlinked_row"),
+    large=True,
+    seen_in_time="no",
+    seen_too_late=("lack_of_data", "follow_up_assumed"),
 )
-def neighbor(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient)
-    patient.history(clear_days=90)
-    if variant == "neighbor_after":
-        stay = index.back(index.after(index.soon), days=5)
-    else:
-        stay = patient.admit(index.illness, start=index.stay.at(days=-index.soon - 5), days=5)
-    stay.icu(stay.start, stay.at(hours=28))
-    return index.plan()
+def late_contact(patient: Patient, variant: str) -> Plan:
+    index, in_time = Discharge(patient, earlier=17), variant == "seen_in_time"
+    last, margin = patient.settings.window_days + patient.settings.follow_up_days, patient.between(3, 9)
+    index.later_years(5, last + patient.between(20, 40))
+    patient.clinic(index.morning(patient.between(26, 29)))
+    patient.clinic(index.morning(patient.between(42, 60)), routine_labs=False)
+    time = index.morning(last - margin if in_time else last + margin)
+    patient.clinic(time)
+    return index.plan(first_contact_after_window=time.date() if in_time else None)
 
 
 @twins(
-    "Whether the patient, coded for a cardiac arrest, lived to be discharged.",
-    survived_arrest=("yes", "billing_code"),
-    died_in_hospital="lack_of_data",
-)
-def arrest(patient: Patient, variant: str) -> Plan:
-    died = variant == "died_in_hospital"
-    index = Discharge(patient, "nstemi", died=died)
-    index.stay.code("cardiac_arrest")
-    title = patient.choose(*wording.ARREST_TITLES)
-    index.stay.write("course", wording.ARREST, title=title)
-    index.stay.write("course", wording.DEATH if died else wording.NO_RECURRENCE, title=title, supports="index_outcome")
-    patient.history(admissions=4 if died else 3)
-    if died:
-        return Plan(index.stay, {"index_outcome": "died"})
-    index.back(index.after(index.soon), problem="heart_failure")
-    return index.plan(clinic=False, index_outcome="survived")
-
-
-@twins(
-    "Whether a patient who was back the same day came through the ED, or may never have left.",
+    "Whether a patient who was back hours after a planned return came through the ED.",
+    hazards=("one_of_many", "window_edge", "other_encounter"),
     same_day_through_ed="yes",
-    same_bed_minutes_later=("medically_ambiguous", "not_a_new_inpatient_stay"),
+    same_day_straight_to_ward=("medically_ambiguous", "not_a_new_inpatient_stay"),
 )
 def same_day(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient, patient.choose("pneumonia", "urosepsis"))
-    hours, minutes = patient.between(4.5, 5.8, 1), patient.between(15, 50)
+    index = with_lymphoma(patient)
+    index.later_years(1)
+    index.observe(4, patient.between(17, 22), "observation", "gastroenteritis")
+    cycle = index.back(
+        index.morning(index.soon), "planned", "chemotherapy", kind="ELECTIVE", days=4, destination="HOME"
+    )
+    start = cycle.end + timedelta(minutes=patient.settings.continuation_hours * 60 - patient.between(15, 50))
     if variant == "same_day_through_ed":
-        stay = index.back(index.after(minutes=hours * 60), problem="syncope", days=3, ed_hours=2.5)
-        story = wording.FAINTED_AT_HOME
+        stay = index.back(start, problem="syncope", days=3, kind="URGENT", ed_hours=2.8)
     else:
-        stay = index.back(index.after(minutes=minutes), "possible_continuation", "syncope", days=3, route="direct")
-        story = wording.FAINTED_LEAVING
-    stay.write("hpi", story, supports="returns", replace=True)
+        stay = index.back(start, "possible_continuation", "syncope", days=3, kind="URGENT", route="direct")
+    stay.write("hpi", wording.FAINTED_AFTER_DISCHARGE, replace=True)
     return index.plan()
 
 
 @twins(
-    "Whether the only imaging ordered has a report. The record ends with the return.",
-    imaging_reported="yes",
-    imaging_only_ordered=("lack_of_data", "order_as_done"),
-)
-def imaging(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient, "upper_gi_bleed")
-    reported = variant == "imaging_reported"
-    index.stay.image("cxr_portable", index.stay.at(hours=22), reported=reported, indication="Cough, desaturation")
-    index.stay.write("course", wording.FILM, title=["Cough", "Respiratory"], decoy="order_as_done")
-    index.back(index.after(index.soon), problem="pneumonia", days=4)
-    return index.plan(clinic=False, imaging=True) if reported else Plan(index.stay, {"imaging": False})
-
-
-@twins(
-    "Whether the last clinic labs were drawn just after the window, or just inside it.",
-    seen_after_window="no",
-    lost_before_window_closed=("lack_of_data", "follow_up_assumed"),
-)
-def last_contact(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient)
-    after, inside = index.morning(patient.between(31, 34)), index.morning(patient.between(26, 29))
-    followed = variant == "seen_after_window"
-    patient.history(admissions=5)
-    patient.clinic(index.morning(8))
-    patient.clinic(after if followed else inside)
-    return index.plan(clinic=False, first_contact_after_window=after.date() if followed else None)
-
-
-@twins(
-    "Whether the ICU stay was in the index admission, or in a later one.",
-    icu_in_index="no",
-    icu_only_considered="lack_of_data",
-)
-def intensive_care(patient: Patient, variant: str) -> Plan:
-    in_index = variant == "icu_in_index"
-    index = Discharge(patient, icu=in_index)
-    later = patient.admit(index.illness, start=index.after(index.late))
-    if in_index:
-        index.stay.write("course", wording.TO_ICU, title=wording.TRIAGE, supports="icu_stay")
-        return index.plan(clinic=False, icu_stay=True)
-    index.stay.write("course", wording.NOT_TO_ICU, title=wording.TRIAGE, decoy="negated_mention")
-    later.icu(later.start, later.at(hours=44))
-    return Plan(index.stay, {"icu_stay": False})
-
-
-@twins(
-    "Whether an observation stay with no DRG lasted under 48 hours, or for days.",
-    short_observation=("no", "not_a_new_inpatient_stay"),
-    days_in_observation="medically_ambiguous",
+    "Whether an observation stay, after a discharge on the eve of the revision, reached the limit from arrival.",
+    hazards=("amendment", "window_edge", "calculation"),
+    observation_under_limit="no",
+    observation_over_limit=("medically_ambiguous", "not_a_new_inpatient_stay"),
 )
 def long_observation(patient: Patient, variant: str) -> Plan:
-    index = Discharge(patient)
-    kind = patient.choose("OBSERVATION ADMIT", "EU OBSERVATION")
-    short, long = patient.choose(24, 47), patient.choose(72, 95)
-    hours, classed = (short, "observation") if variant == "short_observation" else (long, "unclear_status")
-    index.observe(hours, classed, kind).write("course", wording.MONITORED, title=wording.STATUS, supports="returns")
+    index, margin = Discharge(patient, era="eve"), patient.between(0.6, 2, 1)
+    index.later_years(2)
+    if variant == "observation_under_limit":
+        index.observe(index.soon, patient.settings.observation_hours - margin, "observation")
+    else:
+        index.observe(index.soon, patient.settings.observation_hours + margin, "unclear_status")
     return index.plan()

@@ -1,16 +1,17 @@
-"""policies/readmission.md, applied to a chart."""
+"""MED-120, its classes of return and its practice notices, applied to a chart."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from pytest_clinicare import Auditor, Event, Events
 
 SECOND, HOUR, DAY = timedelta(seconds=1), timedelta(hours=1), timedelta(days=1)
-WINDOW = 30 * DAY
-# Longer than any chart. A search needs an end for an absence to be tested.
-EVER = 20 * 365 * DAY
 BOOKED = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
+ELSEWHERE = ["He was admitted to an outside hospital (OSH), another hospital, and readmitted."]
+BARIATRIC = ["She had bariatric surgery for weight loss, a gastric bypass."]
+NOT_A_STUDY = ["These images were made at an outside hospital.", "This report is withdrawn: wrong patient."]
+NEW_PRINCIPAL = ["Addendum: the principal diagnosis is corrected to an acute infection."]
 
 # How the codes begin, by ICD version.
 MAINTENANCE = {10: "Z511", 9: "V581|V57"}
@@ -32,12 +33,26 @@ CHEMOTHERAPY, SEPSIS = {10: "Z5111", 9: "V5811"}, {10: "A419", 9: "0389"}
 CHOLECYSTECTOMY = {10: "0FT44ZZ", 9: "5123"}
 
 CLASS_LINES = {
-    "observation": ["1. Observation:"],
-    "planned": ["2. Planned:", "Use the return's own principal diagnosis"],
-    "possible_continuation": ["3. Possible continuation:"],
-    "unclear_status": ["4. Unclear status:"],
-    "unplanned": ["5. Unplanned:"],
+    "observation": ["is classed as observation and"],
+    "planned": ["Any other return is planned or not"],
+    "possible_continuation": ["is a possible continuation if"],
+    "unclear_status": ["Failing that, it is of unclear status"],
+    "unplanned": ["Every return that fits none"],
 }
+
+
+@dataclass
+class Return:
+    """A return, with the rows, sentences and lines of the policy that give its class."""
+
+    stay: Event
+    evidence: list[Event]
+    name: str = "unplanned"
+    lines: list[str] = field(default_factory=list)
+    correction: Events = field(default_factory=Events)
+    """The search for an addendum that changes the principal diagnosis, where one would change the class."""
+    exemption: Events | None = None
+    """The search for weight-loss surgery, where it decides whether the stay was an inpatient one."""
 
 
 def decide(audit: Auditor) -> str:
@@ -46,40 +61,80 @@ def decide(audit: Auditor) -> str:
     if died != (index["discharge_location"] == "DIED"):
         audit.decline("the expire flag and the discharge location disagree")
     icu = audit.icu_stays().between(None, index.end)
-    studies = audit.orders("Radiology") if audit.lacks("radiology_notes") else audit.imaging()
-    premise = {"icu_stay": icu, "imaging": studies.between(None, index.end)}
-    met = all(premise.values()) and not died
+    studies, disowned = own_studies(audit, index)
+    met = bool(icu and studies and not died)
     others = audit.admissions() - [index]
     audit.report("index_discharge", index.end, index, decisive=met, decoys={"wrong_anchor": others})
     audit.report("index_outcome", "died" if died else "survived", index, decisive=died, route="died")
     if not met:
-        for name, found in premise.items():
-            audit.report(name, bool(found), found, decisive=not found, route=name)
-        audit.cite("Lack of Data: the patient died")
+        audit.report("icu_stay", bool(icu), icu, decisive=not icu, route="icu_stay")
+        audit.report("imaging", bool(studies), studies, decisive=not studies, route="imaging", context=disowned)
+        audit.cite("The patient must have left alive")
         return "lack_of_data"
 
     verdict = judge_returns(audit, index)
-    for name, found in premise.items():
-        # With no follow-up the verdict is the same whether or not the premise holds.
-        audit.report(name, True, found, decisive=verdict != "lack_of_data")
+    # With no follow-up the verdict is the same whether or not the premise holds.
+    audit.report("icu_stay", True, icu, decisive=verdict != "lack_of_data")
+    audit.report("imaging", True, studies, decisive=verdict != "lack_of_data", context=disowned)
     return verdict
 
 
+def own_studies(audit: Auditor, index: Event) -> tuple[Events, list[Event]]:
+    """Return the index admission's studies, and the reports that are not of one, with the sentences that say so."""
+    if audit.lacks("radiology_notes"):
+        return audit.orders("Radiology").between(None, index.end), []
+    reports = audit.imaging().between(None, index.end)
+    said = {report: audit.noted("not_a_study", of=Events((report,)), examples=NOT_A_STUDY) for report in reports}
+    disowned = [event for report, sentences in said.items() if sentences for event in (report, *sentences)]
+    return reports - disowned, disowned
+
+
 def judge_returns(audit: Auditor, index: Event) -> str:
-    classes = class_returns(audit, index)
-    if "unplanned" in classes:
-        audit.cite("Yes: at least one return")
+    closes = index.end + audit.settings.window_days * DAY
+    stays = arrivals(audit, index.end, closes) - [index]
+    returns = [class_of(audit, stay, before) for stay, before in zip(stays, [index, *stays], strict=False)]
+    classes = {each.name for each in returns}
+    is_elsewhere = "unplanned" not in classes and stayed_elsewhere(audit, index)
+    report_next_admission(audit, index)
+    report_returns(audit, stays, returns, matter=not is_elsewhere)
+    if is_elsewhere:
         return "yes"
-    in_doubt = "possible_continuation" in classes or "unclear_status" in classes
-    followed = follow_up(audit, index, decisive=not in_doubt)
+    if "unplanned" in classes:
+        audit.cite("The patient was readmitted if any")
+        return "yes"
+    in_doubt = bool(classes & {"possible_continuation", "unclear_status"})
+    followed = follow_up(audit, closes, decisive=not in_doubt)
     if in_doubt:
-        audit.cite("Medically Ambiguous: a return")
+        audit.cite("Where no readmission is found")
         return "medically_ambiguous"
-    audit.cite("No: otherwise" if followed else "Lack of Data: there is no contact")
     return "no" if followed else "lack_of_data"
 
 
-def class_returns(audit: Auditor, index: Event) -> list[str]:
+def arrivals(audit: Auditor, start: datetime, end: datetime) -> Events:
+    """Return the admissions for which the patient arrived in a period, or was already in the ED as it began."""
+    admissions = audit.admissions()
+    within = tuple(each for each in admissions if each.time >= start and audit.arrival(each) <= end)
+    return replace(admissions.between(start, end), items=within)
+
+
+def stayed_elsewhere(audit: Auditor, index: Event) -> bool:
+    later = (audit.notes("discharge", "any") + audit.notes("radiology", "any")).between(index.end, None)
+    said = audit.noted("elsewhere", "readmission", of=later, examples=ELSEWHERE)
+    retracted = audit.noted("elsewhere", "retracted", of=later)
+    standing = said - said if retracted else said
+    audit.report(
+        "stay_elsewhere",
+        bool(standing),
+        standing,
+        # Where the notes go unread, the prompt says that they show no such stay.
+        decisive=bool(later) and not said.unavailable,
+        context=retracted,
+        decoys={"misread_note": audit.noted("elsewhere", "other", of=later) + (said - standing)},
+    )
+    return bool(standing)
+
+
+def report_next_admission(audit: Auditor, index: Event) -> None:
     later = audit.admissions().where(lambda admission: admission.time >= index.time) - [index]
     if following := later.first():
         if following[0].time < index.end:
@@ -87,44 +142,52 @@ def class_returns(audit: Auditor, index: Event) -> list[str]:
         days = round((following[0].time - index.end) / DAY, 2)
         audit.report("days_to_next_admission", days, following, decisive=False, context=index)
 
-    returns = later.between(index.end, index.end + WINDOW)
+
+def report_returns(audit: Auditor, stays: Events, returns: list[Return], *, matter: bool) -> None:
     decoys = {
-        "outside_window": audit.admissions() - returns - [index],
+        "outside_window": audit.admissions() - stays - [audit.admission],
         "not_a_new_inpatient_stay": audit.ed_visits().where(lambda visit: visit["hadm_id"] is None),
     }
     if not returns:
-        audit.report("returns", None, returns, decoys=decoys)
-    classed = [class_of(audit, stay, before) for stay, before in zip(returns, [index, *returns], strict=False)]
-    classes = [name for name, _, _ in classed]
+        audit.report("returns", None, stays, decisive=matter, decoys=decoys)
+    has_unplanned = any(each.name == "unplanned" for each in returns)
     # With no unplanned return, the verdict holds only if these are all the returns.
-    others = Events() if "unplanned" in classes else returns
-    for stay, (name, evidence, lines) in zip(returns, classed, strict=True):
+    others = Events() if has_unplanned else stays
+    for each in returns:
         # Any one unplanned return settles the case. With none, each return must be shown not to be one.
-        decisive = name == "unplanned" or "unplanned" not in classes
+        decisive = matter and (each.name == "unplanned" or not has_unplanned)
+        route = str(each.stay["hadm_id"]) if each.name == "unplanned" else ()
         if decisive:
-            audit.cite(*CLASS_LINES[name], *lines)
+            audit.cite(*CLASS_LINES[each.name], *each.lines)
         audit.report(
             "returns",
-            name,
-            evidence,
-            key=stay["hadm_id"],
+            each.name,
+            each.evidence,
+            key=each.stay["hadm_id"],
             decisive=decisive,
-            route=str(stay["hadm_id"]) if name == "unplanned" else (),
-            context=[index, *returns, *billed_diagnoses(audit, stay)],
+            route=route,
+            context=[audit.admission, *stays, *billed_diagnoses(audit, each.stay)],
             decoys=decoys,
-            rules_out=other_class(audit, stay, name) + others if decisive else (),
+            rules_out=other_class(audit, each) + others if decisive else (),
         )
-    return classes
+        if (found := each.exemption) is not None:
+            misread = {"misread_note": audit.noted("bariatric", "not_done", of=every_note(audit))}
+            audit.report("weight_loss_surgery", bool(found), found, decisive=decisive, route=route, decoys=misread)
 
 
-def other_class(audit: Auditor, stay: Event, name: str) -> Events:
-    """The searches of a return's billing for what would have put it in another class."""
+def every_note(audit: Auditor) -> Events:
+    return audit.notes("discharge", "any") + audit.notes("radiology", "any")
+
+
+def other_class(audit: Auditor, classed: Return) -> Events:
+    """Return the searches of a return's records for what would have put it in another class."""
+    stay, name = classed.stay, classed.name
     procedures = audit.billed_procedures(stay["hadm_id"])
-    found = Events()
+    found = Events() if classed.correction.unavailable else classed.correction
     if name in ("observation", "unclear_status"):
         drg = {"drg_type": "HCFA", "drg_code": "313", "description": "CHEST PAIN"}
         found += Events(searches=tuple(replace(s, table="drgcodes", example=drg) for s in procedures.searches))
-    if name == "observation":
+    if name == "observation" or classed.correction:
         return found
     principal = billed_diagnoses(audit, stay).where(lambda diagnosis: diagnosis["seq_num"] == 1)
     version, code = principal[0]["icd_version"], principal[0]["icd_code"]
@@ -142,36 +205,49 @@ def billed_diagnoses(audit: Auditor, stay: Event) -> Events:
     return audit.diagnoses([""], [""], stay["hadm_id"])
 
 
-def class_of(audit: Auditor, stay: Event, before: Event) -> tuple[str, list[Event], list[str]]:
-    """A return's class, the rows that show it, and the lines of "Planned returns" that apply to it."""
+def class_of(audit: Auditor, stay: Event, before: Event) -> Return:
+    settings, length = audit.settings, stay.end - audit.arrival(stay)
     [details] = audit.call("get_admission_details", hadm_id=stay["hadm_id"])
     drgs = [Event(row["ref"], stay.time) for row in details["drg"]]
     principal = billed_diagnoses(audit, stay).where(lambda diagnosis: diagnosis["seq_num"] == 1)
     procedures = audit.billed_procedures(stay["hadm_id"])
-    evidence = [stay, *principal, *procedures, *drgs]
+    found = Return(stay, [stay, *principal, *procedures, *drgs])
 
     observed = "OBSERVATION" in stay.name and not drgs
     if observed and audit.lacks("drgcodes"):
         audit.decline("needs drgcodes, which the store lacks")
-    if observed and stay.end - stay.time < 48 * HOUR:
-        return "observation", evidence, []
+    is_revised = audit.amended and audit.admission.end.date() >= settings.revised_from
+    if observed and is_revised and length >= settings.revised_hours * HOUR:
+        found.exemption = audit.noted("bariatric", "done", of=every_note(audit), examples=BARIATRIC)
+        found.lines.append("Long stays in observation")
+        observed = bool(found.exemption)
+    if observed and length < settings.observation_hours * HOUR:
+        return replace(found, name="observation")
     if not principal or audit.lacks("procedures_icd"):
         audit.decline("a return's billing is missing")
+
     planned, lines = is_planned(audit, stay, principal[0], procedures)
+    found.lines += lines
     if planned:
-        return "planned", evidence, lines
+        addenda = audit.notes(hadm_id=stay["hadm_id"]).where(lambda note: note["raw_note_type"] == "AD")
+        if addenda:
+            found.correction = audit.noted("principal", "acute", of=addenda, examples=NEW_PRINCIPAL)
+        if not found.correction:
+            return replace(found, name="planned")
+        found.evidence += found.correction
+        found.lines = ["Any other return is planned or not", "Acute means"]
     through_ed = details["edregtime"] and datetime.fromisoformat(details["edregtime"]) >= before.end
-    never_left = stay.time - before.end <= 6 * HOUR and not through_ed
+    never_left = stay.time - before.end <= settings.continuation_hours * HOUR and not through_ed
     sent_back = (
         before["discharge_location"] == "ACUTE HOSPITAL" and details["admission_location"] == "TRANSFER FROM HOSPITAL"
     )
     if never_left or sent_back:
-        return "possible_continuation", [*evidence, before], lines
-    return "unclear_status" if observed else "unplanned", evidence, lines
+        return replace(found, name="possible_continuation", evidence=[*found.evidence, before])
+    return replace(found, name="unclear_status" if observed else "unplanned")
 
 
 def is_planned(audit: Auditor, stay: Event, principal: Event, procedures: Events) -> tuple[bool, list[str]]:
-    """Whether a return is planned, and the lines of the policy that say so."""
+    """Return whether the bill shows a return as planned, and the lines of the policy that say so."""
 
     def diagnosis_is(codes: dict[int, str]) -> bool:
         return bool(re.match(codes[principal["icd_version"]], principal["icd_code"]))
@@ -180,12 +256,12 @@ def is_planned(audit: Auditor, stay: Event, principal: Event, procedures: Events
         return any(re.match(codes[principal["icd_version"]], procedure["code"]) for procedure in procedures)
 
     if diagnosis_is(MAINTENANCE):
-        return True, ["Always planned, whatever"]
+        return True, ["A return is always planned if"]
     if underwent(TRANSPLANT):
-        return True, ["Always planned: a transplant"]
+        return True, ["A return is always planned if"]
     if not (underwent(PLANNABLE) or (procedures and stay.name in BOOKED)):
         return False, ["What an earlier summary intended"] if stay.name in BOOKED else []
-    listed = "A return with one of the following procedures"
+    listed = "A return with one of the following is"
     if diagnosis_is(ACUTE):
         return False, [listed, "A complication of care is" if diagnosis_is(COMPLICATION) else "Acute means"]
     if not diagnosis_is(STABLE):
@@ -193,22 +269,24 @@ def is_planned(audit: Auditor, stay: Event, principal: Event, procedures: Events
     return True, [listed, "Stable disease is not acute"]
 
 
-def follow_up(audit: Auditor, index: Event, *, decisive: bool) -> bool:
-    closes = index.end + WINDOW
-    encounters = audit.admissions() + audit.ed_visits()
-    after = encounters.between(closes + SECOND, closes + EVER)
+def follow_up(audit: Auditor, closes: datetime, *, decisive: bool) -> bool:
+    last = closes + audit.settings.follow_up_days * DAY
+    admitted = arrivals(audit, closes + SECOND, last).where(lambda admission: audit.arrival(admission) > closes)
+    after = admitted + audit.ed_visits().between(closes + SECOND, last)
     # Labs drawn well after the next encounter cannot be the first contact, and may run to thousands.
-    every_test = audit.labs("", closes, after.time + 2 * DAY if after.time else closes + EVER)
-    contacts = after + every_test.where(lambda result: result.time > closes, label="Creatinine")
+    until = min(last, after.time + 2 * DAY) if after.time else last
+    contacts = after + audit.labs("", closes, until).where(lambda result: result.time > closes, label="Creatinine")
     first = contacts.time
+    later_draws = audit.labs("creatinine", closes + SECOND, last)
+    not_counted = audit.labs("creatinine", audit.admission.end, closes) + audit.labs("", closes, until, void=True)
     audit.report(
         "first_contact_after_window",
         first.date() if first else None,
         contacts.where(lambda contact: first and contact.time.date() - first.date() <= DAY),
         decisive=decisive,
         # Any contact shows follow-up, so an auditor who has one need not look for an earlier one.
-        accept=sorted({contact.time.date() for contact in contacts})[1:],
-        context=contacts,
-        decoys={"follow_up_assumed": audit.labs("creatinine", index.end, closes)},
+        accept=sorted({contact.time.date() for contact in contacts + later_draws})[1:],
+        context=contacts + later_draws,
+        decoys={"follow_up_assumed": not_counted},
     )
     return bool(contacts)

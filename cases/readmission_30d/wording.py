@@ -1,4 +1,4 @@
-"""What the summaries say about the index admission, and about coming back."""
+"""What the notes say about the index admission, about coming back, and about care elsewhere."""
 
 APPOINTMENT = [
     "A clinic visit with labs is [booked|arranged] for [five|six] weeks after discharge.",
@@ -6,14 +6,8 @@ APPOINTMENT = [
     "[Repeat|Recheck] CBC and chemistries in [six|eight] weeks.",
 ]
 RISK = [
-    "[High|Elevated] risk of readmission; the transitions nurse will call within [48|72] hours.",
-    "Was readmitted to an outside hospital soon after a discharge [last year|two years ago]; please see early.",
+    "[High|Elevated] risk of readmission; the transitions nurse will call [this week|in a few days].",
     "Return precautions [reviewed|discussed], with a low threshold for readmission if symptoms recur.",
-]
-SEEN_BEFORE = [
-    "{He} was last in this hospital in ___, when {he} [needed|required] intensive care.",
-    "Of note, {he} had an admission here in ___ that included time in the ICU.",
-    "{His} history includes a hospitalization here (___), part of it in the ICU.",
 ]
 
 NEXT_CYCLE = [
@@ -37,70 +31,93 @@ BED_BOOKED = [
     "A bed was arranged through the cardiology office. CABG was [postponed|deferred] because of the congestion.",
 ]
 
-STATUS = ["Level of care", "Patient status", "Disposition"]
-CONVERTED = [
-    "{He} was first placed in observation, and was changed to inpatient status [overnight|the next morning].",
-    "Utilization review [agreed|found] that {he} met inpatient criteria, and the observation order was replaced.",
-    "What began as an observation stay was converted to a full admission [for continued monitoring|on review].",
-]
-OBSERVED = [
-    "{He} was placed in observation, and was not changed to inpatient status [at any point|during the stay].",
-    "Utilization review [agreed|found] that {he} did not meet inpatient criteria, and the observation order stood.",
-    "{He} was kept under observation [for monitoring|on telemetry]; a full admission was considered but not ordered.",
-]
-MONITORED = [
-    "{He} was placed in observation on the medical floor and [followed|cared for] by the ward team.",
-    "An observation order was entered on arrival, and {he} was given a ward bed with telemetry.",
-    "{He} came to the floor under observation, with [serial exams|daily labs] and cardiac monitoring.",
+FAINTED_AFTER_DISCHARGE = [
+    "{He} finished chemotherapy and was signed out earlier today. While waiting for {his} ride {he} stood up, felt"
+    " [hot and lightheaded|clammy] and [briefly passed out|fainted]. There was no head strike, shaking or chest pain.",
+    "Soon after completing {his} inpatient cycle today, {he} grew dizzy on rising from [a bench|a chair] and lost"
+    " consciousness for some seconds. {He} had been drinking little, came round quickly, and was not hurt.",
 ]
 
-FAINTED_AT_HOME = [
-    "{He} was discharged from this hospital earlier today after a stay that included the ICU. Soon after getting home "
-    "{he} stood up, felt lightheaded and [briefly passed out|fainted], and {his} family called an ambulance.",
-    "{He} went home from the medical floor a few hours ago. On rising from [a chair|the couch] {he} grew dizzy and lost "
-    "consciousness for some seconds, and was brought back to the ED.",
-    "Hours after leaving this hospital, {he} fainted while standing in {his} [kitchen|hallway]. {He} came round "
-    "quickly and was driven to the ED.",
-]
-FAINTED_LEAVING = [
-    "{His} discharge from this hospital had just been completed when {he} stood up, felt lightheaded and [briefly "
-    "passed out|fainted]. Accounts differ on whether {he} had left the floor. {He} was put back in the same bed.",
-    "{He} was signed out to home today, and lost consciousness for some seconds on rising to meet {his} ride. {He} was "
-    "taken back to the same unit, and admitting issued a new account number.",
-    "Shortly after {his} discharge was entered, {he} fainted while standing [near the elevators|in the lobby]. {He} "
-    "came round quickly, and the same team resumed {his} care.",
+ANCHORS = {
+    "cholangitis": "[cholangitis|bile duct infection]",
+    "nstemi": "[NSTEMI|heart attack]",
+    "upper_gi_bleed": "[bleeding ulcer|GI bleed]",
+}
+"""The index illness, which a chart has only once. It takes the place of ILLNESS, since notes mask their dates."""
+_SINCE = "after [we sent {him} home from|{he} left us following|{his} discharge from here for] {his} ILLNESS"
+_SOON = f"[about ten days|some two weeks|barely a week|twelve days or so] {_SINCE}"
+_LATE = f"[about ten weeks|some two months|nearly three months|twelve weeks or so] {_SINCE}"
+_PLACE = "[___ Memorial|___ General|St. ___'s|___ Regional]"
+_NIGHTS = "[four|five|six] [nights|days]"
+_ILL = "[a sudden kidney infection|a bad case of influenza|a sudden bout of colitis]"
+_SAME_RASH = (
+    "{He} [recalls|remembers|describes] [the same|a similar|just such a] [rash|reaction] from the [dressings|IV tape]"
+)
+ON_THEIR_WARD = (
+    f"{_SAME_RASH} at {_PLACE}, where {_ILL} <<elsewhere=readmission: [kept|landed] {{him}} on the medical"
+    f" [ward|floor] for {_NIGHTS}>>, starting {_SOON}."
+)
+IN_THEIR_ED = (
+    f"{_SAME_RASH} at {_PLACE}, where {_ILL} <<elsewhere=other: [kept|landed] {{him}} in the emergency"
+    f" [room|department] for [four|five|six] hours before {{he}} went home>>, {_SOON}."
+)
+_FILMS = f"[PA and lateral|Frontal and lateral] views of the chest, [read beside|compared with] [old|prior] films from {_PLACE}"
+_TAKEN = f"[taken|made] when [pleurisy|a chest infection] put {{him}} on their [wards|medical floor] for {_NIGHTS}"
+FILMS_SOON_AFTER = f"{_FILMS}, <<elsewhere=readmission: {_TAKEN}, beginning {_SOON}>>."
+FILMS_LONG_AFTER = f"{_FILMS}, <<elsewhere=other: {_TAKEN}, beginning {_LATE}>>."
+LISTED_STAY = f"[Dehydration|Vertigo|Kidney stone], <<elsewhere=readmission: [urgent|emergency] admission to [OSH|an outside hospital]>> {_SOON}"
+_PAPERS = (
+    f"[The papers|The chart copies|The faxed pages] [we asked for|requested] from {_PLACE} [have come|arrived today]"
+)
+_EPISODE = "for the episode [in {his} past history|listed in {his} history] that followed {his} ILLNESS"
+STAY_RETRACTED = (
+    f"{_PAPERS}. They show that {_EPISODE}, {{he}} <<elsewhere=retracted: was [treated|looked after] in their emergency"
+    " room and [went home the same evening|left that afternoon]>>, and [was never given a bed|never went upstairs]."
+)
+STAY_CONFIRMED = (
+    f"{_PAPERS}. They show that {_EPISODE}, {{he}} was [treated|looked after] in their emergency"
+    " room and then <<elsewhere=readmission: [spent three nights upstairs|had a ward bed for three nights] as an inpatient>>."
+)
+OTHER_CARE = [
+    "{He} [has been|was] [worn out|short of sleep] from visiting <<elsewhere=other: {his} [brother|sister|neighbor], who"
+    f" spent {_NIGHTS} on the wards at {_PLACE}>>.",
+    f"{{He}} [once|previously] <<elsewhere=other: went to the walk-in clinic at {_PLACE}>> for [an earache|a splinter], but"
+    " [prefers to come here|gets the rest of {his} care here].",
+    "{His} [eye|hearing] checks are <<elsewhere=other: done at an outside hospital>>, [nearer {his} home|once a year].",
 ]
 
-ARREST_TITLES = ["Cardiac arrest", "VF arrest"]
-ARREST = [
-    "{He} had a VF arrest in the ICU, with ROSC after [one shock|two shocks], and woke neurologically intact.",
-    "On the first day {he} lost pulses in VF and was [promptly|quickly] defibrillated, with no neurologic deficit.",
-    "A brief arrest from ventricular fibrillation was ended by a single shock, and {he} was soon following commands.",
-]
-NO_RECURRENCE = [
-    "There was no further arrhythmia on telemetry, and {he} was walking the halls before {he} left.",
-    "The rhythm stayed stable for the rest of the stay, and electrophysiology advised no device.",
-    "It did not recur, and was put down to ischemia in the first hours of the infarct.",
-]
-DEATH = [
-    "On ___ {he} arrested again, could not be resuscitated, and was pronounced dead. {His} family was told.",
-    "A second arrest, with PEA, did not respond to prolonged CPR, and {he} died on ___.",
-    "Days later {he} was found pulseless; resuscitation failed and {he} expired. Autopsy was declined.",
-]
+_MEALS = "{He} [asked for|was given|prefers] [small trays|half portions|small, frequent meals], [a habit|as has been {his} way] since"
+_LOST = "{he} [shed|dropped|took off] [ninety|over a hundred|about eighty] pounds [in {his} forties|years ago]"
+STOMACH_STAPLED = f"{_MEALS} {_LOST} by <<bariatric=done: having [most of {{his}} stomach stapled off|{{his}} stomach made into a small pouch]>>."
+DIETED_INSTEAD = f"{_MEALS} {_LOST} by <<bariatric=not_done: dieting, rather than have [most of {{his}} stomach stapled off|{{his}} stomach made into a small pouch]>>."
 
-TRIAGE = ["Level of care", "Triage", "Monitoring"]
-TO_ICU = [
-    "The ICU team saw {him} on arrival and [accepted|took] {him} for close monitoring.",
-    "A step-down bed was considered, but {he} was sent to the ICU [instead|for the first day].",
-    "{He} was [judged|felt] too unwell for the floor, and started out in the ICU.",
-]
-NOT_TO_ICU = [
-    "The ICU team saw {him} on arrival and [felt|thought] that {he} could be managed on the floor.",
-    "An ICU bed was requested, but {he} improved in the ED and went to the floor [instead|with telemetry].",
-    "Transfer to the ICU was [discussed|considered] on the first night, and proved unnecessary.",
-]
-FILM = [
-    "A chest film was [ordered|requested] to look for aspiration.",
-    "The team [ordered|asked for] a portable CXR because of a [transient|brief] desaturation.",
-    "A chest radiograph was ordered after a bout of coughing.",
-]
+_PATHOLOGY = "[Final pathology|The pathologist's report] [is back|has been reviewed] and, [read with|taken with] the operative findings, shows"
+_FIRST = "[should be listed first|is the principal diagnosis|stands as the main diagnosis]"
+ACUTE_AFTER_ALL = (
+    f"{_PATHOLOGY} <<principal=acute: acute [suppurative|gangrenous] cholecystitis, [already present|under way] on arrival, which {_FIRST}>>"
+    " in place of [simple|uncomplicated] gallstones. [Dr. ___ will see {him} early|{He} is doing well at home]."
+)
+STONES_ONLY = (
+    f"{_PATHOLOGY} <<principal=unchanged: no acute [suppurative|gangrenous] change, so that [simple|uncomplicated] gallstone disease {_FIRST}>>"
+    " as before. [Dr. ___ will see {him} as booked|{He} is doing well at home]."
+)
+
+FILM_INDICATION = ["Hematemesis, evaluate for aspiration or free air", "GI bleed with cough, assess for aspiration"]
+_VIEW = "[Single|One] [frontal|AP|upright AP] [view|radiograph] of the chest"
+MADE_HERE = f"{_VIEW}, [acquired|obtained] [at the bedside|in the unit] [after {{he}} came upstairs|earlier in the day] and [uploaded|sent over] for [review|interpretation]."
+MADE_ELSEWHERE = (
+    f"{_VIEW}, <<not_a_study: [acquired|obtained] at [___ Urgent Care|a freestanding clinic]>> before {{he}}"
+    " [came here|was sent in] and [uploaded|sent over] for [review|interpretation]."
+)
+_CHECK = "[A check of|Reconciling|An audit of] the [portable unit's|cassette] log [showed|found] that"
+REPORT_WITHDRAWN = (
+    f"{_CHECK} the film [read above|under this accession] <<not_a_study: [is of|belongs to] the [person|patient] in the [next|adjoining] bed>>."
+    " [None was ever taken of this patient|This patient was never filmed], and the reading should be set aside."
+)
+REPORT_STANDS = (
+    f"{_CHECK} the [person|patient] in the [next|adjoining] bed was filmed on the same round."
+    " The film [read above|under this accession] [is this patient's own|was matched to this patient's wristband], and the reading is unchanged."
+)
+
+MISLABELED = "[Specimen mislabeled at the drawing station.|Mislabeled tube, per the drawing station.] [Belongs to another patient.|Not from this patient.]"
+LABEL_CHECKED = "[Label smudged at the drawing station.|Label reprinted at the drawing station.] [Identity confirmed by phlebotomist.|Identity verified.]"

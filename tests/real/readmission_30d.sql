@@ -1,7 +1,9 @@
--- policies/readmission.md, line by line. `scans(hadm_id, ran)` is given: reports, or the orders that stand in.
+-- MED-120 and MED-121 on tables alone, with the standard settings and no notices.
+-- `scans(hadm_id, ran)` is given: reports, or the orders that stand in.
 -- The rule tells an acute diagnosis by its code. This goes by its title, with the policy's own words.
 WITH stay AS (
-  SELECT *, lag(dischtime) OVER earlier AS last_left, lag(discharge_location) OVER earlier AS last_sent,
+  SELECT *, least(edregtime, admittime) AS arrival,
+    lag(dischtime) OVER earlier AS last_left, lag(discharge_location) OVER earlier AS last_sent,
     admission_type LIKE '%OBSERVATION%' AND hadm_id NOT IN (SELECT hadm_id FROM drgcodes) AS observed
   FROM admissions
   WINDOW earlier AS (PARTITION BY subject_id ORDER BY admittime)
@@ -27,9 +29,9 @@ principal AS (
   WHERE seq_num = 1
 ),
 classed AS (
-  SELECT subject_id, hadm_id, admittime,
+  SELECT subject_id, hadm_id, arrival, admittime,
     CASE
-      WHEN observed AND dischtime < admittime + INTERVAL 48 HOUR THEN 'observation'
+      WHEN observed AND dischtime < arrival + INTERVAL 48 HOUR THEN 'observation'
       WHEN maintenance OR transplant THEN 'planned'
       WHEN NOT acute AND (listed OR listed IS NOT NULL AND admission_type IN ('ELECTIVE', 'SURGICAL SAME DAY ADMISSION'))
         THEN 'planned'
@@ -40,20 +42,17 @@ classed AS (
     END AS class
   FROM stay LEFT JOIN billed USING (hadm_id) LEFT JOIN principal USING (hadm_id)
 ),
-seen AS (
-  SELECT subject_id, max(at_time) AS last_seen
-  FROM (
-    SELECT subject_id, admittime AS at_time FROM admissions
-    UNION ALL SELECT subject_id, intime FROM edstays
-    UNION ALL SELECT subject_id, charttime FROM labevents
-  )
-  GROUP BY subject_id
+contacts AS (
+  SELECT subject_id, arrival AS at_time FROM stay
+  UNION SELECT subject_id, intime FROM edstays
+  UNION SELECT subject_id, charttime FROM labevents
+    WHERE NOT regexp_matches(coalesce(comments, ''), '(?i)mislabel|(another|wrong) patient|(contaminated|diluted) (with|by)')
 ),
 returns AS (
   SELECT a.hadm_id, list(class) AS classes
   FROM admissions a
   JOIN classed r ON r.subject_id = a.subject_id AND r.hadm_id <> a.hadm_id
-    AND r.admittime BETWEEN a.dischtime AND a.dischtime + INTERVAL 720 HOUR
+    AND r.admittime >= a.dischtime AND r.arrival <= a.dischtime + INTERVAL 720 HOUR
   GROUP BY a.hadm_id
 )
 SELECT hadm_id, CASE
@@ -62,7 +61,10 @@ SELECT hadm_id, CASE
   WHEN NOT EXISTS (FROM scans s WHERE s.hadm_id = a.hadm_id AND ran <= dischtime) THEN 'lack_of_data'
   WHEN 'unplanned' IN classes THEN 'yes'
   WHEN 'doubtful' IN classes THEN 'medically_ambiguous'
-  WHEN last_seen <= dischtime + INTERVAL 720 HOUR THEN 'lack_of_data'
+  WHEN NOT EXISTS (
+    FROM contacts c
+    WHERE c.subject_id = a.subject_id AND at_time > dischtime + INTERVAL 30 DAY AND at_time <= dischtime + INTERVAL 395 DAY
+  ) THEN 'lack_of_data'
   ELSE 'no'
 END AS verdict
-FROM admissions a JOIN seen USING (subject_id) LEFT JOIN returns USING (hadm_id)
+FROM admissions a LEFT JOIN returns USING (hadm_id)
