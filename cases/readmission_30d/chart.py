@@ -32,19 +32,19 @@ def stay_elsewhere(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether the stay elsewhere that a later chest film mentions began weeks after the discharge, or months.",
+    "Whether the stay elsewhere in a later film's indication began weeks after the discharge, or months.",
     hazards=("distant_note", "passing_mention", "no_key_word", "other_encounter"),
     large=True,
-    films_from_weeks_after=("yes", "misread_note"),
-    films_from_months_after="no",
+    elsewhere_weeks_after=("yes", "misread_note"),
+    elsewhere_months_after="no",
 )
-def old_films(patient: Patient, variant: str) -> Plan:
-    index, is_soon = Discharge(patient, earlier=6), variant == "films_from_weeks_after"
+def film_request(patient: Patient, variant: str) -> Plan:
+    index, is_soon = Discharge(patient, earlier=6), variant == "elsewhere_weeks_after"
     later = index.later_years(17, patient.between(125, 160))
     index.observe(26, patient.between(17, 22), "observation")
     stay = later[int(patient.between(2, 9))]
-    technique = index.about(wording.FILMS_SOON_AFTER if is_soon else wording.FILMS_LONG_AFTER)
-    stay.image("cxr", stay.at(hours=patient.between(40, 50)), indication="New cough", technique=technique)
+    indication = index.about(wording.COUGH_SOON_AFTER if is_soon else wording.COUGH_LONG_AFTER)
+    stay.image("cxr", stay.at(hours=patient.between(40, 50)), indication=indication)
     return index.plan(stay_elsewhere=is_soon)
 
 

@@ -8,8 +8,8 @@ from pytest_clinicare import Auditor, Event, Events
 
 SECOND, HOUR, DAY = timedelta(seconds=1), timedelta(hours=1), timedelta(days=1)
 BOOKED = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
-ELSEWHERE = ["He was admitted to an outside hospital (OSH), another hospital, and readmitted."]
-BARIATRIC = ["She had bariatric surgery for weight loss, a gastric bypass."]
+ELSEWHERE = ["He was admitted to an outside hospital (OSH).", "She stayed elsewhere, in another hospital."]
+BARIATRIC = ["She had bariatric surgery for weight loss.", "He had a gastric bypass (Roux-en-Y)."]
 NOT_A_STUDY = ["These images were made at an outside hospital.", "This report is withdrawn: wrong patient."]
 NEW_PRINCIPAL = ["Addendum: the principal diagnosis is corrected to an acute infection."]
 

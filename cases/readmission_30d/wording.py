@@ -47,7 +47,7 @@ ANCHORS = {
 _SINCE = "after [we sent {him} home from|{he} left us following|{his} discharge from here for] {his} ILLNESS"
 _SOON = f"[about ten days|some two weeks|barely a week|twelve days or so] {_SINCE}"
 _LATE = f"[about ten weeks|some two months|nearly three months|twelve weeks or so] {_SINCE}"
-_PLACE = "[___ Memorial|___ General|St. ___'s|___ Regional]"
+_PLACE = "[___ Memorial|___ General|___ Community|___ Regional]"
 _NIGHTS = "[four|five|six] [nights|days]"
 _ILL = "[a sudden kidney infection|a bad case of influenza|a sudden bout of colitis]"
 _SAME_RASH = (
@@ -61,10 +61,10 @@ IN_THEIR_ED = (
     f"{_SAME_RASH} at {_PLACE}, where {_ILL} <<elsewhere=other: [kept|landed] {{him}} in the emergency"
     f" [room|department] for [four|five|six] hours before {{he}} went home>>, {_SOON}."
 )
-_FILMS = f"[PA and lateral|Frontal and lateral] views of the chest, [read beside|compared with] [old|prior] films from {_PLACE}"
-_TAKEN = f"[taken|made] when [pleurisy|a chest infection] put {{him}} on their [wards|medical floor] for {_NIGHTS}"
-FILMS_SOON_AFTER = f"{_FILMS}, <<elsewhere=readmission: {_TAKEN}, beginning {_SOON}>>."
-FILMS_LONG_AFTER = f"{_FILMS}, <<elsewhere=other: {_TAKEN}, beginning {_LATE}>>."
+_COUGH = "[new|recurrent|worsening] cough, [like|much like|similar to] the [chest infection|bronchitis] that"
+_KEPT = f"[put|landed] {{him}} on the [wards|medical floor] at {_PLACE} for {_NIGHTS}"
+COUGH_SOON_AFTER = f"{_COUGH} <<elsewhere=readmission: {_KEPT}, beginning {_SOON}>>"
+COUGH_LONG_AFTER = f"{_COUGH} <<elsewhere=other: {_KEPT}, beginning {_LATE}>>"
 LISTED_STAY = f"[Dehydration|Vertigo|Kidney stone], <<elsewhere=readmission: [urgent|emergency] admission to [OSH|an outside hospital]>> {_SOON}"
 _PAPERS = (
     f"[The papers|The chart copies|The faxed pages] [we asked for|requested] from {_PLACE} [have come|arrived today]"

@@ -36,7 +36,7 @@ def test_a_search_left_out_is_a_defect(variant, change, missed):
 
 def test_a_search_of_the_notes_is_enough_to_rule_out_a_stay_elsewhere():
     queries = (
-        f"SELECT ref, text FROM {table} WHERE regexp_matches(text, '(?i)outside hospital|OSH')"
+        f"SELECT ref, text FROM {table} WHERE regexp_matches(text, '(?i)(outside|another) hospital|OSH')"
         for table in ("discharge_notes", "radiology_notes")
     )
     assert_sound(SLUG, "arrived_too_late", without("get_note", *queries))
