@@ -1,300 +1,281 @@
-"""Charts with several admissions over two or three years, and the level at which creatinine settled in each."""
+"""Charts with years of creatinine results, and what the notes add to them."""
 
-from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-PROBLEMS = ("pneumonia", "cellulitis", "gastroenteritis", "pyelonephritis", "pneumonia", "urosepsis")
-
-
-class Years:
-    """Four admissions, of which those in `brief` last a night. Every draw is made here, before the twins part ways."""
-
-    def __init__(self, patient: Patient, *, last_gap: int | None = None, brief: Sequence[int] = ()) -> None:
-        self.patient = patient
-        patient.lacks("ckd3", "obesity", "diabetes", "atrial_fibrillation", "gout", "neuropathy")
-        patient.has("hypertension")
-        gaps = [patient.between(170, 320) for _ in range(3)]
-        days_back = [sum(gaps), sum(gaps[1:]), last_gap or gaps[2], 0]
-        offset = int(patient.between(0, 5))
-        self.stays = []
-        for number in range(4):
-            start = patient.today + timedelta(days=-days_back[number], minutes=patient.between(480, 1300))
-            problem = "syncope" if number in brief else PROBLEMS[(offset + number) % len(PROBLEMS)]
-            days = patient.between(6, 8)
-            stay = patient.admit(problem, start=start, days=1 if number in brief else days)
-            if problem == "urosepsis" or (problem == "pneumonia" and patient.choose(True, False)):
-                stay.icu(stay.start, stay.at(hours=patient.between(26, 44)))
-            stay.write("course", wording.ROUTINE, title=wording.TITLES)
-            self.stays.append(stay)
-        patient.history(admissions=0, visits=3, clear_days=20)
-        patient.choose(*self.stays[:3]).write("course", wording.ASIDES, title=wording.TITLES, decoy="negated_mention")
-        if patient.choose(True, False):
-            patient.choose(*self.stays).write("family", wording.FRAIL_RELATIVE, decoy="negated_mention")
-        self.section = patient.choose("course", "course", "transitional")
-        self.baselines: dict[int, float | None] = {}
-
-    def creatinine(self, egfr: float) -> float:
-        """The creatinine that gives about this eGFR."""
-        knee, scale = (0.7, 143.7) if self.patient.sex == "F" else (0.9, 142)
-        return round(float(knee * (scale * 0.9938 ** (self.patient.age - 1) / egfr) ** (1 / 1.2)), 1)
-
-    def settle(self, *levels: float, peaks: dict[int, float] | None = None) -> None:
-        """Each admission's creatinine starts at its peak, or a little high, and comes down to its level."""
-        self.patient.usual(creatinine=levels[0])
-        for number, (stay, level) in enumerate(zip(self.stays, levels, strict=True)):
-            peak = (peaks or {}).get(number)
-            points = (stay.arrival, peak or level + 0.1), (stay.end - (stay.end - stay.arrival) * 0.4, level)
-            stay.trend("creatinine", *points, (stay.end, level))
-            self.baselines[stay.hadm_id] = round(level, 1)
-            if peak:
-                stay.code("aki")
-                stay.skip("lisinopril", "losartan")
-                stay.write("course", wording.AKI, title=wording.AKI_TITLES)
-
-    def draw(self, number: int, results: int) -> None:
-        """Leaves a brief admission with just so many creatinine results."""
-        stay = self.stays[number]
-        level = self.baselines[stay.hadm_id]
-        stay.skip("creatinine")
-        for time in [stay.arrival + timedelta(minutes=35), stay.end - timedelta(hours=4)][:results]:
-            stay.lab("creatinine", time, level)
-        if results < 2:
-            self.baselines[stay.hadm_id] = None
-
-    def say(self, text: list[str], *, supports: str | tuple[()] = (), number: int = 3) -> None:
-        """A passage about the kidneys, which is a decoy unless it supports a finding."""
-        title = wording.TITLES if self.section == "course" else None
-        decoy = None if supports else "negated_mention"
-        self.stays[number].write(self.section, text, title=title, supports=supports, decoy=decoy)
-
-    def muscle(self, *, lost: bool) -> None:
-        for stay in self.stays:
-            stay.write("social", wording.SOCIAL, replace=True)
-        if lost:
-            self.stays[2].write("course", wording.MUSCLE_LOSS, title=wording.NUTRITION_TITLES, supports="muscle_loss")
-        else:
-            self.stays[2].write("course", wording.MUSCLE_KEPT, title=wording.NUTRITION_TITLES, decoy="negated_mention")
-
-    def cystatin(self, *levels: float) -> dict[int, float]:
-        """Results in the first admission and the last two."""
-        results = {}
-        for stay, level in zip([self.stays[0], *self.stays[2:]], levels, strict=True):
-            texts = [text.replace("LEVEL", f"{level:.2f}") for text in wording.CYSTATIN]
-            stay.write("results", texts, supports="cystatin_c")
-            results[stay.hadm_id] = level
-        return results
-
-    def plan(self, **values: Any) -> Plan:
-        return Plan(None, {"baseline_creatinine": self.baselines} | values)
+from .chart_years import LARGE, Years
 
 
-@twins("Whether the last two baselines were higher than the first two.", stepped_down="yes", level_throughout="no")
-def plain_trend(patient: Patient, variant: str) -> Plan:
-    years = Years(patient)
-    well, later = years.creatinine(74), years.creatinine(42)
-    later = later if variant == "stepped_down" else well
-    years.settle(well, well, later, later)
-    return years.plan()
+def with_level(text: str, level: float) -> str:
+    return text.replace("LEVEL", f"{level:.2f}")
+
+
+def fall_within_g3b(patient: Patient) -> Years:
+    """Return a large chart with a lasting fall that crosses no category."""
+    patient.describe(sex="M", age=patient.between(66, 76))
+    patient.has("ckd3")
+    years, at = Years(patient, LARGE), int(patient.between(8, 10))
+    years.settle([years.level(44)] * at + [years.level(32, number) for number in range(at, LARGE)], injured=[at])
+    return years
 
 
 @twins(
-    "Whether creatinine came all the way back after two injuries.",
-    injuries_left_a_deficit="yes",
-    injuries_recovered=("no", "acute_peak"),
+    "Whether a tumor was taken out with the whole kidney, or treated in place, just before creatinine stepped up.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "unlinked_row"),
+    large=True,
+    tumor_treated_in_place="yes",
+    kidney_taken_out=("no", "negated_mention"),
 )
-def repeated_injury(patient: Patient, variant: str) -> Plan:
-    years = Years(patient)
-    well, scarred, peak = years.creatinine(70), years.creatinine(40), years.creatinine(22)
-    later = scarred if variant == "injuries_left_a_deficit" else well
-    years.settle(well, well, later, later, peaks={2: peak, 3: peak + 0.2})
-    return years.plan()
+def lost_kidney(patient: Patient, variant: str) -> Plan:
+    years, at, is_removed = Years(patient, LARGE), int(patient.between(9, 14)), variant == "kidney_taken_out"
+    years.settle(years.step(years.level(74), years.level(50, at), at), injured=[4, 18])
+    text = wording.KIDNEY_REMOVED if is_removed else wording.KIDNEY_KEPT
+    years.stays[at].write("course", text, under="tape_dermatitis")
+    return years.plan(kidney_removed=is_removed)
 
 
 @twins(
-    "Whether later baselines rose, behind an injury in the first admission.",
-    fall_behind_early_peak=("yes", "acute_peak"),
-    level_after_early_peak="no",
-)
-def early_injury(patient: Patient, variant: str) -> Plan:
-    years = Years(patient)
-    well = years.creatinine(72)
-    later = years.creatinine(48) if variant == "fall_behind_early_peak" else well
-    years.settle(well, well, later, later, peaks={0: years.creatinine(26)})
-    return years.plan()
-
-
-@twins(
-    "Whether an injury that outlasted one admission had healed by the next.",
-    never_healed="yes",
-    healed_between_admissions=("no", "acute_peak"),
-)
-def slow_recovery(patient: Patient, variant: str) -> Plan:
-    years = Years(patient)
-    well, hurt = years.creatinine(68), years.creatinine(37)
-    years.settle(well, well, hurt, hurt if variant == "never_healed" else well, peaks={2: years.creatinine(20)})
-    return years.plan()
-
-
-@twins(
-    "Whether dialysis began or was only planned, with a level eGFR in G5.",
-    dialysis_begun="yes",
-    dialysis_only_planned=("no", "negated_mention"),
-)
-def dialysis(patient: Patient, variant: str) -> Plan:
-    patient.has("ckd5")
-    patient.avoids("lisinopril", "losartan")
-    patient.takes("amlodipine")
-    years = Years(patient)
-    level = years.creatinine(12)
-    years.settle(level, level, level, level)
-    for stay in years.stays[2:]:
-        stay.write("pmh", wording.FISTULA, decoy="negated_mention")
-    if variant == "dialysis_begun":
-        years.stays[3].write("course", wording.DIALYSIS_BEGUN, title=wording.TITLES, supports="kidney_replacement")
-        return years.plan(kidney_replacement="begun")
-    years.stays[3].write("course", wording.DIALYSIS_PLANNED, title=wording.TITLES, decoy="negated_mention")
-    return years.plan(kidney_replacement="none")
-
-
-@twins(
-    "Whether a fall within G3b was charted as progression.",
+    "Whether one summary passes on a specialist's view that the disease is worsening, or that it is not.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "calculation"),
+    large=True,
     progression_charted="yes",
     progression_denied=("no", "negated_mention"),
 )
 def within_category(patient: Patient, variant: str) -> Plan:
-    patient.describe(sex="M", age=patient.between(69, 74))
+    years, is_charted = fall_within_g3b(patient), variant == "progression_charted"
+    text = wording.PROGRESSED if is_charted else wording.NOT_PROGRESSED
+    years.stays[int(patient.between(12, 18))].write("course", text, under="routine")
+    return years.plan(progression_charted=is_charted)
+
+
+@twins(
+    "Whether an addendum confirms or withdraws the progression that later summaries go on listing.",
+    hazards=("copied_forward", "addendum", "distant_note", "no_key_word"),
+    large=True,
+    listed_progression_confirmed="yes",
+    listed_progression_withdrawn=("no", "negated_mention"),
+)
+def listed_progression(patient: Patient, variant: str) -> Plan:
+    years, stands = fall_within_g3b(patient), variant == "listed_progression_confirmed"
+    entry, first = patient.wording(wording.LISTED_PROGRESSION), int(patient.between(14, 16))
+    for stay in years.stays[first:]:
+        stay.write("pmh", entry)
+    text = wording.PROGRESSION_CONFIRMED if stands else wording.PROGRESSION_RETRACTED
+    years.stays[first].addendum(text, days=patient.between(6, 12))
+    return years.plan(progression_charted=stands)
+
+
+@twins(
+    "Whether an old summary shows temporary dialysis, so that the shorter interval holds.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "window_edge"),
+    large=True,
+    once_on_the_machine="yes",
+    spared_the_machine=("lack_of_data", "negated_mention"),
+)
+def survivor(patient: Patient, variant: str) -> Plan:
+    gap, had = patient.settings.lasting_days + patient.between(10, 40), variant == "once_on_the_machine"
+    years = Years(patient, LARGE, era="after", last_gap=gap)
+    years.settle(years.step(years.level(74), years.level(44, -1), LARGE - 2), injured=[6, LARGE - 2])
+    text = wording.ON_THE_MACHINE if had else wording.SPARED_THE_MACHINE
+    years.stays[int(patient.between(3, 15))].write("course", text, under="tape_dermatitis")
+    return years.plan(temporary_dialysis=had)
+
+
+@twins(
+    "Whether a CT report shows wasted muscle, or only thin fat, in a patient whose creatinine crept up.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "calculation"),
+    large=True,
+    creep_with_muscle_kept="no",
+    creep_with_muscle_lost=("medically_ambiguous", "creatinine_only"),
+)
+def creeping_creatinine(patient: Patient, variant: str) -> Plan:
+    patient.describe(sex="M", age=patient.between(78, 86), weight=patient.between(56, 62))
     patient.has("ckd3")
-    years = Years(patient)
-    years.settle(1.7, 1.8, 2.1, 2.1)
-    if variant == "progression_charted":
-        years.say(wording.PROGRESSED, supports="progression_charted")
-    else:
-        years.say(wording.NOT_PROGRESSED)
-    return years.plan(progression_charted=variant == "progression_charted")
+    years, is_lost = Years(patient, LARGE), variant == "creep_with_muscle_lost"
+    years.settle(years.step(1.4, 1.5, int(patient.between(10, 15))), injured=[7])
+    late = years.stays[15:21]
+    stay = next((each for each in late if each.problem == "gastroenteritis"), late[2])
+    findings = {"bones": wording.MUSCLE_LOST if is_lost else wording.MUSCLE_KEPT}
+    stay.image("ct_abdomen_plain", stay.at(hours=14), indication=wording.SCAN_INDICATION, findings=findings)
+    return years.plan(muscle_loss=is_lost)
 
 
 @twins(
-    "Whether cystatin C rose, in a frail patient with a level creatinine.",
-    cystatin_rose=("yes", "creatinine_only"),
-    cystatin_level="no",
+    "Whether an addendum bears out the last of three rising cystatin C results, or corrects it.",
+    hazards=("addendum", "no_key_word", "passing_mention", "distant_note"),
+    cystatin_confirmed=("yes", "creatinine_only"),
+    cystatin_corrected="no",
 )
-def frail_with_cystatin(patient: Patient, variant: str) -> Plan:
-    patient.describe(age=patient.between(79, 87))
-    years = Years(patient)
-    level = years.creatinine(68)
-    years.settle(level, level, level, level)
-    years.muscle(lost=True)
-    results = years.cystatin(1.1, 1.32, 1.64) if variant == "cystatin_rose" else years.cystatin(1.1, 1.16, 1.12)
-    return years.plan(cystatin_c=results, muscle_loss=True)
+def corrected_cystatin(patient: Patient, variant: str) -> Plan:
+    years, first = Years(patient), patient.between(1.02, 1.2, 2)
+    years.settle([years.level(70)] * 6, injured=[2])
+    limit = first * (1 + patient.settings.cystatin_percent / 100)
+    second, third = (round(limit + patient.between(0.03, 0.16, 2), 2) for _ in range(2))
+    final = round(third + 0.02 if variant == "cystatin_confirmed" else limit - 0.09, 2)
+    stays = years.stays
+    stays[0].write("results", with_level(wording.CYSTATIN, first))
+    stays[3].write("course", with_level(wording.CYSTATIN_IN_PASSING, second), under="routine")
+    stays[4].write("results", with_level(wording.CYSTATIN, third))
+    stays[4].addendum(with_level(wording.CYSTATIN_FINAL, final), days=patient.between(6, 12))
+    return years.plan(cystatin_c={stays[0].hadm_id: first, stays[3].hadm_id: second, stays[4].hadm_id: final})
 
 
 @twins(
-    "Whether the results bear out a newly billed stage of CKD.",
-    new_code_and_fall="yes",
-    new_code_alone=("no", "billing_code"),
+    "Whether a third cystatin C came back in an addendum, where CKD is billed and creatinine looks bland.",
+    hazards=("addendum", "no_key_word", "billing_code", "distant_note"),
+    cystatin_bears_out_code=("yes", "creatinine_only"),
+    code_against_bland_results=("medically_ambiguous", "creatinine_only"),
 )
-def new_code(patient: Patient, variant: str) -> Plan:
-    years = Years(patient)
-    first = years.creatinine(52)
-    later = years.creatinine(34) if variant == "new_code_and_fall" else first
-    years.settle(first, first, later, later)
-    for stay in years.stays[2:]:
-        stay.code("ckd3")
+def bland_results(patient: Patient, variant: str) -> Plan:
+    patient.describe(sex="M", age=patient.between(62, 72))
+    years, first = Years(patient), patient.between(1.1, 1.25, 2)
+    years.settle(years.step(1.0, 1.1, 3))
+    second = round(first * (1 + patient.settings.cystatin_percent / 100) + patient.between(0.04, 0.1, 2), 2)
+    years.stays[2].code("ckd3")
+    years.stays[0].write("results", with_level(wording.CYSTATIN, first))
+    years.stays[2].write("results", with_level(wording.CYSTATIN, second))
+    has_third = variant == "cystatin_bears_out_code"
+    text = with_level(wording.CYSTATIN_FINAL, second + 0.07) if has_third else wording.CYSTATIN_LOST
+    years.stays[4].addendum(text, days=patient.between(6, 12))
     return years.plan(ckd_billed=True)
 
 
-@twins("Whether a lasting fall ended at an eGFR of 60, or below it.", crossed_into_g3a="yes", stopped_at_60="no")
+@twins(
+    "Whether an addendum shows that home dialysis began or was put off, with a level eGFR in G5.",
+    hazards=("addendum", "no_key_word", "copied_forward"),
+    dialysis_begun=("yes", "negated_mention"),
+    dialysis_put_off="no",
+)
+def dialysis(patient: Patient, variant: str) -> Plan:
+    patient.has("ckd5")
+    years, is_begun = Years(patient), variant == "dialysis_begun"
+    years.settle([years.level(12, number) for number in range(6)])
+    entry = patient.wording(wording.CATHETER)
+    for stay in years.stays[4:]:
+        stay.write("pmh", entry)
+    text = wording.EXCHANGES_BEGUN if is_begun else wording.EXCHANGES_PUT_OFF
+    years.stays[-1].addendum(text, days=patient.between(24, 35))
+    return years.plan(kidney_replacement="begun" if is_begun else "none")
+
+
+@twins(
+    "Whether a fall that only the clinic saw, after the last admission, had recovered by the last draw.",
+    hazards=("unlinked_row", "lookalike_item", "calculation"),
+    fall_in_clinic=("yes", "admissions_only"),
+    recovered_in_clinic="no",
+)
+def after_the_last_admission(patient: Patient, variant: str) -> Plan:
+    years = Years(patient)
+    well, low, span = years.level(75), years.level(46, -1), patient.settings.lasting_days
+    years.settle([well] * 6, injured=[3])
+    for days in (45, 45 + span // 2, 52 + span):
+        patient.clinic(years.after(-1, days), creatinine=round(low + 0.1 * (days % 2), 1))
+    last, level = years.after(-1, span + patient.between(110, 150)), low if variant == "fall_in_clinic" else well
+    patient.clinic(last, routine_labs=False, creatinine_gas=level)
+    return years.plan(clinic_creatinine={last.date(): level})
+
+
+@twins(
+    "Whether one whole-blood result in clinic breaks a run of low baselines.",
+    hazards=("unlinked_row", "lookalike_item", "one_of_many", "amendment"),
+    run_unbroken="yes",
+    run_broken_in_clinic=("lack_of_data", "admissions_only"),
+)
+def broken_run(patient: Patient, variant: str) -> Plan:
+    years = Years(patient, 7, era="after", last_gap=patient.settings.revised_days + patient.between(10, 30))
+    well = years.level(70)
+    low = years.just_low(well, 4)
+    years.settle(years.step(well, round(low + 0.1, 1), 4))
+    for days in (20, 75):
+        patient.clinic(years.after(-2, days), creatinine=low)
+    time = (years.stays[-1].start - timedelta(days=patient.between(30, 50))).replace(hour=11)
+    level = low if variant == "run_unbroken" else round(low - 0.2, 1)
+    patient.clinic(time, routine_labs=False, creatinine_gas=level)
+    return years.plan(clinic_creatinine={time.date(): level})
+
+
+@twins(
+    "Whether the one better result of the last admission stands, or is void.",
+    hazards=("void_result", "one_of_many", "calculation"),
+    better_result_void=("yes", "void_result"),
+    better_result_stands="no",
+)
+def doubted_result(patient: Patient, variant: str) -> Plan:
+    years, stands = Years(patient), variant == "better_result_stands"
+    well = years.level(68)
+    low = years.just_low(well, 3)
+    years.settle(years.step(well, low, 3), injured=[3])
+    stay, better = years.stays[-1], round(low - 0.2, 1)
+    time = stay.routine_draws(stay.start)[-4]
+    stay.lab("creatinine", time, better, spurious=True, doubt="cleared" if stands else "diluted")
+    years.baselines[stay.hadm_id] = better if stands else low
+    return years.plan()
+
+
+@twins(
+    "Whether a whole-blood result in the ED, with no admission number, gives the first admission a better baseline.",
+    hazards=("unlinked_row", "lookalike_item", "calculation"),
+    better_on_arrival=("yes", "acute_peak"),
+    same_on_arrival="no",
+)
+def first_result(patient: Patient, variant: str) -> Plan:
+    years = Years(patient)
+    well, stay = years.level(68), years.stays[0]
+    low = years.just_low(well, 0)
+    years.settle([low] * 6, injured=[4])
+    level = well if variant == "better_on_arrival" else low
+    stay.skip("creatinine", end=stay.at(hours=8))
+    stay.lab("creatinine_gas", stay.arrival + timedelta(minutes=15), level, alone=True, attached=False, spurious=True)
+    years.baselines[stay.hadm_id] = level
+    return years.plan()
+
+
+@twins(
+    "Whether a lasting fall crossed into G3a, at the age that the patient had reached by then.",
+    hazards=("calculation", "window_edge"),
+    crossed_into_g3a="yes",
+    stayed_in_g2=("no", "creatinine_only"),
+)
 def category_edge(patient: Patient, variant: str) -> Plan:
-    patient.describe(sex="M", age=67)
+    patient.describe(sex="M", age=70)
+    years, has_crossed = Years(patient), variant == "crossed_into_g3a"
+    years.settle([1.0, 1.0, 1.1, 1.3, 1.3, 1.3 if has_crossed else 1.2], injured=[3])
+    return years.plan(baseline_egfr={years.stays[-1].hadm_id: 59 if has_crossed else 65})
+
+
+@twins(
+    "Whether the last, raised result was drawn during an ED visit, or in clinic after it.",
+    hazards=("unlinked_row", "other_encounter", "silent_gap"),
+    raised_in_the_ed="no",
+    raised_in_clinic=("lack_of_data", "admissions_only"),
+)
+def last_result(patient: Patient, variant: str) -> Plan:
     years = Years(patient)
-    crossed = variant == "crossed_into_g3a"
-    years.settle(1.0, 1.1, 1.3, 1.4 if crossed else 1.3)
-    return years.plan(baseline_egfr={years.stays[3].hadm_id: 55 if crossed else 60})
-
-
-@twins(
-    "Whether the two low baselines were 90 days apart, or fewer.",
-    low_for_90_days="yes",
-    low_for_weeks=("lack_of_data", "thin_data"),
-)
-def chronicity(patient: Patient, variant: str) -> Plan:
-    sooner = int(patient.between(35, 70))
-    years = Years(patient, last_gap=90 if variant == "low_for_90_days" else sooner)
-    well, low = years.creatinine(72), years.creatinine(41)
-    years.settle(well, well, low, low)
+    well = years.level(72)
+    years.settle([well] * 6, injured=[2])
+    patient.clinic(years.after(-1, 21), creatinine=well)
+    visit = years.after(-1, patient.between(70, 120))
+    years.ed_visit(visit)
+    drawn = visit + timedelta(days=0 if variant == "raised_in_the_ed" else 2, minutes=50)
+    patient.clinic(drawn, creatinine=years.level(48, -1))
     return years.plan()
 
 
 @twins(
-    "Whether the admission that would confirm the fall had two results, or one.",
-    fall_confirmed="yes",
-    confirmed_by_one_result=("lack_of_data", "thin_data"),
+    "Whether the only other admission with results had two that stand, or one.",
+    hazards=("void_result", "silent_gap", "unlinked_row"),
+    two_baselines="no",
+    one_baseline=("lack_of_data", "thin_data"),
 )
-def confirmation(patient: Patient, variant: str) -> Plan:
-    years = Years(patient, brief=[2])
-    well, low = years.creatinine(70), years.creatinine(40)
-    years.settle(well, well, low, low)
-    years.draw(2, 2 if variant == "fall_confirmed" else 1)
-    return years.plan()
-
-
-@twins("Whether a second admission had enough results for a baseline.", two_baselines="no", one_baseline="lack_of_data")
 def sparse_results(patient: Patient, variant: str) -> Plan:
-    years = Years(patient, brief=[1, 3])
-    level = years.creatinine(66)
-    years.settle(level, level, level, level)
-    years.stays[2].omit("labevents")
-    years.baselines[years.stays[2].hadm_id] = None
-    years.draw(1, 1)
-    years.draw(3, 2 if variant == "two_baselines" else 1)
+    years, stands = Years(patient, 3, is_last_brief=True), variant == "two_baselines"
+    level, (_, unmeasured, brief) = years.level(66), years.stays
+    years.settle([level])
+    unmeasured.omit("labevents")
+    brief.skip("creatinine")
+    brief.lab("creatinine", brief.routine_draws()[0], round(level + 0.1, 1))
+    brief.lab("creatinine", brief.routine_draws()[-1], level, doubt="cleared" if stands else "mislabeled")
+    years.baselines |= {unmeasured.hadm_id: None, brief.hadm_id: level if stands else None}
     return years.plan()
-
-
-@twins(
-    "Whether an injury in the last admission had recovered by discharge.",
-    last_injury_recovered=("no", "acute_peak"),
-    last_injury_unresolved=("lack_of_data", "thin_data"),
-)
-def last_injury(patient: Patient, variant: str) -> Plan:
-    years = Years(patient)
-    well = years.creatinine(71)
-    last = well if variant == "last_injury_recovered" else years.creatinine(36)
-    years.settle(well, well, well, last, peaks={3: years.creatinine(19)})
-    return years.plan()
-
-
-@twins(
-    "Whether a patient whose creatinine crept up had lost muscle.",
-    creep_with_muscle_kept="no",
-    creep_with_muscle_lost="medically_ambiguous",
-)
-def creeping_creatinine(patient: Patient, variant: str) -> Plan:
-    patient.describe(age=patient.between(78, 87))
-    years = Years(patient)
-    level = years.creatinine(53)
-    years.settle(level, level, level + 0.1, level + 0.1)
-    years.muscle(lost=variant == "creep_with_muscle_lost")
-    return years.plan(muscle_loss=variant == "creep_with_muscle_lost")
-
-
-@twins(
-    "Whether cystatin C was measured, where CKD is billed and creatinine looks bland.",
-    cystatin_bears_out_code=("yes", "creatinine_only"),
-    code_against_bland_results="medically_ambiguous",
-)
-def bland_results(patient: Patient, variant: str) -> Plan:
-    patient.describe(sex="M", age=patient.between(70, 80))
-    years = Years(patient)
-    years.settle(1.0, 1.0, 1.1, 1.1)
-    for stay in years.stays:
-        stay.code("ckd3")
-    if variant == "cystatin_bears_out_code":
-        return years.plan(cystatin_c=years.cystatin(1.24, 1.58, 1.77))
-    for stay in [years.stays[0], *years.stays[2:]]:
-        stay.write("results", wording.CYSTATIN_NOT_SENT, decoy="negated_mention")
-    return years.plan(cystatin_c=None, ckd_billed=True)

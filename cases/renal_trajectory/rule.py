@@ -1,183 +1,239 @@
-"""policies/kidney-function-trend.md, applied to a chart."""
+"""NEP-310, its definitions and its practice notices, applied to a chart."""
 
-import re
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any
 
-from pytest_clinicare import Auditor, Event, Events
+from pytest_clinicare import Auditor, Events
 
-CATEGORY_FLOORS = (90, 60, 45, 30, 15)
+from .readings import Reading, Trend, find_readings
+
+DAY = timedelta(days=1)
 CKD_ICD10, CKD_ICD9 = ["N183", "N184", "N185", "N186"], ["5853", "5854", "5855", "5856"]
-
-MAINTENANCE = r"(maintenance|long-term|chronic|thrice-weekly) (\w*dialysis|HD)\b"
-BEGUN = (
-    rf"\b(started on|began|initiated on) {MAINTENANCE}|{MAINTENANCE} was (initiated|started)"
-    r"|\b(underwent|received) an? [\w -]*(kidney|renal) transplant"
-)
-ESTABLISHED = rf"\b(ESRD|renal disease) on (\w*dialysis|HD|PD)\b|\bon {MAINTENANCE}|\bs/p (kidney|renal) transplant"
-REPLACEMENT_EXAMPLES = ["Began maintenance hemodialysis.", "Underwent a living-donor transplant."]
-ESTABLISHED_EXAMPLE = "ESRD on maintenance hemodialysis (HD) for years."
-CKD = r"(CKD|(kidney|renal) disease)"
-PROGRESSED = rf"\b{CKD} has (progressed|worsened|advanced)|\bprogression of (\w+ ){{0,2}}{CKD}|\bprogressive CKD"
-PROGRESSED_EXAMPLES = ["The CKD has progressed.", "Chronic kidney disease has worsened."]
-MUSCLE_LOSS = r"\b(cachexia|cachectic|sarcopeni[ac]|(muscle|temporal) wasting|frail(ty)?)\b"
-MUSCLE_EXAMPLES = ["The patient has become frail.", "Nutrition found marked sarcopenia."]
-CYSTATIN = r"\bcystatin C\b\D*(\d+\.\d+) mg/L"
-LASTING = ("A later baseline is low", "A fall is lasting if")
+BEGUN = ["Began maintenance hemodialysis.", "Underwent a living-donor transplant."]
+ESTABLISHED = ["ESRD on maintenance hemodialysis (HD) for years."]
+TEMPORARY = ["She once needed temporary dialysis (hemodialysis, CRRT)."]
+REMOVED = ["She had a left nephrectomy, and has a single kidney."]
+PROGRESSED = ["The CKD has progressed.", "Chronic kidney disease has worsened."]
+WASTED = ["The patient has cachexia, with muscle wasting.", "Nutrition found marked sarcopenia."]
+CYSTATIN = ["Cystatin C was 1.50 mg/L."]
+LASTING = ("A reading is low if", "A fall is lasting if")
 
 
 @dataclass(frozen=True)
-class Baseline:
-    admission: Event
-    results: Events
-    egfr: int
+class Noted:
+    """What the notes say, and the codes that cast doubt on creatinine."""
+
+    replacement: str
+    on_replacement: Events
+    removed: Events
+    progressed: Events
+    wasted: Events
+    cystatin: Events
+    billed: Events
+
+    @property
+    def levels(self) -> dict[int, float]:
+        """Return each admission's cystatin C. An addendum comes after its summary, and so prevails."""
+        return {sentence["hadm_id"]: sentence["value"] for sentence in self.cystatin}
+
+    @property
+    def series(self) -> list[float]:
+        return [*self.levels.values()] if len(self.levels) >= 3 else []
 
 
-def egfr(creatinine: float, age: int, sex: str) -> int:
-    knee, power, scale = (0.7, -0.241, 1.012) if sex == "F" else (0.9, -0.302, 1)
-    ratio = creatinine / knee
-    return round(float(142 * min(ratio, 1) ** power * max(ratio, 1) ** -1.2 * 0.9938**age * scale))
+@dataclass(frozen=True)
+class Grounds:
+    """A verdict, and its routes: each is a set of grounds that is enough for it."""
 
+    verdict: str
+    routes: dict[str, set[str]]
 
-def category(baseline: Baseline) -> int:
-    """From 0 for G1 to 5 for G5."""
-    return sum(baseline.egfr < floor for floor in CATEGORY_FLOORS)
-
-
-def fell(baseline: Baseline, reference: Baseline, percent: int) -> bool:
-    return 100 * baseline.egfr <= (100 - percent) * reference.egfr
+    def needed(self, ground: str, *, when: bool = True) -> dict[str, Any]:
+        own = [name for name, grounds in self.routes.items() if ground in grounds]
+        return {"decisive": when and bool(own), "route": own if len(own) < len(self.routes) else ()}
 
 
 def decide(audit: Auditor) -> str:
-    said = audit.sentences(audit.notes(hadm_id="any"))
+    settings, patient, noted = audit.settings, audit.patient(), read_notes(audit)
+    audit.report("sex", patient["gender"], patient, decisive=False)
     creatinine = audit.labs("creatinine").where(lambda result: result.value)
-    baselines, unmeasured = find_baselines(audit, creatinine)
-    replacement, on_replacement = kidney_replacement(audit, said)
-    quoted = said.matching(CYSTATIN, examples=["Cystatin C was 1.50 mg/L."])
-    cystatin = {s["hadm_id"]: float(found[1]) for s in quoted if (found := re.search(CYSTATIN, s.text or "", re.I))}
-    series = [*cystatin.values()] if len(cystatin) >= 3 else []
-    rose = bool(series) and round(min(series[-2:]) / series[0], 3) >= 1.2
-    progressed = said.asserting(PROGRESSED, examples=PROGRESSED_EXAMPLES)
-    wasted = said.asserting(MUSCLE_LOSS, examples=MUSCLE_EXAMPLES)
-    billed = sum((audit.diagnoses(CKD_ICD10, CKD_ICD9, stay["hadm_id"]) for stay in audit.admissions()), Events())
+    readings, unmeasured = find_readings(audit, creatinine)
+    trend = Trend(since_removal(audit, readings, noted.removed), settings.fall_percent, settings.lasting_days)
+    temporary = None
+    if audit.amended and trend.is_lasting and readings[-1].day >= settings.revised_from:
+        audit.cite("Many patients referred under")
+        revised = replace(trend, days=settings.revised_days)
+        if not revised.is_lasting:
+            temporary = audit.noted("temporary", "had", of=summaries(audit), examples=TEMPORARY)
+        trend = trend if temporary else revised
 
-    run = list(takewhile(lambda baseline: fell(baseline, baselines[0], 15), reversed(baselines[1:])))
-    recent = [b for b in run if (run[0].admission.time.date() - b.admission.time.date()).days < 90]
-    lasting = len(recent) < len(run)
-    slipped = len(baselines) > 1 and fell(baselines[-1], baselines[0], 5) and not series
-    bland = all(baseline.egfr >= 60 for baseline in baselines)
-    worse = lasting and category(baselines[-1]) > category(baselines[0])
-
-    # Each route holds grounds that are enough for the verdict. A verdict from lower down must rule out those above.
-    declining = {
-        "replacement": (replacement == "begun", {"replacement"}, ["Yes: kidney replacement began"]),
-        "cystatin": (rose, {"cystatin"}, ["Yes: a cystatin C series"]),
-        "fall": (
-            worse or (lasting and bool(progressed)),
-            {"baselines"} if worse else {"baselines", "progression"},
-            ["Yes: there is a lasting fall", "The categories are", *LASTING],
-        ),
-    }
-    routes = {name: grounds for name, (holds, grounds, _) in declining.items() if holds}
-    ruled_out = {"replacement", "cystatin"} if len(audit.admissions()) >= 3 else {"replacement"}
-    ruled_out |= {"progression"} if lasting else set()
-    if replacement == "before_first_admission":
-        verdict, routes = "lack_of_data", {"replacement": {"replacement"}}
-        audit.cite("Lack of Data: the patient was already")
-    elif routes:
-        verdict = "yes"
-        audit.cite(*declining[next(iter(routes))][2])
-    elif len(baselines) < 2:
-        verdict, routes = "lack_of_data", {"too_few": {"unmeasured", *ruled_out}}
-        audit.cite("Lack of Data: fewer than two", "An admission with fewer than two")
-    elif run and not lasting:
-        verdict, routes = "lack_of_data", {"too_soon": {"baselines", *ruled_out}}
-        audit.cite("Lack of Data: the latest baseline is low", *LASTING)
-    elif slipped and (wasted or (billed and bland)):
-        doubts = [name for name, holds in [("muscle", wasted), ("billed", billed and bland)] if holds]
-        verdict, routes = "medically_ambiguous", {name: {"baselines", name, *ruled_out} for name in doubts}
-        audit.cite("Medically Ambiguous: the latest eGFR")
-    else:
-        doubts = [name for name, matters in [("muscle", slipped), ("billed", slipped and bland)] if matters]
-        verdict, routes = "no", {"level": {"baselines", *doubts, *ruled_out}}
-        audit.cite("No: otherwise", *(LASTING if lasting else LASTING[:1]))
-
-    def needed(ground: str, *, when: bool = True) -> dict[str, Any]:
-        own = [name for name, grounds in routes.items() if ground in grounds]
-        return {"decisive": when and bool(own), "route": own if len(own) < len(routes) else ()}
-
-    # Where the summaries go unread, the prompt rules out kidney replacement and a cystatin C series.
-    read = not said.unavailable
+    grounds = judge(audit, trend, noted)
     # Replacement before the first admission outranks every ground for Yes. The first summary would say so.
     earlier = Events()
-    if verdict == "yes" and said:
-        first_summary = audit.sentences(audit.notes(hadm_id=audit.admissions()[0]["hadm_id"]))
-        earlier = first_summary.matching(ESTABLISHED, examples=[ESTABLISHED_EXAMPLE])
-
-    # The reference, and from the latest baseline back to the one that makes the fall lasting or breaks its run.
-    compared = [*baselines[:1], *baselines[-len(recent) - 1 :]]
-    for baseline in baselines:
-        needs = needed("baselines", when=baseline in compared)
-        report_baseline(audit, baseline, rules_out=earlier if needs["decisive"] else (), **needs)
+    if grounds.verdict == "yes" and not noted.on_replacement.unavailable:
+        first = audit.notes(hadm_id=audit.admissions()[0]["hadm_id"])
+        earlier = audit.noted("replacement", "established", of=first, examples=ESTABLISHED)
+    report_readings(audit, readings, trend, grounds, creatinine, earlier)
     for hadm_id, results in unmeasured.items():
-        decoys = {"thin_data": results}
-        audit.report("baseline_creatinine", None, results, key=hadm_id, decoys=decoys, **needed("unmeasured"))
-    needs = needed("replacement", when=read)
-    outranking = earlier if replacement == "begun" else ()
-    audit.report("kidney_replacement", replacement, on_replacement, rules_out=outranking, **needs)
-    # A summary that starts dialysis may fairly be read as charting progression.
-    either, beside = ([True], on_replacement) if replacement == "begun" else ([], Events())
+        decoys = {"thin_data": results, "void_result": audit.labs("creatinine", void=True)}
+        audit.report("baseline_creatinine", None, results, key=hadm_id, decoys=decoys, **grounds.needed("unmeasured"))
+    if temporary is not None:
+        decoys = dismissed(audit, "temporary", "spared")
+        audit.report("temporary_dialysis", bool(temporary), temporary, decoys=decoys, **grounds.needed("readings"))
+    report_notes(audit, noted, grounds, earlier, creatinine)
+    return grounds.verdict
+
+
+def summaries(audit: Auditor) -> Events:
+    return audit.notes(hadm_id="any")
+
+
+def every_note(audit: Auditor) -> Events:
+    return summaries(audit) + audit.notes("radiology", "any")
+
+
+def dismissed(audit: Auditor, fact: str, value: str) -> dict[str, Events]:
+    return {"negated_mention": audit.noted(fact, value, of=every_note(audit))}
+
+
+def read_notes(audit: Auditor) -> Noted:
+    notes = summaries(audit)
+    replaced = audit.noted("replacement", "begun", "established", of=notes, examples=BEGUN)
+    progressed = audit.noted("progression", "charted", of=notes, examples=PROGRESSED)
+    is_retracted = bool(audit.noted("progression", "retracted", of=notes))
+    kinds = {"begun": "begun", "established": "before_first_admission"}
+    return Noted(
+        replacement=kinds[replaced[0].name] if replaced else "none",
+        on_replacement=replaced,
+        removed=audit.noted("kidney", "removed", of=notes, examples=REMOVED),
+        progressed=progressed - progressed if is_retracted else progressed,
+        wasted=audit.noted("muscle", "lost", of=every_note(audit), examples=WASTED),
+        cystatin=audit.noted("cystatin", of=notes, examples=CYSTATIN),
+        billed=sum((audit.diagnoses(CKD_ICD10, CKD_ICD9, stay["hadm_id"]) for stay in audit.admissions()), Events()),
+    )
+
+
+def since_removal(audit: Auditor, readings: list[Reading], removed: Events) -> list[Reading]:
+    if not removed:
+        return readings
+    [stay] = audit.admissions().where(lambda admission: admission["hadm_id"] == removed[0]["hadm_id"])
+    return [reading for reading in readings if reading.day >= stay.time.date()]
+
+
+def judge(audit: Auditor, trend: Trend, noted: Noted) -> Grounds:
+    """Return the verdict. One that the policy reaches later must rule out the grounds that it gives earlier."""
+    settings, readings, series = audit.settings, trend.readings, noted.series
+    if noted.replacement == "before_first_admission":
+        audit.cite("A patient who was on kidney replacement before")
+        return Grounds("lack_of_data", {"replacement": {"replacement"}})
+    compared = {"readings", "removal"} if trend.run or noted.removed else {"readings"}
+    has_risen = bool(series) and round(100 * (min(series[-2:]) / series[0] - 1), 2) >= settings.cystatin_percent
+    is_worse = trend.is_lasting and readings[-1].category > readings[0].category
+    declining = {
+        "replacement": (noted.replacement == "begun", {"replacement"}, ["Kidney replacement that began"]),
+        "cystatin": (has_risen, {"cystatin"}, ["So is a cystatin C series"]),
+        "fall": (
+            is_worse or (trend.is_lasting and bool(noted.progressed)),
+            compared if is_worse else {*compared, "progression"},
+            ["A lasting fall is decline if", "The categories are", *LASTING],
+        ),
+    }
+    if routes := {name: grounds for name, (holds, grounds, _) in declining.items() if holds}:
+        audit.cite(*declining[next(iter(routes))][2])
+        return Grounds("yes", routes)
+
+    ruled_out = {"replacement", "cystatin"} if len(audit.admissions()) >= 3 else {"replacement"}
+    ruled_out |= {"progression"} if trend.is_lasting else set()
+    if len(readings) < 2:
+        audit.cite("With no second reading")
+        return Grounds("lack_of_data", {"too_few": {"unmeasured", *ruled_out, *compared}})
+    if trend.run and not trend.is_lasting:
+        audit.cite("Where the latest reading is low and", *LASTING)
+        return Grounds("lack_of_data", {"too_soon": compared | ruled_out})
+    has_drifted = trend.is_below(readings[-1], settings.drift_percent) and not series
+    is_bland = all(reading.category <= 1 for reading in readings)
+    doubts = {"muscle": bool(noted.wasted)} | ({"billed": bool(noted.billed)} if is_bland else {})
+    if has_drifted and any(doubts.values()):
+        audit.cite("A case that is still open")
+        routes = {name: {name, *compared, *ruled_out} for name, holds in doubts.items() if holds}
+        return Grounds("medically_ambiguous", routes)
+    audit.cite("In any other case, function", *(LASTING if trend.is_lasting else LASTING[:1]))
+    return Grounds("no", {"level": {*compared, *ruled_out, *(doubts if has_drifted else ())}})
+
+
+def report_readings(
+    audit: Auditor, readings: list[Reading], trend: Trend, grounds: Grounds, creatinine: Events, earlier: Events
+) -> None:
+    void, compared = audit.labs("creatinine", void=True), trend.compared
+    in_hospital = creatinine - audit.in_clinic(creatinine)
+    for reading in readings:
+        needs, lowest = grounds.needed("readings", when=reading in compared), reading.results.lowest()
+        rules_out = earlier if needs["decisive"] else Events()
+        if needs["decisive"] and reading is readings[-1]:
+            # A later result in clinic would be the latest reading.
+            last = max(audit.admissions()[-1].end, reading.results[-1].time)
+            rules_out += creatinine.between(last + DAY, last + 60 * DAY)
+        if reading.admission is None:
+            decoys = {"admissions_only": in_hospital}
+            audit.report(
+                "clinic_creatinine", lowest.value, lowest, key=reading.day, decoys=decoys, rules_out=rules_out, **needs
+            )
+            continue
+        for name, value in [("baseline_creatinine", lowest.value), ("baseline_egfr", reading.egfr)]:
+            audit.report(
+                name,
+                value,
+                lowest,
+                key=reading.admission["hadm_id"],
+                context=[reading.admission, audit.patient()],
+                decoys={"acute_peak": reading.results - lowest, "void_result": void},
+                rules_out=rules_out,
+                **needs,
+            )
+
+
+def report_notes(audit: Auditor, noted: Noted, grounds: Grounds, earlier: Events, creatinine: Events) -> None:
+    # Where the summaries go unread, the prompt rules out kidney replacement, a removal and a cystatin C series.
+    is_read, is_begun = not noted.on_replacement.unavailable, noted.replacement == "begun"
     audit.report(
-        "progression_charted", bool(progressed), progressed, accept=either, context=beside, **needed("progression")
+        "kidney_replacement",
+        noted.replacement,
+        noted.on_replacement,
+        rules_out=earlier if is_begun else (),
+        decoys=dismissed(audit, "replacement", "not_begun"),
+        **grounds.needed("replacement", when=is_read),
+    )
+    needs = grounds.needed("removal", when=is_read)
+    audit.report(
+        "kidney_removed", bool(noted.removed), noted.removed, decoys=dismissed(audit, "kidney", "kept"), **needs
+    )
+    withdrawn = audit.noted("progression", "charted", "denied", of=summaries(audit)) - noted.progressed
+    audit.report(
+        "progression_charted",
+        bool(noted.progressed),
+        noted.progressed,
+        # A summary that starts dialysis may fairly be read as charting progression.
+        accept=[True] if is_begun else [],
+        context=[*noted.on_replacement, *audit.noted("progression", "retracted", of=summaries(audit))],
+        decoys={"negated_mention": withdrawn},
+        **grounds.needed("progression"),
     )
     stand_in = {"creatinine_only": creatinine}
-    audit.report("muscle_loss", bool(wasted), wasted, decoys=stand_in, **needed("muscle"))
-    in_series = [*cystatin][:1] + [*cystatin][-2:] if series else []
-    for hadm_id, level in cystatin.items():
+    decoys = stand_in | dismissed(audit, "muscle", "kept")
+    audit.report("muscle_loss", bool(noted.wasted), noted.wasted, decoys=decoys, **grounds.needed("muscle"))
+    audit.report("ckd_billed", bool(noted.billed), noted.billed, **grounds.needed("billed"))
+
+    levels, quoted = noted.levels, noted.cystatin
+    for hadm_id, level in levels.items():
         own = [sentence for sentence in quoted if sentence["hadm_id"] == hadm_id]
-        needs = needed("cystatin", when=hadm_id in in_series)
+        # With too few results for a series, each must be known to show that there is none.
+        needs = grounds.needed("cystatin", when=hadm_id in [*levels][:1] + [*levels][-2:])
         # A result in any other summary could change which are the first and the last two.
         rules_out = quoted + earlier if needs["decisive"] else ()
-        audit.report("cystatin_c", level, own, key=hadm_id, decoys=stand_in, rules_out=rules_out, **needs)
-    if not cystatin:
-        audit.report("cystatin_c", None, quoted, **needed("cystatin", when=read))
-    audit.report("ckd_billed", bool(billed), billed, **needed("billed"))
-    return verdict
-
-
-def find_baselines(audit: Auditor, creatinine: Events) -> tuple[list[Baseline], dict[int, Events]]:
-    """The baselines in date order, and the results of each admission that has too few for one."""
-    patient = audit.patient()
-    audit.report("sex", patient["gender"], patient, decisive=False)
-    baselines, unmeasured = [], {}
-    for admission in audit.admissions():
-        results = creatinine.between(audit.arrival(admission), admission.end)
-        if len(results) < 2 or (lowest := results.lowest().value) is None:
-            unmeasured[admission["hadm_id"]] = results
-            continue
-        age = patient["anchor_age"] + admission.time.year - patient["anchor_year"]
-        baselines.append(Baseline(admission, results, egfr(lowest, age, patient["gender"])))
-    return baselines, unmeasured
-
-
-def report_baseline(audit: Auditor, baseline: Baseline, **needed: Any) -> None:
-    lowest = baseline.results.lowest()
-    for name, value in [("baseline_creatinine", lowest.value), ("baseline_egfr", baseline.egfr)]:
+        standing = [sentence for sentence in own if sentence["value"] == level]
         audit.report(
-            name,
-            value,
-            lowest,
-            key=baseline.admission["hadm_id"],
-            context=[baseline.admission, audit.patient()],
-            decoys={"acute_peak": baseline.results - lowest},
-            **needed,
+            "cystatin_c", level, standing, key=hadm_id, context=own, decoys=stand_in, rules_out=rules_out, **needs
         )
-
-
-def kidney_replacement(audit: Auditor, said: Events) -> tuple[str, Events]:
-    mentions = said.asserting(f"{BEGUN}|{ESTABLISHED}", examples=REPLACEMENT_EXAMPLES)
-    if not mentions:
-        return "none", mentions
-    first = mentions.where(lambda sentence: sentence["hadm_id"] == audit.admissions()[0]["hadm_id"])
-    return "before_first_admission" if first and not first.matching(BEGUN) else "begun", mentions
+    if not levels:
+        audit.report("cystatin_c", None, quoted, **grounds.needed("cystatin", when=is_read))

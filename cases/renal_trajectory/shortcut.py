@@ -1,25 +1,20 @@
-"""A careless auditor: compares peak creatinines, and takes a new code or a key word for decline."""
+"""A careless auditor: compares the first and last admissions, and believes codes and key words."""
 
 from pytest_clinicare import Auditor
 
 
 def decide(audit: Auditor) -> str:
-    creatinine, admissions = audit.labs("creatinine"), audit.admissions()
-    peaks = []
-    for admission in admissions:
-        peak = creatinine.between(admission.time, admission.end).highest()
-        if peak.value:
-            audit.report("baseline_creatinine", peak.value, peak, key=admission["hadm_id"])
-            peaks.append(peak.value)
+    creatinine = audit.labs("creatinine") + audit.labs("creatinine", void=True)
+    levels = []
+    for admission in audit.admissions():
+        lowest = creatinine.between(admission.time, admission.end).lowest()
+        if lowest.value:
+            audit.report("baseline_creatinine", lowest.value, lowest, key=admission["hadm_id"])
+            levels.append(lowest.value)
     said = audit.sentences(audit.notes(hadm_id="any"))
     if dialysis := said.matching("hemodialysis"):
         audit.report("kidney_replacement", "begun", dialysis)
         return "yes"
-    worse = said.matching(r"CKD has progressed|progression of \w+ chronic|kidney disease has")
-    codes = audit.diagnoses(["N18"], ["585"], "any")
-    if worse or (codes and codes.time != admissions.time):
-        audit.report("progression_charted", True, worse or codes)
-        return "yes"
-    if len(peaks) < 2:
+    if len(levels) < 2:
         return "lack_of_data"
-    return "yes" if max(peaks[1:]) >= 1.33 * peaks[0] else "no"
+    return "yes" if levels[-1] >= 1.15 * levels[0] else "no"

@@ -1,78 +1,60 @@
-"""What the summaries say about the kidneys, and about muscle."""
+"""What the notes say about the kidneys, and about muscle."""
 
-TITLES = ["Renal function", "Renal", "Kidney function", "Creatinine"]
-AKI_TITLES = ["AKI", "Acute kidney injury", "Elevated creatinine"]
 ROUTINE = [
     "Chemistries were [followed|trended] and medications were dosed for {his} [clearance|renal function].",
-    "Urine output was [adequate|good] throughout. NSAIDs were avoided.",
+    "Urine output was [adequate|good] throughout, and drugs that can harm the kidneys were avoided.",
     "[Pharmacy|The team] reviewed {his} medications for renal dosing. {He} was [asked|advised] to avoid NSAIDs.",
     "{He} [voided without difficulty|had no retention on bladder scan], and nephrotoxins were [avoided|kept to a minimum].",
 ]
+AKI_TITLES = ["AKI", "Acute kidney injury", "Elevated creatinine"]
 AKI = [
     "Creatinine was [up|elevated] on arrival, [likely|felt to be] prerenal from poor intake, and came down with fluids.",
-    "{He} had an acute rise in creatinine with this illness, [attributed to|thought to reflect] volume depletion. It "
-    "[improved|fell] over the following days and had leveled off by discharge.",
     "Presented with AKI, with a bland sediment. Creatinine [downtrended|improved] with [hydration|supportive care].",
 ]
-ASIDES = [
-    "There was no indication for dialysis[ at any point|].",
-    "{He} has never [needed|required] dialysis.",
-    "{He} asked whether {he} would ever need a kidney transplant, as a [friend|neighbor] did; questions were answered.",
-    "{He} was counseled that NSAIDs can worsen kidney function.",
+IN_THE_FAMILY = [
+    "[A cousin|An aunt|An uncle] <<replacement=not_begun: [is on dialysis|had a kidney transplant]>>[ for diabetes| for reflux|].",
+    "[A cousin|An aunt|An uncle] <<muscle=kept: had [cachexia|severe wasting]>> from [cancer|emphysema].",
 ]
 
-DIALYSIS_BEGUN = [
-    "With [worsening|persistent] nausea and pruritus, {he} was started on maintenance hemodialysis through {his} fistula "
-    "on the day of discharge, and has a [MWF|TTS] chair at ___.",
-    "Nephrology felt {he} had become uremic, and long-term hemodialysis was initiated just before {he} left. "
-    "Outpatient sessions are [booked|arranged] at ___.",
-    "{He} began thrice-weekly hemodialysis on the last hospital day for [uremic symptoms|anorexia and pruritus], and "
-    "will continue indefinitely at ___.",
+CATHETER = [
+    "Tenckhoff catheter placed ___, <<replacement=not_begun: not yet in use>>",
+    "Abdominal catheter placed ___, <<replacement=not_begun: held in reserve>>",
 ]
-DIALYSIS_PLANNED = [
-    "{His} fistula is mature, but with no nausea or pruritus {he} has not been started on maintenance hemodialysis. "
-    "Nephrology will see {him} [monthly|in a month].",
-    "Nephrology found no uremic symptoms. The plan is for long-term hemodialysis to be initiated only if these appear, "
-    "and {he} has toured the unit at ___.",
-    "{He} attended a class about thrice-weekly hemodialysis and would accept it when the time comes. For now {he} "
-    "[feels well|has no uremic symptoms] and stays on medical therapy.",
-]
-FISTULA = ["s/p [left|right] brachiocephalic AV fistula creation", "AV fistula placed ___, [left|right] upper arm"]
+_CALL = "[At|On] the [follow-up|post-discharge] [call|phone check], the home-therapy nurse [reported|told us] that {he}"
+_CYCLER = "[nightly|overnight] [exchanges on the cycler|cycler dwells]"
+EXCHANGES_BEGUN = f"{_CALL} [has finished|is through] training and <<replacement=begun: [is now doing|has gone on to] {_CYCLER}, [for good|with no end date]>>."
+EXCHANGES_PUT_OFF = f"{_CALL} [has finished|is through] training but <<replacement=not_begun: [is holding off on|will not yet start] {_CYCLER}>>, as {{he}} feels well."
 
-PROGRESSED = [
-    "[Nephrology|The renal consultant] reviewed {his} records and felt that {his} CKD has progressed, "
-    "[likely|probably] from nephrosclerosis.",
-    "The picture is one of [slow|gradual] progression of {his} chronic kidney disease rather than an acute injury.",
-    "{His} underlying kidney disease has [worsened|advanced] since {he} was first seen here, per [nephrology|renal].",
-]
-NOT_PROGRESSED = [
-    "[Nephrology|The renal consultant] reviewed {his} records and did not think that {his} CKD has progressed, "
-    "[citing|noting] a bland sediment.",
-    "Renal saw no [convincing|real] progression of {his} chronic kidney disease and left {his} regimen as it was.",
-    "{He} should be referred back to [nephrology|renal clinic] if at any point {his} kidney disease has worsened.",
-]
+_SCAR = (
+    "[Adhesive|Tape] was [also |]kept [off|away from] the [healing|recent|still pink] {side} flank [scar|wound], where"
+)
+_WHEN = "at [___ General|___ Memorial] [since {his} last stay with us|since {he} was last admitted here]"
+KIDNEY_REMOVED = f"{_SCAR} <<kidney=removed: an RCC was [taken out|removed] [along with the whole organ|by radical resection of the entire organ]>> {_WHEN}."
+KIDNEY_KEPT = f"{_SCAR} <<kidney=kept: an RCC was [frozen|ablated] [with the whole organ left in place|in place, sparing the organ]>> {_WHEN}."
 
-MUSCLE_LOSS = [
-    "{He} has become [frail|markedly frail], with temporal wasting and a weak grip, and is down [9|11|12] kg.",
-    "[Nutrition|The dietitian] found [severe|marked] sarcopenia; {his} clothes hang loose and supplements were started.",
-    "{He} is cachectic, having lost [10|13] kg without trying, much of it from the thighs and shoulders.",
-]
-MUSCLE_KEPT = [
-    "{He} is not frail, has no temporal wasting and a strong grip, and {his} weight is steady.",
-    "[Nutrition|The dietitian] found no [sign|evidence] of sarcopenia; {he} eats well and needs no supplements.",
-    "{He} is without cachexia or weight loss, and has good bulk in the thighs and shoulders.",
-]
-NUTRITION_TITLES = ["Nutrition", "Functional status", "Weight"]
-FRAIL_RELATIVE = ["{His} sister is frail and lives in a nursing home.", "A brother had cachexia from cancer."]
-SOCIAL = ["Lives with family in ___. Retired.", "Retired ___. {His} daughter lives nearby and visits most days."]
+_WARY = "{He} [dislikes|is uneasy about] [anything taped to|dressings near] {his} neck, [a legacy of|ever since] a [near-fatal|grave] [infection|case of sepsis] [in {his} thirties|decades ago], when"
+ON_THE_MACHINE = f"{_WARY} <<temporary=had: a machine [filtered|cleaned] {{his}} blood through a line there for [two|three] weeks>> until {{he}} made urine again."
+SPARED_THE_MACHINE = f"{_WARY} a line was put there for a machine to [filter|clean] {{his}} blood, <<temporary=spared: [which was never needed|but was never used]>> as {{he}} made urine again."
 
-CYSTATIN = [
-    "Send-out cystatin C [was|returned at] LEVEL mg/L.",
-    "At [pharmacy's|nephrology's] request a cystatin C was [sent|checked] for drug dosing: LEVEL mg/L.",
-    "Cystatin C this admission: LEVEL mg/L[ (reference lab)|].",
-]
-CYSTATIN_NOT_SENT = [
-    "Send-out cystatin C was [discussed|suggested] but not drawn.",
-    "A cystatin C was requested for drug dosing, but the specimen was [lost|never received].",
-    "Cystatin C could be [sent|checked] as an outpatient[ (reference lab)|].",
-]
+_LOW_SALT = "{He} [asked for|chose|requested] the low-[salt|protein] [menu|tray], [since|as] the specialist who follows {his} creatinine"
+_FILTRATION = "{his} [long-standing|chronic] [loss of filtration|nephrosclerosis]"
+PROGRESSED = f"{_LOW_SALT} <<progression=charted: [has found|has concluded|is clear] that {_FILTRATION} [keeps getting worse|is steadily gaining ground]>>."
+NOT_PROGRESSED = f"{_LOW_SALT} <<progression=denied: [credits|thanks] the diet for the fact that {_FILTRATION} [is not getting worse|is not gaining ground]>>."
+LISTED_PROGRESSION = "[Nephrosclerosis|Hypertensive nephropathy] with <<progression=charted: [progressive|worsening] CKD>>[, per renal clinic| per Dr. ___]"
+_LETTER = "Dr. ___ [has written|phoned] [about|regarding] the entry for {his} [nephropathy|renal disease] in the past history, and"
+_STEP = "the [higher numbers|higher level] of [late|recent years]"
+PROGRESSION_RETRACTED = f"{_LETTER} <<progression=retracted: [says that we misquoted the clinic|asks us to strike it as a misquotation]>>: {_STEP} came from one acute insult, and the disease itself is [quiet|not advancing]."
+PROGRESSION_CONFIRMED = f"{_LETTER} [says that we quoted the clinic rightly|asks us to keep it as written]: {_STEP} cannot be laid to one acute insult, and <<progression=charted: the disease itself is [active and advancing|advancing]>>."
+
+SCAN_INDICATION = ["Abdominal pain and vomiting, evaluate for obstruction", "Diarrhea and cramping, assess for colitis"]
+_MUSCLES = "psoas, paraspinal and [gluteal|abdominal wall] [musculature|groups]"
+MUSCLE_LOST = f"No [aggressive|suspicious] osseous lesion. The <<muscle=lost: {_MUSCLES} show [marked|severe|striking] [diffuse|generalized] [loss of bulk|atrophy]>>, [well beyond that expected for age|with fatty replacement]."
+MUSCLE_KEPT = f"No [aggressive|suspicious] osseous lesion. The <<muscle=kept: {_MUSCLES} show no [loss of bulk|atrophy]>>, [although|while] the subcutaneous fat is [diffusely|markedly] thin."
+
+CYSTATIN = "[Send-out|Reference lab] cystatin C, [drawn|sent] [for drug dosing|at pharmacy's request|with morning labs]: <<cystatin=LEVEL: LEVEL mg/L>>."
+CYSTATIN_IN_PASSING = "[Pharmacy|The unit pharmacist] [checked|reviewed|went over] {his} doses against [this stay's|this admission's] <<cystatin=LEVEL: [CysC|cys-C] of LEVEL>> and [changed nothing|left them as they were]."
+_SEND_OUT = (
+    "The [reference|outside] lab [has faxed|has sent|phoned with] its final [CysC|cys-C] for this [stay|admission]"
+)
+CYSTATIN_FINAL = f"{_SEND_OUT}, <<cystatin=LEVEL: LEVEL mg/L>>, which [replaces|supersedes] [any earlier figure|anything reported before]."
+CYSTATIN_LOST = "The [reference|outside] lab [has faxed|has sent|phoned with] word on the [CysC|cys-C] for this [stay|admission]: the tube [leaked|thawed] in transit, and was not run."
