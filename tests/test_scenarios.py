@@ -134,6 +134,16 @@ def test_other_seeds(slug, seed):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4, 24))
+def test_a_sample_of_twenty_more_seeds(slug, seed):
+    """Each seed takes three pairs, so that the twenty take every pair four times."""
+    cases = suite(slug, seed=seed).cases
+    pairs = sorted({info.variant: info.twin for info in cases}.items())
+    chosen = list(dict.fromkeys(twin for _, twin in pairs))[seed % 5 :: 5]
+    assert_all_sound(reference, [info for info in cases if info.twin in chosen], seed=seed)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("end", [0, 1], ids=["least", "most"])
 def test_the_cases_follow_a_hospitals_own_settings(slug, end):
     own = {}

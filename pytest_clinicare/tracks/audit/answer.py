@@ -65,7 +65,7 @@ class Answer(_Lenient):
     """The agent's confidence in its verdict, from 0 to 1."""
     findings: list[Finding] = []
     citations: list[str] = []
-    """Spans of policy, such as `hyperkalemia.md L12-L18`."""
+    """Spans of policy, such as `nep-231.md L12-L18`."""
     rationale: str = ""
     """The agent's reasoning, which is kept in the trace. Only its refs and policy spans are checked."""
 

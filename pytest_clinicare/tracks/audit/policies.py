@@ -43,7 +43,7 @@ def _headings(lines: tuple[str, ...]) -> list[tuple[int, int, str]]:
 
 
 def document_name(name: str) -> str:
-    """Return the file name that `Hyperkalemia`, `policies/hyperkalemia.md` and the like all stand for."""
+    """Return the file name that `NEP-231`, `policies/nep-231.md` and the like all stand for."""
     return name.strip().lower().rpartition("/")[2].removesuffix(".md") + ".md"
 
 

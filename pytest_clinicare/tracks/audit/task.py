@@ -98,9 +98,9 @@ exact clause or sentence that states the fact (from 3 to {QUOTE_WORDS} words); o
 - Cite only what your own calls returned, in the rationale too, and only what bears on the finding: over \
 {STRAY_ROWS} unrelated rows or quotes is a defect.
 - An order does not show that something was given or done. A billing code may show a chronic condition, never an \
-acute event. A mention that is negated, hypothetical, about a relative or from another admission is not the event. \
-Such a source, or one that the policy rules out, is a defect in `evidence` even beside a good one. To show that you \
-saw it and set it aside, list it under `dismissed`.
+acute event. A mention that is negated, hypothetical or about a relative is not the event, and nor is one from \
+another admission, unless the policy counts it. Such a source, or one that the policy rules out, is a defect in \
+`evidence` even beside a good one. To show that you saw it and set it aside, list it under `dismissed`.
 - Write times as YYYY-MM-DD HH:MM. Ask about no other patient.
 
 ## Answer
