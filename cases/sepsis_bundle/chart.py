@@ -1,325 +1,253 @@
-"""Charts of a patient who comes through the ED to the MICU with sepsis, and of the first six hours of care."""
+"""Pairs of charts of sepsis, each with one difference that decides whether the bundles were met."""
 
 import math
-from datetime import datetime, timedelta
-from typing import Any
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-HELD = ("lisinopril", "losartan", "amlodipine", "metoprolol*", "carvedilol", "isosorbide*", "diltiazem")
-HELD_TOO = ("furosemide", "torsemide", "spironolactone", "metformin", "ibuprofen")
-
-
-class Episode:
-    """Times are minutes from ED arrival. Set what differs from a timely bundle, then call `plan`."""
-
-    def __init__(self, patient: Patient, *, hypotensive: bool | None = None, lactate: float | None = None) -> None:
-        self.patient = patient
-        patient.describe(weight=patient.choose(75, 80, 85, 90))
-        patient.lacks("ckd3", "atrial_fibrillation", "hfpef")
-        patient.usual(sbp=126, dbp=75)
-        self.problem = patient.choose("urosepsis", "pneumonia")
-        self.stay = stay = patient.admit(
-            self.problem, days=patient.between(6, 8), ed_hours=patient.between(2.2, 2.6, 2)
-        )
-        stay.icu(stay.start, stay.at(hours=patient.between(40, 60)))
-        stay.skip("lactate", *HELD, *HELD_TOO)
-
-        self.hypotensive = patient.choose(True, False) if hypotensive is None else hypotensive
-        self.low = patient.between(78, 84)
-        self.low_until = 60.0
-        self.shock_coded = False
-        self.creatinine = patient.between(1.2, 1.7, 1)
-        self.white_count = patient.between(14, 23, 1)
-        self.drawn = patient.between(14, 30)
-        self.lactate = lactate or patient.between(2.4, 5.2, 1)
-        self.lactate_at: float | None = self.drawn
-        self.repeat_at: float | None = patient.between(230, 330)
-        self.culture_at: float | None = self.drawn + patient.between(2, 12)
-        self.drug = patient.choose("cefepime", "piperacillin_tazobactam", "ceftriaxone")
-        self.ordered_at = patient.between(46, 58)
-        self.antibiotic_at = patient.between(72, 120)
-        self.vancomycin = patient.choose(True, False)
-        self.fluid = patient.choose("ringers", "saline")
-        full = math.ceil(30 * patient.weight / 500) * 500
-        self.boluses = [(patient.between(20, 34), 1000.0), (patient.between(62, 80), 1000.0)]
-        self.boluses.append((patient.between(102, 125), full - 2000))
-        self.pressor_at: float | None = None
-        self.pressor_ordered_at = patient.between(225, 250)
-        self.values: dict[str, Any] = {"time_zero": stay.arrival}
-
-        if patient.choose(True, False):
-            stay.write("pmh", wording.LONG_AGO, decoy="negated_mention")
-        if patient.choose(True, True, False):
-            stay.write("transitional", wording.ADVICE, decoy="negated_mention")
-
-    def at(self, minutes: float) -> datetime:
-        return self.stay.arrival + timedelta(minutes=minutes)
-
-    def within(self, minutes: float | None, limit: float) -> datetime | None:
-        return self.at(minutes) if minutes is not None and minutes <= limit else None
-
-    def earlier_visit(self, hours: float, complaint: str) -> None:
-        patient, start = self.patient, self.at(-round(hours * 60))
-        stay_id, febrile = patient.new_id(), complaint in wording.INFECTIOUS_COMPLAINTS
-        visit = {"intime": start, "outtime": start + timedelta(minutes=170), "arrival_transport": "WALK IN"}
-        patient.add("edstays", stay_id=stay_id, gender=patient.sex, disposition="HOME", **visit)
-        vitals = {"temperature": 101.4 if febrile else 98.6, "heartrate": 106.0 if febrile else 82.0}
-        vitals |= {"resprate": 22.0 if febrile else 16.0, "o2sat": 96.0, "sbp": 112.0, "dbp": 66.0}
-        patient.add("ed_triage", stay_id=stay_id, acuity=3.0 if febrile else 4.0, chiefcomplaint=complaint, **vitals)
-        patient.add("ed_vitalsign", stay_id=stay_id, charttime=start, **vitals)
-        self.stay.write("hpi", wording.EARLIER_VISIT, supports="earlier_care" if febrile else ())
-        self.values["earlier_care"] = "earlier_ed_visit" if febrile else "none"
-
-    def plan(self, **values: Any) -> Plan:
-        self._tests()
-        self._treatment()
-        self._pressures()
-        self.stay.code("septic_shock" if self.shock_coded else "severe_sepsis")
-        if self.problem == "pneumonia":
-            self.stay.code("lung_infection")
-        self.values["step_times"] = {
-            "lactate": self.within(self.lactate_at, 180),
-            "blood_culture": self.within(self.culture_at, 180),
-            "antibiotic": self.within(self.antibiotic_at, 180),
-            "repeat_lactate": self.within(self.repeat_at, 360),
-            "vasopressor": self.within(self.pressor_at, 360),
-        }
-        return Plan(self.stay, self.values | values)
-
-    def _tests(self) -> None:
-        stay = self.stay
-        stay.lab("creatinine", self.at(self.drawn), self.creatinine)
-        stay.trend("creatinine", (self.at(300), self.creatinine - 0.2))
-        stay.lab("wbc", self.at(self.drawn), self.white_count)
-        if self.lactate_at is not None:
-            stay.lab("lactate", self.at(self.lactate_at), self.lactate)
-        if self.repeat_at is not None:
-            stay.lab("lactate", self.at(self.repeat_at), round(self.lactate * 0.75, 1))
-        stay.lab("lactate", self.at(self.drawn + 800), round(min(1.8, self.lactate * 0.6), 1))
-        if self.culture_at is not None:
-            stay.culture("blood", self.at(self.culture_at))
-        if self.problem == "pneumonia":
-            stay.culture("mrsa_screen", stay.at(minutes=15))
-
-    def _treatment(self) -> None:
-        stay, last_dose = self.stay, self.stay.end - timedelta(hours=10)
-        stay.prescribe(self.drug, self.at(self.antibiotic_at), last_dose, ordered=self.at(self.ordered_at))
-        if self.vancomycin:
-            stay.prescribe("vancomycin", self.at(self.antibiotic_at + 35), stay.at(days=2))
-        if self.problem == "pneumonia":
-            stay.prescribe("azithromycin", stay.at(hours=5), stay.at(days=3))
-        for minutes, volume in self.boluses:
-            in_icu = self.at(minutes) >= stay.start
-            stay.give(f"{self.fluid}_bolus", self.at(minutes), volume, ordered=self.at(minutes - 8))
-            if in_icu:
-                stay.infuse(self.fluid, self.at(minutes + 1), volume, 30)
-        if self.pressor_at is not None:
-            start = self.at(self.pressor_at)
-            stay.give(
-                "norepinephrine", start, ordered=self.at(self.pressor_ordered_at), status="Started", tables=["emar"]
-            )
-            stay.infuse("norepinephrine", start, round(0.072 * self.patient.weight, 2), 900, rate=(0.08, "mcg/kg/min"))
-
-    def _pressures(self) -> None:
-        stay = self.stay
-        stay.vitals(stay.arrival, sbp=self.low if self.hypotensive else self.low + 28)
-        if self.hypotensive:
-            stay.trend("sbp", (self.at(self.low_until), self.low + 1), (self.at(self.low_until + 45), 106))
-            for minutes in (195, 220):
-                stay.vitals(self.at(minutes), sbp=self.low + (2 if minutes < self.low_until else 26))
-        stay.trend("sbp", (self.at(900), 112))
-        pressure = wording.SOFT_PRESSURE if self.hypotensive else wording.STEADY_PRESSURE
-        stay.write("course", pressure, title=wording.TITLES)
-        stay.write("course", wording.PRESSOR if self.pressor_at else wording.NO_PRESSOR, title=wording.TITLES)
+from .chart_episode import Episode
 
 
 @twins(
-    "Whether the hypotension answered to fluids, with shock billed and no vasopressor given.",
-    fluid_responsive=("yes", "billing_code"),
-    shock_without_pressor="no",
+    "Whether enough of the first bag went in, for a weight that was later corrected.",
+    hazards=("route_or_dose", "several_records", "calculation", "one_of_many"),
+    bags_just_enough="yes",
+    one_bag_cut_short=("no", "order_as_administration"),
 )
-def fluid_response(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, hypotensive=True)
-    episode.shock_coded = True
-    episode.low_until = 90 if variant == "fluid_responsive" else 400
-    return episode.plan(persistent_hypotension=variant == "shock_without_pressor")
+def partial_bag(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, lactate=patient.settings.overriding_lactate + 0.3)
+    stay, dose = episode.stay, patient.settings.fluid_dose
+    stay.skip("admission_weight")
+    stay.chart("admission_weight", stay.at(minutes=20), patient.weight - patient.between(9, 13))
+    stay.chart("admission_weight", stay.at(hours=patient.between(9, 15, 1)), patient.weight)
+    episode.volume = episode.enough(dose, spare=60)
+    given = math.ceil(dose * patient.weight / 50) * 50 - 150 * (variant == "one_bag_cut_short")
+    episode.left_in_bag = episode.volume - given
+    return episode.plan(fluid_volume=given)
 
 
 @twins(
-    "Whether the broad-spectrum dose came at 3 hours or after, behind an early dose of vancomycin.",
-    antibiotic_at_three_hours="yes",
-    antibiotic_timed_from_admission=("no", "wrong_anchor"),
-)
-def antibiotic_timing(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient)
-    late = patient.between(205, 240)
-    episode.vancomycin = False
-    episode.stay.prescribe("vancomycin", episode.at(episode.antibiotic_at), episode.stay.at(days=2))
-    episode.antibiotic_at = 180 if variant == "antibiotic_at_three_hours" else late
-    episode.ordered_at = episode.antibiotic_at - 15
-    return episode.plan()
-
-
-@twins("Whether blood was cultured before the antibiotic.", cultured_first="yes", cultured_after_antibiotic="no")
-def culture_order(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient)
-    after = episode.antibiotic_at + patient.between(18, 50)
-    if variant == "cultured_after_antibiotic":
-        episode.culture_at = after
-    return episode.plan()
-
-
-@twins("Whether the lactate was 3.9 or 4.0, with one liter given.", lactate_under_four="yes", lactate_at_four="no")
-def fluid_trigger(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, hypotensive=False, lactate=3.9 if variant == "lactate_under_four" else 4.0)
-    del episode.boluses[1:]
-    return episode.plan(first_lactate=episode.lactate)
-
-
-@twins(
-    "Whether the bolus that made up exactly 30 mL/kg began inside the 3 hours.",
-    fluids_finished_in_icu="yes",
-    last_bolus_late=("no", "outside_window"),
-)
-def fluid_total(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, hypotensive=True)
-    in_time, late, total = patient.between(165, 176), patient.between(205, 260), 30 * patient.weight
-    episode.boluses[1] = (episode.boluses[1][0], 500)
-    episode.boluses[2] = (episode.boluses[2][0], total - 2000)
-    rest = total - sum(volume for _, volume in episode.boluses)
-    episode.boluses.append((in_time if variant == "fluids_finished_in_icu" else late, rest))
-    return episode.plan(fluid_volume=total if variant == "fluids_finished_in_icu" else total - rest)
-
-
-@twins("Whether the lactate was 2.0 or 2.1, with no repeat.", repeat_not_needed="yes", repeat_omitted="no")
-def repeat_trigger(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, hypotensive=True, lactate=2.0 if variant == "repeat_not_needed" else 2.1)
-    episode.repeat_at = None
-    return episode.plan(first_lactate=episode.lactate)
-
-
-@twins(
-    "Whether the repeat lactate was drawn by 6 hours.", repeat_just_in_time="yes", repeat_late=("no", "outside_window")
-)
-def repeat_timing(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient)
-    in_time, late = patient.between(352, 360), patient.between(385, 450)
-    episode.repeat_at = in_time if variant == "repeat_just_in_time" else late
-    return episode.plan()
-
-
-@twins(
-    "Whether the norepinephrine that was ordered in time was started in time.",
-    pressor_started="yes",
-    pressor_only_ordered_in_time=("no", "order_as_administration"),
-)
-def pressor_timing(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, hypotensive=True)
-    in_time, late = patient.between(325, 350), patient.between(385, 420)
-    episode.shock_coded, episode.pressor_ordered_at = True, patient.between(290, 310)
-    episode.pressor_at = episode.low_until = in_time if variant == "pressor_started" else late
-    return episode.plan(persistent_hypotension=True)
-
-
-@twins(
-    "Whether a reason for stopping at one liter stood, or was dismissed.",
-    fluids_excused="yes",
-    excuse_dismissed=("no", "negated_mention"),
+    "Whether an addendum gives a clinical reason for stopping at one liter, or a lapse.",
+    hazards=("addendum", "no_key_word", "negated_mention", "order_vs_done"),
+    fluids_excused=("yes", "superseded_note"),
+    fluids_lapsed="no",
 )
 def fluids_limited(patient: Patient, variant: str) -> Plan:
-    patient.has("hfref")
-    episode = Episode(patient, hypotensive=True)
-    del episode.boluses[1:]
-    section = patient.choose("course", "hpi")
-    if variant == "fluids_excused":
-        episode.stay.write(section, wording.REASON, supports="reason_charted")
-    else:
-        episode.stay.write(section, wording.REASON_DISMISSED, decoy="negated_mention")
-    return episode.plan(fluid_volume=1000, reason_charted=variant == "fluids_excused")
+    episode = Episode(patient, lactate=patient.settings.overriding_lactate + 0.2)
+    episode.volume, is_excused = 1000, variant == "fluids_excused"
+    episode.stay.addendum(wording.REASON if is_excused else wording.NO_REASON, days=patient.between(6, 12))
+    return episode.plan(fluid_volume=1000, reason_charted=is_excused)
 
 
 @twins(
-    "Whether another hospital had begun treatment.",
-    treatment_began_here=("yes", "negated_mention"),
-    treatment_began_elsewhere="lack_of_data",
+    "Whether an old summary shows that an injured spleen was removed, or saved.",
+    hazards=("amendment", "distant_note", "passing_mention", "window_edge"),
+    large=True,
+    spleen_saved="yes",
+    spleen_removed=("no", "outside_window"),
+)
+def old_injury(patient: Patient, variant: str) -> Plan:
+    episode, is_lost = Episode(patient), variant == "spleen_removed"
+    episode.antibiotic_at = patient.settings.asplenic_minutes + patient.between(12, 35)
+    for stay in episode.history:
+        stay.skip("ct_abdomen*", "ct_chest", "us_abdomen")
+    old = episode.history[int(patient.between(5, 15))]
+    old.write("hpi", wording.SPLEEN_LOST if is_lost else wording.SPLEEN_KEPT, in_passing=True)
+    return episode.plan(no_spleen=is_lost)
+
+
+@twins(
+    "Whether the ejection fraction that every problem list repeats had since recovered.",
+    hazards=("amendment", "copied_forward", "distant_note", "no_key_word"),
+    large=True,
+    heart_still_weak="yes",
+    heart_recovered=("no", "superseded_note"),
+)
+def listed_ejection_fraction(patient: Patient, variant: str) -> Plan:
+    patient.lacks("coronary_disease")
+    patient.takes("metoprolol_succinate")
+    patient.takes("lisinopril")
+    patient.avoids("losartan")
+    episode, limit = Episode(patient), patient.settings.low_ejection
+    episode.volume, before = episode.enough(patient.settings.reduced_dose), patient.choose(20, 25)
+    entry = patient.wording(wording.ejection_in_the_list(before))
+    for stay in [episode.stay, *episode.history[:12]]:
+        stay.write("pmh", entry)
+    low, high = limit - patient.between(2, 7), limit + patient.between(8, 16)
+    now = low if variant == "heart_still_weak" else high
+    later = episode.history[int(patient.between(2, 6))]
+    later.write("course", wording.ejection_measured_again(before, now), under="routine")
+    return episode.plan(ejection_fraction=now)
+
+
+@twins(
+    "Whether the lactate was high enough to undo the lower volume for a weak heart, which one old note records.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "calculation"),
+    large=True,
+    lower_volume_applies=("yes", "superseded_note"),
+    lactate_restores_volume="no",
+)
+def unlisted_weak_heart(patient: Patient, variant: str) -> Plan:
+    patient.lacks("coronary_disease")
+    applies, settings = variant == "lower_volume_applies", patient.settings
+    episode = Episode(patient, lactate=round(settings.overriding_lactate - 0.2 * applies, 1))
+    episode.volume, percent = episode.enough(settings.reduced_dose), settings.low_ejection - patient.between(1, 4)
+    episode.history[int(patient.between(1, 4))].write("course", wording.ejection_in_passing(percent), under="routine")
+    return episode.plan(first_lactate=episode.lactate, **({"ejection_fraction": percent} if applies else {}))
+
+
+@twins(
+    "Whether the levofloxacin that came before the cultures was swallowed, or infused.",
+    hazards=("route_or_dose", "lookalike_item", "several_records", "billing_code"),
+    first_drug_by_mouth="yes",
+    first_drug_by_vein=("no", "does_not_count"),
+)
+def culture_order(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, problem="urosepsis")
+    episode.culture_at, route = patient.between(56, 60), "PO" if variant == "first_drug_by_mouth" else "IV"
+    time = episode.at(patient.between(28, 40))
+    episode.stay.give("levofloxacin", time, route=route, status="Administered in Other Location", dispensed=False)
+    return episode.plan()
+
+
+@twins(
+    "Whether the laboratory cleared the only repeat lactate, or made it void.",
+    hazards=("void_result", "draw_vs_result", "several_records", "order_vs_done"),
+    repeat_stands="yes",
+    repeat_void=("no", "does_not_count"),
+)
+def doubted_repeat(patient: Patient, variant: str) -> Plan:
+    episode, stands = Episode(patient), variant == "repeat_stands"
+    episode.repeat_at = minutes = episode.full - patient.between(4, 12)
+    episode.repeat_how = {"doubt": "cleared" if stands else "diluted", "reported": episode.at(episode.full + 14)}
+    return episode.plan(step_times={"repeat_lactate": episode.at(minutes) if stands else None})
+
+
+@twins(
+    "Whether the arterial line showed one low mean pressure or two, while the cuff showed none.",
+    hazards=("conflicting_sources", "one_of_many", "lookalike_item", "order_vs_done"),
+    one_low_mean="yes",
+    two_low_means=("no", "billing_code"),
+)
+def arterial_line(patient: Patient, variant: str) -> Plan:
+    episode, persists = Episode(patient), variant == "two_low_means"
+    stay, limit, placed = episode.stay, patient.settings.low_mean, episode.early + patient.between(5, 12)
+    stay.chart("arterial_line", episode.at(placed), minutes=1500)
+    stay.write("course", wording.ARTERIAL_LINE, in_passing=True)
+    stay.keep("sbp", high=108, start=episode.at(episode.early), end=episode.at(episode.full))
+    stay.keep("dbp", high=58, start=episode.at(episode.early), end=episode.at(episode.full))
+    first, second = patient.choose(1, 2, 3), patient.choose(6, 7, 8)
+    for number, minutes in enumerate([*range(10, 240, 15), *range(240, 1500, 60)]):
+        mean, systolic = limit + patient.between(1, 6) + minutes // 200, patient.between(97, 105) + minutes // 150
+        if number in (first, second):
+            mean = limit - 2 if number == first or persists else limit + 1
+        stay.chart("arterial_map", episode.at(placed + minutes), mean)
+        stay.chart("arterial_sbp", episode.at(placed + minutes), systolic)
+    return episode.plan(persistent_hypotension=persists)
+
+
+@twins(
+    "Whether an addendum confirms the ambulance's liter, or corrects it.",
+    hazards=("addendum", "calculation", "several_records", "passing_mention"),
+    crew_gave_a_liter=("yes", "superseded_note"),
+    crew_gave_less="no",
+)
+def ambulance(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, lactate=patient.settings.overriding_lactate + 0.4)
+    less = patient.choose(250, 300, 350, 400)
+    volume = 1000 if variant == "crew_gave_a_liter" else less
+    episode.volume -= 1000
+    episode.stay.write("hpi", wording.CREW_GAVE, in_passing=True)
+    episode.stay.addendum(wording.run_sheet(volume), days=patient.between(8, 16))
+    return episode.plan(ambulance_fluid=volume, fluid_volume=episode.volume)
+
+
+@twins(
+    "Whether the chest film's history shows that another hospital had given a dose.",
+    hazards=("passing_mention", "no_key_word", "unlinked_row", "negated_mention"),
+    treatment_began_here="yes",
+    treatment_began_elsewhere=("lack_of_data", "negated_mention"),
 )
 def outside_hospital(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient)
-    if variant == "treatment_began_here":
-        episode.stay.write("hpi", wording.UNTREATED_ELSEWHERE, decoy="negated_mention")
-        return episode.plan(earlier_care="none")
-    episode.stay.write("hpi", wording.TREATED_ELSEWHERE, supports="earlier_care")
-    return Plan(episode.plan().stay, {"earlier_care": "outside_hospital"})
+    episode, is_here = Episode(patient, problem="urosepsis"), variant == "treatment_began_here"
+    episode.stay.skip("cxr*")
+    history = wording.UNTREATED_ELSEWHERE if is_here else wording.TREATED_ELSEWHERE
+    episode.stay.image("cxr_portable", episode.at(patient.between(80, 120)), indication=history)
+    return episode.plan(earlier_care="none" if is_here else "outside_hospital")
 
 
 @twins(
-    "Whether a lactate that gave no result was redrawn within 3 hours.",
-    lactate_redrawn=("yes", "does_not_count"),
-    lactate_without_result="lack_of_data",
+    "Whether the one possible sign, a raised creatinine, was far enough above the clinic's last result.",
+    hazards=("unlinked_row", "other_encounter", "billing_code", "calculation"),
+    large=True,
+    creatinine_newly_raised="yes",
+    creatinine_as_in_clinic=("lack_of_data", "billing_code"),
 )
-def void_lactate(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, hypotensive=True, lactate=patient.between(1.5, 1.9, 1))
-    episode.stay.lab("lactate", episode.at(episode.drawn), None, comment=patient.choose(*wording.NO_RESULT))
-    redrawn = patient.between(95, 170)
-    episode.lactate_at, episode.repeat_at = redrawn if variant == "lactate_redrawn" else None, None
-    return episode.plan(first_lactate=episode.lactate if episode.lactate_at else None)
+def severity(patient: Patient, variant: str) -> Plan:
+    settings, is_new = patient.settings, variant == "creatinine_newly_raised"
+    patient.has("ckd3")
+    patient.avoids("metformin", "ibuprofen")
+    patient.usual(creatinine=settings.high_creatinine - 0.5)
+    episode = Episode(patient, hypotensive=False, lactate=patient.between(1.4, 1.9, 1))
+    episode.creatinine, episode.repeat_at = round(settings.high_creatinine + 0.3, 1), None
+    clinic = round(episode.creatinine - settings.creatinine_rise + (0 if is_new else 0.2), 1)
+    episode.stay.keep("creatinine", low=settings.high_creatinine - 0.2)
+    patient.clinic(episode.at(-1440 * patient.between(15, 40)).replace(hour=10), creatinine=clinic)
+    return episode.plan(clinic_creatinine=clinic, organ_dysfunction="creatinine" if is_new else "none")
 
 
 @twins(
-    "Whether emar shows that the antibiotic ordered in time was given late, or has no rows at all.",
+    "Whether the eMAR shows that the antibiotic drawn from the ED's cabinet was not given, or has no rows at all.",
+    hazards=("silent_gap", "order_vs_done", "several_records"),
     antibiotic_given_late=("no", "order_as_administration"),
     no_emar=("lack_of_data", "order_as_administration"),
 )
-def antibiotic_order(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, hypotensive=False, lactate=patient.between(2.4, 3.6, 1))
-    episode.antibiotic_at = patient.between(215, 280)
+def antibiotic_record(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, hypotensive=False)
+    episode.stay.dispense(episode.drug, episode.at(episode.antibiotic_at - 6))
+    episode.stay.give(episode.drug, episode.at(episode.antibiotic_at), status="Not Given")
+    episode.antibiotic_at, episode.volume = episode.early + patient.between(35, 100), 1000
     if variant == "no_emar":
         episode.stay.omit("emar")
     return episode.plan(emar_present=variant != "no_emar")
 
 
 @twins(
-    "Whether a creatinine above 2.0 bore out the billed severe sepsis, with blood cultured late.",
-    kidney_injury_cultured_late="no",
-    severe_by_code_alone=("lack_of_data", "billing_code"),
+    "Whether microbiology shows that blood was first cultured the next day, or has no rows for the admission.",
+    hazards=("silent_gap", "other_encounter", "order_vs_done", "billing_code"),
+    cultured_next_day="no",
+    no_microbiology="lack_of_data",
 )
-def severity(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, hypotensive=False, lactate=patient.between(1.5, 2.0, 1))
-    injured = patient.between(2.1, 2.6, 1)
-    episode.culture_at, episode.repeat_at = episode.antibiotic_at + patient.between(20, 50), None
-    episode.creatinine = 2.0 if variant == "severe_by_code_alone" else injured
-    if variant == "severe_by_code_alone":
-        return Plan(episode.plan().stay, {"organ_dysfunction": "none"})
-    return episode.plan(organ_dysfunction="creatinine")
+def culture_record(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, problem="pneumonia")
+    episode.history[0].culture("blood", episode.history[0].at(hours=3))
+    episode.culture_at = patient.between(900, 1200)
+    if variant == "no_microbiology":
+        episode.stay.omit("microbiologyevents")
+    return episode.plan(microbiology_present=variant != "no_microbiology")
 
 
 @twins(
-    "Whether an ED visit earlier that day was for this illness.",
-    unrelated_earlier_visit="yes",
-    sent_home_with_fever="medically_ambiguous",
+    "Whether a fever was recorded partway through an ED visit the day before, which the summary omits.",
+    hazards=("other_encounter", "unlinked_row", "one_of_many", "window_edge"),
+    large=True,
+    earlier_visit_afebrile="yes",
+    sent_home_after_a_fever="medically_ambiguous",
 )
-def earlier_complaint(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient)
-    unrelated, infectious = (
-        patient.choose(*wording.UNRELATED_COMPLAINTS),
-        patient.choose(*wording.INFECTIOUS_COMPLAINTS),
-    )
-    episode.earlier_visit(patient.between(15, 22, 1), infectious if variant == "sent_home_with_fever" else unrelated)
-    return episode.plan()
+def earlier_visit(patient: Patient, variant: str) -> Plan:
+    episode, is_febrile = Episode(patient), variant == "sent_home_after_a_fever"
+    episode.earlier_visit(patient.settings.fever + (0.4 if is_febrile else -0.5))
+    return episode.plan(earlier_care="earlier_ed_visit" if is_febrile else "none")
 
 
 @twins(
-    "Whether the bundle was met on the later of two clocks, or missed on both.",
-    missed_on_both_clocks="no",
-    met_on_later_clock="medically_ambiguous",
+    "Whether the norepinephrine that was ordered in time was started in time, after a febrile visit the day before.",
+    hazards=("order_vs_done", "window_edge", "other_encounter", "unlinked_row"),
+    pressor_late_on_both_clocks=("no", "order_as_administration"),
+    pressor_in_time_on_later_clock="medically_ambiguous",
 )
 def two_clocks(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient)
-    episode.earlier_visit(patient.between(7, 14, 1), patient.choose(*wording.INFECTIOUS_COMPLAINTS))
-    next_day = patient.between(900, 1200)
-    if variant == "missed_on_both_clocks":
-        episode.culture_at = next_day
-    return episode.plan()
+    episode, margin = Episode(patient), patient.between(14, 28)
+    episode.earlier_visit(patient.settings.fever + 0.7)
+    episode.pressor_at = episode.low_until = episode.full + (margin if variant.endswith("both_clocks") else -margin)
+    return episode.plan(persistent_hypotension=True)

@@ -1,66 +1,75 @@
-"""What the notes and the laboratory say about the first hours."""
+"""What the notes and reports say about the first hours, and about the patient's heart and spleen."""
 
-TITLES = ["Resuscitation", "Hemodynamics", "Volume status"]
 SOFT_PRESSURE = [
-    "Pressures were [low|soft] on arrival, and home antihypertensives were reviewed.",
+    "Pressures were [low|soft] on arrival, and {he} was given crystalloid.",
     "{He} was hypotensive at triage, [felt to be|likely] from vasodilation and poor intake.",
 ]
 STEADY_PRESSURE = [
     "{He} looked dry on arrival, but {his} blood pressure held.",
-    "Extremities were warm and {he} was mentating well, with [adequate|acceptable] pressures.",
+    "{His} pressures were [adequate|acceptable] in the ED, and {he} was mentating well.",
 ]
 PRESSOR = [
     "{He} [needed|required] norepinephrine in the MICU, which was weaned off within a day.",
     "Norepinephrine was [started|added] for low MAPs and came off [without difficulty|uneventfully].",
 ]
-NO_PRESSOR = [
-    "Norepinephrine was [discussed|considered] in the MICU but was never started.",
-    "{He} was managed without norepinephrine or a central line.",
-]
-
-TREATED_ELSEWHERE = [
-    "{He} first went to an outside hospital, where {he} [received|was given] ceftriaxone and a liter of saline before "
-    "being sent on to our ED.",
-    "At an OSH earlier today {he} got [a dose of IV antibiotics|IV ceftriaxone], then came here for lack of ICU beds.",
-    "Prior to transfer from ___, the ED there [hung|started] IV fluids and gave a first dose of antibiotics.",
-]
-UNTREATED_ELSEWHERE = [
-    "{He} first went to an outside hospital but left the waiting room, and no antibiotics or fluids were given there.",
-    "It feels to {him} like the infection for which {he} received IV antibiotics at an OSH [last year|two years ago].",
-    "EMS was diverted from an outside hospital, so {he} had no antibiotics or IV fluids before reaching our ED.",
-]
+ARTERIAL_LINE = "A radial arterial line was [placed|put in] for [frequent gases|close monitoring and blood draws]."
 LONG_AGO = [
-    "Cellulitis treated with IV antibiotics at an outside hospital three years ago",
-    "Gastroenteritis needing IV fluids last year (OSH)",
-    "Dental abscess in the past, given antibiotics at an OSH",
-]
-EARLIER_VISIT = [
-    "{He} was [seen|evaluated] in our ED within the past day and went home.",
-    "This is {his} second trip to our ED in a day; {he} was sent home from the first.",
-    "Of note, {he} had been discharged from our ED less than a day before.",
-]
-INFECTIOUS_COMPLAINTS = ("Fever, Chills", "Fever, Weakness", "Rigors")
-UNRELATED_COMPLAINTS = ("Suture removal", "Finger laceration", "Med refill")
-
-REASON = [
-    "Fluids were [limited to|capped at] one liter because of {his} low EF and [rising JVP|early pulmonary edema].",
-    "Further boluses were withheld after the first liter, as {he} developed crackles and an elevated JVP.",
-    "Given {his} cardiomyopathy and concern for volume overload, the ED attending limited the bolus to 1 L.",
-    "{He} declined more IV fluids after one liter, fearing fluid on the lungs, and understood the risks.",
-]
-REASON_DISMISSED = [
-    "{His} heart failure was compensated, with no overload to call for fluids being limited.",
-    "In a prior admission, boluses were withheld because of pulmonary edema; there was no sign of that this time.",
-    "With a flat JVP, cardiology saw no reason for IV fluids to be limited on account of {his} EF.",
-]
-ADVICE = [
-    "If {he} is readmitted, fluids should be guided by bedside ultrasound.",
-    "{He} declined a home safety evaluation; please offer it again.",
-    "Exercise tolerance is still limited; [encourage|continue] oral fluids and daily walks.",
+    "Cellulitis, <<care_elsewhere=past: treated with IV antibiotics at an outside hospital>> [three|four] years ago",
+    "Gastroenteritis <<care_elsewhere=past: needing IV fluids last year (OSH)>>",
 ]
 
-NO_RESULT = (
-    "SPECIMEN CLOTTED.  UNABLE TO REPORT.",
-    "QUANTITY NOT SUFFICIENT.",
-    "RECEIVED OFF ICE.  TEST NOT PERFORMED.",
+_SENT_ON = "[fever and rigors|fever and weakness|chills and malaise], [came on|driven over|brought by family] from [___ Hospital|the ED at ___ Memorial|a community ED] [this morning|earlier today|a few hours ago]"
+_DRUG = "[Rocephin|Zosyn|Levaquin|cefepime]"
+_ASKED = "[Evaluate for|Assess for|Question] [infiltrate|consolidation|pneumonia]"
+TREATED_ELSEWHERE = (
+    f"{_SENT_ON}, <<care_elsewhere=given: where {_DRUG} [ran in|was infused|went in] before {{he}} left>>. {_ASKED}"
 )
+UNTREATED_ELSEWHERE = (
+    f"{_SENT_ON}, <<care_elsewhere=not_given: where {{he}} left before {_DRUG} or anything else was started>>. {_ASKED}"
+)
+ED_COMPLAINTS = ("Weakness", "Back pain", "Nausea", "Dizziness")
+
+_SCAR = "[The|An] old [midline|left subcostal|upper abdominal] scar [dates from|goes back to|is from] a [motorcycle crash|fall from a roof|skiing accident|car wreck] in {his} [twenties|thirties|youth]"
+SPLEEN_LOST = f"{_SCAR}, when <<spleen=lost: a [shattered|ruptured|lacerated] spleen [could not be saved|had to come out|was taken out]>>[ and two ribs were broken|]."
+SPLEEN_KEPT = f"{_SCAR}, when <<spleen=kept: a [torn|bleeding|lacerated] spleen [was repaired and saved|was sutured and left in|was patched and preserved]>>[ and two ribs were broken|]."
+
+_STUDY = "[gated nuclear scan|MUGA|cardiac MR|gated perfusion study]"
+_RECORDS = (
+    f"[Records|Papers|A letter] [that {{he}} brought|faxed|forwarded] from [an outside cardiologist|a cardiology office|___ Cardiology]"
+    f" [described|reported|noted] a {_STUDY} [last month|a few weeks ago|earlier this month]"
+)
+
+
+def ejection_in_passing(percent: float) -> str:
+    return f"{_RECORDS}, with <<ejection_fraction={percent:g}: the [LV|left ventricle] [ejecting|putting out] {percent:g}% of its volume>>; [{{he}} has yet to go back|follow-up there is planned|no change was made here]."
+
+
+def ejection_in_the_list(percent: float) -> str:
+    return f"[Nonischemic|Dilated|Idiopathic] cardiomyopathy, <<listed_ejection_fraction: [LVEF|EF] {percent:g}%>>"
+
+
+def ejection_measured_again(before: float, now: float) -> str:
+    return (
+        f"{_RECORDS}, with <<ejection_fraction={now:g}: the [LV|left ventricle] now [ejecting|putting out] {now:g}%>>,"
+        f" [against|compared with|versus] {before:g}% [at diagnosis|when first found|at the outset]."
+    )
+
+
+CREW_GAVE = (
+    "[EMS|The ambulance crew] [found {him} hypotensive|recorded a low pressure] [at home|at the scene] and"
+    " <<ambulance_fluid=1000: [ran in|gave|infused] [a liter|1 L|1000 mL] of [saline|NS|LR]>> [on the way in|en route|during transport]."
+)
+
+
+def run_sheet(volume: int) -> str:
+    return (
+        "The [run sheet|trip report|prehospital record] [has now been scanned|reached us after discharge|was obtained by medical records]."
+        f" [It shows that|By the crew's own entry,|According to it,] <<ambulance_fluid={volume}: {volume} mL of the [bag|liter] [they hung|hung in the field]"
+        " had [gone in|infused|run]>> when it was [taken down|disconnected|discarded] [at our door|on arrival|at handover]."
+    )
+
+
+_QUERY = "[In answer to|Per|Following] a [documentation|quality|coding] query, Dr. ___ [adds|recalls|clarifies] that"
+_NO_MORE = "[nothing further was hung|no more was run in|the next bag was not started] after the first liter"
+REASON = f"{_QUERY} {_NO_MORE} <<reason=fluids: because {{he}} [grew breathless and began to crackle|developed crackles and needed more oxygen|became orthopneic with new B-lines]>>."
+NO_REASON = f"{_QUERY} {_NO_MORE} <<reason=none_accepted: because [the order was lost at change of shift|the order fell off in the move upstairs|the nurse was called to a trauma]>>; {{he}} had no [crackles|breathlessness]."
