@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from pytest_clinicare import Auditor
 
-from .rule import DRUGS
+from .drugs import DRUGS
 
 
 def decide(audit: Auditor) -> str:
@@ -32,7 +32,7 @@ def decide(audit: Auditor) -> str:
     first = min(empiric, key=lambda name: empiric[name][0].time)
     if DRUGS[first][0] < 2 or empiric[first][-1].end <= blood[0].end + timedelta(hours=48):
         return "yes"
-    named = audit.sentences().matching(DRUGS[first][1])
-    reason = named.matching("allerg|anaphyla|swelling|abscess|polymicrobial")
+    named = audit.sentences().matching(f"{DRUGS[first][1]}|tazo")
+    reason = named.matching("allerg|abscess|mixed flora")
     audit.report("reason_charted", bool(reason), reason)
     return "yes" if reason else "no"

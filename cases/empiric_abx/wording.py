@@ -1,6 +1,5 @@
 """What the summary says about the infection and its treatment."""
 
-TITLES = ["Antibiotics", "Antimicrobial therapy", "ID", "Infectious workup"]
 URINARY = [
     "The source was [felt|thought] to be urinary, as {he} [recalled|later described] several days of dysuria.",
     "Suprapubic tenderness and the urine culture [pointed to|implicated] the urinary tract.",
@@ -16,28 +15,31 @@ SKIN = [
 ROUTINE = [
     "Pharmacy [reviewed|followed] dosing daily. The plan on admission was to narrow once sensitivities returned.",
     "[ID|The stewardship team] was [curbsided|contacted] about duration, and the course was completed in house.",
-    "{He} tolerated the infusions with no rash or other sign of allergy, and had no diarrhea.",
+    "{He} tolerated the infusions with no rash or other sign of allergy.",
     "Antibiotics were [discussed|revisited] on rounds. {He} was not neutropenic at any point.",
 ]
 
-ALLERGIES = ["Penicillins / Cephalosporins", "Cephalosporins / Penicillins"]
-ALLERGY = [
-    "Meropenem was continued [because of|given] {his} [anaphylaxis|airway swelling] with penicillins and cephalosporins.",
-    "Given a severe allergy to both ceftriaxone and ampicillin, {he} [remained on|was kept on] meropenem throughout.",
-    "[ID|Allergy] advised against a cephalosporin challenge in view of prior anaphylaxis, so meropenem was continued.",
-]
-ALLERGY_DISMISSED = [
-    "{His} listed allergy proved to be [nausea|stomach upset] only, and was no bar to narrowing from meropenem.",
-    "Meropenem was chosen at first for a charted allergy, which was [disproved|removed] after a test dose on day 2.",
-    "In a prior admission elsewhere meropenem was continued for allergy; skin testing has since been negative.",
-]
-SECOND_INFECTION = [
-    "Piperacillin-tazobactam was continued to cover a [perirectal|perianal] abscess that was found on day 3.",
-    "{He} [remained on|stayed on] Zosyn (piperacillin-tazobactam) for a [coexisting|concurrent] polymicrobial foot infection.",
-    "Because a [sacral|heel] wound had a deep polymicrobial infection, ID asked that piperacillin-tazobactam be continued.",
-]
-SECOND_INFECTION_DISMISSED = [
-    "A [perirectal|perianal] abscess, which would have called for piperacillin-tazobactam, was ruled out on day 2.",
-    "Surgery saw no sign of a polymicrobial foot infection for which Zosyn (piperacillin-tazobactam) would be needed.",
-    "Last year piperacillin-tazobactam was continued for a [sacral|perirectal] abscess; that site is now well healed.",
-]
+LOOSE_STOOLS = "[Two days|A spell] of loose stools on the floor [raised a question of colitis|prompted contact precautions], but the toxin assay [came back|was] negative."
+BACK_TO_THE_ICU = "{He} [went back to|returned to] the ICU for a night with [a dip in pressure|lightheadedness and a low pressure], which [proved to be|was put down to] [dehydration|poor intake]."
+AMENDMENT = "[Isolate sent for confirmatory testing|Disk diffusion set up on ___]. DRUG RESULT AMENDED TO RESISTANT. [Reported to|Called to] ___."
+
+_WOUND = "[a deep|a foul|a draining] [infection of the heel|perianal infection|sacral wound infection]"
+SECOND_INFECTION = f"[Zosyn|Pip-tazo] was [continued|maintained|kept] <<kept_for_a_reason=piperacillin_tazobactam: to cover {_WOUND} with mixed flora>>, [which wound care followed|which was dressed daily|as ID advised]."
+_REVIEW = "[On reviewing|On rereading|In signing off] the [summary|hospital course], Dr. ___ [noticed|found|points out] that the [sentence|line|remark] about mixed flora"
+RETRACTED = f"{_REVIEW} <<reason_retracted: was [pasted|carried over|pulled in] from another patient's note>>. [This patient had no such lesion|No such lesion was present]."
+CONFIRMED = f"{_REVIEW} [omits|leaves out|fails to give] the size of the lesion, which was [3|4|5] cm. [It had nearly closed by discharge|It was clean at discharge]."
+
+ALLERGY_LIST = "Penicillins"
+_DOSE = "[Years ago|In {his} thirties|Some time back], [after a first tablet of|within an hour of taking|on a dose of] [Augmentin|amoxicillin|Pen VK] for [a toothache|sinusitis|a sore ear], {he}"
+_SINCE = "[and {he} asks about every new pill|so {he} is wary of new prescriptions|and {he} has been cautious with pills since]"
+SEVERE_REACTION = f"{_DOSE} <<reaction=severe: [felt {{his}} throat close and needed epinephrine|had {{his}} tongue and throat swell and was intubated|wheezed, collapsed and was revived with epinephrine]>>, {_SINCE}."
+MILD_REACTION = f"{_DOSE} <<reaction=mild: [felt queasy and needed to lie down|had {{his}} stomach cramp and was off work for a day|belched, felt sick and was better by morning]>>, {_SINCE}."
+
+_CAREFUL = "{He} [takes a probiotic|eats yogurt daily|is strict about hand washing], [a habit|a routine|something] [begun|taken up] [some years back|in ___|a few winters ago] when"
+_COLITIS = "[needed a stool transplant for|spent a fortnight at ___ Hospital with|took a long taper of oral vanco for] [pseudomembranous colitis|toxin-positive pseudomembranous colitis|relapsing CDI]"
+OWN_COLITIS = f"{_CAREFUL} <<colitis=patient: {{he}} {_COLITIS}>>."
+RELATIVES_COLITIS = f"{_CAREFUL} <<colitis=relative: {{his}} [sister|brother|mother] {_COLITIS}>>."
+
+_HEART = "[Heart size is normal|The cardiac silhouette is not enlarged|The heart is of normal size]."
+IMPLANTED_LEADS = f"{_HEART} <<device=implanted: [Two leads|Paired leads|Intact leads] [run|pass|extend] from a [left|right] [pectoral|subclavicular|chest wall] generator to the right atrium and ventricle>>."
+EXTERNAL_LEADS = f"{_HEART} <<device=external: [Two leads|Several leads|Coiled leads] [run|pass|extend] from [skin|adhesive|surface] electrodes across the [left|right] chest to the bedside monitor>>."
