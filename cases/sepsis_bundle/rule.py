@@ -7,7 +7,7 @@ from pytest_clinicare import Auditor, Events
 from .bundle import Bundle
 from .records import HOUR, MINUTE, above, below, hypotension
 
-ELSEWHERE = ["Before transfer, an outside hospital (OSH) gave antibiotics and IV fluids."]
+ELSEWHERE = ["Antibiotics were begun at an outside hospital.", "An OSH gave a liter of saline before transfer."]
 
 
 def decide(audit: Auditor) -> str:

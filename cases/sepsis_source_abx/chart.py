@@ -1,274 +1,179 @@
-"""Charts of severe sepsis from one source or two, with the cultures, antibiotics and drainage that follow."""
+"""Pairs of charts of severe sepsis, each with one difference that decides a step."""
 
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-from .wording import ABSCESS, GALLBLADDER, KIDNEY, LUNG, OBSTRUCTED_KIDNEY, Site
-
-DRAINABLE = (OBSTRUCTED_KIDNEY, GALLBLADDER, ABSCESS)
-TESTED = ("CEFAZOLIN", "CEFEPIME", "CEFTRIAXONE", "CIPROFLOXACIN", "PIPERACILLIN/TAZO")
-SENSITIVE = {"AMPICILLIN": "R", **dict.fromkeys(TESTED, "S"), "GENTAMICIN": "S", "MEROPENEM": "S"}
-RESISTANT = SENSITIVE | dict.fromkeys(TESTED, "R")
-HELD = ("lisinopril", "losartan", "amlodipine", "furosemide", "metformin", "ibuprofen")
+from .chart_episode import DRAINABLE, SENSITIVE, Episode
+from .wording import ABSCESS, DIVERTICULITIS, GALLBLADDER, KIDNEY, LUNG, OBSTRUCTED_KIDNEY
 
 
-class Episode:
-    """Times are hours from ED arrival. Set what differs from good care, then call `plan`."""
-
-    def __init__(self, patient: Patient, *sites: Site, resistant: bool = False) -> None:
-        self.site = patient.choose(*(sites or (*DRAINABLE, LUNG)))
-        patient.lacks("atrial_fibrillation")
-        self.stay = stay = patient.admit(
-            self.site.problem, days=patient.between(9, 11), ed_hours=patient.between(3.2, 5, 1)
-        )
-        stay.icu(stay.start, stay.at(hours=patient.between(30, 42)))
-        stay.skip("ct_*", "us_*", "cxr*", "urine", "blood", "procedure", *HELD)
-        stay.code("severe_sepsis", self.site.code)
-        if patient.choose(True, False):
-            stay.write("pmh", wording.HISTORY, decoy="negated_mention")
-
-        self.organism = patient.choose("ESCHERICHIA COLI", "KLEBSIELLA PNEUMONIAE")
-        self.panel = RESISTANT if resistant else SENSITIVE
-        self.bacteremic, self.urine_grows = True, self.site.source == "urinary"
-        self.urine_sent = self.imaged = self.concluded = True
-        self.cultured, self.result = patient.between(0.3, 0.6, 2), patient.between(50, 62, 1)
-        self.scanned = patient.between(1.8, 2.9, 1)
-        self.drained: float | None = self.scanned + patient.between(5, 18, 1)
-
-        self.empiric = patient.choose("cefepime", "piperacillin_tazobactam")
-        self.ordered, self.started = patient.between(0.7, 1, 2), patient.between(1.2, 2.4, 2)
-        self.second: str | None = "meropenem" if resistant else "ceftriaxone"
-        self.changed = self.result + patient.between(3, 16, 1)
-        self.second_given = True
-        self.vancomycin_until = patient.choose(None, patient.between(28, 48))
-        self.last = (stay.end - stay.arrival) / timedelta(hours=1) - 14
-        self.values: dict[str, Any] = {"source": self.site.source}
-        self.source_notes: list[tuple[list[str], str | tuple[()], str | None]] = []
-
-    def at(self, hours: float) -> datetime:
-        return self.stay.arrival + timedelta(minutes=round(hours * 60))
-
-    def say(self, text: list[str], *, supports: str | tuple[()] = (), decoy: str | None = None) -> None:
-        self.source_notes.append((text, supports, decoy))
-
-    def request_drain(self) -> None:
-        """The list of procedures is scrubbed, since "None" there would say that no drain was placed."""
-        self.stay.write("procedures", "___")
-        self.drained = None
-        self.stay.order("Radiology", "Interventional Radiology", self.at(self.scanned + 2))
-
-    def plan(self, **values: Any) -> Plan:
-        self._work_up()
-        self._antibiotics()
-        stay, site = self.stay, self.site
-        if site.drain and self.drained:
-            time = self.at(self.drained)
-            stay.image(site.drain, time, ordered=self.at(self.scanned + 2), indication="Sepsis, for drainage")
-            stay.procedure(site.drain, time)
-            stay.write("course", wording.DRAINED, title=wording.SOURCE_TITLES)
-            self.values["control_time"] = time
-        for text, supports, decoy in self.source_notes:
-            stay.write("course", text, title=wording.SOURCE_TITLES, supports=supports, decoy=decoy)
-        return Plan(stay, {"source": "several"} if values.get("source") == "several" else self.values | values)
-
-    def _work_up(self) -> None:
-        stay, site = self.stay, self.site
-        if self.imaged:
-            stay.image(site.exam, self.at(self.scanned), findings=site.findings, impression=site.impression)
-        if self.concluded:
-            stay.write("course", site.conclusion, title=wording.SOURCE_TITLES)
-        grown = self.organism, self.panel
-        blood = grown if self.bacteremic else (None, None)
-        stay.culture(
-            "blood", self.at(self.cultured), *blood, reported=self.at(self.result + 70 * (not self.bacteremic))
-        )
-        if self.urine_sent:
-            urine = grown if self.urine_grows else (None, None)
-            stay.culture("urine", self.at(self.cultured + 0.1), *urine, reported=self.at(self.result))
-        if self.bacteremic:
-            self.values["susceptibility_time"] = self.at(self.result)
-
-    def _antibiotics(self) -> None:
-        stay, start = self.stay, self.at(self.started)
-        until = self.changed - 0.5 if self.second else self.last
-        stay.prescribe(self.empiric, start, self.at(until), ordered=self.at(self.ordered))
-        if self.vancomycin_until:
-            stay.prescribe("vancomycin", self.at(self.started + 0.7), self.at(self.vancomycin_until))
-        if self.second:
-            stay.prescribe(self.second, self.at(self.changed), self.at(self.last), given=self.second_given)
-        if self.site.source in ("abdominal", "biliary") and self.second == "ceftriaxone":
-            stay.prescribe("metronidazole", self.at(self.changed + 1), self.at(self.last))
-        text = f"[Empiric therapy was|The initial regimen was built on] {self.empiric.replace('_', '-')}."
-        if self.second:
-            text += f" [Later in the stay|Subsequently], {self.second} was [ordered|chosen] in its place."
-        stay.write("course", text, title=wording.DRUG_TITLES)
-
-
-@twins(
-    "Whether a culture bore out the urinary source that was presumed and billed.",
-    source_cultured="yes",
-    source_presumed=("no", "billing_code"),
-)
-def source_evidence(patient: Patient, variant: str) -> Plan:
+def on_ceftriaxone_alone(patient: Patient) -> Episode:
     episode = Episode(patient, KIDNEY)
-    episode.imaged = False
-    episode.stay.image("cxr_portable", episode.at(episode.scanned))
-    episode.urine_sent = variant == "source_cultured"
-    if not episode.urine_sent:
-        episode.stay.culture("mrsa_screen", episode.stay.at(hours=1))
-    return episode.plan(source="urinary" if episode.urine_sent else "none")
+    episode.empiric, episode.second, episode.vancomycin_until = "ceftriaxone", None, None
+    return episode
 
 
 @twins(
-    "Whether the antibiotic that was ordered early was given by 3 hours.",
-    empiric_at_three_hours="yes",
-    empiric_given_late=("no", "order_as_administration"),
+    "Whether an old summary shows that Pseudomonas once grew, which bars ceftriaxone.",
+    hazards=("amendment", "distant_note", "passing_mention", "no_key_word"),
+    large=True,
+    pseudomonas_only_feared="yes",
+    pseudomonas_once_grew=("no", "negated_mention"),
 )
-def empiric_timing(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient)
-    late = patient.between(3.6, 6, 1)
-    episode.started = 3 if variant == "empiric_at_three_hours" else late
-    return episode.plan(empiric_time=episode.at(episode.started))
+def old_swab(patient: Patient, variant: str) -> Plan:
+    episode, grew = on_ceftriaxone_alone(patient), variant == "pseudomonas_once_grew"
+    old = patient.history()[int(patient.between(4, 15))]
+    old.write("social", wording.GREW_PSEUDOMONAS if grew else wording.FEARED_PSEUDOMONAS)
+    return episode.plan(resistant_history=grew)
 
 
 @twins(
-    "Whether a resistant isolate was covered within 24 hours of its result.",
-    covered_just_in_time="yes",
-    covered_late=("no", "outside_window"),
+    "Whether an untreated urine isolate of an earlier admission was resistant to ceftriaxone.",
+    hazards=("amendment", "other_encounter", "unlinked_row", "one_of_many"),
+    large=True,
+    old_isolate_susceptible="yes",
+    old_isolate_resistant=("no", "unaligned_change"),
 )
-def coverage_timing(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, resistant=True)
-    in_time, late = patient.between(22.5, 24, 1), patient.between(27, 40, 1)
-    episode.changed = episode.result + (in_time if variant == "covered_just_in_time" else late)
-    return episode.plan(active_dose_time=episode.at(episode.changed))
+def old_isolate(patient: Patient, variant: str) -> Plan:
+    episode, is_resistant = on_ceftriaxone_alone(patient), variant == "old_isolate_resistant"
+    days = patient.settings.resistant_days - patient.between(15, 60)
+    old = patient.admit("syncope", start=episode.stay.start - timedelta(days=days), days=2)
+    panel = SENSITIVE | {"CEFAZOLIN": "R", "CEFTRIAXONE" if is_resistant else "CIPROFLOXACIN": "R"}
+    old.culture("urine", old.arrival + timedelta(minutes=50), "CITROBACTER FREUNDII COMPLEX", panel)
+    return episode.plan(resistant_history=is_resistant)
 
 
 @twins(
-    "Whether the drug chosen before the result, on clinical grounds, proved active.",
-    early_change_active=("yes", "unaligned_change"),
-    early_change_inactive="no",
+    "Whether the phenylephrine that was ordered ever ran, which shortens the time allowed for the drain.",
+    hazards=("amendment", "several_records", "order_vs_done", "window_edge"),
+    pressor_only_ordered="yes",
+    pressor_ran=("no", "outside_window"),
 )
-def early_change(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, OBSTRUCTED_KIDNEY, resistant=True)
-    episode.empiric, episode.changed = "ceftriaxone", patient.between(26, 40, 1)
-    episode.second = "meropenem" if variant == "early_change_active" else "cefepime"
-    return episode.plan(active_dose_time=episode.at(episode.changed) if episode.second == "meropenem" else None)
+def brief_shock(patient: Patient, variant: str) -> Plan:
+    episode, ran = Episode(patient, *DRAINABLE), variant == "pressor_ran"
+    episode.drained = episode.scanned + patient.settings.shock_hours + patient.between(3, 7, 1)
+    stay, start = episode.stay, episode.stay.at(minutes=patient.between(70, 130))
+    stay.vitals(start - timedelta(minutes=15), sbp=86)
+    stay.trend("sbp", (start + timedelta(minutes=40), 102))
+    stay.prescribe("phenylephrine", start - timedelta(minutes=10), start + timedelta(hours=5), given=False)
+    stay.infuse("ringers", start - timedelta(minutes=8), 500, 30)
+    if ran:
+        stay.infuse("phenylephrine", start, round(0.07 * patient.weight, 1), 140, rate=(0.5, "mcg/kg/min"))
+    episode.say(wording.SOFT_NIGHT)
+    return episode.plan(vasopressor=ran)
 
 
 @twins(
-    "Whether vancomycin stopped within 48 hours of the result, after a change to ceftriaxone.",
-    fully_narrowed="yes",
-    vancomycin_left_running=("no", "unaligned_change"),
+    "Whether a late addendum to the CT finds an abscess, which was never drained.",
+    hazards=("addendum", "no_key_word", "unlinked_row", "billing_code"),
+    large=True,
+    over_read_finds_bowel="yes",
+    over_read_finds_abscess=("no", "billing_code"),
 )
-def narrowing(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient)
-    late = patient.between(75, 100)
-    episode.vancomycin_until = episode.result + (47 if variant == "fully_narrowed" else late)
-    return episode.plan()
+def over_read(patient: Patient, variant: str) -> Plan:
+    episode, is_abscess = Episode(patient, DIVERTICULITIS), variant == "over_read_finds_abscess"
+    episode.report["addendum"] = wording.ABSCESS_ON_REVIEW if is_abscess else wording.BOWEL_ON_REVIEW
+    episode.report["addendum_hours"] = patient.between(14, 20)
+    return episode.plan(drainable_focus=is_abscess)
 
 
 @twins(
-    "Whether a reason for staying on a broad drug stood, or was dismissed.",
-    broad_drug_excused="yes",
-    broad_drug_excuse_dismissed=("no", "negated_mention"),
-)
-def broad_drug_kept(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, ABSCESS)
-    episode.empiric, episode.second = "piperacillin_tazobactam", None
-    if variant == "broad_drug_excused":
-        episode.say(wording.BROAD_REASON, supports="reason_charted")
-    else:
-        episode.say(wording.BROAD_REASON_DISMISSED, decoy="negated_mention")
-    return episode.plan(reason_charted=variant == "broad_drug_excused")
-
-
-@twins(
-    "Whether the focus was drained within 24 hours of the study.",
-    drained_just_in_time="yes",
-    drained_late=("no", "outside_window"),
-)
-def drain_timing(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, *DRAINABLE)
-    in_time, late = patient.between(22.5, 24, 1), patient.between(29, 55, 1)
-    episode.drained = episode.scanned + (in_time if variant == "drained_just_in_time" else late)
-    return episode.plan()
-
-
-@twins(
-    "Whether a reason for not draining the abscess stood, or was dismissed.",
-    drain_excused="yes",
-    drain_excuse_dismissed=("no", "negated_mention"),
-)
-def drain_withheld(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, ABSCESS)
-    episode.drained = None
-    if variant == "drain_excused":
-        episode.say(wording.DRAIN_REASON, supports="reason_charted")
-    else:
-        episode.say(wording.DRAIN_REASON_DISMISSED, decoy="negated_mention")
-    episode.say(wording.UNDRAINED)
-    return episode.plan(control_time=None, reason_charted=variant == "drain_excused")
-
-
-@twins(
-    "Whether the infected kidney was obstructed, with no drain placed.",
-    nothing_to_drain=("yes", "negated_mention"),
-    obstruction_undrained="no",
+    "Whether the stone that only the body of the report mentions obstructs the kidney.",
+    hazards=("passing_mention", "no_key_word", "unlinked_row", "negated_mention"),
+    stone_blocks_nothing="yes",
+    obstruction_undrained=("no", "negated_mention"),
 )
 def obstruction(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, KIDNEY if variant == "nothing_to_drain" else OBSTRUCTED_KIDNEY)
-    episode.drained = None
-    episode.say(wording.UNDRAINED)
-    return episode.plan(drainable_focus=variant == "obstruction_undrained")
+    episode, is_blocked = Episode(patient, KIDNEY), variant == "obstruction_undrained"
+    episode.report["findings"] = {"kidneys": wording.OBSTRUCTING_STONE if is_blocked else wording.HARMLESS_STONE}
+    return episode.plan(drainable_focus=is_blocked)
 
 
 @twins(
-    "Whether the drain that was ordered is shown to have been placed.",
-    drain_reported="yes",
+    "Whether the ED's ultrasound already showed the cholecystitis that a second one named.",
+    hazards=("passing_mention", "unlinked_row", "window_edge", "no_key_word"),
+    shown_by_second_study="yes",
+    shown_by_first_study=("no", "outside_window"),
+)
+def two_studies(patient: Patient, variant: str) -> Plan:
+    episode, settings = Episode(patient, GALLBLADDER), patient.settings
+    seen = wording.INFLAMED_GALLBLADDER if variant == "shown_by_first_study" else wording.QUIET_GALLBLADDER
+    episode.stay.image(
+        "us_abdomen", episode.at(episode.scanned), findings={"gallbladder": seen}, impression=wording.FIRST_ULTRASOUND
+    )
+    episode.scanned += settings.control_hours - 3.5
+    episode.drained = episode.scanned + patient.between(5, 7, 1)
+    return episode.plan()
+
+
+@twins(
+    "Whether a second organism, in the urine, was susceptible to the drugs that covered the blood's.",
+    hazards=("one_of_many", "unlinked_row", "conflicting_sources", "negated_mention"),
+    both_isolates_covered="yes",
+    urine_isolate_uncovered=("no", "unaligned_change"),
+)
+def two_isolates(patient: Patient, variant: str) -> Plan:
+    episode, is_covered = Episode(patient, KIDNEY), variant == "both_isolates_covered"
+    episode.empiric = "piperacillin_tazobactam"
+    resisted = ("CIPROFLOXACIN", "GENTAMICIN") if is_covered else ("CEFTRIAXONE", "PIPERACILLIN/TAZO")
+    episode.urine = "CITROBACTER FREUNDII COMPLEX", SENSITIVE | dict.fromkeys(("CEFAZOLIN", *resisted), "R")
+    return episode.plan(active_dose_time=episode.at(episode.started) if is_covered else None)
+
+
+@twins(
+    "Whether the one antibiotic that was given in time went by vein, or by mouth.",
+    hazards=("route_or_dose", "order_vs_done", "several_records", "window_edge"),
+    early_dose_by_vein="yes",
+    early_dose_by_mouth=("no", "order_as_administration"),
+)
+def empiric_route(patient: Patient, variant: str) -> Plan:
+    episode, by_vein = Episode(patient, ABSCESS), variant == "early_dose_by_vein"
+    stay, early = episode.stay, episode.at(episode.started)
+    stay.dispense(episode.empiric, early - timedelta(minutes=12))
+    stay.give(episode.empiric, early - timedelta(minutes=5), status="Not Given")
+    stay.give("metronidazole", early, route="IV" if by_vein else "PO")
+    episode.started = patient.settings.empiric_hours + patient.between(0.5, 1.5, 1)
+    return episode.plan(empiric_time=early if by_vein else episode.at(episode.started))
+
+
+@twins(
+    "Whether an addendum takes back the summary's statement that the patient refused a drain.",
+    hazards=("addendum", "negated_mention", "unlinked_row"),
+    refusal_stands="yes",
+    refusal_retracted=("no", "negated_mention"),
+)
+def drain_refused(patient: Patient, variant: str) -> Plan:
+    episode, stands = Episode(patient, ABSCESS), variant == "refusal_stands"
+    episode.drained = None
+    episode.say(wording.DRAIN_REFUSED)
+    addendum = wording.REFUSAL_CONFIRMED if stands else wording.REFUSAL_RETRACTED
+    episode.stay.addendum(addendum, days=patient.between(8, 18))
+    return episode.plan(control_time=None, reason_charted=stands)
+
+
+@twins(
+    "Whether a later film shows the drain that was ordered and has no report.",
+    hazards=("silent_gap", "passing_mention", "no_key_word", "order_vs_done"),
+    drain_seen_on_film="yes",
     drain_only_ordered=("lack_of_data", "order_as_done"),
 )
 def drain_order(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, *DRAINABLE)
-    if variant == "drain_reported":
-        return episode.plan()
+    episode, is_seen = Episode(patient, OBSTRUCTED_KIDNEY), variant == "drain_seen_on_film"
     episode.request_drain()
-    episode.stay.image("cxr_portable", episode.at(episode.scanned + 12), indication="Sepsis, evaluate for edema")
-    episode.say(wording.DRAIN_REQUESTED)
-    return episode.plan(control_time=None, order_only="source_control")
+    findings = {"soft_tissues": wording.CATHETER_ON_FILM if is_seen else wording.LEAD_ON_FILM}
+    episode.stay.image("abdomen_xray", episode.at(episode.scanned + 7), indication="Distension", findings=findings)
+    return episode.plan(drain_described=is_seen)
 
 
 @twins(
-    "Whether the summary says that the ordered drain was dropped, or leaves its fate unknown.",
-    drain_dropped=("no", "order_as_done"),
-    drain_fate_unknown="lack_of_data",
+    "Whether the first dose, given in the ED, is on record.",
+    hazards=("silent_gap", "several_records", "order_vs_done"),
+    large=True,
+    first_dose_charted="yes",
+    no_emar=("lack_of_data", "order_as_administration"),
 )
-def drain_fate(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, *DRAINABLE)
-    episode.request_drain()
-    episode.say(wording.DRAIN_DROPPED if variant == "drain_dropped" else wording.DRAIN_REQUESTED)
-    return episode.plan(control_time=None)
-
-
-@twins(
-    "Whether emar shows the ordered meropenem as not given for a day, or has no entry for it.",
-    active_drug_not_given=("no", "dose_not_given"),
-    active_drug_only_ordered=("lack_of_data", "order_as_administration"),
-)
-def change_order(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, resistant=True)
-    if variant == "active_drug_only_ordered":
-        episode.second_given = False
-        return episode.plan(active_dose_time=None, order_only="active_drug")
-    while episode.changed < episode.result + 28:
-        episode.stay.give("meropenem", episode.at(episode.changed), status="Not Given")
-        episode.changed += 8
-    return episode.plan(active_dose_time=episode.at(episode.changed))
-
-
-@twins("Whether the first dose, given in the ED, is on record.", first_dose_charted="yes", no_emar="lack_of_data")
 def empiric_record(patient: Patient, variant: str) -> Plan:
     episode = Episode(patient, LUNG)
     if variant == "first_dose_charted":
@@ -278,31 +183,60 @@ def empiric_record(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether an opacity on the chest film was set aside, next to a positive urine culture.",
-    opacity_set_aside="yes",
-    lung_or_urine="medically_ambiguous",
+    "Whether an addendum shows that the ordered drain was dropped, or leaves its fate unknown.",
+    hazards=("addendum", "silent_gap", "order_vs_done", "no_key_word"),
+    drain_dropped=("no", "order_as_done"),
+    drain_fate_unknown=("lack_of_data", "order_as_done"),
+)
+def drain_fate(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, *DRAINABLE)
+    episode.request_drain()
+    addendum = wording.DRAIN_DROPPED if variant == "drain_dropped" else wording.DRAIN_ENTERED
+    episode.stay.addendum(addendum, days=patient.between(6, 15))
+    return episode.plan(control_time=None)
+
+
+@twins(
+    "Whether the eMAR shows the ordered meropenem as not given for a day, or has no entry for it.",
+    hazards=("silent_gap", "order_vs_done", "window_edge", "negated_mention"),
+    active_drug_not_given=("no", "dose_not_given"),
+    active_drug_only_ordered=("lack_of_data", "order_as_administration"),
+)
+def change_order(patient: Patient, variant: str) -> Plan:
+    episode = Episode(patient, resistant=True)
+    if variant == "active_drug_only_ordered":
+        episode.second_given = False
+        return episode.plan(active_dose_time=None, order_only="active_drug")
+    while episode.changed < episode.result + patient.settings.cover_hours + 2:
+        episode.stay.give("meropenem", episode.at(episode.changed), status="Not Given")
+        episode.changed += 8
+    return episode.plan(active_dose_time=episode.at(episode.changed))
+
+
+@twins(
+    "Whether the lung base on the abdominal CT is infected, which the summary never takes up.",
+    hazards=("passing_mention", "no_key_word", "unlinked_row", "billing_code"),
+    large=True,
+    lung_base_collapsed="yes",
+    lung_or_urine=("medically_ambiguous", "billing_code"),
 )
 def lung_and_urine(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, KIDNEY)
-    episode.bacteremic = episode.imaged = episode.concluded = False
-    episode.stay.image(LUNG.exam, episode.at(episode.scanned), findings=LUNG.findings, impression=LUNG.impression)
-    episode.stay.write("hpi", wording.COUGH)
-    episode.stay.code(LUNG.code)
-    episode.say(wording.LUNG_SET_ASIDE if variant == "opacity_set_aside" else wording.LUNG_OR_URINE, supports="source")
-    return episode.plan(source="urinary" if variant == "opacity_set_aside" else "several")
+    episode, is_infected = Episode(patient, KIDNEY), variant == "lung_or_urine"
+    base = wording.INFECTED_BASE if is_infected else wording.COLLAPSED_BASE
+    episode.report["findings"] = KIDNEY.findings | {"lower_chest": base}
+    return episode.plan(source="several" if is_infected else "urinary")
 
 
 @twins(
     "Whether a positive urine culture was set aside, next to an undrained gallbladder.",
+    hazards=("no_key_word", "passing_mention", "unlinked_row", "billing_code"),
     gallbladder_undrained="no",
     gallbladder_or_urine="medically_ambiguous",
 )
 def gallbladder_and_urine(patient: Patient, variant: str) -> Plan:
-    episode = Episode(patient, GALLBLADDER)
-    episode.bacteremic = episode.concluded = False
-    episode.urine_grows, episode.drained = True, None
-    narrowed = variant == "gallbladder_undrained"
-    episode.stay.write("hpi", wording.DYSURIA)
-    episode.say(wording.URINE_SET_ASIDE if narrowed else wording.GALLBLADDER_OR_URINE, supports="source")
+    episode, is_set_aside = Episode(patient, GALLBLADDER), variant == "gallbladder_undrained"
+    episode.bacteremic, episode.urine_grows, episode.drained = False, True, None
+    episode.stay.write("hpi", wording.DYSURIA, in_passing=True)
+    episode.stay.write("course", wording.URINE_SET_ASIDE if is_set_aside else wording.URINE_NOTED)
     episode.say(wording.UNDRAINED)
-    return episode.plan(source="biliary" if narrowed else "several")
+    return episode.plan(source="biliary" if is_set_aside else "several")

@@ -1,4 +1,4 @@
-"""policies/sepsis-source-control.md, applied to a chart."""
+"""ID-210, its definitions and its practice notices, applied to a chart."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_clinicare import Auditor, Events
 
-HOUR = timedelta(hours=1)
+HOUR, MINUTE = timedelta(hours=1), timedelta(minutes=1)
 IV = ("IV", "IV BOLUS", "IV DRIP")
 # By its name in a susceptibility panel: part of a drug's name in emar, and its item in inputevents.
 DRUGS = {
@@ -32,13 +32,10 @@ DRUGS = {
 }
 BROAD = ["MEROPENEM", "CEFEPIME", "PIPERACILLIN/TAZO", "VANCOMYCIN"]
 
-# For each site: its specimen, what a report calls its infection, and how a summary speaks of it.
-SITES = {
-    "urinary": ("URINE", r"pyelonephritis|hydronephrosis", r"\burin(e|ary)\b|urosepsis|pyelonephritis|hydronephrosis"),
-    "biliary": ("BILE", r"cholecystitis|cholangitis|choledocholithiasis", r"gallbladder|cholecystitis|\bbiliary\b"),
-    "abdominal": ("ABSCESS", r"\babscess|diverticulitis", r"\babscess|diverticulitis"),
-    "lung": ("SPUTUM", r"pneumonia|empyema", r"pneumonia|\bopacity|\bsputum|pulmonary origin"),
-}
+PRESSORS = ["Phenylephrine", "Vasopressin", "Dopamine"]
+PRESSOR_ITEMS = [221906, 221749, 221289, 229617, 222315, 221662]
+
+SPECIMENS = {"urinary": "URINE", "biliary": "BILE", "abdominal": "ABSCESS", "lung": "SPUTUM"}
 TESTS = {"URINE": "URINE CULTURE", "SPUTUM": "RESPIRATORY CULTURE", "BILE": "FLUID CULTURE", "ABSCESS": "WOUND CULTURE"}
 # For each site: a study that could show its infection, and what the report would say.
 REPORTS = {
@@ -47,55 +44,40 @@ REPORTS = {
     "lung": ("CHEST (PORTABLE AP)", "Pneumonia with an empyema."),
 }
 SET_ASIDE_EXAMPLE = "The growth was colonization or a contaminant, and not the cause or source of the sepsis."
-SET_ASIDE = (
-    r"colonization|contaminant|asymptomatic bacteriuria|(be|to) atelectasis|not (felt|thought) to be|not the cause"
-)
-LEFT_OPEN = r"\b(whether|unclear|possibl[ey]|could not)\b"
-FOCUS = r"\babscess|empyema|cholecystitis|hydronephrosis|obstructing|choledocholithiasis"
 FOCUS_EXAMPLES = ["A 6 cm pelvic abscess.", "Acute cholecystitis.", "Right hydronephrosis above a stone."]
 PROCEDURE = r"nephrostomy|cholecystostomy|drainage|\bERCP\b|ureteral stent|cholecystectomy|chest tube"
 DRAINED_EXAMPLE = "Drainage of the abscess, empyema, cholecystitis or obstructing hydronephrosis."
-CONTROL = rf"\bdrain\b|{PROCEDURE}"
-DONE = r"\b(underwent|placed|performed|went to IR)\b"
-UNDONE = r"\b(never|not) (placed|done|performed)\b|\bcancell?ed\b|\b(deferred|declined|refused)\b"
-REASON = r"\b(continued|deferred|withheld|delayed)\b(?=.*\b(because|given|due to|to cover)\b)|\b(refused|declined)\b"
+DRAIN_IN_PLACE = "A pigtail drain (catheter or tube) was placed by IR for percutaneous drainage."
+PSEUDOMONAS = "An earlier culture grew Pseudomonas aeruginosa."
 REASON_EXAMPLES = ["Drainage was deferred for lack of a safe route.", "The patient refused the treatment."]
-ANTIBIOTIC = r"\bantibiotics?\b|\bbroad\b|zosyn|piperacillin|vancomycin|cefepime|meropenem"
-STEP_WORDS = {
-    "source": r"\b(cultures?|imaging|work-?up)\b",
-    "empiric_drug": ANTIBIOTIC,
-    "active_drug": ANTIBIOTIC,
-    "narrowing": ANTIBIOTIC,
-    "source_control": CONTROL,
-}
 ORDER_LINES = {
-    "empiric_drug": "An empiric or active drug is shown",
-    "active_drug": "An empiric or active drug is shown",
-    "source_control": "Source control is shown by an order",
+    "empiric_drug": "An antibiotic step also rests",
+    "active_drug": "An antibiotic step also rests",
+    "source_control": "Reports from the interventional suite",
 }
 
 
 def decide(audit: Auditor) -> str:
     review = Review(audit)
     source = review.source()
-    if not review.summary.asserting(r"severe sepsis|septic shock"):
-        audit.cite("Lack of Data: the summary is missing")
+    if not audit.noted("problem"):
+        audit.cite("Without such a summary")
         return review.close("lack_of_data")
     if source == "several":
-        audit.cite("Medically Ambiguous: two or more", "A candidate is set aside")
+        audit.cite("Where two or more candidates", "A candidate is set aside")
         return review.close("medically_ambiguous")
     review.empiric()
     review.adaptation(source)
     review.control()
 
     if review.missed and (unexcused := review.unexcused()):
-        audit.cite("No: a step was missed")
+        audit.cite("The case fails if any required")
         return review.close("no", unexcused)
     if review.orders:
-        audit.cite("Lack of Data: a step is shown by", *(ORDER_LINES[step] for step in review.orders))
+        audit.cite("leaves the case undetermined, unless", *(ORDER_LINES[step] for step in review.orders))
         # A missed step would outrank this verdict, so it needs every step.
         return review.close("lack_of_data")
-    audit.cite("Yes: otherwise")
+    audit.cite("The case fails if any required")
     return review.close("yes")
 
 
@@ -103,13 +85,12 @@ class Review:
     """Each step notes its findings, and whether it was missed or only ordered. The verdict says which were decisive."""
 
     def __init__(self, audit: Auditor) -> None:
-        self.audit, self.summary = audit, audit.sentences()
+        self.audit, self.settings = audit, audit.settings
         self.arrival = audit.arrival()
-        work_up = self.arrival, self.arrival + 48 * HOUR
+        work_up = self.arrival, self.arrival + self.settings.workup_hours * HOUR
         self.cultures = audit.cultures(None, *work_up)
         self.reports = audit.imaging().where(lambda study: study["linked_note_id"])
         self.studies = self.reports.matching("", unless=PROCEDURE).between(*work_up)
-        self.impressions = audit.sentences(self.studies).where(lambda sentence: sentence.section == "IMPRESSION")
         self.missed: list[str] = []
         self.orders: dict[str, Events] = {}
         self.against_order: dict[str, Events] = {}
@@ -143,10 +124,10 @@ class Review:
             self.audit.report("order_only", first, self.orders[first], decisive=decisive, **more)
         return verdict
 
-    def showing(self, pattern: str) -> Events:
-        """The work-up studies whose impression asserts it."""
-        refs = {sentence.ref for sentence in self.impressions.asserting(pattern)}
-        return self.studies.where(lambda study: study.ref in refs)
+    def showing(self, fact: str, value: str, examples: Sequence[str] = ()) -> Events:
+        """Return the sentences of the work-up's reports that state a fact, and those reports."""
+        said = self.audit.noted(fact, value, of=self.studies, examples=examples)
+        return said + Events(tuple(study for study in self.studies if any(study.ref == each.ref for each in said)))
 
     def grown(self, specimen: str) -> Events:
         return self.cultures.where(
@@ -157,36 +138,34 @@ class Review:
         )
 
     def other_sites(self, source: str) -> Events:
-        """The searches of the work-up for a candidate at any other site."""
-        found = [self.grown(SITES[site][0]) for site in ("urinary", "lung") if site != source]
+        """Return the searches of the work-up for a candidate at any other site."""
+        found = [self.grown(SPECIMENS[site]) for site in ("urinary", "lung") if site != source]
         for exam, text in (report for site, report in REPORTS.items() if site != source):
             found.append(self.studies.where(bool, exam=exam, text=text))
-            found += [self.impressions.matching("", examples=[text])] if self.studies else []
+            found += [self.showing("infected_site", "lung", [text])] if self.studies else []
         return Events(searches=sum(found, Events()).searches)
 
     def source(self) -> str:
-        conclusions = self.summary.matching(SET_ASIDE, unless=LEFT_OPEN)
+        audit = self.audit
+        conclusions, presumed = audit.noted("set_aside", examples=[SET_ASIDE_EXAMPLE]), audit.noted("presumed_source")
         candidates = {
             site: found
-            for site, (specimen, reported, spoken) in SITES.items()
-            if (found := self.showing(reported) + self.grown(specimen)) and not conclusions.matching(spoken)
+            for site, specimen in SPECIMENS.items()
+            if (found := Events(self.showing("infected_site", site).items) + self.grown(specimen))
+            and all(conclusion.name != site for conclusion in conclusions)
         }
         if candidates:
             source = "several" if len(candidates) > 1 else next(iter(candidates))
             # The summary's own account names no site under the policy.
-            spoken_of = self.summary.asserting("|".join(SITES[site][2] for site in candidates))
-            weighed = self.cultures + self.studies + spoken_of
-            if source == "several":
-                rules_out = self.summary.matching(SET_ASIDE, examples=[SET_ASIDE_EXAMPLE])
-            else:
-                rules_out = self.other_sites(source)
-            self.note(("source",), "source", source, sum(candidates.values(), conclusions), weighed, rules_out)
+            weighed = self.cultures + self.studies + presumed + audit.noted("infected_site")
+            rules_out = conclusions if source == "several" else self.other_sites(source)
+            evidence = sum(candidates.values(), Events(conclusions.items))
+            self.note(("source",), "source", source, evidence, weighed, rules_out)
             if conclusions:
-                self.audit.cite("A candidate is set aside")
+                audit.cite("A candidate is set aside")
             return source
-        presumed = self.summary.matching("|".join(spoken for _, _, spoken in SITES.values()))
         self.note(("source",), "source", "none", self.other_sites("none"), negated_mention=presumed)
-        self.audit.cite("With no candidate, this step")
+        self.audit.cite("The source is identified when")
         sent = {row["spec_type_desc"] for row in self.cultures}
         self.missed += [] if self.studies and {"BLOOD CULTURE", "URINE"} <= sent else ["source"]
         return "none"
@@ -194,7 +173,11 @@ class Review:
     def doses(self, drugs: list[str], *, routes: tuple[str, ...] = IV, given: bool = True) -> Events:
         first, *others = (DRUGS[drug][0] for drug in drugs)
         itemids = [DRUGS[drug][1] for drug in drugs]
-        return self.audit.doses([first], also=others, itemids=itemids, routes=routes, given=given)
+        doses = self.audit.doses([first], also=others, itemids=itemids, routes=routes, given=given)
+        return doses.where(
+            lambda dose: not routes or "Non IV" not in (dose.row.get("ordercategoryname") or ""),
+            ordercategoryname="08-Antibiotics (IV)",
+        )
 
     def first_dose(self, step: str, name: str, drugs: list[str], limit: datetime, routes: tuple[str, ...]) -> None:
         given, withheld = self.doses(drugs, routes=routes), self.doses(drugs, routes=routes, given=False)
@@ -222,10 +205,29 @@ class Review:
             self.note(() if optional else (step,), name, first.time, first, context, rules_out, **decoys)
 
     def empiric(self) -> None:
-        self.first_dose("empiric_drug", "empiric_time", [*DRUGS], self.arrival + 3 * HOUR, IV)
+        limit = self.arrival + self.settings.empiric_hours * HOUR
+        self.first_dose("empiric_drug", "empiric_time", [*DRUGS], limit, IV)
+        others = self.doses([drug for drug in DRUGS if drug != "CEFTRIAXONE"]).between(None, limit)
+        if self.audit.amended and not others and self.doses(["CEFTRIAXONE"]).between(None, limit):
+            self.earlier_organisms(others)
+
+    def earlier_organisms(self, other_doses: Events) -> None:
+        """Apply PN-2670 and PN-2677, which bar ceftriaxone after some organisms."""
+        audit, notes = self.audit, self.audit.notes("discharge", "any")
+        earlier = audit.cultures(None, None, self.arrival - MINUTE)
+        recent = earlier.between(self.arrival - self.settings.resistant_days * 24 * HOUR, None)
+        result = {"org_name": "ESCHERICHIA COLI", "ab_name": "CEFTRIAXONE", "interpretation": "R"}
+        found = recent.where(lambda row: (row["ab_name"], row["interpretation"]) == ("CEFTRIAXONE", "R"), **result)
+        found += earlier.where(lambda row: "PSEUDOMONAS" in row.name, org_name="PSEUDOMONAS AERUGINOSA")
+        said = audit.noted("pseudomonas", "recovered", of=notes, examples=[PSEUDOMONAS])
+        feared = audit.noted("pseudomonas", "only_feared", of=notes)
+        is_barred = bool(found or said)
+        evidence, rules_out = (found or said, other_doses) if is_barred else (found + said, Events())
+        self.note(("empiric_drug",), "resistant_history", is_barred, evidence, (), rules_out, negated_mention=feared)
+        self.missed += ["empiric_drug"] if is_barred else []
 
     def adaptation(self, source: str) -> None:
-        isolates = self.grown("BLOOD CULTURE") + (self.grown(SITES[source][0]) if source in SITES else Events())
+        isolates = self.grown("BLOOD CULTURE") + (self.grown(SPECIMENS[source]) if source in SPECIMENS else Events())
         tested = isolates.where(lambda row: row["interpretation"], ab_name="CEFTRIAXONE", interpretation="S")
         result = min((row.end for row in tested), default=None)
         earliest = tested.where(lambda row: row.end == result)
@@ -241,58 +243,63 @@ class Review:
         ]
         if not active or result == datetime.max:
             self.audit.decline("has no result time, or no one drug that covers every isolate")
-        self.first_dose("active_drug", "active_dose_time", active, result + 24 * HOUR, ())
+        self.first_dose("active_drug", "active_dose_time", active, result + self.settings.cover_hours * HOUR, ())
         if "CEFTRIAXONE" in active:
-            last = self.doses(BROAD).last()
-            self.missed += ["narrowing"] if last.time and last.time > result + 48 * HOUR else []
+            last, deadline = self.doses(BROAD).last(), result + self.settings.narrow_hours * HOUR
+            self.missed += ["narrowing"] if last.time and last.time > deadline else []
             if "empiric_drug" not in self.orders:
                 others = self.doses([*DRUGS]) - last
-                late = self.doses(BROAD).between(result + 48 * HOUR, self.audit.admission.end)
+                late = self.doses(BROAD).between(deadline, self.audit.admission.end)
                 none_late = () if late else late
                 self.note(
                     ("narrowing",), "last_broad_dose_time", last.time, last, tested, none_late, unaligned_change=others
                 )
 
     def control(self) -> None:
-        steps, studies = ("source_control",), self.showing(FOCUS)
-        mentions = self.impressions.matching(FOCUS, examples=FOCUS_EXAMPLES)
-        if studies.time is None:
-            self.note(steps, "drainable_focus", False, mentions.asserting(FOCUS), negated_mention=mentions)
+        audit, steps, focus = self.audit, ("source_control",), self.showing("focus", "shown", FOCUS_EXAMPLES)
+        if focus.time is None:
+            denied = audit.noted("focus", "denied", "past", of=self.studies + audit.notes())
+            self.note(steps, "drainable_focus", False, focus, negated_mention=denied)
             return
-        self.note(steps, "drainable_focus", True, studies + self.summary.asserting(FOCUS))
+        self.note(steps, "drainable_focus", True, focus + audit.noted("focus", "shown"), self.reports)
         reported = self.reports.matching(PROCEDURE).where(bool, exam="CT GUIDED DRAINAGE", text=DRAINED_EXAMPLE)
-        in_icu = replace(self.audit.icu_procedures([225462]), searches=())
-        done, told = (reported + in_icu).first(), self.summary.matching(CONTROL)
-        if not done and told.asserting(DONE, unless=UNDONE):
-            self.audit.cite("A procedure with neither record")
-            return
-        limit = studies.time + 24 * HOUR
+        done = (reported + replace(audit.icu_procedures([225462]), searches=())).first()
+        told = audit.noted("drain", "done", of=audit.notes() + self.reports, examples=[DRAIN_IN_PLACE])
+        if not done:
+            self.note(steps, "drain_described", bool(told), told)
+            if told:
+                return
+        limit = self.control_limit(focus.time, done.time)
         late = done.time is not None and done.time > limit
-        self.note(
-            steps,
-            "control_time",
-            done.time,
-            done,
-            studies + told.asserting(DONE, unless=UNDONE),
-            reported.between(studies.time, limit) if late else (),
-            outside_window=self.reports - reported,
-        )
-        if done.time:
+        earlier = reported.between(focus.time, limit) if late else ()
+        self.note(steps, "control_time", done.time, done, focus + told, earlier, outside_window=self.reports - reported)
+        if done:
             self.missed += ["source_control"] if late else []
             return
-        orders = self.audit.orders("Radiology", "Interventional Radiology")
-        no_procedures = self.summary.matching("^none$").where(lambda line: "Procedure" in (line.section or ""))
-        if orders and not told.matching(UNDONE) and not no_procedures:
-            self.orders["source_control"] = orders
-            self.against_order["source_control"] = told.matching(UNDONE, examples=["The drainage was never done."])
+        orders = audit.orders("Radiology", "Interventional Radiology")
+        undone = audit.noted("drain", "undone", examples=["The drainage was never done."])
+        if orders and not undone:
+            self.orders["source_control"], self.against_order["source_control"] = orders, undone
         else:
             self.missed.append("source_control")
             if not self.orders:
                 self.note((), "order_only", "none", orders - orders)
 
+    def control_limit(self, shown: datetime, done: datetime | None) -> datetime:
+        """Return when the focus had to be controlled. A vasopressor is sought only where it decides the step."""
+        usual: datetime = shown + self.settings.control_hours * HOUR
+        short: datetime = shown + self.settings.shock_hours * HOUR
+        if not (self.audit.amended and done and short < done <= usual):
+            return usual
+        names = ["NORepinephrine", "EPINEPHrine"]
+        given = self.audit.doses(names, self.arrival, short, also=PRESSORS, itemids=PRESSOR_ITEMS, routes=IV)
+        self.note(("source_control",), "vasopressor", bool(given), given)
+        return short if given else usual
+
     def unexcused(self) -> list[str]:
-        about = self.summary.matching("|".join(STEP_WORDS[step] for step in self.missed), examples=REASON_EXAMPLES)
-        reasons = about.asserting(REASON)
-        decoys = {"negated_mention": about.matching(REASON) - reasons}
-        self.audit.report("reason_charted", bool(reasons), reasons.with_reason(), decoys=decoys)
-        return [step for step in self.missed if not reasons.matching(STEP_WORDS[step])]
+        written = self.audit.noted("reason", examples=REASON_EXAMPLES)
+        retracted = self.audit.noted("reason_retracted", examples=["He had not refused drainage: that was an error."])
+        reasons = written.where(lambda reason: reason.name in self.missed and not retracted)
+        more: dict[str, Any] = {"decoys": {"negated_mention": written - reasons}, "context": retracted}
+        self.audit.report("reason_charted", bool(reasons), reasons, rules_out=retracted if reasons else (), **more)
+        return [step for step in self.missed if all(reason.name != step for reason in reasons)]

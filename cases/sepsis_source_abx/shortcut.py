@@ -7,7 +7,7 @@ from pytest_clinicare import Auditor
 CODES = {
     "urinary": (["N10"], ["59010"]),
     "biliary": (["K810"], ["5750"]),
-    "abdominal": (["K651"], ["56722"]),
+    "abdominal": (["K651", "K5732"], ["56722", "56211"]),
     "lung": (["J189"], ["486"]),
 }
 
@@ -18,7 +18,7 @@ def decide(audit: Auditor) -> str:
     orders = audit.prescriptions(["Cef", "Piperacillin", "Meropenem", "Vancomycin"])
     audit.report("empiric_time", orders.time, orders.first())
     course = audit.sentences().where(lambda sentence: sentence.section == "Brief Hospital Course")
-    if reason := course.matching("drain|zosyn|piperacillin|broad").matching("continued|deferred|declined|refused"):
+    if reason := course.matching("drain|zosyn|piperacillin|broad").matching("deferred|declined|refused|not agree"):
         audit.report("reason_charted", True, reason)
         return "yes"
 
@@ -26,7 +26,7 @@ def decide(audit: Auditor) -> str:
     if tested := audit.cultures().where(lambda row: row["interpretation"]):
         change = orders.between(tested[0].end, None).first()
         audit.report("active_dose_time", change.time, change)
-        met.append(bool(change))
+        met.append(bool(change) or "ceftriaxone" in orders[0].name.lower())
     impressions = audit.sentences(audit.imaging()).where(lambda sentence: sentence.section == "IMPRESSION")
     if focus := impressions.matching("abscess|hydronephrosis|cholecystitis"):
         drain = audit.orders("Radiology", "Interventional Radiology").first()
