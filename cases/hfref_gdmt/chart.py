@@ -1,307 +1,273 @@
 """Charts with an admission for heart failure, and the drugs on which the patient did or did not go home."""
 
 from datetime import timedelta
-from typing import Any
 
-from pytest_clinicare import Patient, Plan, Stay, twins
+from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
+from .chart_discharge import BETA, CHEMISTRY, MRA, RAS, SGLT2, Discharge, filled, with_figure
 
-RAS, BETA, MRA, SGLT2 = "ras_inhibitor", "beta_blocker", "mra", "sglt2_inhibitor"
-OPTIONS = {"lisinopril": "ace_inhibitor", "losartan": "arb"}
-
-
-def filled(texts: list[str], drug: str) -> list[str]:
-    name, dose, frequency = wording.LINES[drug]
-    spoken = drug.replace("_", " ")
-    texts = [text.replace("LINE", f"{name} {dose:g} mg PO {frequency}") for text in texts]
-    return [(spoken.capitalize() + t[4:] if t.startswith("DRUG") else t).replace("DRUG", spoken) for t in texts]
-
-
-class Discharge:
-    """The patient already takes every pillar but those `at_issue`. Every draw is made here, before the twins part."""
-
-    def __init__(self, patient: Patient, *at_issue: str, echo: bool = True) -> None:
-        self.patient = patient
-        # These would bring drugs of their own, or contraindications that no summary mentions.
-        patient.lacks("hypertension", "coronary_disease", "atrial_fibrillation", "hfpef", "ckd3", "asthma", "copd")
-        self.drugs = {
-            RAS: patient.choose("lisinopril", "losartan", "sacubitril_valsartan"),
-            BETA: patient.choose("carvedilol", "metoprolol_succinate"),
-            MRA: patient.choose("spironolactone", "spironolactone", "eplerenone"),
-            SGLT2: patient.choose("empagliflozin", "dapagliflozin"),
-        }
-        if RAS in at_issue:
-            self.drugs[RAS] = patient.choose("lisinopril", "losartan")
-        self.listed = {pillar: drug for pillar, drug in self.drugs.items() if pillar not in at_issue}
-        for drug in self.listed.values():
-            patient.takes(drug)
-        patient.usual(potassium=patient.between(4.0, 4.3, 1), sbp=patient.between(108, 122))
-        self.stay = patient.admit("heart_failure", days=patient.between(6, 8))
-        self.earlier = patient.history(admissions=3)
-        self.stay.write("course", wording.REGIMEN, title=wording.TITLES)
-        if patient.choose(True, False):
-            self.stay.write("family", wording.ASIDES, decoy="negated_mention")
-        self.low = patient.between(18, 36)
-        self.echo_section = patient.choose("course", "results")
-        self.plan_section = patient.choose("course", "transitional")
-        self.values: dict[str, Any] = {}
-        if echo:
-            self.echo(self.low)
-
-    def echo(self, fraction: float, stay: Stay | None = None) -> None:
-        stay = stay or self.stay
-        stay.order("Cardiology", "Echo", stay.at(hours=14))
-        texts = [text.replace("NN", f"{fraction:g}") for text in wording.ECHO]
-        title = wording.TITLES if self.echo_section == "course" else None
-        stay.write(self.echo_section, texts, title=title, supports="ejection_fraction")
-        self.values["ejection_fraction"] = fraction
-
-    def say(self, texts: list[str], pillar: str, *, supports: str | tuple[()] = (), decoy: str | None = None) -> None:
-        texts = filled(texts, self.drugs[pillar])
-        self.stay.write("course", texts, title=wording.TITLES, supports=supports, decoy=decoy)
-
-    def give(self, drug: str, *, stop_early: bool = False) -> None:
-        """In the hospital, from the third day."""
-        end = self.stay.end - timedelta(hours=30) if stop_early else None
-        self.stay.prescribe(drug, self.stay.at(hours=46), end, wording.LINES[drug][1])
-
-    def send_home(self, drug: str, pillar: str | None = None, lines: list[str] | None = None) -> None:
-        self.stay.write("discharge_medications", filled(lines or ["LINE"], drug))
-        if pillar:
-            self.listed[pillar] = drug
-
-    def start(self, pillar: str) -> None:
-        self.give(self.drugs[pillar])
-        self.say(wording.STARTED, pillar)
-        self.send_home(self.drugs[pillar], pillar)
-
-    def defer(self, pillar: str) -> None:
-        title = wording.TITLES if self.plan_section == "course" else None
-        self.stay.write(self.plan_section, filled(wording.DEFERRED, self.drugs[pillar]), title=title, decoy="held_drug")
-
-    def vasodilators(self, *, nitrate: bool = True) -> None:
-        self.give("hydralazine")
-        self.give("isosorbide_dinitrate", stop_early=not nitrate)
-        self.send_home("hydralazine")
-        if nitrate:
-            self.send_home("isosorbide_dinitrate")
-
-    def plan(self, **values: Any) -> Plan:
-        drugs = dict.fromkeys(self.drugs, "none") | {p: OPTIONS.get(drug, drug) for p, drug in self.listed.items()}
-        return Plan(self.stay, self.values | {"discharge_drug": drugs, "scorecard": len(self.listed)} | values)
-
-    def unanswerable(self, **values: Any) -> Plan:
-        return Plan(self.stay, self.values | values)
-
-
-@twins("Whether the fourth pillar was started or put off.", fourth_pillar_started="yes", fourth_pillar_deferred="no")
-def deferral(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, SGLT2)
-    if variant == "fourth_pillar_started":
-        discharge.start(SGLT2)
-    else:
-        discharge.defer(SGLT2)
-    return discharge.plan()
+HOUR = timedelta(hours=1)
 
 
 @twins(
-    "Whether an MRA given on the ward reached the discharge list.",
-    mra_carried_over="yes",
-    mra_dropped_at_discharge=("no", "order_as_done"),
+    "Whether an old summary recalls a swollen tongue on an ACE inhibitor, or only a cough.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "negated_mention"),
+    large=True,
+    tongue_swelled_long_ago=("yes", "negated_mention"),
+    coughed_long_ago="no",
 )
-def dropped_drug(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, MRA)
-    discharge.give(discharge.drugs[MRA])
-    discharge.say(wording.STARTED, MRA, decoy="held_drug")
-    if variant == "mra_carried_over":
-        discharge.send_home(discharge.drugs[MRA], MRA)
-    return discharge.plan()
-
-
-@twins("Whether the list resumes a paused drug or holds it.", pause_ended="yes", held_on_list=("no", "held_drug"))
-def paused_drug(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, RAS)
-    drug = discharge.drugs[RAS]
-    discharge.give(drug, stop_early=True)
-    discharge.say(wording.STARTED, RAS, decoy="held_drug")
-    discharge.say(wording.PAUSED, RAS, decoy="negated_mention")
-    if variant == "pause_ended":
-        discharge.send_home(drug, RAS, wording.RESUMED)
-        return discharge.plan()
-    discharge.send_home(drug, lines=wording.HELD)
-    return discharge.plan(contraindication={RAS: "none"})
+def old_reaction(patient: Patient, variant: str) -> Plan:
+    discharge, swelled = Discharge(patient, RAS), variant == "tongue_swelled_long_ago"
+    discharge.takes_vasodilators()
+    old = discharge.history[int(patient.between(5, 16))]
+    old.write("hpi", wording.SWELLING_ON_THE_DRUG if swelled else wording.COUGH_ON_THE_DRUG, in_passing=True)
+    return discharge.plan(intolerance={RAS: "established" if swelled else "none"})
 
 
 @twins(
-    "Whether metoprolol was changed to the succinate for discharge.",
-    changed_to_succinate="yes",
-    left_on_tartrate=("no", "order_as_done"),
+    "Whether an old crisis of diabetes was ketotic, in a patient who was started on an SGLT2 inhibitor.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "copied_forward"),
+    large=True,
+    old_crisis_not_ketotic="yes",
+    started_despite_ketoacidosis=("no", "negated_mention"),
+)
+def old_crisis(patient: Patient, variant: str) -> Plan:
+    patient.has("diabetes")
+    discharge, ketotic = Discharge(patient, SGLT2), variant == "started_despite_ketoacidosis"
+    discharge.start(discharge.drugs[SGLT2])
+    old = discharge.history[int(patient.between(5, 16))]
+    old.write("hpi", wording.KETOTIC if ketotic else wording.NOT_KETOTIC, in_passing=True)
+    return discharge.plan(intolerance={SGLT2: "established" if ketotic else "none"})
+
+
+@twins(
+    "Whether an earlier admission confirmed the angioedema that every past history lists, or ruled it out.",
+    hazards=("distant_note", "copied_forward", "no_key_word", "passing_mention"),
+    large=True,
+    label_confirmed="yes",
+    label_outlived_its_truth=("no", "negated_mention"),
+)
+def copied_label(patient: Patient, variant: str) -> Plan:
+    discharge, confirmed = Discharge(patient, RAS), variant == "label_confirmed"
+    discharge.takes_vasodilators()
+    entry = patient.wording(wording.LISTED_ANGIOEDEMA)
+    for stay in [discharge.stay, *discharge.history]:
+        stay.write("pmh", entry)
+    old = discharge.history[int(patient.between(3, 9))]
+    old.write("course", wording.BLAMED_ON_THE_DRUG if confirmed else wording.BLAMED_ON_A_TOOTH, under="routine")
+    return discharge.plan(intolerance={RAS: "established" if confirmed else "ruled_out"})
+
+
+@twins(
+    "Whether an addendum strikes half of the substitute from the list, or a supplement.",
+    hazards=("addendum", "order_vs_done", "copied_forward"),
+    supplement_struck="yes",
+    nitrate_struck=("no", "order_as_done"),
+)
+def struck_line(patient: Patient, variant: str) -> Plan:
+    discharge, whole = Discharge(patient, RAS), variant == "supplement_struck"
+    discharge.say(wording.ANGIOEDEMA)
+    for stay in [discharge.stay, *discharge.history]:
+        stay.write("allergies", "ACE Inhibitors", replace=True)
+    patient.takes("hydralazine")
+    discharge.start("isosorbide_dinitrate")
+    patient.usual(potassium=3.7)
+    discharge.stay.prescribe("potassium_chloride", discharge.stay.at(hours=46), dose=20, frequency="DAILY")
+    discharge.send_home("potassium_chloride")
+    struck = "potassium_chloride" if whole else "isosorbide_dinitrate"
+    discharge.stay.addendum(filled(wording.STRUCK, struck), days=patient.between(3, 9))
+    return discharge.plan(alternative="substitute" if whole else "none")
+
+
+@twins(
+    "Whether an addendum corrects the listed metoprolol to the succinate, or leaves that to the clinic.",
+    hazards=("addendum", "lookalike_item", "order_vs_done", "negated_mention"),
+    corrected_to_succinate=("yes", "order_as_done"),
+    left_on_tartrate="no",
 )
 def metoprolol_salt(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, BETA)
-    discharge.give("metoprolol_tartrate")
-    if variant == "changed_to_succinate":
-        discharge.send_home("metoprolol_succinate", BETA)
-    else:
-        discharge.send_home("metoprolol_tartrate")
-    return discharge.plan()
+    discharge, corrected = Discharge(patient, BETA), variant == "corrected_to_succinate"
+    discharge.start("metoprolol_tartrate")
+    discharge.stay.addendum(wording.SALT_CORRECTED if corrected else wording.SALT_CONFIRMED, days=patient.between(3, 9))
+    return discharge.plan(discharge_drug={BETA: "metoprolol_succinate" if corrected else "none"})
 
 
 @twins(
-    "Whether a drug never given on the ward was prescribed for home.",
-    first_dose_at_home=("yes", "order_as_done"),
-    left_to_the_clinic="no",
+    "Whether the one high potassium, for which the MRA is held, was hemolyzed.",
+    hazards=("void_result", "one_of_many", "other_encounter", "order_vs_done"),
+    high_potassium_stands="yes",
+    high_potassium_hemolyzed=("no", "void_result"),
 )
-def new_at_discharge(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, SGLT2)
-    if variant == "first_dose_at_home":
-        discharge.say(wording.FROM_PHARMACY, SGLT2)
-        discharge.send_home(discharge.drugs[SGLT2], SGLT2)
-    else:
-        discharge.defer(SGLT2)
-    return discharge.plan()
+def hemolysis(patient: Patient, variant: str) -> Plan:
+    discharge, stands = Discharge(patient, MRA), variant == "high_potassium_stands"
+    stay, limit, drug = discharge.stay, patient.settings.potassium_limit, discharge.drugs[MRA]
+    comments = patient.choose(*wording.NOT_HEMOLYZED), patient.choose(*wording.HEMOLYZED)
+    high, near = round(limit + patient.between(0.2, 0.4, 1), 1), round(limit - 0.1, 1)
+    discharge.blame_potassium(near - 0.1)
+    time = discharge.draw_time(112)
+    discharge.give(drug, time + 3 * HOUR)
+    stay.write("discharge_medications", filled(wording.HELD, drug))
+    stay.lab("potassium", discharge.draw_time(80), near, comment=comments[stands])
+    stay.lab("potassium", time, high, comment=comments[not stands], spurious=True)
+    return discharge.plan(peak_potassium=high if stands else near)
 
 
 @twins(
-    "Whether the nitrate went home with the hydralazine, after angioedema.",
-    whole_substitute="yes",
-    hydralazine_alone=("no", "order_as_done"),
+    "Whether a whole blood potassium from the ED, with no admission number, reached the limit.",
+    hazards=("unlinked_row", "lookalike_item", "other_encounter", "window_edge"),
+    ed_potassium_at_limit="yes",
+    ed_potassium_just_short=("no", "outside_window"),
 )
-def substitute(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, RAS)
-    discharge.stay.write("allergies", "ACE Inhibitors", replace=True, supports="contraindication")
-    for stay in discharge.earlier:
-        stay.write("allergies", "ACE Inhibitors", replace=True)
-    discharge.say(wording.ANGIOEDEMA, RAS, supports="contraindication")
-    whole = variant == "whole_substitute"
-    discharge.vasodilators(nitrate=whole)
-    return discharge.plan(contraindication={RAS: "clinical"}, alternative={RAS: "substitute" if whole else "none"})
+def ed_potassium(patient: Patient, variant: str) -> Plan:
+    discharge, limit = Discharge(patient, MRA), patient.settings.potassium_limit
+    stay, peak = discharge.stay, round(limit - 0.1 * (variant == "ed_potassium_just_short"), 1)
+    discharge.blame_potassium(limit - 0.2)
+    stay.trend("potassium", (stay.arrival, limit - 0.3), (stay.at(hours=60), limit - 0.5))
+    time = stay.arrival + timedelta(minutes=patient.between(95, 130))
+    stay.lab("potassium_gas", time, peak, alone=True, attached=False, spurious=True)
+    return discharge.plan(peak_potassium=peak)
 
 
 @twins(
-    "Whether this admission's potassium bears out the reason for no MRA.",
-    potassium_at_limit="yes",
-    potassium_high_only_before=("no", "outside_window"),
+    "Whether a binder that was ordered was given, which decides between the old and the revised potassium limit.",
+    hazards=("amendment", "order_vs_done", "other_encounter", "lookalike_item"),
+    binder_given="yes",
+    binder_only_ordered=("no", "order_as_done"),
 )
-def potassium(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, MRA)
-    lower = patient.between(4.6, 4.7, 1)
-    peak = 5.0 if variant == "potassium_at_limit" else lower
-    stay, before = discharge.stay, discharge.earlier[1]
-    before.lab("potassium", before.at(hours=20), 5.4)
-    stay.trend("potassium", (stay.arrival, 4.2), (stay.at(hours=50), 4.3), (stay.at(hours=70), 4.3), (stay.end, 4.2))
-    stay.lab("potassium", stay.at(hours=60), peak)
-    discharge.say(wording.POTASSIUM, MRA, supports="contraindication")
-    return discharge.plan(contraindication={MRA: "potassium"}, peak_potassium=peak)
+def binder(patient: Patient, variant: str) -> Plan:
+    discharge, given = Discharge(patient, MRA, revised=True), variant == "binder_given"
+    stay, peak = discharge.stay, round(patient.settings.revised_potassium_limit - 0.1, 1)
+    time, drug = discharge.draw_time(60), patient.choose("sodium_zirconium", "patiromer")
+    discharge.blame_potassium(peak - 0.2)
+    stay.lab("potassium", time, peak)
+    stay.trend("potassium", (time + 40 * HOUR, 4.5))
+    stay.give(drug, time + 4 * HOUR, status="Not Given")
+    stay.give(drug, time + 9 * HOUR, status="Delayed Administered" if given else "Hold Dose")
+    return discharge.plan(peak_potassium=peak, binder_given=given)
 
 
-@twins(
-    "Whether the patient has had ketoacidosis.", own_ketoacidosis="yes", ketoacidosis_denied=("no", "negated_mention")
-)
-def ketoacidosis(patient: Patient, variant: str) -> Plan:
-    patient.has("diabetes")
-    patient.avoids("metformin", "glipizide")
-    discharge = Discharge(patient, SGLT2)
-    if variant == "own_ketoacidosis":
-        discharge.say(wording.KETOACIDOSIS, SGLT2, supports="contraindication")
-        return discharge.plan(contraindication={SGLT2: "clinical"})
-    discharge.say(wording.NO_KETOACIDOSIS, SGLT2, decoy="negated_mention")
-    return discharge.plan(contraindication={SGLT2: "none"})
-
-
-@twins(
-    "Whether the summary says why no substitute was given, in advanced kidney disease.",
-    no_substitute_explained=("yes", "order_as_done"),
-    no_substitute_unexplained="no",
-)
-def kidney_disease(patient: Patient, variant: str) -> Plan:
-    patient.describe(sex="M", age=patient.between(62, 76))
+def with_poor_kidneys(patient: Patient) -> Discharge:
+    """Return a discharge whose summary leaves out two classes for a creatinine that runs just above the limit."""
+    limit = patient.settings.creatinine_limit
     patient.has("ckd4")
-    patient.lacks("diabetes")
-    patient.usual(creatinine=patient.between(2.5, 2.7, 1))
     discharge = Discharge(patient, RAS, MRA)
-    discharge.say(wording.KIDNEYS, RAS, supports="contraindication")
-    explained = variant == "no_substitute_explained"
-    if explained:
-        discharge.say(wording.NO_VASODILATOR, RAS, supports="alternative")
-    else:
-        discharge.say(wording.OTHER_RENAL_ADVICE, RAS)
-    reasons = dict.fromkeys((RAS, MRA), "kidney_function")
-    return discharge.plan(contraindication=reasons, alternative={RAS: "reason_for_none" if explained else "none"})
-
-
-@twins("Whether the EF was 40%, or just above.", ef_at_limit="yes", ef_just_above=("lack_of_data", "billing_code"))
-def ef_threshold(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, echo=False)
-    above = patient.between(41, 44)
-    discharge.echo(40 if variant == "ef_at_limit" else above)
-    return discharge.plan() if variant == "ef_at_limit" else discharge.unanswerable()
+    patient.usual(creatinine=limit + 0.2)
+    discharge.stay.keep("creatinine", limit + 0.1, limit + 0.5)
+    discharge.stay.write("course", wording.KIDNEYS, under="ckd4")
+    discharge.say(wording.NO_VASODILATOR)
+    return discharge
 
 
 @twins(
-    "Whether the low EF is the new one or the old one.",
-    ef_has_fallen="yes",
-    ef_has_recovered=("lack_of_data", "outside_window"),
+    "Whether the last creatinine, the only one below the limit, is void.",
+    hazards=("void_result", "window_edge", "lookalike_item", "copied_forward"),
+    last_creatinine_void="yes",
+    last_creatinine_stands=("no", "outside_window"),
 )
-def two_echoes(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, echo=False)
-    high = patient.between(52, 58)
-    old, new = (high, discharge.low) if variant == "ef_has_fallen" else (discharge.low, high)
-    discharge.stay.write("pmh", [text.replace("NN", f"{old:g}") for text in wording.OLD_ECHO], decoy="outside_window")
-    discharge.echo(new)
-    return discharge.plan() if variant == "ef_has_fallen" else discharge.unanswerable()
+def last_creatinine(patient: Patient, variant: str) -> Plan:
+    discharge, limit = with_poor_kidneys(patient), patient.settings.creatinine_limit
+    stay, is_void = discharge.stay, variant == "last_creatinine_void"
+    last = stay.routine_draws()[-1]
+    before = stay.routine_draws(end=last - 8 * HOUR)[-1]
+    stay.skip(*CHEMISTRY, start=before + HOUR / 60)
+    stay.lab("creatinine", before, round(limit + 0.1, 1))
+    stay.lab("creatinine", last, round(limit - 0.2, 1), spurious=True, doubt="diluted" if is_void else "cleared")
+    return discharge.plan(last_creatinine=limit + 0.1 if is_void else limit - 0.2, alternative="reason_for_none")
 
 
 @twins(
-    "Whether an earlier summary gives the EF that this one lacks.",
-    ef_in_earlier_summary="no",
-    ef_never_measured=("lack_of_data", "billing_code"),
+    "Whether the last creatinine was drawn just inside the hours before discharge, or just before them.",
+    hazards=("silent_gap", "draw_vs_result", "window_edge", "lookalike_item"),
+    creatinine_recent=("no", "outside_window"),
+    creatinine_too_old=("lack_of_data", "outside_window"),
 )
-def earlier_echo(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, MRA, echo=False)
-    discharge.say(wording.ECHO_NO_NUMBER, MRA)
-    discharge.defer(MRA)
-    if variant == "ef_in_earlier_summary":
-        discharge.echo(discharge.low, discharge.earlier[0])
-        return discharge.plan()
-    discharge.earlier[0].write("course", wording.ECHO_NO_NUMBER, title=wording.TITLES)
-    return discharge.unanswerable(ejection_fraction=None)
-
-
-@twins("Whether the summary itemizes the discharge drugs.", list_lacks_beta_blocker="no", list_missing="lack_of_data")
-def missing_list(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, BETA)
-    if variant == "list_lacks_beta_blocker":
-        return discharge.plan(contraindication={BETA: "none"})
-    discharge.stay.write("discharge_medications", wording.NO_LIST, replace=True)
-    return discharge.unanswerable(discharge_list=False)
+def stale_creatinine(patient: Patient, variant: str) -> Plan:
+    discharge, settings = with_poor_kidneys(patient), patient.settings
+    stay, is_recent = discharge.stay, variant == "creatinine_recent"
+    opens, margin = stay.end - settings.creatinine_hours * HOUR, timedelta(minutes=patient.between(25, 50))
+    value = round(settings.creatinine_limit - 0.1, 1)
+    stay.skip(*CHEMISTRY, start=opens - 3 * HOUR)
+    stay.lab("creatinine", opens + (margin if is_recent else -margin), value, reported=opens + margin + HOUR)
+    return discharge.plan(last_creatinine=value if is_recent else None)
 
 
 @twins(
-    "Whether the bar to a beta blocker is settled.", slow_heart_settled="yes", slow_heart_disputed="medically_ambiguous"
+    "Whether a gated CT, made after the echo that every summary repeats, still showed a weak ventricle.",
+    hazards=("distant_note", "copied_forward", "no_key_word", "billing_code"),
+    large=True,
+    still_reduced_on_ct="yes",
+    recovered_on_ct=("lack_of_data", "billing_code"),
+)
+def gated_scan(patient: Patient, variant: str) -> Plan:
+    discharge = Discharge(patient, echo=False)
+    recent, high = discharge.recent(), patient.settings.ef_limit + patient.between(10, 16)
+    fraction = discharge.low if variant == "still_reduced_on_ct" else high
+    scanned, earlier = recent[max(0, len(recent) - 2)], recent[-1]
+    discharge.echo(earlier if earlier is not scanned else discharge.history[1], discharge.low - 1)
+    discharge.stay.write("course", with_figure(wording.NO_ECHO, discharge.low - 1), under="hfref")
+    findings = {"heart": with_figure(wording.GATED_HEART, fraction)}
+    scanned.image("cta_chest", scanned.at(hours=20), indication=wording.GATED_INDICATION, findings=findings)
+    return discharge.plan(ejection_fraction=fraction)
+
+
+@twins(
+    "Whether the echo that the summary repeats was made recently enough, with a class put off either way.",
+    hazards=("silent_gap", "distant_note", "copied_forward", "billing_code"),
+    large=True,
+    echo_recent_enough="no",
+    echo_too_old=("lack_of_data", "billing_code"),
+)
+def old_echo(patient: Patient, variant: str) -> Plan:
+    discharge, is_recent = Discharge(patient, MRA, echo=False), variant == "echo_recent_enough"
+    inside = discharge.recent()[-1]
+    outside = next(s for s in discharge.history if (discharge.stay.end - s.end).days > patient.settings.ef_days + 3)
+    discharge.echo(inside if is_recent else outside, discharge.low)
+    for stay in [discharge.stay, outside if is_recent else inside]:
+        stay.write("course", with_figure(wording.NO_ECHO, discharge.low), under="hfref")
+    discharge.stay.write("transitional", filled(wording.DEFERRED, discharge.drugs[MRA]), decoy="held_drug")
+    return discharge.plan(ejection_fraction=discharge.low if is_recent else None)
+
+
+@twins(
+    "Whether an addendum moves the ejection fraction to the limit, or past it.",
+    hazards=("addendum", "no_key_word", "copied_forward", "billing_code"),
+    corrected_to_the_limit="yes",
+    corrected_past_the_limit=("lack_of_data", "outside_window"),
+)
+def corrected_echo(patient: Patient, variant: str) -> Plan:
+    discharge, limit, over = Discharge(patient, echo=False), patient.settings.ef_limit, patient.between(3, 7)
+    fraction = limit if variant == "corrected_to_the_limit" else limit + over
+    discharge.echo(discharge.stay, limit - patient.between(4, 7))
+    discharge.stay.addendum(with_figure(wording.EF_CORRECTED, fraction), days=patient.between(3, 9))
+    return discharge.plan(ejection_fraction=fraction)
+
+
+@twins(
+    "Whether a second cardiologist read the pauses as the first did.",
+    hazards=("conflicting_sources", "passing_mention", "no_key_word", "negated_mention"),
+    slow_heart_agreed="yes",
+    slow_heart_disputed="medically_ambiguous",
 )
 def slow_heart(patient: Patient, variant: str) -> Plan:
-    patient.usual(hr=56)
-    discharge = Discharge(patient, BETA)
-    stay, settled = discharge.stay, variant == "slow_heart_settled"
-    stay.trend("hr", (stay.arrival, 62), (stay.end, 55))
-    discharge.say(wording.BRADYCARDIA if settled else wording.BRADYCARDIA_DISPUTED, BETA, supports="contraindication")
-    discharge.say(wording.NO_IVABRADINE, BETA, supports="alternative")
-    reason = "clinical" if settled else "disputed"
-    return discharge.plan(contraindication={BETA: reason}, alternative={BETA: "reason_for_none"})
+    patient.usual(hr=62)
+    discharge, agreed = Discharge(patient, BETA), variant == "slow_heart_agreed"
+    discharge.say(wording.SLOW_HEART)
+    discharge.stay.write("transitional", wording.STRIPS_ARE_BLOCK if agreed else wording.STRIPS_ARE_ARTIFACT)
+    return discharge.plan(contraindication={BETA: "clinical" if agreed else "disputed"})
 
 
 @twins(
-    "Whether a history of angioedema was ruled out or left open.",
-    angioedema_ruled_out=("no", "negated_mention"),
-    angioedema_disputed="medically_ambiguous",
+    "Whether, in an earlier admission, the cardiologist shared the allergist's view of a swollen lip.",
+    hazards=("conflicting_sources", "distant_note", "no_key_word", "passing_mention"),
+    both_blame_the_tooth="no",
+    lip_swelling_disputed=("medically_ambiguous", "negated_mention"),
 )
-def doubtful_angioedema(patient: Patient, variant: str) -> Plan:
-    discharge = Discharge(patient, RAS)
-    discharge.vasodilators()
-    if variant == "angioedema_ruled_out":
-        discharge.say(wording.ANGIOEDEMA_EXCLUDED, RAS, decoy="negated_mention")
-        return discharge.plan(contraindication={RAS: "none"})
-    discharge.say(wording.ANGIOEDEMA_DISPUTED, RAS, supports="contraindication")
-    return discharge.plan(contraindication={RAS: "disputed"}, alternative={RAS: "substitute"})
+def swollen_lip(patient: Patient, variant: str) -> Plan:
+    discharge, agreed = Discharge(patient, RAS), variant == "both_blame_the_tooth"
+    discharge.takes_vasodilators()
+    second = wording.CARDIOLOGIST_BLAMES_THE_TOOTH if agreed else wording.CARDIOLOGIST_BLAMES_THE_DRUG
+    discharge.history[int(patient.between(1, 2))].write(
+        "course", f"{wording.BLAMED_ON_A_TOOTH} {second}", under="routine"
+    )
+    return discharge.plan(intolerance={RAS: "ruled_out" if agreed else "disputed"})

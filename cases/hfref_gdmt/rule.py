@@ -1,228 +1,238 @@
-"""policies/heart-failure-therapy.md, applied to a chart."""
+"""CAR-120, its definitions and its practice notices, applied to a chart."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
 from pytest_clinicare import Auditor, Event, Events
 
 RAS, BETA, MRA, SGLT2 = "ras_inhibitor", "beta_blocker", "mra", "sglt2_inhibitor"
+# For each class, the form's option for each drug, by how its name begins.
 DRUGS = {
-    RAS: {"sacubitril_valsartan": "sacubitril|entresto", "ace_inhibitor": r"[a-z]pril\b", "arb": r"sartan\b"},
-    BETA: {
-        "carvedilol": "carvedilol",
-        "metoprolol_succinate": "metoprolol succinate|toprol XL",
-        "bisoprolol": "bisoprolol",
-    },
-    MRA: {"spironolactone": "spironolactone", "eplerenone": "eplerenone"},
-    SGLT2: {"empagliflozin": "empagliflozin", "dapagliflozin": "dapagliflozin"},
+    RAS: {"Lisinopril": "ace_inhibitor", "Losartan": "arb", "Sacubitril": "sacubitril_valsartan"},
+    BETA: {"Carvedilol": "carvedilol", "Metoprolol Succinate": "metoprolol_succinate", "Bisoprolol": "bisoprolol"},
+    MRA: {"Spironolactone": "spironolactone", "Eplerenone": "eplerenone"},
+    SGLT2: {"Empagliflozin": "empagliflozin", "Dapagliflozin": "dapagliflozin"},
 }
-CLASSES = {
-    RAS: r"\b(ACE inhibitors?|ACEi|ARBs?|ARNI)\b",
-    BETA: r"\bbeta.block",
-    MRA: r"\bMRA\b|aldosterone antagonist",
-    SGLT2: r"\bSGLT-?2",
+SUBSTITUTE = ("HydrALAZINE", "Isosorbide Dinitrate")
+BINDERS = ("Patiromer", "Zirconium", "Polystyrene")
+LIST = "Discharge Medications"
+AN_EF = ["The left ventricular ejection fraction (LVEF, EF) was 30%."]
+AN_INTOLERANCE = {
+    RAS: ["He had angioedema, with swelling of the lips and tongue, on the ACE inhibitor lisinopril."],
+    SGLT2: ["She had diabetic ketoacidosis (DKA), with ketones, on the SGLT2 inhibitor empagliflozin."],
 }
-# For each pillar, its class and then some of its drugs, as a note would name them.
-NAMES = {
-    RAS: ("An ACE inhibitor", "Lisinopril", "Losartan"),
-    BETA: ("A beta blocker", "Carvedilol", "Metoprolol succinate", "Bisoprolol"),
-    MRA: ("An MRA", "Spironolactone", "Eplerenone"),
-    SGLT2: ("An SGLT2 inhibitor", "Empagliflozin", "Dapagliflozin"),
-}
-# The policy's line for each pillar, substitute and kind of contraindication.
-PILLAR_LINES = {
-    RAS: "Renin-angiotensin inhibitor: an",
-    BETA: "Beta blocker: carvedilol",
-    MRA: "Mineralocorticoid receptor antagonist (MRA)",
-    SGLT2: "SGLT2 inhibitor: empagliflozin",
-}
-SUBSTITUTE_LINES = {RAS: "The substitute for a renin", BETA: "The substitute for a beta"}
-REASON_LINES = {
-    "potassium": "Potassium: high potassium",
-    "kidney_function": "Kidney function: it excuses",
-    "clinical": "Clinical, taken at",
-    "disputed": "A contraindication is disputed if",
-    "none": "Nothing else excuses a gap",
-}
-CLINICAL = {
-    RAS: "|angioedema",
-    BETA: "|bradycardia|heart block|bronchospasm",
-    MRA: "",
-    SGLT2: r"|ketoacidosis|\bDKA\b|type 1 diabetes|genital infections",
-}
-POTASSIUM_LIMITS = {RAS: 5.5, MRA: 5.0}
-SUBSTITUTES = {RAS: ("hydralazine", "isosorbide dinitrate"), BETA: ("ivabradine",)}
-
-EF = r"\b(?:LVEF|EF|ejection fraction)\b[^.%\d]{0,15}(\d\d)(?: ?- ?(\d\d))? ?%"
-OLD = r"\byears? ago\b|\bpreviously\b"
-ITEM = r"\b\d[\d.]* ?(mg|mcg|units?|tab)\b"
-HELD = r"\bHELD\b|\bon hold\b"
-WITHHELD = r"\b(avoid(ed|ing)|contraindicated|precludes|advised against|left off|stay off|held|stopped)\b"
-DISMISSED = r"\b(ruled out|never had|no bar|no history|found no)\b"
-DISPUTED = r"\bdisagreed\b|could not tell|remains unclear"
-NO_SUBSTITUTE = r"not an option|not a candidate|\bdeclined\b|(stopped|rejected) because"
+# What each class comes to, from the worst, with the verdict that it gives.
+FAILED, UNDETERMINED, DISPUTED, MET = "no", "lack_of_data", "medically_ambiguous", "yes"
 
 
-@dataclass(frozen=True)
-class Gap:
-    pillar: str
-    reason: str
-    stated: Events
-    result: Events | None
-    """The test on which the reason stands or falls."""
-    holds: bool
-    alternative: tuple[str, Events] | None
+@dataclass
+class Review:
+    """What one class comes to, the findings that show it, and the lines of the policy that say so."""
 
-    @property
-    def faulty(self) -> bool:
-        return not self.holds or (self.alternative is not None and self.alternative[0] == "none")
+    outcome: str = MET
+    findings: dict[str, tuple[Any, Events, dict[str, Any]]] = field(default_factory=dict)
+    spare: set[str] = field(default_factory=set)
+    """The findings without which the outcome would be the same."""
+    lines: list[str] = field(default_factory=list)
+
+    def add(self, name: str, value: Any, evidence: Events, **options: Any) -> None:
+        self.findings[name] = value, evidence, options
+
+    def needs(self, name: str) -> bool:
+        return name in self.findings and name not in self.spare
 
 
 def decide(audit: Auditor) -> str:
-    said = audit.sentences()
-    section = said.where(lambda sentence: sentence.section == "Discharge Medications")
-    items = section.matching(ITEM, examples=["Discharge Medications: furosemide daily", "1. Aspirin 81 mg PO DAILY"])
-    fraction, stated, outdated, searched = ejection_fraction(audit, said)
-    reduced = fraction is not None and fraction <= 40
-    # An EF that is not reduced and a missing list each leave the case open.
-    audit.report(
-        "ejection_fraction",
-        fraction,
-        stated,
-        decisive=bool(items) or not reduced,
-        route=() if reduced else "fraction",
-        decoys={"outside_window": outdated},
-        rules_out=searched if items or not reduced else (),
-    )
-    if reduced or not items:
-        audit.report("discharge_list", bool(items), items, decisive=not items, route="list", context=section)
-    if not (reduced and items):
-        audit.cite("Lack of Data: the summary does not" if reduced else "Lack of Data: no EF is on record")
+    if not is_covered(audit):
+        return "lack_of_data"
+    items = audit.noted("discharge_medication", section=LIST, examples=["1. Aspirin 81 mg PO DAILY"])
+    audit.report("discharge_list", bool(items), items, decisive=not items)
+    if not items:
         return "lack_of_data"
 
-    taking = section.matching(ITEM, unless=HELD)
-    lines = {
-        pillar: taking.matching("|".join(drugs.values()), examples=[f"{name} daily." for name in NAMES[pillar][1:]])
-        for pillar, drugs in DRUGS.items()
+    reviews = {pillar: review_class(audit, pillar) for pillar in DRUGS}
+    outcomes = {review.outcome for review in reviews.values()}
+    verdict = next(outcome for outcome in (FAILED, UNDETERMINED, DISPUTED, MET) if outcome in outcomes)
+    audit.cite("Therapy meets the standard when")
+    report_reviews(audit, reviews, verdict)
+    lines = [prescribed(audit, *drugs) for drugs in DRUGS.values()]
+    shown = [line for found in lines for line in found]
+    audit.report("scorecard", sum(map(bool, lines)), shown or items, decisive=False, context=items)
+    return verdict
+
+
+def report_reviews(audit: Auditor, reviews: dict[str, Review], verdict: str) -> None:
+    """Report each finding once. Any one failure settles the case, and any other verdict needs every class."""
+    needed = {pillar: review for pillar, review in reviews.items() if verdict != FAILED or review.outcome == FAILED}
+    audit.cite(*(line for review in needed.values() for line in review.lines))
+    findings = {
+        (name, each[2].get("key")): each for review in reviews.values() for name, each in review.findings.items()
     }
-    gaps = [examine(audit, pillar, said, taking) for pillar in DRUGS if not lines[pillar]]
-    # Any one faulty gap settles the case, so each is a route. With none, every pillar is decisive.
-    faults = [gap for gap in gaps if gap.faulty]
-    at_fault = [gap.pillar for gap in faults]
-
-    def needed(pillar: str, when: bool = True) -> dict[str, Any]:
-        return {"decisive": when and (pillar in at_fault or not faults), "route": pillar if faults else ()}
-
-    course = said.where(lambda sentence: sentence.section == "Brief Hospital Course")
-    told = {pillar: course.matching("|".join(DRUGS[pillar].values())) for pillar in DRUGS if lines[pillar]}
-    for pillar, found in lines.items():
-        report_drug(audit, pillar, found, section - taking, told.get(pillar, Events()), needed(pillar))
-    prescribed = [line for found in lines.values() for line in found]
-    context = sum(told.values(), section)
-    audit.report("scorecard", len(DRUGS) - len(gaps), prescribed or items, decisive=False, context=context)
-    for gap in gaps:
-        # One that holds would outrank one that fails or is disputed.
-        need, is_weak = needed(gap.pillar), not gap.holds or gap.reason == "disputed"
-        stronger = gap.stated if is_weak and need["decisive"] else ()
-        audit.report("contraindication", gap.reason, gap.stated, key=gap.pillar, rules_out=stronger, **need)
-        if gap.alternative:
-            audit.report("alternative", *gap.alternative, key=gap.pillar, **needed(gap.pillar, gap.holds))
-    for name, reason in [("peak_potassium", "potassium"), ("last_creatinine", "kidney_function")]:
-        tested = [gap for gap in gaps if gap.reason == reason]
-        if tested and (result := tested[0].result):
-            failed = [gap.pillar for gap in tested if not gap.holds]
-            decisive = bool(failed) or not faults
-            rival = other_result(audit, result, reason, failed) if decisive else ()
-            audit.report(name, result.value, result, decisive=decisive, route=failed, rules_out=rival)
-
-    audit.cite(*(PILLAR_LINES[pillar] for pillar in at_fault[:1] or DRUGS))
-    for gap in faults[:1] or gaps:
-        audit.cite(REASON_LINES[gap.reason])
-        if gap.holds:
-            audit.cite(SUBSTITUTE_LINES.get(gap.pillar, "have no substitute, so"))
-        if section.matching(HELD).matching("|".join(DRUGS[gap.pillar].values())):
-            audit.cite("A drug that the list marks as held")
-    if faults:
-        audit.cite("No: some gap needs an alternative" if faults[0].holds else "No: some gap has no contraindication")
-        return "no"
-    disputed = any(gap.reason == "disputed" for gap in gaps)
-    audit.cite("Medically Ambiguous: the contraindication" if disputed else "Yes: otherwise")
-    return "medically_ambiguous" if disputed else "yes"
+    for (name, key), (value, evidence, options) in findings.items():
+        routes = [pillar for pillar, review in needed.items() if key in (None, pillar) and review.needs(name)]
+        audit.report(name, value, evidence, decisive=bool(routes), route=routes * (verdict == FAILED), **options)
 
 
-def other_result(audit: Auditor, result: Events, reason: str, failed: list[str]) -> Events:
-    """The search for a result just on the other side of the limit, which would have been picked instead."""
-    if reason == "kidney_function":
-        later = audit.labs("creatinine").between(result[0].time + timedelta(minutes=10), audit.admission.end)
-        return later.where(lambda _: False, valuenum=2.1 if failed else 2.0)
-    if not failed:
-        return Events()
-    return audit.labs("potassium").where(lambda _: False, valuenum=min(POTASSIUM_LIMITS[pillar] for pillar in failed))
+def is_covered(audit: Auditor) -> bool:
+    """Report the current ejection fraction, and return whether it is reduced."""
+    end = audit.admission.end
+    stays = {stay["hadm_id"] for stay in audit.admissions() if stay.end <= end}
+    notes = all_notes(audit).where(lambda note: note["hadm_id"] in stays or note.time <= end)
+    recent = notes.where(lambda note: note.time >= end - timedelta(days=audit.settings.ef_days))
+    latest = audit.noted("ef", of=recent, examples=AN_EF)
+    if latest:
+        since = recent.where(lambda note: note.time >= latest[-1].time)
+        latest = audit.noted("ef", of=since, examples=AN_EF).last()
+    others = audit.noted("ef", of=notes) + audit.noted("ef_by_history", of=notes)
+    agreeing = others.where(lambda stated: stated.value == latest.value)
+    audit.report(
+        "ejection_fraction",
+        latest.value,
+        latest,
+        context=agreeing,
+        decoys={"outside_window": others - agreeing},
+        rules_out=latest if latest else (),
+    )
+    return latest.value is not None and latest.value <= audit.settings.ef_limit
 
 
-def percent(sentence: Event) -> float:
-    low, high = re.findall(EF, sentence.text or "", re.IGNORECASE)[-1]
-    return (float(low) + float(high or low)) / 2
+def all_notes(audit: Auditor) -> Events:
+    return audit.notes("discharge", "any") + audit.notes("radiology", "any")
 
 
-def ejection_fraction(audit: Auditor, said: Events) -> tuple[float | None, Events, Events, Events]:
-    """The latest EF, its sentences or else the search for one, those of an older one, and the search for a later."""
-    earlier = {admission["hadm_id"] for admission in audit.admissions() if admission.time < audit.admission.time}
-    notes = [note for note in audit.notes(hadm_id="any") if note["hadm_id"] in earlier]
-    searched = Events()
-    for note in [None, *reversed(notes)]:
-        sentences = said if note is None else audit.sentences(Events((note,)))
-        stated = sentences.matching(EF, examples=["LVEF 30%.", "The ejection fraction was 30%."])
-        if stated:
-            value = percent(((stated - stated.matching(OLD)) or stated)[-1])
-            agreeing = Events(tuple(sentence for sentence in stated if percent(sentence) == value))
-            return value, agreeing, stated - agreeing, searched + stated
-        searched += stated
-    return None, searched, Events(), Events()
+def naming(*names: str) -> Callable[[Event], bool]:
+    return lambda line: line.name.startswith(names)
 
 
-def examine(audit: Auditor, pillar: str, said: Events, taking: Events) -> Gap:
-    examples = [f"{name} is contraindicated." for name in NAMES[pillar]]
-    named = said.matching("|".join([CLASSES[pillar], *DRUGS[pillar].values()]), examples=examples)
-    named = named.where(lambda sentence: sentence.section != "Family History")
-    withheld = named.matching(WITHHELD, unless=f"{DISMISSED}|{DISPUTED}")
-    clinical = f"allergic|hypotension{CLINICAL[pillar]}"
-    allergy = named.where(lambda sentence: sentence.section == "Allergies")
-    result = None
-    if stated := withheld.matching(clinical) + allergy:
-        reason, holds = "clinical", True
-    elif pillar in POTASSIUM_LIMITS and (stated := withheld.matching("hyperkalemia|(high|elevated) potassium")):
-        result = audit.labs("potassium").highest()
-        reason, holds = "potassium", (result.value or 0) >= POTASSIUM_LIMITS[pillar]
-    elif pillar != BETA and (stated := withheld.matching(r"\b(renal function|kidney|CKD|AKI|creatinine)\b")):
-        result = audit.labs("creatinine").where(lambda drawn: drawn.value).last()
-        reason, holds = "kidney_function", (result.value or 0) > 2.0
-    elif stated := named.matching(clinical).matching(DISPUTED):
-        reason, holds = "disputed", True
+def prescribed(audit: Auditor, *names: str) -> Events:
+    """Return the lines that prescribe any of these drugs, as the addenda leave the list."""
+    examples = [f"{name} 25 mg PO DAILY" for name in names]
+    lines = audit.noted("discharge_medication", section=LIST, examples=examples)
+    added = audit.noted("added", examples=[f"Correction to the discharge medications: add {' or '.join(names)}."])
+    struck = [each.name for each in audit.noted("struck")]
+    return (lines.where(lambda line: not naming(*struck)(line)) + added).where(naming(*names))
+
+
+def review_class(audit: Auditor, pillar: str) -> Review:
+    review, names = Review(), DRUGS[pillar]
+    lines = prescribed(audit, *names)
+    drug = next((option for name, option in names.items() if lines.where(naming(name))), "none")
+    correction = [f"Correction to the discharge medications: {' or '.join(names)} was listed in error."]
+    struck = audit.noted("struck", examples=correction)
+    listed = (audit.noted("discharge_medication") + audit.noted("held_line")).where(naming(*names))
+    options = {"decoys": {"held_drug": listed - lines}, "rules_out": struck if lines else ()}
+    review.add("discharge_drug", drug, lines, key=pillar, context=struck.where(naming(*names)), **options)
+
+    state = intolerance(audit, pillar, review) if pillar in AN_INTOLERANCE else "none"
+    if state == "disputed":
+        review.outcome = DISPUTED
+    elif state == "established":
+        review.outcome = FAILED if lines else MET
+        review.lines.append("To prescribe any drug of a class" if lines else "A lasting intolerance excuses the gap")
+    elif not lines:
+        review.outcome = admission_reason(audit, pillar, review)
+        # A gap that this admission's own reason excuses needs no search of the older notes.
+        review.spare |= {"intolerance"} if review.outcome == MET else set()
+    if review.outcome == DISPUTED:
+        review.lines.append("Where two clinicians or services")
+    if pillar == RAS and not lines:
+        substitute(audit, review)
+    return review
+
+
+def intolerance(audit: Auditor, pillar: str, review: Review) -> str:
+    """Add the state of a lasting intolerance to the review, as the last admission that gives an account has it."""
+    notes = all_notes(audit).where(lambda note: note.time <= audit.admission.end + timedelta(days=30))
+    found = audit.noted("intolerance", pillar, of=notes, examples=AN_INTOLERANCE[pillar])
+    denied = audit.noted("intolerance_denied", pillar, of=notes)
+    listed = audit.noted("intolerance_listed", pillar, of=notes, examples=AN_INTOLERANCE[pillar])
+    latest = Events((found + denied).last().items)
+    holds, fails = latest - denied, latest - found
+    if holds and fails:
+        state, evidence = "disputed", latest
+    elif fails:
+        state, evidence = "ruled_out", fails
+        review.lines.append("An intolerance ends only when")
     else:
-        return Gap(pillar, "none", stated, None, False, None)
-    return Gap(pillar, reason, stated, result, holds, alternative(pillar, said, taking))
+        state, evidence = "established" if found + listed else "none", found + listed
+    later = found if state == "established" else ()
+    options = {"context": found + denied + listed, "rules_out": later}
+    review.add("intolerance", state, evidence, key=pillar, **options)
+    return state
 
 
-def alternative(pillar: str, said: Events, taking: Events) -> tuple[str, Events] | None:
-    if pillar not in SUBSTITUTES:
-        return None
-    drugs = SUBSTITUTES[pillar]
-    if all(taking.matching(drug) for drug in drugs):
-        return "substitute", taking.matching("|".join(drugs))
-    examples = [f"{drugs[0].capitalize()} is not an option.", "No alternative is safe for her."]
-    explained = said.matching("|".join(drugs), examples=examples).matching(NO_SUBSTITUTE)
-    return "reason_for_none" if explained else "none", explained.with_reason()
+def reasons(audit: Auditor, pillar: str) -> Events:
+    example = f"{', '.join(DRUGS[pillar])} and their class are contraindicated, and were held."
+    return audit.noted("reason", examples=[example]).where(lambda reason: reason["pillar"] == pillar)
 
 
-def report_drug(
-    audit: Auditor, pillar: str, lines: Events, not_taken: Events, told: Events, need: dict[str, Any]
-) -> None:
-    """Report a pillar's drug and dose. What the hospital course `told` of the drug may stand beside its line."""
-    drug = next((name for name, pattern in DRUGS[pillar].items() if lines.matching(pattern)), "none")
-    decoys = {"held_drug": not_taken.matching(HELD)}
-    audit.report("discharge_drug", drug, lines, key=pillar, context=told, decoys=decoys, **need)
-    if lines and (dose := re.search(r"(\d+(?:\.\d+)?) ?mg", lines[0].text or "")):
-        audit.report("discharge_dose", float(dose[1]), lines, key=pillar, decisive=False, context=told, decoys=decoys)
+def admission_reason(audit: Auditor, pillar: str, review: Review) -> str:
+    """Add the summary's reason for a gap to the review, with the result that tests it, and return the outcome."""
+    stated = reasons(audit, pillar)
+    kind = stated[0]["kind"] if stated else "none"
+    against = audit.noted("no_bar").where(naming(pillar))
+    if stated and against:
+        review.add("contraindication", "disputed", stated + against, key=pillar)
+        return DISPUTED
+    review.add("contraindication", kind, stated, key=pillar, rules_out=stated if kind == "clinical" else ())
+    if kind == "potassium":
+        return potassium(audit, pillar, review)
+    if kind == "kidney_function":
+        return kidney_function(audit, review)
+    review.lines += ["Symptomatic hypotension excuses"] * bool(stated)
+    return MET if stated else FAILED
+
+
+def is_hemolyzed(result: Event) -> bool:
+    comment = (result["comments"] or "").lower()
+    return "hemoly" in comment and "not hemoly" not in comment and "no hemoly" not in comment
+
+
+def potassium(audit: Auditor, pillar: str, review: Review) -> str:
+    settings, results = audit.settings, audit.labs("potassium")
+    spoiled = results.where(is_hemolyzed)
+    peak = (results - spoiled).highest()
+    every = audit.labs("potassium", None, audit.admission.end)
+    decoys = {"void_result": spoiled + audit.labs("potassium", void=True), "outside_window": every - results}
+    review.add("peak_potassium", peak.value, peak, decoys=decoys)
+    if peak.value is None:
+        return UNDETERMINED
+    limit = settings.potassium_limit if pillar == MRA else settings.ras_potassium_limit
+    is_revised = pillar == MRA and audit.amended and audit.admission.end.date() >= settings.revised_from
+    if is_revised and limit <= peak.value < settings.revised_potassium_limit:
+        binder = audit.doses(BINDERS)
+        review.add("binder_given", bool(binder), binder, context=audit.doses(BINDERS, given=False))
+        review.lines.append("Too many patients lose their MRA")
+        return MET if binder else FAILED
+    return MET if peak.value >= limit else FAILED
+
+
+def kidney_function(audit: Auditor, review: Review) -> str:
+    end = audit.admission.end
+    last = audit.labs("creatinine", end - timedelta(hours=audit.settings.creatinine_hours), end).last()
+    decoys = {
+        "void_result": audit.labs("creatinine", void=True),
+        "outside_window": audit.labs("creatinine") - last.pool,
+    }
+    review.add("last_creatinine", last.value, last, decoys=decoys)
+    if last.value is None:
+        return UNDETERMINED
+    return MET if last.value > audit.settings.creatinine_limit else FAILED
+
+
+def substitute(audit: Auditor, review: Review) -> None:
+    """Add what stands in for a renin-angiotensin inhibitor to the review, and fail the class if nothing does."""
+    first, second = (prescribed(audit, name) for name in SUBSTITUTE)
+    explained = audit.noted("no_substitute", examples=["Hydralazine with isosorbide, a nitrate, is not an option."])
+    struck = audit.noted("struck", examples=["Correction: hydralazine or isosorbide was listed in error."])
+    if first and second:
+        review.add("alternative", "substitute", first + second, rules_out=struck)
+    else:
+        value = "reason_for_none" if explained else "none"
+        review.add("alternative", value, explained, context=first + second + struck)
+    if not (first and second) and not explained:
+        review.outcome, review.spare = FAILED, review.findings.keys() - {"discharge_drug", "alternative"}
+    elif review.outcome == FAILED:
+        review.spare.add("alternative")

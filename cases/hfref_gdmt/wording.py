@@ -1,6 +1,5 @@
-"""What the summaries say about the ventricle and its drugs. DRUG, LINE and NN are filled in by the chart."""
+"""What the notes say about the ventricle and its drugs. DRUG, NAME, LINE and NN are filled in by the chart."""
 
-TITLES = ["Cardiomyopathy", "Heart failure regimen", "GDMT", "Neurohormonal blockade"]
 LINES = {
     "lisinopril": ("Lisinopril", 5, "DAILY"),
     "losartan": ("Losartan Potassium", 25, "DAILY"),
@@ -13,121 +12,119 @@ LINES = {
     "dapagliflozin": ("Dapagliflozin", 10, "DAILY"),
     "hydralazine": ("HydrALAZINE", 25, "TID"),
     "isosorbide_dinitrate": ("Isosorbide Dinitrate", 20, "TID"),
+    "potassium_chloride": ("Potassium Chloride", 20, "DAILY"),
 }
 
+_VALVES = "[mild MR|trace MR|mild TR|mild to moderate MR|no significant valve disease]"
 ECHO = [
-    "[TTE|Echocardiogram] this admission [showed|demonstrated] an LVEF of NN%, with [mild|trace] mitral regurgitation.",
-    "On [repeat|inpatient] echo the ejection fraction was NN%[ by biplane|], and there was no effusion or thrombus.",
-    "TTE on hospital day 2: EF NN%, [normal RV size|mild TR], no significant aortic stenosis.",
+    f"[TTE|Echocardiogram|Echo] [this admission|on hospital day 2|in house] [showed|demonstrated|gave] <<ef=NN: an LVEF of NN%>>, with {_VALVES}.",
+    f"On [repeat|inpatient] [echo|TTE] [this stay|here] <<ef=NN: the ejection fraction was NN%>>[ by biplane|], with {_VALVES} and no [effusion|thrombus].",
 ]
-OLD_ECHO = [
-    "Cardiomyopathy, EF NN% on TTE [five|six] years ago",
-    "Outside echo [six|seven] years ago with LVEF NN%",
+NO_ECHO = [
+    "[TTE|Echo] was not repeated [this stay|in house]; <<ef_by_history=NN: LVEF is NN%>> [by history|per {his} problem list].",
+    "{He} carries <<ef_by_history=NN: an EF of NN%>>, and [echo|TTE] was left to {his} [cardiologist|clinic team].",
 ]
-ECHO_NO_NUMBER = [
-    "[TTE|Echocardiogram] was attempted, but windows were too poor to estimate the ejection fraction.",
-    "{He} could not lie flat for the echo, so the study was abandoned before the EF was measured.",
-    "An echo to measure the LVEF could not be scheduled before discharge and will be done as an outpatient.",
-]
+LISTED_EF = "[Dilated|Nonischemic|Idiopathic] cardiomyopathy, <<ef_by_history=NN: [EF|LVEF] NN%>>"
+GATED_INDICATION = "[Chest discomfort|Interscapular pain], ECG-gated study to [assess|evaluate] the aorta"
+GATED_HEART = (
+    "[Scattered|Mild] coronary calcification and no pericardial effusion. [On cine reconstructions|Across the gated phases|By"
+    " volumetric analysis] the left ventricle [has no thrombus|shows no aneurysm|is of normal thickness], and"
+    " <<ef=NN: [ejects NN% of its end-diastolic volume|its stroke volume is NN% of end-diastolic volume]>>."
+)
+EF_CORRECTED = (
+    "[The echo lab|Dr. ___ of the echo lab|Cardiology] [has|has now] [finalized|signed|over-read] the study from this stay. The"
+    " [preliminary|fellow's] [figure|estimate] in the summary came from [foreshortened|off-axis] views, and"
+    " <<ef=NN: [should read|is corrected to|is replaced by] NN%>> [on the contrast images|by biplane tracing|after retracing]."
+)
+
 REGIMEN = [
     "{His} cardiac medications were reviewed with [pharmacy|the heart failure service].",
     "{He} met the heart failure nurse for teaching, and doses will be [titrated|advanced] in clinic as tolerated.",
-    "{His} regimen was gone over with {him} [and {his} family |]before discharge.",
 ]
-ASIDES = [
-    "{His} sister had angioedema on lisinopril.",
-    "A brother needed a pacemaker for bradycardia.",
-    "{His} father had a weak heart and took spironolactone.",
+IN_THE_FAMILY = [
+    "{His} [sister|aunt] had angioedema on [lisinopril|an ACE inhibitor].",
+    "A [nephew|niece] has type 1 diabetes and has had ketoacidosis.",
 ]
-
 STARTED = ["DRUG was [started|added] on hospital day 3.", "We [introduced|began] DRUG once {he} was decongested."]
 DEFERRED = [
     "Starting DRUG is left to {his} outpatient cardiologist.",
     "[Consider|Would consider] adding DRUG at the first clinic visit.",
-    "DRUG was discussed, and can be [taken up|revisited] in clinic.",
-]
-FROM_PHARMACY = [
-    "DRUG is not on our formulary, so {he} will take the first dose at home from a supply delivered to the bedside.",
-    "Prior authorization for DRUG came through on the last day, and the prescription was filled before {he} left.",
-    "{He} goes home with a new prescription for DRUG, to begin [tomorrow|the morning after discharge].",
-]
-PAUSED = [
-    "DRUG was paused for the last [day|day or so] while the diuretic dose was adjusted; see the medication list.",
-    "We interrupted DRUG near the end of the stay so as to change one thing at a time.",
 ]
 HELD = [
-    "HELD- LINE This medication was held; do not restart until you see your cardiologist",
-    "LINE (ON HOLD until your clinic visit)",
-    "HELD- LINE Do not take until told to by your doctor",
-]
-RESUMED = [
-    "LINE This medication was paused in the hospital; take it again from today",
-    "LINE (RESUME on the day you get home)",
-]
-NO_LIST = [
-    "Reconciliation was not complete at the time of dictation; see the separate discharge worksheet",
-    "Please refer to the paper list given to the patient, not available for this summary",
-    "List to follow under separate cover",
+    "<<held_line=NAME: HELD- LINE>> This medication was held; do not restart until you see your cardiologist",
+    "<<held_line=NAME: LINE (ON HOLD until your clinic visit)>>",
 ]
 
-ANGIOEDEMA = [
-    "{He} had angioedema with airway swelling on lisinopril, so ACE inhibitors, ARBs and ARNI are all being avoided.",
-    "ACEi/ARB/ARNI are contraindicated by {his} history of angioedema, which recurred on losartan.",
-    "Given angioedema of the tongue on both lisinopril and valsartan, {he} is to stay off the whole class.",
-]
-ANGIOEDEMA_EXCLUDED = [
-    "A chart label of angioedema on lisinopril was ruled out by Allergy, who traced the swelling to a dental abscess.",
-    "{He} has never had angioedema on an ACE inhibitor; the old alert was {his} brother's and has been removed.",
-    "Allergy reviewed the old lip swelling and found no angioedema and no bar to an ACE inhibitor or ARB.",
-]
-ANGIOEDEMA_DISPUTED = [
-    "Allergy and Cardiology disagreed on whether old lip swelling on lisinopril was angioedema, and it was never settled.",
-    "We could not tell whether {his} facial swelling on an ACE inhibitor was angioedema or a dental abscess.",
-    "It remains unclear whether the swelling {he} had on losartan was angioedema, and the consultants were split.",
-]
+_CHECK = (
+    "[On pharmacy's review of the paperwork|After a query from the visiting nurse|On checking the signed prescriptions]"
+)
+STRUCK = (
+    f"{_CHECK}, <<struck=NAME: the line for DRUG [was carried onto the list in error|should not have been on the list]>>:"
+    " it [was canceled before {he} left|was never prescribed for home], and {he} [is not taking it|has no supply]."
+)
+SALT_CORRECTED = (
+    f"{_CHECK}, the metoprolol line [shows the inpatient order|was copied from the ward order] by mistake, and"
+    " <<added=Metoprolol Succinate XL: {he} [in fact left on|actually went home on|was sent home with] Toprol XL 50 mg daily>>"
+    " [in its place|instead]."
+)
+SALT_CONFIRMED = (
+    f"{_CHECK}, the metoprolol line [shows the inpatient order|was copied from the ward order] as intended, and"
+    " {he} [may be changed to|could later move to] Toprol XL 50 mg daily [in clinic|at follow-up]."
+)
+
+_ACE = "[Zestril|Vasotec|Altace|Prinivil|Lotensin]"
+_ASKED = "[Asked about|In going over|When we reviewed] [older prescriptions|pills {he} no longer takes|past medicines]"
+_DOCTOR = "{his} [internist|former cardiologist|doctor at the time]"
+SWELLING_ON_THE_DRUG = (
+    f"{_ASKED}, {{he}} [recalled|described] <<intolerance=ras_inhibitor: [a night in an outside ICU|an ambulance trip|an ED visit]"
+    f" with {{his}} tongue [too thick to talk|twice its size|filling {{his}} mouth], which {_DOCTOR} [blamed on|put down to] {_ACE}>>."
+)
+COUGH_ON_THE_DRUG = (
+    f"{_ASKED}, {{he}} [recalled|described] [a winter|some months|a long spell] with"
+    f" [a tickle in {{his}} throat and a dry cough|a hacking cough], which {_DOCTOR} [blamed on|put down to] {_ACE}."
+)
+LISTED_ANGIOEDEMA = "<<intolerance_listed=ras_inhibitor: Angioedema [on|due to] [lisinopril|ACE inhibitor]>>"
+_RECORDS = "[Allergy|The allergy service|An allergist] [went through|obtained and read|reviewed] the outside records of {his} old [puffy lip|fat lip|lip episode]"
+BLAMED_ON_A_TOOTH = (
+    f"{_RECORDS}, and <<intolerance_denied=ras_inhibitor: [concluded|is satisfied|found] that it was [a dental abscess|an infected tooth]"
+    " and [had nothing to do with|was not caused by] {his} [Zestril|Prinivil]>>."
+)
+BLAMED_ON_THE_DRUG = (
+    f"{_RECORDS}, and <<intolerance=ras_inhibitor: [concluded|is satisfied|found] that the swelling was no [dental abscess|infected tooth]"
+    " and [came from|was caused by] {his} [Zestril|Prinivil]>>."
+)
+_CARDIOLOGIST = (
+    "{His} cardiologist, [who saw the lip at the time|who treated that episode|reached by phone about the lip]"
+)
+CARDIOLOGIST_BLAMES_THE_DRUG = f"{_CARDIOLOGIST}, <<intolerance=ras_inhibitor: [maintains|is sure|holds] that [the drug|the pill] [caused|was behind] the swelling>>."
+CARDIOLOGIST_BLAMES_THE_TOOTH = f"{_CARDIOLOGIST}, <<intolerance_denied=ras_inhibitor: [maintains|is sure|holds] that [the tooth|the infection] [caused|was behind] the swelling>>."
+ANGIOEDEMA = (
+    "<<intolerance=ras_inhibitor: [{He} had|There is a clear history of] angioedema [of the tongue|of the lips|with stridor] on"
+    " [lisinopril|enalapril|ramipril]>>, so [ACE inhibitors, ARBs and ARNI are avoided|{he} stays off the whole class]."
+)
+_SICK = "[{He} is anxious about missing meals|{He} checks {his} sugars closely when unwell|{He} came in early this time], [having once spent|after spending] [two|three|four] days on an insulin drip [at another hospital|while abroad|out of state]"
+KETOTIC = f"{_SICK} <<intolerance=sglt2_inhibitor: with [a pH of 7.1|a pH of 7.0|a wide-gap acidosis] and [large serum ketones|a very high beta-hydroxybutyrate]>>."
+NOT_KETOTIC = f"{_SICK} with [a sugar over 700|a sugar over 800], a normal pH and [no serum ketones|a normal beta-hydroxybutyrate]."
+
+_MRA = "[an MRA|spironolactone|an aldosterone antagonist]"
 POTASSIUM = [
-    "DRUG was left off because of [hyperkalemia|concern for hyperkalemia].",
-    "We are avoiding an MRA, given {his} tendency to hyperkalemia.",
-    "Hyperkalemia precludes an aldosterone antagonist for now.",
+    f"<<reason=mra;potassium: [We are avoiding|{{He}} goes home without|We held off on] {_MRA} [because of|given|on account of] [hyperkalemia|a high potassium]>> [this admission|during this stay|seen here].",
+    f"<<reason=mra;potassium: [Hyperkalemia|A high potassium] [this admission|during this stay|in house] [precludes|rules out|argues against] {_MRA}>> [for now|at present|at discharge].",
 ]
-KIDNEYS = [
-    "{His} renal function precludes both an ACEi/ARB/ARNI and an MRA.",
-    "ACE inhibitors, ARBs and spironolactone are all being avoided because of {his} advanced CKD.",
-    "Nephrology advised against any ACE inhibitor, ARB or MRA at {his} level of creatinine.",
-]
+HEMOLYZED = ("HEMOLYSIS FALSELY ELEVATES K..", "Hemolysis falsely elevates this test.")
+NOT_HEMOLYZED = ("VERIFIED.  NOT HEMOLYZED.", "Specimen not hemolyzed.")
+KIDNEYS = (
+    "<<reason=ras_inhibitor;kidney_function: <<reason=mra;kidney_function: [Nephrology advised against|We are avoiding|{He} goes home without]"
+    f" [an ACE inhibitor or ARB|ACEi/ARB/ARNI] and {_MRA} [because of|given|on account of] {{his}} [poor|reduced|present] kidney function>>>>."
+)
 NO_VASODILATOR = [
-    "Hydralazine with a nitrate is not an option, as it gave {him} drug-induced lupus.",
-    "{He} was offered hydralazine and isosorbide instead, and declined after disabling headaches on them before.",
-    "Hydralazine/isosorbide was tried as an outpatient and stopped because of [syncope|severe headaches].",
+    "<<no_substitute: Hydralazine with [a nitrate|isosorbide] is [not an option|not being used], as it [once|previously] [gave|caused] {him} [drug-induced lupus|a lupus-like rash|disabling headaches]>>.",
+    "<<no_substitute: {He} was offered hydralazine and [isosorbide|a nitrate], and [declined|said no] after [disabling|severe|daily] headaches on them [before|last year]>>.",
 ]
-OTHER_RENAL_ADVICE = [
-    "{He} was reminded to stay away from NSAIDs and salt substitutes.",
-    "{He} was offered a visit with the renal dietitian, and will go after {his} next clinic appointment.",
-    "Outpatient nephrology will repeat chemistries in [one|two] weeks and go over {his} diet.",
-]
-KETOACIDOSIS = [
-    "{He} had euglycemic ketoacidosis on DRUG, so SGLT2 inhibitors are being avoided for good.",
-    "An SGLT2 inhibitor is contraindicated by {his} two episodes of diabetic ketoacidosis.",
-    "Endocrine advised against DRUG, given {his} history of ketoacidosis.",
-]
-NO_KETOACIDOSIS = [
-    "{He} has never had ketoacidosis, so an SGLT2 inhibitor would be reasonable at some point.",
-    "{His} sister had ketoacidosis on DRUG, though {he} has not, and we see no bar to it.",
-    "Endocrine found no history of ketoacidosis or other obstacle to DRUG.",
-]
-BRADYCARDIA = [
-    "Beta blockers are being avoided because of symptomatic bradycardia, with pauses on even the lowest dose.",
-    "{He} has had Mobitz II heart block on carvedilol and declines a pacemaker, which precludes any beta blocker.",
-    "EP advised against a beta blocker, given sinus bradycardia with presyncope on the last trial of one.",
-]
-BRADYCARDIA_DISPUTED = [
-    "EP and the heart failure team disagreed on whether {his} nocturnal bradycardia should bar a beta blocker, and it "
-    "was never settled.",
-    "We could not tell whether the pauses on telemetry were heart block, which would bar a beta blocker, or artifact.",
-    "It remains unclear whether {his} dizziness on carvedilol was from bradycardia, and the consultants were split.",
-]
-NO_IVABRADINE = [
-    "Ivabradine is not an option, as it too would slow {his} heart.",
-    "Ivabradine was considered instead and rejected because {his} resting rate is too low for it.",
-    "{He} is not a candidate for ivabradine, given {his} resting heart rate.",
-]
+SLOW_HEART = (
+    "<<reason=beta_blocker;clinical: [EP|Electrophysiology|The arrhythmia service] [advised against|recommended against|would not give] [a|any] beta blocker,"
+    " [reading|interpreting] the [overnight|nocturnal] pauses [on telemetry|on the monitor] as [Mobitz II|high-grade AV] block>>."
+)
+_STRIPS = "[The heart failure attending|{His} own cardiologist] [has seen|went over|reviewed] the [same strips|overnight tracings]"
+STRIPS_ARE_BLOCK = f"{_STRIPS}, [calls them|reads them as] [true|real] conduction disease, and [wants|would like] {{him}} [kept off carvedilol|seen about a pacemaker]."
+STRIPS_ARE_ARTIFACT = f"{_STRIPS}, <<no_bar=beta_blocker: [calls them|reads them as] [lead artifact|a loose electrode], and [wants|would like] {{him}} [on carvedilol|started on carvedilol]>>."
