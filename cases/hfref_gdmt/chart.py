@@ -205,7 +205,7 @@ def gated_scan(patient: Patient, variant: str) -> Plan:
     fraction = discharge.low if variant == "still_reduced_on_ct" else high
     scanned, earlier = recent[max(0, len(recent) - 2)], recent[-1]
     discharge.echo(earlier if earlier is not scanned else discharge.history[1], discharge.low - 1)
-    discharge.stay.write("course", with_figure(wording.NO_ECHO, discharge.low - 1), under="hfref")
+    discharge.stay.write("course", with_figure(wording.KNOWN_EF, discharge.low - 1), under="hfref")
     findings = {"heart": with_figure(wording.GATED_HEART, fraction)}
     scanned.image("cta_chest", scanned.at(hours=20), indication=wording.GATED_INDICATION, findings=findings)
     return discharge.plan(ejection_fraction=fraction)
@@ -224,7 +224,7 @@ def old_echo(patient: Patient, variant: str) -> Plan:
     outside = next(s for s in discharge.history if (discharge.stay.end - s.end).days > patient.settings.ef_days + 3)
     discharge.echo(inside if is_recent else outside, discharge.low)
     for stay in [discharge.stay, outside if is_recent else inside]:
-        stay.write("course", with_figure(wording.NO_ECHO, discharge.low), under="hfref")
+        stay.write("course", with_figure(wording.KNOWN_EF, discharge.low), under="hfref")
     discharge.stay.write("transitional", filled(wording.DEFERRED, discharge.drugs[MRA]), decoy="held_drug")
     return discharge.plan(ejection_fraction=discharge.low if is_recent else None)
 

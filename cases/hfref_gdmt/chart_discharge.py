@@ -80,8 +80,8 @@ class Discharge:
         """Return the earlier admissions, latest first, that are well within the age limit for a study."""
         return [stay for stay in self.history if (self.stay.end - stay.arrival).days < self.settings.ef_days - 3]
 
-    def say(self, text: str | Sequence[str], **marks: Any) -> None:
-        self.stay.write("course", text, in_passing=True, **marks)
+    def say(self, text: str | Sequence[str]) -> None:
+        self.stay.write("course", text, under="hfref")
 
     def give(self, drug: str, end: datetime | None = None) -> None:
         """Give a drug on the ward, from the third day."""

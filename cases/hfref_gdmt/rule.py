@@ -79,7 +79,8 @@ def is_covered(audit: Auditor) -> bool:
     """Report the current ejection fraction, and return whether it is reduced."""
     end = audit.admission.end
     stays = {stay["hadm_id"] for stay in audit.admissions() if stay.end <= end}
-    notes = all_notes(audit).where(lambda note: note["hadm_id"] in stays or note.time <= end)
+    every = audit.notes("discharge", "any") + audit.notes("radiology", "any")
+    notes = every.where(lambda note: note["hadm_id"] in stays or note.time <= end)
     recent = notes.where(lambda note: note.time >= end - timedelta(days=audit.settings.ef_days))
     latest = audit.noted("ef", of=recent, examples=AN_EF)
     if latest:
@@ -96,10 +97,6 @@ def is_covered(audit: Auditor) -> bool:
         rules_out=latest if latest else (),
     )
     return latest.value is not None and latest.value <= audit.settings.ef_limit
-
-
-def all_notes(audit: Auditor) -> Events:
-    return audit.notes("discharge", "any") + audit.notes("radiology", "any")
 
 
 def naming(*names: str) -> Callable[[Event], bool]:
@@ -144,7 +141,7 @@ def review_class(audit: Auditor, pillar: str) -> Review:
 
 def intolerance(audit: Auditor, pillar: str, review: Review) -> str:
     """Add the state of a lasting intolerance to the review, as the last admission that gives an account has it."""
-    notes = all_notes(audit).where(lambda note: note.time <= audit.admission.end + timedelta(days=30))
+    notes = audit.notes("discharge", "any")
     found = audit.noted("intolerance", pillar, of=notes, examples=AN_INTOLERANCE[pillar])
     denied = audit.noted("intolerance_denied", pillar, of=notes)
     listed = audit.noted("intolerance_listed", pillar, of=notes, examples=AN_INTOLERANCE[pillar])
@@ -194,8 +191,9 @@ def potassium(audit: Auditor, pillar: str, review: Review) -> str:
     settings, results = audit.settings, audit.labs("potassium")
     spoiled = results.where(is_hemolyzed)
     peak = (results - spoiled).highest()
-    every = audit.labs("potassium", None, audit.admission.end)
-    decoys = {"void_result": spoiled + audit.labs("potassium", void=True), "outside_window": every - results}
+    earlier = audit.labs("potassium", None, audit.admission.end) - results
+    higher = earlier.where(lambda result: (result.value or 0) > (peak.value or 0))
+    decoys = {"void_result": spoiled + audit.labs("potassium", void=True), "outside_window": higher}
     review.add("peak_potassium", peak.value, peak, decoys=decoys)
     if peak.value is None:
         return UNDETERMINED

@@ -20,9 +20,9 @@ ECHO = [
     f"[TTE|Echocardiogram|Echo] [this admission|on hospital day 2|in house] [showed|demonstrated|gave] <<ef=NN: an LVEF of NN%>>, with {_VALVES}.",
     f"On [repeat|inpatient] [echo|TTE] [this stay|here] <<ef=NN: the ejection fraction was NN%>>[ by biplane|], with {_VALVES} and no [effusion|thrombus].",
 ]
-NO_ECHO = [
-    "[TTE|Echo] was not repeated [this stay|in house]; <<ef_by_history=NN: LVEF is NN%>> [by history|per {his} problem list].",
-    "{He} carries <<ef_by_history=NN: an EF of NN%>>, and [echo|TTE] was left to {his} [cardiologist|clinic team].",
+KNOWN_EF = [
+    "[Known|Longstanding] LV dysfunction, <<ef_by_history=NN: LVEF NN%>> [by history|per {his} problem list].",
+    "{He} carries <<ef_by_history=NN: an EF of NN%>> from prior records, and is followed by [cardiology|Dr. ___].",
 ]
 LISTED_EF = "[Dilated|Nonischemic|Idiopathic] cardiomyopathy, <<ef_by_history=NN: [EF|LVEF] NN%>>"
 GATED_INDICATION = "[Chest discomfort|Interscapular pain], ECG-gated study to [assess|evaluate] the aorta"

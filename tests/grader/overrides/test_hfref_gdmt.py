@@ -1,16 +1,12 @@
 import pytest
 
-from .gaps import assert_caught, assert_sound, quoted_sentences, without
+from .gaps import assert_caught, assert_sound, cited_rows, quoted_sentences, without
 
 SLUG = "hfref-gdmt"
 GAPS = {
     "a reaction in an old note": ("coughed_long_ago", without("get_note.*-DS-[1-9]'"), "intolerance"),
     "a later ejection fraction": ("still_reduced_on_ct", without("get_note", quoted_sentences), "LVEF"),
-    "a lower last creatinine": (
-        "last_creatinine_void",
-        without("get_lab", "FROM labevents WHERE itemid = 50912 AND valuenum > 2.55 OR valuenum = 2.3"),
-        "Creatinine",
-    ),
+    "a later creatinine": ("last_creatinine_void", without("get_lab", cited_rows), "Creatinine"),
     "a dose of binder": ("binder_only_ordered", without("get_medication_administered"), "binder_given"),
 }
 
