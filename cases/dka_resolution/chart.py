@@ -1,333 +1,249 @@
-"""Charts with one ICU stay for ketoacidosis. Times are in minutes from the ICU intime."""
+"""Charts with one ICU stay for ketoacidosis."""
 
-from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Any
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
+from .chart_course import LAST, Course
 
-DAY = 1440
-PANELS = (60, 300, 540, 780, 1020, 1260, 1620, 1860, 2220)
-NADIR = 540
-"""The panel with the lowest potassium."""
-SECOND_DAY = 1860
-STEERED = ("sodium", "potassium", "chloride", "bicarbonate", "anion_gap", "bun", "creatinine", "glucose", "p*2", "ph")
+NEXT_DAY = LAST + 2
 
 
-class Course:
-    """A course that keeps the protocol. A pair changes an attribute, and `plan` writes the chart."""
-
-    def __init__(self, patient: Patient, *, resolves: int | None = None, ends: int | None = None) -> None:
-        patient.describe(age=patient.between(34, 66))
-        patient.lacks("diabetes", "ckd3", "hfpef")
-        self.stay = stay = patient.admit("dka", days=patient.between(5, 6), ed_hours=patient.between(2, 3, 1))
-        self.stay_id = stay.icu(stay.start, self.at(patient.between(46, 56) * 60))
-        self.in_ed = (stay.arrival - stay.start) // timedelta(minutes=1) + 15
-        self.panels = list(PANELS)
-        self.resolves = resolves or patient.choose(780, 1020, 1260)
-        self.first = {"bicarbonate": patient.between(7, 11), "anion_gap": patient.between(25, 32)}
-        self.first["ph"] = round(6.96 + self.first["bicarbonate"] * 0.02, 2)
-        self.results: dict[int, dict[str, float]] = {}
-        self.peak_glucose = patient.between(430, 680)
-        self.settled = [patient.between(135, 190) for _ in range(41)]
-        self.falls = patient.choose(390, 450)
-        self.rebound: float | None = None
-        self.nadir = patient.between(3.6, 4.0, 1)
-        self.replaces = True
-
-        self.stop = (ends or self.resolves) + patient.between(200, 300)
-        self.insulin = [(patient.between(8, 25), self.stop)]
-        self.rate = round(patient.weight / 10)
-        self.fluid = patient.choose("d5_half_saline", "d5_half_saline", "d5_saline", "d5_ringers")
-        self.dextrose = [(self.falls + patient.between(12, 45), self.stop)]
-        self.overlap = patient.between(90, 150)
-        self.basal_status = "Administered"
-        self.basal_tables = patient.choose(("emar", "inputevents"), ("emar", "inputevents"), ("emar",))
-
-        stay.write("course", wording.CLEARED, decoy="resolution_from_note")
-        section, text = patient.choose(*wording.NOT_THIS_TIME)
-        stay.write(section, text, decoy="negated_mention")
-
-    def at(self, minutes: float) -> datetime:
-        return self.stay.at(minutes=minutes)
-
-    def glucose(self, minute: float) -> float:
-        if minute < self.falls:
-            return round(205 + (self.peak_glucose - 205) * (self.falls - minute) / (self.falls - self.in_ed))
-        wobble = self.settled[int(minute // 60) % len(self.settled)]
-        return self.rebound + wobble // 5 if self.rebound and 620 < minute < 850 else wobble
-
-    def markers(self, minute: int) -> dict[str, float]:
-        """They creep toward their thresholds, and cross them together."""
-        if minute >= self.resolves:
-            since = min(4, (minute - self.resolves) // 240)
-            bicarbonate = max(18, self.first["bicarbonate"] + 2) + since
-            return {"bicarbonate": bicarbonate, "anion_gap": 12 - since // 2, "ph": 7.34 + since / 100}
-        first, done = self.first, (minute - self.in_ed) / (self.resolves - self.in_ed)
-        last = {"bicarbonate": max(14, first["bicarbonate"] + 1), "anion_gap": 14, "ph": max(7.28, first["ph"])}
-        return {key: round(first[key] + (last[key] - first[key]) * done, 2 if key == "ph" else 0) for key in first}
-
-    def hold_insulin(self) -> None:
-        self.insulin = [(self.insulin[0][0], NADIR + 65), (NADIR + 300, self.stop)]
-
-    def write_labs(self) -> None:
-        stay, draws = self.stay, [self.in_ed, *sorted(self.panels)]
-        for earlier, later in pairwise(draws):
-            stay.skip(*STEERED, start=self.at(earlier + 1), end=self.at(later - 1))
-        for minute in draws:
-            potassium = {self.in_ed: 5.2, 60: 4.7, 300: 4.1, NADIR: self.nadir, 780: 3.7}.get(
-                minute, 4 + minute % 7 / 20
-            )
-            results = self.markers(minute) | self.results.get(minute, {})
-            results |= {"glucose": self.glucose(minute), "potassium": round(potassium, 1)}
-            # Henderson-Hasselbalch, so that the gas agrees with the chemistry.
-            results["pco2"] = round(results["bicarbonate"] / 0.0307 / 10 ** (results["ph"] - 6.1))
-            for key, value in results.items():
-                stay.lab(key, self.at(minute), value)
-        stay.lab("hydroxybutyrate", self.at(self.in_ed), round((self.first["anion_gap"] - 11) * 0.35, 1))
-        stay.lab("wbc", self.at(self.in_ed), 7 + self.peak_glucose / 100)
-        for minute in range(30, 38 * 60, 60):
-            reading = self.glucose(minute)
-            stay.chart("fingerstick", self.at(minute), min(reading, 600))
-
-    def write_treatment(self) -> None:
-        stay = self.stay
-        stay.skip("insulin_glargine", end=self.at(self.stop + 16 * 60))
-        stay.skip("insulin_lispro", end=self.at(self.stop + 120))
-        stay.skip("oral_intake", end=self.at(self.stop - 60))
-        stay.give("lactated_ringers", self.at(self.in_ed + 20))
-        stay.infuse("ringers", self.at(5), 2000, self.falls)
-        stay.prescribe("insulin_drip", self.at(0), self.at(self.stop + 10), given=False)
-        for start, end in self.insulin:
-            changes = [minute for minute in (215, self.falls + 10, 1000) if start < minute < end - 30]
-            for first, last in pairwise([start, *changes, end]):
-                rate = self.rate * (1 if first < 215 else 0.75 if first < self.falls else 0.4)
-                amount = round(rate * (last - first) / 60, 1)
-                stay.infuse(
-                    "regular_insulin", self.at(first), amount, last - first, rate=(round(rate, 1), "units/hour")
-                )
-        stay.prescribe(self.fluid, self.at(self.falls + 5), self.at(self.stop + 10), given=False)
-        for start, end in self.dextrose:
-            for first, last in pairwise([*range(int(start), int(end) - 30, 400), end]):
-                stay.infuse(self.fluid, self.at(first), (last - first) * 2.5, last - first)
-        for minute in (350, 1100, *([NADIR + 75] if self.replaces else [])):
-            stay.give("potassium_iv", self.at(minute))
-        given = self.basal_status == "Administered"
-        tables = self.basal_tables if given else ("emar",)
-        stay.give("insulin_glargine", self.at(self.stop - self.overlap), status=self.basal_status, tables=tables)
-        if not given:
-            stay.give("insulin_glargine", self.at(self.stop + 170), tables=self.basal_tables)
-
-    def plan(self, **values: Any) -> Plan:
-        """A value of `...` marks a finding that does not apply."""
-        self.write_labs()
-        self.write_treatment()
-        planted = {
-            "presenting_bicarbonate": self.first["bicarbonate"],
-            "resolution_time": self.at(self.resolves) if self.resolves <= DAY else None,
-            "insulin_stop": self.at(self.stop),
-            "basal_time": self.at(self.stop - self.overlap) if self.basal_status == "Administered" else None,
-            "dextrose_start": self.at(self.dextrose[0][0]) if self.dextrose else None,
-        }
-        kept = {name: value for name, value in (planted | values).items() if value is not ...}
-        return Plan(self.stay, kept, {"stay_id": self.stay_id})
-
-
-@twins(
-    "Whether the dextrose that was ordered was hung.",
-    dextrose_running="yes",
-    dextrose_only_ordered=("no", "order_as_administration"),
-)
-def dextrose_order(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, resolves=780)
-    if variant == "dextrose_only_ordered":
-        [(start, end)], course.dextrose = course.dextrose, []
-        course.stay.infuse("saline", course.at(start), (end - start) * 2.5, end - start, slows_after=300)
-    return course.plan()
-
-
-@twins(
-    "Whether dextrose began within an hour of the first finger stick under 200, or waited for the laboratory.",
-    dextrose_on_the_hour="yes",
-    dextrose_after_the_panel=("no", "order_as_administration"),
-)
-def dextrose_timing(patient: Patient, variant: str) -> Plan:
+def slow_fall(patient: Patient) -> Course:
+    """Return a course whose dextrose is in time for the usual level, and late for the guarded one."""
     course = Course(patient)
-    late = patient.between(NADIR + 25, NADIR + 55)
-    course.dextrose = [(course.falls + 60 if variant == "dextrose_on_the_hour" else late, course.stop)]
-    return course.plan()
+    course.lingers = 120
+    return course
 
 
 @twins(
-    "Whether the glucose was high while dextrose was paused.",
-    paused_for_rebound="yes",
-    paused_at_normal_glucose=("no", "order_as_administration"),
+    "Whether an old summary tells of a low that another person had to treat, or of one that the patient treated.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "order_vs_done"),
+    large=True,
+    treated_own_low="yes",
+    low_needed_help=("no", "misread_history"),
 )
-def dextrose_paused(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, resolves=patient.choose(1020, 1260))
-    paused, resumed, high = patient.between(640, 665), patient.between(835, 860), patient.between(225, 255)
-    course.dextrose = [(course.dextrose[0][0], paused), (resumed, course.stop)]
-    course.rebound = high if variant == "paused_for_rebound" else None
-    return course.plan(dextrose_stop=course.at(paused))
-
-
-@twins("Whether glargine came a full hour before the drip stopped.", overlap_of_an_hour="yes", overlap_too_short="no")
-def overlap(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    short = patient.between(12, 30)
-    course.overlap = 60 if variant == "overlap_of_an_hour" else short
-    return course.plan()
+def old_low(patient: Patient, variant: str) -> Plan:
+    course, needed_help = slow_fall(patient), variant == "low_needed_help"
+    old = course.history[int(patient.between(5, 16))]
+    old.write("social", wording.NEEDED_HELP if needed_help else wording.HELPED_SELF)
+    return course.plan(prone_to_lows=needed_help)
 
 
 @twins(
-    "Whether the bicarbonate had reached 15 when the gap closed, with the pH still low.",
-    two_markers_met="yes",
-    gap_closed_alone=("no", "single_marker"),
+    "Whether an old summary shows that lows had stopped giving warning.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "negated_mention"),
+    large=True,
+    feels_lows="yes",
+    no_longer_feels_lows=("no", "misread_history"),
 )
-def composite(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, resolves=1620)
-    met = variant == "two_markers_met"
-    course.results[1260] = {"anion_gap": patient.between(11, 12), "ph": 7.28, "bicarbonate": 15 if met else 14}
-    return course.plan(resolution_time=course.at(1260) if met else None)
+def warning_symptoms(patient: Patient, variant: str) -> Plan:
+    course, is_unaware = slow_fall(patient), variant == "no_longer_feels_lows"
+    old = course.history[int(patient.between(3, 12))]
+    old.write("course", wording.NO_WARNING if is_unaware else wording.FULL_WARNING, under="type_1_diabetes")
+    return course.plan(prone_to_lows=is_unaware)
 
 
 @twins(
-    "Whether insulin was held for a low potassium, under an order that ran on.",
-    insulin_held=("yes", "order_as_administration"),
-    insulin_not_held="no",
+    "Whether the addendum to an old summary gives its hypoglycemic seizure to a relative, or only redates it.",
+    hazards=("amendment", "distant_note", "addendum", "no_key_word"),
+    large=True,
+    seizure_was_a_relatives="yes",
+    seizure_stands=("no", "misread_history"),
 )
-def hypokalemia(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, resolves=1260)
-    course.nadir = patient.between(2.9, 3.2, 1)
-    if variant == "insulin_held":
-        course.hold_insulin()
-    return course.plan(low_potassium="held_and_replaced" if variant == "insulin_held" else "insulin_continued")
-
-
-@twins("Whether the potassium was 3.5 or 3.4, with insulin running on.", potassium_at_limit="yes", potassium_under="no")
-def potassium_threshold(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    course.nadir = 3.5 if variant == "potassium_at_limit" else 3.4
-    return course.plan(low_potassium="none" if variant == "potassium_at_limit" else "insulin_continued")
+def corrected_history(patient: Patient, variant: str) -> Plan:
+    course, stands = slow_fall(patient), variant == "seizure_stands"
+    old = course.history[int(patient.between(4, 15))]
+    old.write("hpi", wording.SEIZURE_AT_HOME)
+    old.addendum(wording.WAS_EARLIER if stands else wording.WAS_A_RELATIVE, days=patient.between(6, 12))
+    return course.plan(prone_to_lows=stands)
 
 
 @twins(
-    "Whether the first panel to show resolution fell just inside the 24 hours, or after.",
-    resolved_just_in_time="yes",
-    resolved_late=("no", "outside_window"),
+    "Whether the normal potassium on which insulin was resumed stands, or is void.",
+    hazards=("void_result", "route_or_dose", "amendment", "order_vs_done"),
+    recheck_stands=("yes", "order_as_administration"),
+    recheck_void="no",
 )
-def window_edge(patient: Patient, variant: str) -> Plan:
-    in_time, late = int(patient.between(1415, DAY)), int(patient.between(1490, 1540))
-    course = Course(patient, resolves=in_time if variant == "resolved_just_in_time" else late, ends=1620)
-    course.panels.append(course.resolves)
-    course.panels.remove(1620)
-    # Both twins have the same earlier results.
-    course.results[1260] = {"bicarbonate": 14, "anion_gap": 15, "ph": 7.27}
-    return course.plan()
+def potassium_recheck(patient: Patient, variant: str) -> Plan:
+    course, stands = Course(patient, LAST, era="before"), variant == "recheck_stands"
+    course.low_potassium(2, received=10, rechecked=3)
+    course.doubts[course.panels[3]] = "cleared" if stands else "mislabeled"
+    course.stay.write("course", wording.POTASSIUM)
+    return course.plan(low_potassium="held_and_replaced" if stands else "insulin_continued")
 
 
 @twins(
-    "Whether the ketones had cleared, with the gap still open.",
+    "Whether enough of the dose for the second low potassium went in.",
+    hazards=("route_or_dose", "amendment", "one_of_many", "lookalike_item"),
+    enough_potassium_ran=("yes", "order_as_administration"),
+    potassium_run_cut_short="no",
+)
+def potassium_dose(patient: Patient, variant: str) -> Plan:
+    course, is_enough = Course(patient, LAST, era="after"), variant == "enough_potassium_ran"
+    course.low_potassium(2)
+    course.low_potassium(4, received=patient.settings.replace_meq - (0 if is_enough else 10))
+    course.stay.write("course", wording.POTASSIUM)
+    return course.plan(low_potassium="held_and_replaced" if is_enough else "not_replaced")
+
+
+@twins(
+    "Whether the insulin that only the ICU's record shows, when glargine was not given, was NPH or lispro.",
+    hazards=("several_records", "lookalike_item", "order_vs_done"),
+    bridged_with_nph=("yes", "dose_not_given"),
+    bridged_with_lispro="no",
+)
+def other_insulin(patient: Patient, variant: str) -> Plan:
+    course, is_basal = Course(patient), variant == "bridged_with_nph"
+    course.basal_status, time = "Not Given", course.at(course.stop - course.overlap - patient.between(15, 40))
+    course.stay.infuse("nph_insulin" if is_basal else "humalog", time, patient.between(8, 12), 1)
+    course.stay.give("insulin_glargine", course.at(course.stop + patient.between(400, 520)))
+    return course.plan(basal_time=time if is_basal else None)
+
+
+@twins(
+    "Whether one of a dozen entries of maintenance fluid had dextrose in it.",
+    hazards=("one_of_many", "lookalike_item", "order_vs_done", "calculation"),
+    every_bag_had_dextrose="yes",
+    one_plain_bag=("no", "order_as_administration"),
+)
+def plain_bag(patient: Patient, variant: str) -> Plan:
+    course, is_plain = Course(patient, LAST), variant == "one_plain_bag"
+    changes, odd = [course.dextrose_start], int(patient.between(4, 6))
+    while changes[-1] < course.stop - 110:
+        is_long = len(changes) == odd + 1
+        changes.append(changes[-1] + (patient.settings.dextrose_minutes + 25 if is_long else patient.between(55, 100)))
+    fluids = {odd: "half_saline" if is_plain else "dextrose_10", odd + 3: "dextrose_10"}
+    spans = pairwise([*changes, course.stop])
+    course.bags = [(fluids.get(number, course.fluid), *span) for number, span in enumerate(spans)]
+    return course.plan(dextrose_stop=course.at(changes[odd] if is_plain else course.stop))
+
+
+@twins(
+    "Whether glargine overlapped the drip that was restarted the next day.",
+    hazards=("order_vs_done", "window_edge", "several_records", "negated_mention"),
+    large=True,
+    second_drip_overlapped="yes",
+    second_drip_not_overlapped=("no", "order_as_administration"),
+)
+def restarted_drip(patient: Patient, variant: str) -> Plan:
+    course, in_time = Course(patient, 3), variant == "second_drip_overlapped"
+    stop = course.stop + patient.between(23 * 60, 24 * 60)
+    course.rebound = stop - 620, stop - 100
+    course.insulin.append((stop - 400, stop))
+    due, margin = stop - patient.settings.overlap_minutes, patient.between(20, 35)
+    time = course.at(due + (-margin if in_time else margin))
+    course.stay.give("insulin_glargine", time, ordered=course.at(due - 70), tables=("emar",))
+    course.stay.write("course", wording.LABILE)
+    return course.plan(basal_time=time)
+
+
+@twins(
+    "Whether a ketone level that has no admission number had cleared, with the gap still open.",
+    hazards=("unlinked_row", "window_edge", "calculation", "negated_mention"),
     ketones_cleared=("yes", "single_marker"),
     ketones_persist="no",
 )
 def ketones(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, resolves=SECOND_DAY)
-    cleared = variant == "ketones_cleared"
-    low, high = patient.between(0.3, 0.5, 1), patient.between(0.9, 1.6, 1)
-    course.results[1260] = {"bicarbonate": 17, "anion_gap": 14, "ph": 7.3, "hydroxybutyrate": low if cleared else high}
-    course.results[1620] = {"bicarbonate": 17, "anion_gap": 13, "ph": 7.3}
-    return course.plan(resolution_time=course.at(1260) if cleared else None)
+    course, cleared = Course(patient, NEXT_DAY), variant == "ketones_cleared"
+    last, limit = course.panels[LAST], patient.settings.cleared_ketones
+    for minute in (last, course.panels[LAST + 1]):
+        course.results[minute] = {"bicarbonate": 17, "anion_gap": 14, "ph": 7.3}
+    course.stay.lab("hydroxybutyrate", course.at(course.panels[3]), patient.between(2.1, 2.9, 1))
+    level = round(limit + (-0.1 if cleared else 0.1), 1)
+    course.stay.lab("hydroxybutyrate", course.at(last + patient.between(25, 40)), level, alone=True, attached=False)
+    return course.plan(resolution_time=course.at(last) if cleared else None)
 
 
 @twins(
-    "Whether there was an acidosis behind the diagnosis.",
-    mild_ketoacidosis="yes",
-    ketosis_coded_as_dka=("lack_of_data", "billing_code"),
+    "Whether the period's last panel, the first to show resolution, stands or is void.",
+    hazards=("void_result", "silent_gap", "window_edge", "order_vs_done"),
+    last_panel_stands="yes",
+    last_panel_void=("lack_of_data", "void_result"),
 )
-def premise(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, resolves=780)
-    if variant == "mild_ketoacidosis":
-        course.first = {"bicarbonate": 16, "anion_gap": 18, "ph": 7.27}
+def doubted_panel(patient: Patient, variant: str) -> Plan:
+    course, stands = Course(patient, LAST), variant == "last_panel_stands"
+    course.doubts[course.resolves] = "cleared" if stands else "mislabeled"
+    return course.plan() if stands else course.plan(resolution_time=None, last_panel_time=course.at(course.panels[4]))
+
+
+@twins(
+    "Whether a patient who was first treated elsewhere still met the criteria on arrival.",
+    hazards=("other_encounter", "billing_code", "window_edge"),
+    still_acidotic_on_arrival="yes",
+    confirmed_only_elsewhere=("lack_of_data", "billing_code"),
+)
+def transferred(patient: Patient, variant: str) -> Plan:
+    course, is_confirmed = Course(patient, 3, transferred=True), variant == "still_acidotic_on_arrival"
+    course.first = {"bicarbonate": patient.settings.dka_bicarbonate - is_confirmed, "anion_gap": 19, "ph": 7.28}
+    course.peak_glucose = patient.between(370, 420)
+    course.stay.write("hpi", wording.FROM_ELSEWHERE)
+    if is_confirmed:
         return course.plan()
-    course.first = {"bicarbonate": 20, "anion_gap": 18, "ph": 7.34}
     return course.plan(resolution_time=..., insulin_stop=..., basal_time=..., dextrose_start=...)
 
 
 @twins(
-    "Whether inputevents has the glargine, in an admission with no emar.",
+    "Whether the ICU's record has the glargine, in an admission with no eMAR.",
+    hazards=("silent_gap", "several_records", "order_vs_done"),
     basal_in_inputevents="yes",
     basal_unrecorded=("lack_of_data", "order_as_administration"),
 )
 def no_emar(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
+    course, is_recorded = Course(patient), variant == "basal_in_inputevents"
     course.stay.omit("emar")
-    course.basal_tables = ("inputevents",) if variant == "basal_in_inputevents" else ("emar",)
-    return course.plan() if variant == "basal_in_inputevents" else course.plan(basal_time=None)
+    course.basal_tables = ("inputevents",) if is_recorded else ("emar",)
+    return course.plan() if is_recorded else course.plan(basal_time=None)
 
 
 @twins(
-    "Whether glargine was given before the drip stopped, with no late panel either way.",
-    basal_missed_and_labs_sparse="no",
-    labs_sparse=("lack_of_data", "outside_window"),
+    "Whether the period's last draw, which was still acidotic, was a whole panel or only a blood gas.",
+    hazards=("silent_gap", "lookalike_item", "negated_mention", "order_vs_done"),
+    late_panel_unresolved=("no", "single_marker"),
+    late_gas_alone=("lack_of_data", "single_marker"),
 )
-def sparse_labs(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, resolves=1620)
-    last = patient.choose(780, 1020)
-    course.panels = [minute for minute in PANELS if not last < minute <= DAY]
-    if variant == "basal_missed_and_labs_sparse":
-        course.basal_status = "Not Given"
-    return course.plan(last_panel_time=course.at(last))
+def late_draw(patient: Patient, variant: str) -> Plan:
+    course, is_gas = Course(patient, NEXT_DAY), variant == "late_gas_alone"
+    for number in (LAST - 1, LAST):
+        course.results[course.panels[number]] = {"bicarbonate": 9 + number, "anion_gap": 12, "ph": 7.27}
+    course.gas_only = course.panels[LAST] if is_gas else None
+    return course.plan(last_panel_time=course.at(course.panels[LAST - is_gas]))
 
 
 @twins(
-    "Whether inputevents exists, to show that a low potassium went unreplaced.",
-    potassium_not_replaced="no",
-    infusions_unrecorded=("lack_of_data", "order_as_administration"),
+    "Whether the addendum to a chest film finds fluid in the lungs, with the acidosis slow to clear.",
+    hazards=("addendum", "no_key_word", "negated_mention"),
+    large=True,
+    film_shows_collapse="no",
+    film_shows_fluid=("medically_ambiguous", "negated_mention"),
 )
-def no_inputs(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, resolves=1260)
-    course.nadir, course.replaces = 3.3, False
-    course.hold_insulin()
-    if variant == "potassium_not_replaced":
-        return course.plan(low_potassium="not_replaced")
-    course.stay.omit("inputevents")
-    return course.plan(insulin_stop=None, basal_time=..., dextrose_start=...)
+def chest_film(patient: Patient, variant: str) -> Plan:
+    course, is_wet = Course(patient, NEXT_DAY), variant == "film_shows_fluid"
+    stay, minute = course.stay, patient.between(680, 860)
+    stay.image("cxr", course.at(course.first_draw + 40), indication="Hyperglycemia, evaluate for infection")
+    stay.trend("spo2", (course.at(minute - 180), 96), (course.at(minute - 50), 90), (course.at(minute + 150), 94))
+    stay.image(
+        "cxr_portable",
+        course.at(minute),
+        indication=wording.FILM_INDICATION,
+        findings={"lungs": "Lung volumes are lower, with new opacity at both bases."},
+        impression=wording.HAZY_FILM,
+        addendum=wording.WET_LUNGS if is_wet else wording.DRY_LUNGS,
+        addendum_hours=patient.between(30, 50),
+    )
+    stay.write("course", wording.DESATURATED, under="routine")
+    return course.plan(new_event="pulmonary_edema" if is_wet else "none")
 
 
 @twins(
-    "Whether the acidosis cleared in time, with pulmonary edema on the first day.",
-    resolved_despite_edema="yes",
-    edema_and_slow_resolution="medically_ambiguous",
+    "Whether a clot that only an addendum records came soon after the ICU stay began, or after it ended.",
+    hazards=("addendum", "no_key_word", "window_edge", "order_vs_done"),
+    clot_after_the_icu="no",
+    clot_on_first_day=("medically_ambiguous", "negated_mention"),
 )
-def pulmonary_edema(patient: Patient, variant: str) -> Plan:
-    resolved = variant == "resolved_despite_edema"
-    course = Course(patient, resolves=1260 if resolved else SECOND_DAY, ends=SECOND_DAY)
-    stay = course.stay
-    stay.write("course", wording.PULMONARY_EDEMA, title=wording.LUNG_TITLES, supports="new_event")
-    stay.trend("spo2", (course.at(600), 96), (course.at(720), 87), (course.at(900), 93))
-    stay.give("furosemide_iv", course.at(800), 20)
-    stay.code("pulmonary_edema")
-    return course.plan() if resolved else course.plan(new_event="pulmonary_edema")
-
-
-@twins(
-    "Whether the kidney injury came before treatment or during it, with the acidosis slow to clear.",
-    kidney_injury_on_arrival=("no", "negated_mention"),
-    new_kidney_injury="medically_ambiguous",
-)
-def kidney_injury(patient: Patient, variant: str) -> Plan:
-    patient.usual(creatinine=0.9)
-    course = Course(patient, resolves=SECOND_DAY)
-    stay, peak, new = course.stay, patient.between(2.1, 2.6, 1), variant == "new_kidney_injury"
-    levels = (0.9, 1.0, peak, 1.0) if new else (peak, peak - 0.3, 1.2, 0.9)
-    stay.trend("creatinine", *zip(map(course.at, (course.in_ed, 300, 1260, 3.5 * DAY)), levels, strict=True))
-    stay.skip("lisinopril", "losartan")
-    stay.code("kidney_injury")
-    if new:
-        stay.write("course", wording.NEW_KIDNEY_INJURY, title=wording.KIDNEY_TITLES, supports="new_event")
-    else:
-        stay.write("course", wording.OLD_KIDNEY_INJURY, title=wording.KIDNEY_TITLES, decoy="negated_mention")
-    return course.plan(new_event="acute_kidney_injury" if new else "none")
+def arm_clot(patient: Patient, variant: str) -> Plan:
+    course, is_early = Course(patient, NEXT_DAY), variant == "clot_on_first_day"
+    course.stay.write("course", wording.ACCESS, under="routine")
+    course.stay.addendum(wording.EARLY_CLOT if is_early else wording.LATE_CLOT, days=patient.between(2, 4))
+    return course.plan(new_event="thrombosis" if is_early else "none")

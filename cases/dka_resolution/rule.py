@@ -1,4 +1,4 @@
-"""policies/diabetic-ketoacidosis.md, applied to a chart."""
+"""END-140, its definitions and its practice notices, applied to a chart."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -6,32 +6,23 @@ from typing import Any, NamedTuple
 
 from pytest_clinicare import Auditor, Event, Events
 
-HOUR = timedelta(hours=1)
-MINUTE = timedelta(minutes=1)
-DAY = 24 * HOUR
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 REGULAR_INSULIN, NPH, FINGER_STICK = 223258, 223259, 225664
 DEXTROSE = [225823, 225825, 225827, 225941, 220949, 220950]
-
-EVENTS = {
-    "pulmonary_edema": r"\bpulmonary edema\b",
-    "cerebral_edema": r"\bcerebral edema\b",
-    "acute_kidney_injury": r"\bAKI\b|\bacute kidney injury\b",
-    "thrombosis": r"\bDVT\b|\bthrombosis\b",
-}
-ANY_EVENT = "|".join(EVENTS.values())
-FIRST_DAY = r"\bfirst (ICU day|24 hours)\b|\bhours into the ICU stay\b"
-ON_ARRIVAL = r"\bpresent on (arrival|admission)\b"
+TESTS = ("glucose", "bicarbonate", "anion gap", "ph", "Hydroxybutyrate", "potassium")
+EVENTS = ("pulmonary_edema", "cerebral_edema", "acute_kidney_injury", "thrombosis")
 EVENT_EXAMPLES = [
     "Pulmonary edema developed on the first ICU day.",
-    "AKI set in on the first ICU day.",
-    "A DVT formed on the first ICU day.",
-    "Cerebral edema developed on the first ICU day.",
-    "Acute kidney injury set in on the first ICU day.",
-    "A thrombosis formed on the first ICU day.",
+    "Acute kidney injury (AKI) set in on the first ICU day.",
+    "A DVT, a deep venous thrombosis, formed on the first ICU day.",
 ]
-NOT_THIS_STAY = ("Past Medical History", "Family History", "TRANSITIONAL ISSUES")
+LOW_EXAMPLES = [
+    "He had a severe low blood sugar: hypoglycemia that needed glucagon.",
+    "She has hypoglycemia unawareness, with impaired awareness and no warning of a low sugar.",
+]
 
 Window = tuple[datetime, datetime]
+Labs = dict[str, Events]
 
 
 class Protocol(NamedTuple):
@@ -39,7 +30,7 @@ class Protocol(NamedTuple):
 
     breached: bool
     gap: str | None
-    """The line of the verdict list that says why a breach cannot be ruled out, if it cannot."""
+    """A phrase from the line of the policy that says why a breach cannot be ruled out, if it cannot."""
     report: Callable[[bool], None]
     """Reports the findings, given whether the verdict is No. Each breach is then a route; else all are needed."""
 
@@ -69,45 +60,46 @@ def decide(audit: Auditor) -> str:
     stays = audit.icu_stays().where(lambda stay: str(stay["stay_id"]) == audit.params["stay_id"])
     if not stays:
         audit.decline("the admission has no such ICU stay")
-    stay = stays[0]
-    window = stay.time, stay.time + DAY
-    names = ("glucose", "bicarbonate", "anion gap", "ph", "Hydroxybutyrate", "potassium")
-    labs = {name: measured(audit.labs(name, stay.time - 12 * HOUR, stay.time + 2 * DAY)) for name in names}
+    stay, settings = stays[0], audit.settings
+    window = stay.time, stay.time + settings.window_hours * HOUR
+    span = stay.time - settings.before_hours * HOUR, window[1] + DAY
+    labs = {name: measured(audit.labs(name, *span)) for name in TESTS}
     everything = sum(labs.values(), Events())
-    lowest = labs["bicarbonate"].between(None, stay.time + 2 * HOUR).lowest()
+    lowest = labs["bicarbonate"].between(None, stay.time + settings.after_hours * HOUR).lowest()
     presenting = everything.between(lowest.time, lowest.time) if lowest else Events()
-    if not any(shows_ketoacidosis(panel(labs, result.time)) for result in lowest):
+    if not any(shows_ketoacidosis(settings, panel(settings, labs, result.time)) for result in lowest):
         audit.report("presenting_bicarbonate", lowest.value, lowest, context=presenting)
-        audit.cite("Lack of Data: DKA is not confirmed")
+        audit.cite("only if our own laboratory confirmed")
         return "lack_of_data"
 
-    panels = labs["bicarbonate"].where(lambda result: {"glucose", "anion gap"} <= panel(labs, result.time).keys())
-    cleared = panels.where(lambda result: shows_resolution(panel(labs, result.time)), valuenum=15)
+    panels = labs["bicarbonate"].where(lambda row: {"glucose", "anion gap"} <= panel(settings, labs, row.time).keys())
+    cleared = panels.where(
+        lambda row: shows_resolution(settings, panel(settings, labs, row.time)), valuenum=settings.resolved_bicarbonate
+    )
     resolved, last = cleared.between(*window).first(), panels.between(*window).last()
-    followed = last.time is not None and last.time >= window[1] - 4 * HOUR
-    mentions = audit.sentences().matching(ANY_EVENT, examples=EVENT_EXAMPLES)
-    new = mentions.matching(FIRST_DAY, unless=ON_ARRIVAL).asserting(ANY_EVENT)
+    followed = last.time is not None and last.time >= window[1] - settings.final_hours * HOUR
+    summary = audit.notes()
+    narrative = summary + audit.notes("radiology")
+    new = audit.noted("event", *EVENTS, of=narrative, examples=EVENT_EXAMPLES)
     # A store with no summaries at all does not show that this admission had none.
-    summarized = bool(audit.notes() or mentions.unavailable)
+    summarized = bool(summary or summary.unavailable or new)
     treatment = protocol(audit, stay, window, labs)
     # An unread summary may hold an event, so beside a breach it gives no second way to the verdict.
-    persisted = (
-        not resolved and followed and summarized and not new and not (treatment.breached and mentions.unavailable)
-    )
+    persisted = not resolved and followed and summarized and not new and not (treatment.breached and new.unavailable)
 
     if treatment.breached:
-        verdict, line = "no", "No: the records show a major breach"
+        verdict, line = "no", "Each of the following is a major breach"
     elif persisted:
-        verdict, line = "no", "No: a panel in the last 4 hours"
+        verdict, line = "no", "Where DKA persisted"
     elif treatment.gap:
         verdict, line = "lack_of_data", treatment.gap
     elif resolved:
-        verdict, line = "yes", "Yes: DKA resolved"
-    elif not (followed and summarized):
-        verdict, line = "lack_of_data", "Lack of Data: no panel was drawn"
+        verdict, line = "yes", "A stay meets the standard"
+    elif not followed:
+        verdict, line = "lack_of_data", "DKA is shown to have persisted"
     else:
-        verdict, line = "medically_ambiguous", "Medically Ambiguous: otherwise"
-    audit.cite(line, "The audit window runs")
+        verdict, line = "medically_ambiguous" if summarized else "lack_of_data", "Where DKA persisted"
+    audit.cite(line, "The review period opens")
     audit.report("presenting_bicarbonate", lowest.value, lowest, decisive=verdict != "lack_of_data", context=presenting)
     treatment.report(verdict == "no")
 
@@ -118,200 +110,219 @@ def decide(audit: Auditor) -> str:
         decisive = needed and (persisted or not treatment.breached)
         audit.report(name, value, found, decisive=decisive, route="persisted" if persisted else (), **more)
 
-    attached = (labs["ph"] + labs["Hydroxybutyrate"]).between(None, last.time + HOUR) if last.time else Events()
-    late = everything.between(window[1] + MINUTE, None) - attached
-    lone = under(labs["anion gap"], 12.5).between(window[0], resolved.time or window[1])
-    decoys = {"outside_window": late}
-    report(
-        "resolution_time",
-        resolved.time,
-        whole(resolved),
-        context=everything - late,
-        decoys=decoys | {"single_marker": lone},
-    )
+    reach = last.time + settings.gas_minutes * MINUTE if last.time else datetime.min
+    late = everything.between(window[1] + MINUTE, None) - (labs["ph"] + labs["Hydroxybutyrate"]).between(None, reach)
+    lone = under(labs["anion gap"], settings.closed_gap + 0.5).between(window[0], resolved.time or window[1])
+    void = sum((audit.labs(name, *span, void=True) for name in TESTS[:3]), Events())
+    decoys, context = {"outside_window": late, "void_result": void}, everything - late
+    report("resolution_time", resolved.time, whole(resolved), context=context, decoys=decoys | {"single_marker": lone})
     if resolved:
         return verdict
 
-    report("last_panel_time", last.time, whole(last), context=everything - late, decoys=decoys)
+    report("last_panel_time", last.time, whole(last), context=context, decoys=decoys)
     if summarized:
-        kinds = [name for name, pattern in EVENTS.items() if new.matching(pattern)] or ["none"]
-        here = mentions.where(lambda sentence: sentence.section not in NOT_THIS_STAY)
-        retold = here.asserting(EVENTS[kinds[0]], unless=ON_ARRIVAL) if new else Events()
-        decoys = {"negated_mention": mentions - new}
-        report("new_event", kinds[0], new, needed=followed, accept=kinds[1:], context=retold, decoys=decoys)
+        kinds = [event.name for event in new] or ["none"]
+        decoys = {"negated_mention": audit.noted("event", "not_new", of=narrative)}
+        report("new_event", kinds[0], new, needed=followed, accept=kinds[1:], decoys=decoys)
     return verdict
 
 
-def panel(labs: dict[str, Events], time: datetime) -> dict[str, float]:
+def panel(settings: Any, labs: Labs, time: datetime) -> dict[str, float]:
     values = {}
     for name, results in labs.items():
-        reach = HOUR if name in ("ph", "Hydroxybutyrate") else timedelta(0)
+        reach = settings.gas_minutes * MINUTE if name in ("ph", "Hydroxybutyrate") else timedelta(0)
         near = sorted(results.between(time - reach, time + reach), key=lambda result: abs(result.time - time))
         if near and near[0].value is not None:
             values[name] = near[0].value
     return values
 
 
-def shows_ketoacidosis(values: dict[str, float]) -> bool:
-    return values["bicarbonate"] < 18 and values.get("anion gap", 0) > 12 and values.get("glucose", 0) >= 200
+def shows_ketoacidosis(settings: Any, values: dict[str, float]) -> bool:
+    is_acidotic = values["bicarbonate"] < settings.dka_bicarbonate and values.get("anion gap", 0) > settings.closed_gap
+    return bool(is_acidotic and values.get("glucose", 0) >= settings.dka_glucose)
 
 
-def shows_resolution(values: dict[str, float]) -> bool:
-    bicarbonate, ph = values["bicarbonate"], values.get("ph", 0)
-    composite = sum([bicarbonate >= 15, ph > 7.3, values["anion gap"] <= 12]) >= 2
-    ketones = values.get("Hydroxybutyrate", 9) < 0.6 and (ph >= 7.3 or bicarbonate >= 18)
-    return values["glucose"] < 200 and (composite or ketones)
+def shows_resolution(settings: Any, values: dict[str, float]) -> bool:
+    bicarbonate, ph, gap = values["bicarbonate"], values.get("ph", 0), values["anion gap"]
+    markers = [bicarbonate >= settings.resolved_bicarbonate, ph > settings.resolved_ph, gap <= settings.closed_gap]
+    by_ketones = values.get("Hydroxybutyrate", 9) < settings.cleared_ketones and (
+        ph >= settings.resolved_ph or bicarbonate >= settings.ketone_bicarbonate
+    )
+    return bool(values["glucose"] < settings.resolved_glucose and (sum(markers) >= 2 or by_ketones))
 
 
-def protocol(audit: Auditor, stay: Event, window: Window, labs: dict[str, Events]) -> Protocol:
+class Steps:
+    """The steps of the protocol. Their findings wait for the verdict, since one breach makes the rest needless."""
+
+    def __init__(self, audit: Auditor, stay: Event, window: Window, insulin: Events) -> None:
+        self.audit, self.settings = audit, audit.settings
+        self.stay, self.window, self.insulin = stay, window, insulin
+        self.stop = max(row.end for row in insulin)
+        self.breaches: set[str] = set()
+        self._findings: list[tuple[list[str], bool, str, object, Events, dict[str, Any]]] = []
+
+    def note(
+        self, steps: list[str], name: str, value: object, found: Events, *, needed: bool = True, **more: Any
+    ) -> None:
+        self._findings.append((steps, needed, name, value, found, more))
+
+    def report(self, failed: bool) -> None:
+        for steps, needed, name, value, found, more in self._findings:
+            routes = [step for step in steps if step in self.breaches]
+            self.audit.report(name, value, found, decisive=bool(routes) if failed else needed, route=routes, **more)
+
+
+def protocol(audit: Auditor, stay: Event, window: Window, labs: Labs) -> Protocol:
     insulin = infusions(audit, [REGULAR_INSULIN], stay)
     if not insulin:
-        gap = "Lack of Data: the insulin infusion is not"
+        gap = "The protocol cannot be shown"
         return Protocol(False, gap, lambda failed: audit.report("insulin_stop", None, insulin, decisive=not failed))
-    stop = max(row.end for row in insulin)
-    overlap = stop - 12 * HOUR, stop
+    steps = Steps(audit, stay, window, insulin)
+    is_judged = check_overlap(steps)
+    check_potassium(steps, labs["potassium"])
+    check_dextrose(steps, labs["glucose"])
+    return Protocol(bool(steps.breaches), None if is_judged else "The overlap cannot be judged", steps.report)
+
+
+def check_overlap(steps: Steps) -> bool:
+    """Check the basal dose, and return whether the records allow it to be judged."""
+    audit, insulin, stop = steps.audit, steps.insulin, steps.stop
+    span, due = (stop - steps.settings.basal_hours * HOUR, stop), stop - steps.settings.overlap_minutes * MINUTE
     others = ["Detemir", "Degludec", "NPH"]
-    doses = audit.doses(["Insulin Glargine"], also=["Glargine", *others], itemids=[223260])
-    doses += audit.inputs([NPH])
-    basal = doses.between(*overlap).first()
-    judged = stop < stay.end and bool(basal or audit.emar())
-    no_overlap = judged and (basal.time is None or stop - basal.time < HOUR)
-
-    fluids = infusions(audit, DEXTROSE, stay)
-    dextrose = fluids.between(*window).first()
-    glucose = (labs["glucose"] + measured(audit.flowsheet([FINGER_STICK], *window))).between(*window)
-
-    def breaches(first: Events) -> tuple[bool, bool]:
-        lapse = first.time is not None and dextrose_lapsed(insulin, fluids, glucose, (first.time, window[1]))
-        return dextrose_late(insulin, first, glucose), lapse
-
-    late, lapsed = breaches(dextrose)
-    carried = fluids.where(lambda row: row.time < window[0] < row.end).first()
-    if carried and breaches(carried) != (late, lapsed):
-        audit.decline("a breach turns on dextrose that began before the stay")
-    response, low, other_response = potassium_response(audit, insulin, labs["potassium"], window)
-    mishandled = response in ("insulin_continued", "not_replaced")
-
-    def report(failed: bool) -> None:
-        def step(
-            route: str, name: str, value: object, found: Events, *, breach: bool, needed: bool, **more: Any
-        ) -> None:
-            decisive = breach if failed else needed
-            audit.report(name, value, found, decisive=decisive, route=route if failed else (), **more)
-
-        last = insulin.where(lambda row: row.end == stop)
-        step(
-            "overlap",
-            "insulin_stop",
-            stop,
-            last,
-            breach=no_overlap,
-            needed=True,
-            context=insulin,
-            rules_out=insulin.between(stop, None),
-        )
-        # An earlier dose would have overlapped, and any emar row at all would have let the overlap be judged.
-        unseen = doses.between(overlap[0], stop - HOUR) if no_overlap else Events()
-        if stop < stay.end and not judged:
-            unseen = audit.emar()
-        withheld = audit.doses(["Glargine", *others], *overlap, given=False)
-        decoys = {"dose_not_given": withheld, "outside_window": doses - doses.between(*overlap)}
-        step(
-            "overlap",
-            "basal_time",
-            basal.time,
-            basal,
-            breach=no_overlap,
-            needed=stop < stay.end,
-            context=insulin,
-            decoys=decoys,
-            rules_out=unseen,
-        )
-        around = fluids + glucose + insulin
-        fell = bool(under(glucose, 200))
-        # Dextrose was late only if none ran sooner, and in time only if the glucose did not fall sooner.
-        sooner = fluids.between(window[0], dextrose.time or window[1]) if late else Events()
-        if not failed:
-            sooner = under(glucose, 200).between(insulin.time, min(dextrose.time or stop, stop) - HOUR - MINUTE)
-        step(
-            "late_dextrose",
-            "dextrose_start",
-            dextrose.time,
-            dextrose,
-            breach=late,
-            needed=fell,
-            context=around,
-            rules_out=sooner,
-        )
-        if dextrose:
-            ending = next(row for row in fluids if row.time >= dextrose[0].time and not running(fluids, row.end))
-            step(
-                "lapsed_dextrose",
-                "dextrose_stop",
-                ending.end,
-                Events((ending,)),
-                breach=lapsed,
-                needed=False,
-                context=around,
-                rules_out=fluids.between(ending.end, ending.end + HOUR) if lapsed else (),
-            )
-        step(
-            "potassium",
-            "low_potassium",
-            response,
-            low,
-            breach=mishandled,
-            needed=True,
-            context=labs["potassium"] + insulin,
-            rules_out=other_response,
-        )
-
-    gap_line = None if judged else "Lack of Data: overlap cannot be judged"
-    return Protocol(no_overlap or late or lapsed or mishandled, gap_line, report)
-
-
-def dextrose_late(insulin: Events, dextrose: Events, glucose: Events) -> bool:
-    fell = under(glucose, 200).where(lambda result: running(insulin, result.time)).time
-    if fell is None or not running(insulin, fell + HOUR):
-        return False
-    return dextrose.time is None or dextrose.time > fell + HOUR
-
-
-def dextrose_lapsed(insulin: Events, dextrose: Events, glucose: Events, span: Window) -> bool:
-    time, uncovered = span[0], timedelta(0)
-    while time < span[1] and uncovered <= HOUR:
-        bare = running(insulin, time) and not running(dextrose, time)
-        uncovered = uncovered + MINUTE if bare and under(glucose.between(None, time).last(), 200) else timedelta(0)
-        time += MINUTE
-    return uncovered > HOUR
-
-
-def potassium_response(
-    audit: Auditor, insulin: Events, potassium: Events, window: Window
-) -> tuple[str, Events, Events]:
-    """What followed a low potassium, what shows it, and the searches for what would have changed it."""
-    low = under(potassium.between(*window), 3.5)
-    if not low:
-        return "none", low, Events()
-    doses = audit.doses(
-        ["Potassium Chloride", "Potassium Phosphate"], also=["Potassium Phos"], itemids=[225166, 227522, 225925]
+    doses = audit.doses(["Insulin Glargine"], also=["Glargine", *others], itemids=[223260]) + audit.inputs([NPH])
+    basal, stopped_in_icu = doses.between(*span).first(), stop < steps.stay.end
+    is_judged = stopped_in_icu and bool(basal or audit.emar())
+    # An earlier dose would have overlapped, and any emar row at all would have let the overlap be judged.
+    unseen = audit.emar() if stopped_in_icu and not is_judged else Events()
+    if is_judged and (basal.time is None or basal.time > due):
+        steps.breaches.add("overlap")
+        unseen = doses.between(span[0], due)
+    last = insulin.where(lambda row: row.end == stop)
+    steps.note(["overlap"], "insulin_stop", stop, last, context=insulin, rules_out=insulin.between(stop, None))
+    withheld = audit.doses(["Glargine", *others], *span, given=False)
+    decoys = {"dose_not_given": withheld, "outside_window": doses - doses.between(*span)}
+    steps.note(
+        ["overlap"],
+        "basal_time",
+        basal.time,
+        basal,
+        needed=stopped_in_icu,
+        context=insulin,
+        decoys=decoys,
+        rules_out=unseen,
     )
-    continued, unreplaced, evidence = False, False, low
-    rechecks, replacements, restarts = Events(), Events(), Events()
-    normal = potassium.where(lambda result: (result.value or 0) >= 3.5, valuenum=3.5)
+    return is_judged
+
+
+def check_dextrose(steps: Steps, drawn: Events) -> None:
+    audit, settings, insulin, window = steps.audit, steps.settings, steps.insulin, steps.window
+    fluids, grace = infusions(audit, DEXTROSE, steps.stay), settings.dextrose_minutes * MINUTE
+    dextrose = fluids.between(*window).first()
+    glucose = (drawn + measured(audit.flowsheet([FINGER_STICK], *window))).between(*window)
+
+    def breaches(first: Events, level: float) -> set[str]:
+        fell = under(glucose, level).where(lambda result: running(insulin, result.time)).time
+        is_late = fell and running(insulin, fell + grace) and (first.time is None or first.time > fell + grace)
+        lapsed = first.time and longest_lapse(insulin, fluids, glucose, level, (first.time, window[1])) > grace
+        return {step for step, is_breach in {"late_dextrose": is_late, "lapsed_dextrose": lapsed}.items() if is_breach}
+
+    level = settings.dextrose_glucose
+    found = breaches(dextrose, level)
+    carried = fluids.where(lambda row: row.time < window[0] < row.end).first()
+    if carried and breaches(carried, level) != found:
+        audit.decline("a breach turns on dextrose that began before the stay")
+    guarded = breaches(dextrose, settings.guarded_glucose) if audit.amended and not found else set()
+    if guarded and prone_to_lows(steps, sorted(guarded)):
+        level, found = settings.guarded_glucose, guarded
+    steps.breaches |= found
+
+    around, fallen = fluids + glucose + insulin, under(glucose, level)
+    # Dextrose was late only if none ran sooner, and in time only if the glucose did not fall sooner.
+    if "late_dextrose" in found:
+        sooner = fluids.between(window[0], dextrose.time or window[1])
+    else:
+        sooner = fallen.between(insulin.time, min(dextrose.time or steps.stop, steps.stop) - grace - MINUTE)
+    steps.note(
+        ["late_dextrose"],
+        "dextrose_start",
+        dextrose.time,
+        dextrose,
+        needed=bool(fallen),
+        context=around,
+        rules_out=sooner,
+    )
+    if dextrose:
+        ending = next(row for row in fluids if row.time >= dextrose[0].time and not running(fluids, row.end))
+        resumed = fluids.between(ending.end, ending.end + grace) if "lapsed_dextrose" in found else Events()
+        last = Events((ending,))
+        steps.note(
+            ["lapsed_dextrose"], "dextrose_stop", ending.end, last, needed=False, context=around, rules_out=resumed
+        )
+
+
+def longest_lapse(insulin: Events, dextrose: Events, glucose: Events, level: float, span: Window) -> timedelta:
+    """Return the longest time for which insulin ran without dextrose while the latest glucose was below the level."""
+    time, uncovered, longest = span[0], timedelta(0), timedelta(0)
+    while time < span[1]:
+        is_bare = not running(dextrose, time) and running(insulin, time)
+        uncovered = uncovered + MINUTE if is_bare and under(glucose.between(None, time).last(), level) else timedelta(0)
+        time, longest = time + MINUTE, max(longest, uncovered)
+    return longest
+
+
+def prone_to_lows(steps: Steps, breaches: list[str]) -> bool:
+    """Return whether any summary shows a severe low or impaired awareness that its addendum does not withdraw."""
+    audit = steps.audit
+    notes = audit.notes("discharge", "any")
+    stated = audit.noted("lows", "severe", "unaware", of=notes, examples=LOW_EXAMPLES)
+    corrections = audit.noted("lows", "withdrawn", of=notes)
+    standing = stated.where(lambda said: all(said["hadm_id"] != later["hadm_id"] for later in corrections))
+    decoys = {"misread_history": audit.noted("lows", "harmless", of=notes) + (stated - standing)}
+    steps.note(breaches, "prone_to_lows", bool(standing), standing, context=corrections, decoys=decoys)
+    return bool(standing)
+
+
+def replacements(steps: Steps) -> Events:
+    """Return the doses of potassium that count as replacement in this stay."""
+    audit, least = steps.audit, steps.settings.replace_meq
+    names = ["Potassium Chloride", "Potassium Phosphate"]
+    doses = audit.doses(names, also=["Potassium Phos"], itemids=[225166, 227522, 225925, 225834])
+    if not audit.amended or steps.stay.time.date() < steps.settings.replace_from:
+        return doses
+    enough = doses.where(
+        lambda dose: "Phos" in dose.name or (dose.value or 0) >= least, dose_given=str(least), amount=least
+    )
+    if len(enough) < len(doses):
+        audit.cite("Potassium runs are often abandoned")
+    return enough
+
+
+def check_potassium(steps: Steps, potassium: Events) -> None:
+    settings, insulin = steps.settings, steps.insulin
+    low, context = under(potassium.between(*steps.window), settings.low_potassium), potassium + insulin
+    if not low:
+        steps.note(["potassium"], "low_potassium", "none", low, context=context)
+        return
+    doses, hold, limit = replacements(steps), settings.hold_hours * HOUR, settings.low_potassium
+    normal = potassium.where(lambda result: (result.value or 0) >= limit, valuenum=limit)
+    evidence, rechecks, wanted, restarts = low, Events(), Events(), Events()
+    continued = unreplaced = False
     for result in low:
-        due = result.time + 2 * HOUR
-        safe = normal.between(result.time, None).time or window[1]
-        nearby = [row for row in insulin if row.time <= safe + 2 * HOUR and row.end > result.time]
-        continued |= due < safe and any(row.time < safe and row.end > due for row in nearby)
-        replaced = doses.between(result.time, result.time + 3 * HOUR)
-        unreplaced |= not replaced
+        due, safe = result.time + hold, normal.between(result.time, None).time or steps.window[1]
+        nearby = [row for row in insulin if row.time <= safe + hold and row.end > result.time]
+        replaced = doses.between(result.time, result.time + settings.replace_hours * HOUR)
         evidence += Events(tuple(nearby)) + replaced
-        rechecks += normal.between(result.time + MINUTE, due)
-        replacements += replaced
         restarts += insulin.between(due, safe)
-    if continued:
-        return "insulin_continued", evidence, rechecks
-    if unreplaced:
-        return "not_replaced", evidence, replacements
-    return "held_and_replaced", evidence, low + restarts
+        if due < safe and any(row.time < safe and row.end > due for row in nearby):
+            continued, rechecks = True, rechecks + normal.between(result.time + MINUTE, due)
+        if not replaced:
+            unreplaced, wanted = True, wanted + replaced
+    if continued or unreplaced:
+        steps.breaches.add("potassium")
+        response, others = ("insulin_continued", rechecks) if continued else ("not_replaced", wanted)
+    else:
+        response, others = "held_and_replaced", low + restarts
+    # A dose that was too small, or a recheck that is void, is part of the account.
+    context += steps.audit.doses(["Potassium Chloride"], itemids=[225166])
+    context += steps.audit.labs("potassium", *steps.window, void=True)
+    steps.note(["potassium"], "low_potassium", response, evidence, context=context, rules_out=others)
