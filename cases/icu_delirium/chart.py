@@ -1,132 +1,11 @@
-"""Charts with one ICU stay, its neurological flowsheet, and what followed a positive screen."""
+"""Charts with an ICU stay, its neurological flowsheet, and what followed a positive screen."""
 
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-HOUR = timedelta(hours=1)
-DAY = 24 * HOUR
-RASS = {
-    1: "+1 Anxious, apprehensive, but not aggressive",
-    0: " 0  Alert and calm",
-    -1: "-1 Awakens to voice (eye opening/contact) > 10 sec",
-    -2: "-2 Light sedation, briefly awakens to voice (eye opening/contact) < 10 sec",
-    -3: "-3 Moderate sedation, movement or eye opening; No eye contact",
-    -4: "-4 Deep sedation, no response to voice, but movement or eye opening to physical stimulation",
-}
-PAIN = (("None", 0), ("None", 0), ("Mild ", 2), ("None to Mild", 1), ("Mild to Moderate", 3))
-
-
-class Unit:
-    """An ICU stay that keeps the policy. A pair changes the flowsheet, and `plan` writes it."""
-
-    def __init__(
-        self, patient: Patient, *, delirious: bool = True, ventilated: bool = False, hours: float | None = None
-    ) -> None:
-        problem = "pneumonia" if ventilated else patient.choose("pneumonia", "urosepsis", "cholangitis")
-        self.stay = stay = patient.admit(problem, days=patient.between(8, 9))
-        # Off the hour, so that no entry falls on the boundary between two ICU days.
-        self.start = stay.start + (timedelta(minutes=12) if not 5 < stay.start.minute < 55 else timedelta(0))
-        self.end = self.start + (hours or patient.between(76, 84)) * HOUR
-        self.stay_id = stay.icu(self.start, self.end)
-        self.days = range(1, (self.end - self.start) // DAY + 1)
-        hourly = (self.start.replace(minute=0) + n * HOUR for n in range(1, (self.end - self.start) // HOUR + 1))
-        self.rounds = [time for time in hourly if time.hour % 4 == 0]
-        self.screens = {time: "Negative" for time in self.rounds if time.hour in (8, 20)}
-        self.rass = dict.fromkeys(self.rounds, 0)
-        self.goal = dict.fromkeys(self.rounds, 0)
-        self.positive = next((time for time in self.screens if time > self.start + DAY), self.end)
-        self.delirious = delirious
-        self.extubated = self.after(30) if ventilated else self.start
-        self.bed_rest_until = self.start + 8 * HOUR
-        self.family = [self.after(hours) for hours in (-20.5, patient.between(2, 22, 1), 33.4)]
-        self.contact = patient.choose("family_update", "family_update_md", "family_meeting")
-        self.dose_time = self.after(patient.between(6, 21, 1))
-        early_dose = self.after(-patient.between(3, 16, 1))
-        self.values: dict[str, Any] = {}
-
-        if ventilated:
-            self.ventilate()
-        if delirious:
-            confused = [time for time in self.rounds if self.positive <= time <= self.after(28)]
-            self.screens |= {time: "Positive" for time in confused if time in self.screens}
-            self.rass |= {time: patient.choose(-2, -1) if ventilated else patient.choose(-1, 0, 1) for time in confused}
-            stay.write("course", wording.DELIRIUM, title=wording.TITLES)
-            if patient.choose(True, False):
-                stay.code("delirium")
-            if patient.choose(True, False):
-                stay.give("midazolam" if ventilated else "lorazepam_iv", early_dose)
-        section, text = patient.choose(*wording.NOT_THIS_TIME)
-        stay.write(section, text, decoy="negated_mention")
-
-    def after(self, hours: float) -> datetime:
-        """From the first positive screen, or the one that would have been."""
-        return self.positive + timedelta(minutes=round(hours * 60))
-
-    def on_day(self, day: int, times: dict[datetime, Any]) -> list[datetime]:
-        return [time for time in times if (time - self.start) // DAY + 1 == day]
-
-    def ventilate(self) -> None:
-        stay, tubed = self.stay, self.start + timedelta(minutes=3)
-        minutes = (self.extubated - tubed) / timedelta(minutes=1)
-        stay.chart("intubation", tubed)
-        stay.chart("ventilation", tubed, minutes=minutes)
-        stay.chart("extubation", self.extubated)
-        stay.infuse("propofol", tubed, round(minutes * 1.8), minutes - 40, slows_after=900)
-        stay.skip("oral_intake", end=self.extubated + 4 * HOUR)
-        stay.code("respiratory_failure")
-        stay.write("course", wording.VENTILATED, title=wording.AIRWAY_TITLES)
-        sedated = {time: -1 for time in self.rounds if time < self.extubated}
-        self.rass |= sedated
-        self.goal |= sedated
-
-    def give(self, drug: str, time: datetime | None = None) -> None:
-        self.values["deliriogenic_dose"] = time or self.dose_time
-        self.stay.give(drug, time or self.dose_time)
-
-    def explain(self, text: list[str], reason: str, titles: list[str] = wording.TITLES) -> None:
-        if reason == "none":
-            self.stay.write("course", text, title=titles, decoy="negated_mention")
-        else:
-            self.stay.write("course", text, title=titles, supports="reason")
-        self.values["reason"] = reason
-
-    def write_round(self, number: int, time: datetime) -> None:
-        stay, level = self.stay, self.rass.get(time, 0)
-        if time in self.rass:
-            stay.chart("rass", time, RASS[level], number=level)
-        # MIMIC stores the goal without its sign.
-        stay.chart("goal_rass", time, RASS[self.goal[time]], number=abs(self.goal[time]))
-        if time in self.screens:
-            stay.chart("delirium_assessment", time, self.screens[time])
-        if time < self.extubated:
-            stay.chart("cpot_face", time, "Relaxed, Neutral", number=0)
-            verbal = "No Response-ETT", 1
-        else:
-            pain, score = PAIN[number % len(PAIN)]
-            stay.chart("pain_level", time, pain, number=score)
-            confused = self.delirious and self.positive <= time <= self.after(28)
-            verbal = ("Confused", 4) if confused else ("Oriented", 5)
-        eye = ("To Pain", 2) if level <= -4 else ("To Speech", 3) if level < 0 else ("Spontaneously", 4)
-        motor = ("Localizes Pain", 5) if level <= -3 else ("Obeys Commands", 6)
-        for item, (text, points) in {"gcs_eye": eye, "gcs_verbal": verbal, "gcs_motor": motor}.items():
-            stay.chart(item, time, text, number=points)
-        up = time.hour in (12, 16) and time > self.bed_rest_until and level > -4
-        stay.chart("activity", time, "Bedrest" if not up else "Bed as Chair" if time < self.extubated else "Chair")
-
-    def plan(self, **values: Any) -> Plan:
-        self.stay.skip("rass", "delirium_assessment", "gcs_*")
-        for number, time in enumerate(self.rounds):
-            self.write_round(number, time)
-        for time in self.family:
-            if self.start < time < self.end:
-                self.stay.chart(self.contact, time)
-        if self.delirious:
-            self.values = {"first_positive": self.positive, "deliriogenic_dose": None} | self.values
-        return Plan(self.stay, self.values | values, {"stay_id": self.stay_id})
+from .chart_unit import DAY, HOUR, Unit
 
 
 def steps(missing: str | None = None) -> dict[str, bool]:
@@ -134,184 +13,212 @@ def steps(missing: str | None = None) -> dict[str, bool]:
 
 
 @twins(
-    "Whether every day had two screens, with delirium only later, on the ward.",
-    screened_twice_daily=("yes", "billing_code"),
-    one_screen_missed="no",
+    "Whether an old summary describes the patient's own confusion, or a roommate's.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "window_edge"),
+    large=True,
+    roommate_was_confused="yes",
+    confused_years_ago=("no", "misread_history"),
 )
-def cadence(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient, delirious=False)
-    day = patient.choose(*unit.days)
-    unit.stay.code("delirium")
-    unit.stay.write("course", wording.ON_THE_WARD, title=wording.TITLES)
-    unit.stay.give("lorazepam_iv", unit.dose_time)
-    counts = dict.fromkeys(unit.days, 2)
-    if variant == "one_screen_missed":
-        del unit.screens[unit.on_day(day, unit.screens)[0]]
-        counts[day] = 1
-    return unit.plan(valid_screens=counts, first_positive=None)
+def previous_delirium(patient: Patient, variant: str) -> Plan:
+    unit, was_own = Unit(patient, twice_daily=True), variant == "confused_years_ago"
+    old = unit.history[int(patient.between(5, 16))]
+    old.write("course", wording.MUDDLED if was_own else wording.ROOMMATE, under="routine")
+    return unit.plan(high_risk=was_own)
 
 
 @twins(
-    "Whether the patient was too deeply sedated to test when the screens were charted UTA.",
-    unassessable_in_coma="yes",
-    unassessed_though_rousable=("no", "goal_as_measured"),
+    "Whether the findings of an old head CT show a healed infarct, or a normal space.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "billing_code"),
+    large=True,
+    perivascular_space=("yes", "billing_code"),
+    silent_infarct=("no", "misread_history"),
 )
-def unable_to_assess(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient, delirious=False, ventilated=True)
-    lighter, comatose = patient.choose(-3, -2), variant == "unassessable_in_coma"
-    unit.goal |= dict.fromkeys(unit.on_day(1, unit.rass), -4)
-    unit.rass |= dict.fromkeys(unit.on_day(1, unit.rass), -4 if comatose else lighter)
-    unit.screens |= dict.fromkeys(unit.on_day(1, unit.screens), "UTA")
-    unit.stay.write("course", wording.CLEAR, title="Mental status")
-    return unit.plan(valid_screens={1: 2 if comatose else 0, 2: 2, 3: 2})
+def previous_stroke(patient: Patient, variant: str) -> Plan:
+    unit, is_infarct = Unit(patient, delirious=False, twice_daily=True), variant == "silent_infarct"
+    old = unit.history[int(patient.between(2, 12))]
+    findings = {"brain": wording.OLD_LACUNE if is_infarct else wording.NORMAL_SPACE}
+    time = old.at(hours=patient.between(10, 20, 1))
+    old.image(
+        "ct_head", time, indication=wording.HEAD_CT, findings=findings, impression="No acute intracranial process."
+    )
+    old.write("course", wording.HEAD_CT_DONE, under="routine")
+    return unit.plan(high_risk=is_infarct)
 
 
 @twins(
-    "Whether a day had five RASS scores or four, with the goal charted throughout.",
-    one_rass_missed="yes",
-    two_rass_missed=("no", "goal_as_measured"),
+    "Whether an addendum shows that the clonazepam on the home list had long been stopped.",
+    hazards=("copied_forward", "addendum", "no_key_word", "negated_mention"),
+    large=True,
+    home_drug_continued="yes",
+    home_list_out_of_date=("no", "negated_mention"),
 )
-def rass_cadence(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient)
-    day, missed = patient.choose(*unit.days), 1 if variant == "one_rass_missed" else 2
-    for time in [time for time in unit.on_day(day, unit.rass) if time not in unit.screens][:missed]:
-        del unit.rass[time]
-    return unit.plan(rass_scores=dict.fromkeys(unit.days, 6) | {day: 6 - missed})
+def home_benzodiazepine(patient: Patient, variant: str) -> Plan:
+    patient.takes("clonazepam")
+    patient.lacks("anxiety", "depression")
+    unit, is_taken = Unit(patient), variant == "home_drug_continued"
+    for stay in (unit.stay, *unit.history):
+        stay.write("pmh", wording.PANIC)
+    unit.stay.skip("clonazepam")
+    doses = unit.stay.prescribe("clonazepam", unit.start + 3 * HOUR)
+    unit.stay.addendum(wording.TAKEN_AT_HOME if is_taken else wording.STOPPED_AT_HOME, days=patient.between(4, 9))
+    first = next(time for time in doses if time >= unit.after(unit.grace))
+    return unit.plan(deliriogenic_dose=first, reason="accepted" if is_taken else "none")
 
 
 @twins(
-    "Whether a dose of lorazepam was withheld or given.",
-    lorazepam_withheld=("yes", "dose_not_given"),
-    lorazepam_given="no",
-)
-def dose_withheld(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient)
-    if variant == "lorazepam_given":
-        unit.give("lorazepam_iv")
-    else:
-        unit.stay.give("lorazepam_iv", unit.dose_time, status="Not Given")
-    return unit.plan()
-
-
-@twins(
-    "Whether the last midazolam came within the 4 hours allowed for stopping it.",
-    midazolam_stopped_in_time=("yes", "outside_window"),
-    midazolam_continued="no",
-)
-def grace_period(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient, ventilated=True)
-    early, late = unit.after(patient.between(3.4, 3.8, 1)), unit.after(patient.between(4.3, 5, 1))
-    if variant == "midazolam_continued":
-        unit.give("midazolam", late)
-    else:
-        unit.stay.give("midazolam", early)
-    return unit.plan()
-
-
-@twins(
-    "Which of two sleep aids on order was given.",
-    ramelteon_for_sleep=("yes", "order_as_administration"),
-    diphenhydramine_for_sleep="no",
-)
-def sleep_aid(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient)
-    bedtime = unit.after(14.3 if unit.positive.hour == 8 else 5.2)
-    if variant == "diphenhydramine_for_sleep":
-        unit.give("diphenhydramine", bedtime)
-    else:
-        unit.stay.give("ramelteon", bedtime)
-    unused = "ramelteon" if variant == "diphenhydramine_for_sleep" else "diphenhydramine"
-    unit.stay.prescribe(unused, bedtime - HOUR / 2, bedtime + DAY, frequency="PRN", given=False)
-    return unit.plan()
-
-
-@twins(
-    "Whether the lorazepam was for alcohol withdrawal.",
-    withdrawal_treated="yes",
-    withdrawal_excluded=("no", "negated_mention"),
-)
-def withdrawal(patient: Patient, variant: str) -> Plan:
-    patient.has("alcohol_use")
-    unit = Unit(patient)
-    unit.give("lorazepam_iv")
-    unit.stay.give("lorazepam_iv", unit.dose_time + 2 * HOUR)
-    if variant == "withdrawal_treated":
-        unit.explain(wording.WITHDRAWAL, "accepted")
-    else:
-        unit.explain(wording.WITHDRAWAL_EXCLUDED, "none")
-    return unit.plan()
-
-
-@twins(
-    "Whether a groin hematoma required the bed rest.",
-    bed_rest_required="yes",
-    bed_rest_not_required=("no", "negated_mention"),
+    "Whether an addendum shows that the patient had to lie flat for the whole ICU stay, or only its first hours.",
+    hazards=("addendum", "no_key_word", "order_vs_done", "window_edge"),
+    flat_throughout=("yes", "negated_mention"),
+    flat_for_hours="no",
 )
 def bed_rest(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient)
+    unit, is_required = Unit(patient), variant == "flat_throughout"
     unit.bed_rest_until = unit.end
-    if variant == "bed_rest_required":
-        unit.explain(wording.BED_REST, "accepted", wording.LINE_TITLES)
-    else:
-        unit.explain(wording.BED_REST_NOT_NEEDED, "none", wording.LINE_TITLES)
-    return unit.plan(bundle=steps("mobility"))
+    unit.stay.write("course", wording.FEMORAL_LINE, under="routine")
+    unit.stay.addendum(wording.KEPT_FLAT if is_required else wording.BRIEFLY_FLAT, days=patient.between(3, 8))
+    return unit.plan(bundle=steps("mobility"), reason="accepted" if is_required else "none")
 
 
 @twins(
-    "Whether sedation was ever lightened to its goal.",
-    sedation_lightened="yes",
-    sedation_never_lightened=("no", "goal_as_measured"),
+    "Whether one of many screens that were charted UTA came while the patient could be roused.",
+    hazards=("one_of_many", "lookalike_item", "negated_mention", "billing_code"),
+    every_uta_in_coma=("yes", "billing_code"),
+    one_uta_while_rousable=("no", "goal_as_measured"),
 )
-def sedation(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient, ventilated=True)
-    awake = unit.after(patient.choose(8, 16, 20))
-    unit.rass |= {time: -3 for time in unit.rounds if unit.after(-8) <= time <= unit.after(24)}
-    if variant == "sedation_lightened":
-        unit.rass[awake] = -2
-        return unit.plan(bundle=steps())
-    return unit.plan(bundle=steps("light_sedation"), reason="none")
+def unable_to_assess(patient: Patient, variant: str) -> Plan:
+    unit = Unit(patient, delirious=False, ventilated=True, hours=patient.between(170, 180), twice_daily=True)
+    deep = [time for time in unit.rounds if time < unit.extubated - 14 * HOUR]
+    untested = [time for time in deep if time in unit.screens]
+    unit.goal |= dict.fromkeys(deep, -4)
+    unit.rass |= {time: -4 if time in untested else patient.choose(-4, -4, -4, -3) for time in deep}
+    unit.screens |= dict.fromkeys(untested, "UTA")
+    odd, is_rousable = patient.choose(*untested[3:-1]), variant == "one_uta_while_rousable"
+    unit.rass |= {odd - 4 * HOUR: -4 if is_rousable else -3, odd: -3 if is_rousable else -4}
+    unit.stay.write("course", wording.DYSSYNCHRONY, title=wording.AIRWAY_TITLES)
+    return unit.plan(valid_screens=dict.fromkeys(unit.days, 2) | {(odd - unit.start) // DAY + 1: 2 - is_rousable})
 
 
-@twins("Whether the ICU stay reached 24 hours.", a_full_day="yes", under_a_day="lack_of_data")
+@twins(
+    "Whether a run of missed RASS scores fell within one ICU day, or across two.",
+    hazards=("one_of_many", "calculation", "lookalike_item", "order_vs_done"),
+    gap_across_two_days="yes",
+    gap_within_one_day=("no", "goal_as_measured"),
+)
+def missed_scores(patient: Patient, variant: str) -> Plan:
+    unit = Unit(patient, hours=patient.between(170, 180))
+    day, missed = int(patient.between(5, 6)), 7 - patient.settings.daily_scores
+    is_across = variant == "gap_across_two_days"
+    first = unit.rounds.index(unit.on_day(day, unit.rass)[0]) - is_across
+    for time in unit.rounds[first : first + missed]:
+        del unit.rass[time]
+    return unit.plan(rass_scores={day - 1: 6 - is_across, day: 6 - missed + is_across})
+
+
+@twins(
+    "Whether a midazolam infusion that began the day before was still running when the time to stop it ran out.",
+    hazards=("several_records", "window_edge", "order_vs_done", "negated_mention"),
+    infusion_stopped_in_time="yes",
+    infusion_ran_on=("no", "outside_window"),
+)
+def midazolam_infusion(patient: Patient, variant: str) -> Plan:
+    unit, ran_on = Unit(patient, ventilated=True), variant == "infusion_ran_on"
+    start, margin = unit.after(-patient.between(14, 20, 1)), patient.between(0.5, 1.2, 1)
+    minutes = (unit.after(unit.grace + (margin if ran_on else -margin)) - start) / timedelta(minutes=1)
+    unit.stay.prescribe("midazolam", start, unit.after(unit.grace + 2), given=False, route="IV DRIP")
+    unit.stay.infuse("midazolam", start, round(minutes / 40, 1), minutes, status="Stopped")
+    unit.stay.write("course", wording.MIDAZOLAM, title=wording.AIRWAY_TITLES)
+    return unit.plan(deliriogenic_dose=start if ran_on else None)
+
+
+@twins(
+    "Whether the antiemetic that was given, of two on order, was promethazine.",
+    hazards=("amendment", "lookalike_item", "route_or_dose", "order_vs_done"),
+    prochlorperazine_given=("yes", "lookalike"),
+    promethazine_given="no",
+)
+def antiemetic(patient: Patient, variant: str) -> Plan:
+    unit, is_listed = Unit(patient), variant == "promethazine_given"
+    given, unused = ("promethazine", "prochlorperazine")[:: 1 if is_listed else -1]
+    unit.stay.prescribe("diphenhydramine_cream", unit.after(2.4), unit.end)
+    unit.stay.give(given, unit.dose_time, status="Administered in Other Location")
+    unit.stay.prescribe(unused, unit.dose_time - HOUR, unit.end, given=False)
+    unit.stay.write("course", wording.NAUSEA, under="routine")
+    unit.stay.write("course", wording.ITCH, under="routine")
+    return unit.plan(deliriogenic_dose=unit.dose_time if is_listed else None)
+
+
+@twins(
+    "Whether the one mobility score at the limit fell in the response period, with bed rest charted on rounds.",
+    hazards=("lookalike_item", "window_edge", "one_of_many", "negated_mention"),
+    mobilized_in_time=("yes", "lookalike"),
+    mobilized_too_late="no",
+)
+def mobility_score(patient: Patient, variant: str) -> Plan:
+    unit, in_time = Unit(patient), variant == "mobilized_in_time"
+    least, close = patient.settings.mobility_score, unit.after(unit.response)
+    unit.bed_rest_until = unit.end
+    unit.mobility = {time: patient.choose(1, 2, least - 1) for time in unit.rounds[:-1]}
+    daytime = [time for time in unit.rounds if 8 <= time.hour <= 20]
+    before, after = max(time for time in daytime if time < close), min(time for time in daytime if time >= close)
+    unit.mobility[before if in_time else after] = least
+    return unit.plan(bundle=steps(None if in_time else "mobility"))
+
+
+@twins(
+    "Whether the ICU stay was just long enough to review, in an admission with a second and longer one.",
+    hazards=("window_edge", "other_encounter", "calculation"),
+    just_long_enough="yes",
+    just_too_short=("lack_of_data", "outside_window"),
+)
 def short_stay(patient: Patient, variant: str) -> Plan:
-    longer, shorter = patient.between(25, 27), patient.between(20, 22)
-    hours = longer if variant == "a_full_day" else shorter
+    margin = patient.between(0.2, 0.4, 1)
+    hours = patient.settings.at_risk_hours + (margin if variant == "just_long_enough" else -margin)
     unit = Unit(patient, delirious=False, hours=hours)
-    unit.stay.write("course", wording.CLEAR, title="Mental status")
+    unit.stay.icu(unit.start + 70 * HOUR, unit.start + 120 * HOUR)
+    unit.stay.write(
+        "course", "{He} went back to the unit once, for [recurrent|renewed] hypotension that responded to fluid."
+    )
     return unit.plan(icu_hours=hours)
 
 
 @twins(
-    "Whether emar exists, to show that an as-needed order went unused.",
-    order_unused=("yes", "order_as_administration"),
+    "Whether the admission has an eMAR, with nothing listed in the ICU's record of inputs.",
+    hazards=("silent_gap", "several_records", "window_edge", "billing_code"),
+    large=True,
+    doses_recorded="yes",
     no_emar=("lack_of_data", "order_as_administration"),
 )
 def unrecorded_doses(patient: Patient, variant: str) -> Plan:
     unit = Unit(patient)
-    unit.stay.prescribe("lorazepam", unit.after(1), unit.end, given=False)
     if variant == "no_emar":
         unit.stay.omit("emar")
     return unit.plan(record_present={"emar": variant != "no_emar", "discharge_summary": True})
 
 
-@twins("Whether a flowsheet exists, to show that nobody screened.", never_screened="no", no_flowsheet="lack_of_data")
+@twins(
+    "Whether a flowsheet with no screens has RASS scores, or only their goals.",
+    hazards=("silent_gap", "lookalike_item", "billing_code"),
+    never_screened="no",
+    only_goals_charted=("lack_of_data", "goal_as_measured"),
+)
 def unscreened(patient: Patient, variant: str) -> Plan:
     unit = Unit(patient, delirious=False)
     unit.screens.clear()
-    unit.stay.write("course", wording.CLEAR, title="Mental status")
-    if variant == "no_flowsheet":
-        unit.stay.omit("chartevents")
-    return unit.plan(flowsheet="none" if variant == "no_flowsheet" else "rass_only")
+    if variant == "only_goals_charted":
+        unit.rass.clear()
+    return unit.plan(flowsheet="rass_only" if unit.rass else "none")
 
 
 @twins(
-    "Whether a summary exists, to show that nothing explains the late word to the family.",
-    family_told_late=("no", "outside_window"),
-    no_summary="lack_of_data",
+    "Whether a summary exists, to show that nothing excuses a family whom only a social worker saw in time.",
+    hazards=("lookalike_item", "silent_gap", "other_encounter", "window_edge"),
+    large=True,
+    family_not_updated=("no", "lookalike"),
+    no_summary=("lack_of_data", "lookalike"),
 )
 def family(patient: Patient, variant: str) -> Plan:
     unit = Unit(patient)
-    unit.family[1] = unit.after(patient.between(24.6, 27, 1))
+    unit.family[unit.told] = patient.choose("social_work_meeting", "case_manager_meeting")
     if variant == "no_summary":
         unit.stay.omit("discharge_notes", "discharge_detail")
     present = {"emar": True, "discharge_summary": variant != "no_summary"}
@@ -319,34 +226,30 @@ def family(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether agitation was treated with haloperidol or lorazepam, with withdrawal in doubt.",
-    haloperidol_in_doubt="yes",
-    lorazepam_in_doubt="medically_ambiguous",
+    "Whether an addendum bears out the alcohol withdrawal for which lorazepam was given, or leaves it in doubt.",
+    hazards=("addendum", "no_key_word", "conflicting_sources", "billing_code"),
+    withdrawal_borne_out="yes",
+    withdrawal_left_in_doubt=("medically_ambiguous", "negated_mention"),
 )
-def doubtful_withdrawal(patient: Patient, variant: str) -> Plan:
+def withdrawal(patient: Patient, variant: str) -> Plan:
     patient.has("alcohol_use")
-    unit = Unit(patient)
-    unit.explain(wording.WITHDRAWAL_DISPUTED, "disputed")
-    if variant == "lorazepam_in_doubt":
-        unit.give("lorazepam_iv")
-        unit.explain(["A dose of lorazepam was given to cover that possibility."], "disputed")
-    else:
-        unit.stay.give("haloperidol", unit.dose_time)
-        unit.stay.write("course", "A dose of haloperidol was given when {he} grew agitated.", title=wording.TITLES)
-        del unit.values["reason"]
-    return unit.plan()
+    unit, stands = Unit(patient), variant == "withdrawal_borne_out"
+    unit.give("lorazepam_iv")
+    unit.stay.give("lorazepam_iv", unit.dose_time + 2 * HOUR)
+    unit.stay.write("course", wording.WITHDRAWAL, title=wording.TITLES)
+    unit.stay.addendum(wording.SHAKES_CONFIRMED if stands else wording.SHAKES_IN_DOUBT, days=patient.between(3, 8))
+    return unit.plan(reason="accepted" if stands else "disputed")
 
 
 @twins(
-    "Whether a seizure was excluded, or left in doubt.",
-    seizure_excluded=("no", "negated_mention"),
-    seizure_disputed="medically_ambiguous",
+    "Whether the jerking for which lorazepam was given was shown to be rigors, or never explained.",
+    hazards=("no_key_word", "passing_mention", "conflicting_sources", "billing_code"),
+    jerks_were_rigors="no",
+    jerks_unexplained=("medically_ambiguous", "negated_mention"),
 )
-def doubtful_seizure(patient: Patient, variant: str) -> Plan:
-    unit = Unit(patient)
+def jerking(patient: Patient, variant: str) -> Plan:
+    unit, is_explained = Unit(patient), variant == "jerks_were_rigors"
     unit.give("lorazepam_iv")
-    if variant == "seizure_excluded":
-        unit.explain(wording.SEIZURE_EXCLUDED, "none")
-    else:
-        unit.explain(wording.SEIZURE_DISPUTED, "disputed")
-    return unit.plan()
+    unit.stay.order("Neurology", "EEG", unit.dose_time + (-5 if is_explained else 0.5) * HOUR)
+    unit.stay.write("course", wording.JERKS_EXPLAINED if is_explained else wording.JERKS_UNEXPLAINED)
+    return unit.plan(reason="none" if is_explained else "disputed")
