@@ -17,8 +17,8 @@ EVENT_EXAMPLES = [
     "A DVT, a deep venous thrombosis, formed on the first ICU day.",
 ]
 LOW_EXAMPLES = [
-    "He had a severe low blood sugar: hypoglycemia that needed glucagon.",
-    "She has hypoglycemia unawareness, with impaired awareness and no warning of a low sugar.",
+    "He had severe hypoglycemia that needed glucagon.",
+    "Her impaired awareness, or unawareness, means no warning of a low blood sugar.",
 ]
 
 Window = tuple[datetime, datetime]

@@ -40,6 +40,8 @@ class Unit:
     ) -> None:
         self.patient, self.settings = patient, patient.settings
         patient.describe(today=self.settings.promethazine_from + patient.between(5, 1500) * DAY)
+        patient.lacks("hfpef")
+        patient.avoids("lisinopril", "losartan", "metformin")
         problem = "pneumonia" if ventilated else patient.choose("pneumonia", "urosepsis", "cholangitis")
         self.stay = stay = patient.admit(problem, days=patient.between(8, 9) + 3 * ((hours or 0) > 100))
         self.history = patient.history()
