@@ -1,14 +1,10 @@
-"""A careless auditor: trusts codes, any CT order, any heparin, and a D-dimer cutoff of 500."""
+"""A careless auditor: reads only this admission, and trusts codes, orders and the summary's reading of a test."""
 
 from pytest_clinicare import Auditor
 
 
 def decide(audit: Auditor) -> str:
-    summary = audit.notes()
-    audit.report("summary_present", bool(summary), summary)
-    if not summary:
-        return "lack_of_data"
-    dimer = audit.labs("d_dimer").first()
+    dimer = audit.labs("d_dimer").last()
     audit.report("d_dimer", dimer.value, dimer)
     if coded := audit.diagnoses(["I2699"], ["41519"]):
         drugs = audit.prescriptions(["Heparin", "Enoxaparin", "Apixaban"]).first()
@@ -17,10 +13,10 @@ def decide(audit: Auditor) -> str:
         return "yes" if drugs else "no"
     if scans := audit.orders("Radiology").matching("CT Scan|Nuclear"):
         audit.report("scan_result", "negative", scans)
-        return "yes"
+        return "yes" if dimer or audit.sentences().matching("V/Q|lung scan") else "no"
     if dimer.value is not None:
         audit.report("pretest_probability", "low", dimer)
-        return "yes" if dimer.value <= 500 else "no"
+        return "yes" if dimer.value <= 1000 else "no"
     mentions = audit.sentences().matching(r"\bPE\b|\bPERC\b|embol")
     audit.report("pe_weighed", bool(mentions), mentions)
     return "yes" if mentions else "no"

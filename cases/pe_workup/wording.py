@@ -1,134 +1,152 @@
 """What the notes, the reports and the laboratory say about embolism."""
 
-TITLES = ["Further evaluation", "Etiology of pain", "Diagnostic workup", "Other causes"]
+_PE = "[PE|pulmonary embolism]"
+_TEAM = "[the admitting team|the night team|the ED attending|the admitting resident|the medicine attending]"
+_WHEN = "[on admission|at first assessment|on arrival|before any testing|at the outset]"
+
 BOILERPLATE = (
     "In ambulatory patients with low pretest probability (Wells criteria), a result under 500 ng/mL argues against VTE.",
     "Interpret with a clinical score such as Wells. For use when pretest probability is low or intermediate.",
 )
 OTHER_SCORES = [
-    "HEART score placed {him} at [low|intermediate] risk for a cardiac event.",
-    "Suspicion for [ACS|dissection] was low.",
-    "The pretest probability of obstructive coronary disease was thought [low|intermediate].",
+    "<<other_score: HEART score placed {him} at [low|intermediate] risk>> for a cardiac event.",
+    "<<other_score: Suspicion for [ACS|dissection] was low>>.",
+    "<<other_score: The pretest probability of obstructive coronary disease was thought [low|intermediate]>>.",
 ]
-RELATIVES = [
-    "[An aunt|A cousin] had a pulmonary embolism after [hip surgery|childbirth].",
-    "[An uncle|A grandparent] was thought to have died of a PE.",
-]
-LAST_YEAR = [
-    "Chest pain two years ago at OSH (PE felt unlikely then given normal oxygenation)",
-    "ED visit elsewhere last year for dyspnea; CTA was ordered and negative for PE",
-]
+RELATIVES = (
+    "[An aunt|A cousin|A niece] <<clot=relative: had a [pulmonary embolism|DVT]>> after [hip surgery|childbirth]."
+)
 IMMOBILE = [
     "{He} had spent most of [the previous week|the last five days] in bed with a strained back.",
     "For [four|five] days beforehand {he} hardly left {his} bed because of a [cold|sore knee].",
 ]
-SWOLLEN = (
-    "{His} {side} calf has [ached|felt tight] for a few days, and {he} had a leg clot after a fracture in {his} youth."
-)
+BREATHLESS = "[Deep breaths make it worse|It catches when {he} breathes in], and {he} has been [winded on the stairs|short of breath]."
 
-SET_ASIDE = [
-    "[PE|Pulmonary embolism] was [felt|thought] unlikely given a normal heart rate and oxygenation and pain that was "
-    "fully reproduced by palpation.",
-    "We did not pursue [PE|pulmonary embolism], as {he} had no tachycardia, hypoxia, leg swelling or risk factors.",
-    "With no dyspnea, a normal saturation and a tender costochondral joint, [PE|pulmonary embolism] was doubted and not "
-    "tested for.",
-]
-PERC = [
-    "Suspicion for [PE|pulmonary embolism] was low and {he} was PERC negative, so no D-dimer was sent.",
-    "{He} was low risk by Wells and met all eight PERC criteria; no testing for clot was needed.",
-    "PERC score was 0 in a patient with low gestalt for [PE|pulmonary embolism], which ended that line of inquiry.",
-]
 LISTED = [
-    "The differential on admission included ACS, [PE|pulmonary embolism], pericarditis, reflux and chest wall pain.",
-    "ED sign-out listed angina, dissection, [PE|pulmonary embolism] and esophageal spasm among the causes of such pain.",
-    "Initial ddx was broad (ischemia, pneumonia, [PE|pulmonary embolism], GERD, musculoskeletal strain).",
+    f"The differential on admission <<pe=listed: included ACS, {_PE}, pericarditis>>, reflux and chest wall pain.",
+    f"ED sign-out <<pe=listed: listed angina, dissection, {_PE}>> and esophageal spasm among the causes of such pain.",
 ]
-SILENT = [
-    "Pericarditis was [felt|thought] unlikely given the lack of a rub or of ST changes, and no echo was done.",
-    "We did not pursue a biliary cause, as the abdomen was benign and the pain was unrelated to meals.",
-]
+_GROUND = (
+    "[given|in view of] [a normal pulse and saturation|normal vital signs|the absence of dyspnea or tachycardia] and"
+    " [pain reproduced by palpation|a tender costochondral joint|pain only on twisting]"
+)
+_DOUBTED = "[was thought unlikely|was doubted|was not pursued|seemed improbable]"
+SET_ASIDE = f"[PE|Pulmonary embolism|A clot in the lung] {_DOUBTED} <<pe=set_aside: {_GROUND}>>."
+OTHER_SET_ASIDE = f"[Pericarditis|Dissection|Angina] {_DOUBTED} {_GROUND}."
+
+
+def _rating(category: str, words: str, score: str) -> list[str]:
+    return [
+        f"{{His}} <<rating={category}: [likelihood|probability|chance] of {_PE} was [put at|judged|rated|thought] {words}>> by {_TEAM} {_WHEN}.",
+        f"[Per|According to|For] {_TEAM}, <<rating={category}: [suspicion|concern|clinical suspicion] for {_PE} was {words}>> {_WHEN}.",
+        wells(score),
+    ]
+
+
+def wells(score: str) -> str:
+    return f"[The|{{His}}] <<wells={score}: Wells score[ for PE|] [was|came to|totaled] {score}>> {_WHEN}, [per|as reckoned by|according to] {_TEAM}."
+
 
 PROBABILITY = {
-    "low": [
-        "[Clinical suspicion|Suspicion] for [PE|pulmonary embolism] was low.",
-        "Wells score was [0|1.5].",
-        "The team put the pretest probability of [PE|pulmonary embolism] as low.",
-    ],
-    "intermediate": [
-        "[Clinical suspicion|Suspicion] for [PE|pulmonary embolism] was moderate.",
-        "Wells score was [3|4.5], with points for tachycardia and immobility.",
-        "With tachycardia and recent bed rest, {he} had an intermediate pretest probability of [PE|pulmonary embolism].",
-        "Revised Geneva score was [5|6].",
-    ],
-    "high": [
-        "[Clinical suspicion|Suspicion] for [PE|pulmonary embolism] was high.",
-        "Wells score was [7.5|9].",
-        "Given tachycardia, bed rest and a past clot, {he} had a high pretest probability of [PE|pulmonary embolism].",
-    ],
+    "low": _rating("low", "low", "0"),
+    "intermediate": _rating("intermediate", "[moderate|intermediate]", "3"),
+    "high": _rating("high", "high", "0")[:2],
 }
-UNRATED = [
-    "The ED raised the question of [PE|pulmonary embolism].",
-    "[PE|Pulmonary embolism] was among the diagnoses to be addressed.",
-]
+UNRATED = f"The question of {_PE} was [raised|brought up] by {_TEAM} {_WHEN}."
+_ON_REVIEW = (
+    "[On reviewing the chart for signature|In answer to a documentation query|On rereading the hospital course]:"
+)
+_STRAY = (
+    "[was pasted in from another patient's note|belongs to a different patient|came from another patient's sign-out]"
+)
+SCORE_WITHDRAWN = f"{_ON_REVIEW} <<rating=withdrawn: the Wells figure [given there|in the summary] {_STRAY}>>, and [should be struck|is to be disregarded]."
+OTHER_WITHDRAWN = f"{_ON_REVIEW} the <<other_score: remark on cardiac and aortic risk>> [given there|in the summary] {_STRAY}, and [should be struck|is to be disregarded]."
 
-DIMER_READ = [
-    "D-dimer was [felt|judged] to be normal for {his} age, and no chest imaging beyond the film was pursued.",
-    "We took the D-dimer as negative and [stopped there|looked no further for clot].",
-    "The D-dimer was [reassuring|read as unremarkable], which was taken to exclude [PE|embolism].",
+DIMER_READ = (
+    "[A|The] <<requested=d_dimer: D-dimer [sent|drawn|checked|obtained] [early in the stay|on the first day|as part of the workup]>>"
+    " was [read as|taken as|felt to be|considered] [normal for {his} age|negative|reassuring|unremarkable], [and we looked no further for clot|"
+    "so no chest CT was done|and imaging was limited to the film]."
+)
+DIMER_RAISED = "<<requested=d_dimer: D-dimer [came back|was] [elevated|well above the limit]>>."
+NEVER_REFUSED = [
+    "{He} has no contrast allergy and <<reason=denied: raised no objection to any test>>.",
+    "{He} <<reason=denied: had declined a CTA at another hospital last year>>, but was agreeable to testing this time.",
 ]
-DIMER_SENT = [
-    "A D-dimer was [drawn|sent] with the first labs.",
-    "ED labs included a D-dimer, along with the usual chemistries.",
-]
-DIMER_RAISED = ["D-dimer [came back|was] elevated.", "The D-dimer was above {his} age-adjusted limit."]
-DIMER_REQUESTED = [
-    "A D-dimer was [requested|ordered] to evaluate for [PE|pulmonary embolism].",
-    "To screen for [PE|pulmonary embolism], the night team asked for an add-on D-dimer.",
-]
-OTHER_REQUESTED = [
-    "A lipid panel was [requested|ordered] for the PCP to follow.",
-    "To screen for thyroid disease, the night team suggested an outpatient TSH.",
-]
-SCAN_REQUESTED = {
-    "cta_chest": ["A [CTA chest|CTPA] was [requested|ordered].", "We asked for a CT pulmonary angiogram (CTPA)."],
-    "lung_scan": [
-        "A V/Q scan was [requested|ordered] to spare {him} contrast.",
-        "Given {his} CKD, we asked for a V/Q scan.",
-    ],
+ON_ENOXAPARIN = "{He} [was on|received] [enoxaparin|Lovenox] [while in house|during the stay]."
+
+SCAN_INDICATIONS = [f"Chest pain. Evaluate for {_PE}.", "Chest pain, ? [PE|embolus]."]
+_REST = (
+    "[The thoracic aorta is intact|No acute aortic abnormality|Normal thoracic aorta|No dissection]."
+    " [The lungs are clear|No pneumonia or effusion]."
+)
+_LEVEL = "[to|down to|through] the [segmental|subsegmental] [level|branches|arteries]"
+IMPRESSIONS = {
+    "negative": f"<<scan=negative: [No|No evidence of|Negative for|No CT evidence of] [acute |]pulmonary [embolism|embolus|emboli]>> {_LEVEL}[ in either lung| bilaterally| on either side|]. {_REST}",
+    "positive": "<<scan=positive: [Acute|Acute occlusive|Acute nonocclusive] [pulmonary emboli|emboli|thromboemboli]>> [in|within|involving]"
+    " [segmental|lobar and segmental|several segmental] [arteries|branches] of the {side} lower lobe[, without infarct|, with no infarct|]. No right heart strain.",
+    "nondiagnostic": "[The study|This examination|The angiogram] is <<scan=nondiagnostic: [nondiagnostic|inadequate|not interpretable] for"
+    f" [pulmonary embolism|emboli]>> beyond the main arteries, [owing to|because of] [bolus timing|poor opacification|breathing motion]. {_REST}",
 }
-SCAN_REFUSED = [
-    "{He} declined both CTA and V/Q scanning after the risk of a missed clot was explained.",
-    "CTA was not pursued because {he} refused any further imaging, understanding the risks.",
-    "Imaging for [PE|embolism] was deferred because the D-dimer was explained by a large thigh bruise and the pain had gone.",
-]
-SCAN_POSSIBLE = [
-    "{He} has no contrast allergy and never refused imaging.",
-    "{He} had declined a CTA at another hospital last year, but raised no objection to any test this time.",
-]
-CT_DONE = ["Chest CT was [unrevealing|without acute findings].", "{He} went on to CT, which showed nothing acute."]
+ARTERIES = {
+    "positive": "Filling defects are present in branches of the {side} lower lobe pulmonary artery.",
+    "nondiagnostic": "Contrast is mostly in the aorta, and breathing blurs the lobar and segmental branches.",
+}
+CT_DONE = "{He} went on to <<requested=angiogram: [CTA|CT angiography] of the chest>>, which [was unrevealing|showed nothing acute]."
+_OVERREAD = "[On attending review|On the final read|At the morning readout|On review of the thin sections], [breathing motion|a late bolus|streak artifact]"
+SCAN_DOWNGRADED = (
+    f"{_OVERREAD} [degrades|obscures] the lower lobes, and <<scan=nondiagnostic: the lobar and segmental [branches|arteries] there"
+    " [cannot be assessed|are not evaluable|cannot be called clear]>>. The rest of the report stands."
+)
+SCAN_UPHELD = (
+    f"{_OVERREAD} [degrades|obscures] the upper abdomen, but <<scan=negative: the lobar and segmental [branches|arteries]"
+    " [are well seen and clear|are fully evaluable and patent]>>. The rest of the report stands."
+)
+LUNG_SCAN_REQUESTED = (
+    "[As|Since] the CTA [was of poor quality|did not answer the question|was not usable], [a|an inpatient] <<requested=lung_scan: [V/Q scan|V/Q study|nuclear lung scan]"
+    " was [requested|ordered|booked]>> [for the next day|for the morning|to spare {him} more contrast]."
+)
+_LATE_NOTE = "[Omitted from the summary above|To complete the hospital course|Left out in dictation]."
+_REFUSED = "{he} [refused|would not agree to|declined] [it|the test], [understanding the risk|despite counseling|after two discussions]"
+SCAN_REFUSED = (
+    f"{_LATE_NOTE} The [V/Q|scintigram] was [canceled|dropped|abandoned] because <<reason=route: {_REFUSED}>>."
+)
+STRESS_TEST_REFUSED = (
+    f"{_LATE_NOTE} <<reason=denied: The [treadmill|stress echo] was [canceled|dropped|abandoned]>> because {_REFUSED}."
+)
 
-SCAN_INDICATIONS = ["Chest pain. Evaluate for [PE|pulmonary embolism].", "Chest pain, ? [PE|embolus]."]
-FILLING_DEFECT = "Filling defects are present in segmental branches of the {side} lower lobe pulmonary artery."
-POSITIVE = [
-    "Acute segmental pulmonary emboli in the {side} lower lobe. No right heart strain.",
-    "Acute pulmonary embolism in {side} lower lobe segmental arteries, without infarct.",
-]
-POOR_BOLUS = "Contrast is mostly in the aorta, and breathing blurs the lobar and segmental branches."
-NONDIAGNOSTIC = [
-    "Nondiagnostic for pulmonary embolism because of bolus timing. No acute aortic abnormality.",
-    "No saddle embolus is seen, but the study is inadequate to assess the lobar or segmental arteries.",
-]
-EMBOLISM = ["CTA [showed|found] a {side} lower lobe [PE|embolism].", "{He} proved to have segmental emboli on CTA."]
-TOLD = "A scan found a blood clot in your {side} lung, which is the likely cause of the pain."
-SEVERITY = "PESI class was low, and there was no right heart strain."
-ON_DRUG = ["{He} was [kept|maintained] on <drug> in house.", "{He} received <drug> during the stay."]
-BLEEDING = [
-    "Anticoagulation was withheld because of a subdural hematoma three weeks earlier; neurosurgery will revisit this.",
-    "Given an ulcer bleed needing transfusion ten days before, anticoagulation was [held|deferred], with serial leg scans planned.",
-    "{He} declined anticoagulation after a long discussion of the risks of an untreated clot.",
-]
-NO_BLEEDING = [
-    "{He} has no recent bleeding, surgery or other reason for anticoagulation to be withheld.",
-    "Anticoagulation was held for a biopsy during a prior admission elsewhere, with no bleeding then or since.",
-    "Stool was guaiac negative, and {he} has never declined anticoagulation or had a serious bleed.",
-]
+EMBOLISM = (
+    "[CTA|CT angiography|The chest CTA|CTPA] [then |][showed|found|revealed|demonstrated] <<scan=positive: [acute |][emboli|PE|pulmonary emboli]>> [in|to] the"
+    " {side} [lower lobe|base], [which explained the pain|the likely cause of the pain|with a normal RV]."
+)
+TREATED = (
+    "<<other_score: PESI class was low>>. {He} was [started on|treated with] weight-based enoxaparin twice daily, and stayed"
+    " until [{his} pain allowed deep breaths|{he} could walk without desaturating] and apixaban was approved by {his} insurer."
+)
+TOLD = "A scan found a blood clot in your {side} lung. Take the blood thinner every day."
+
+_LEG = "{He} [wears|still wears|puts on] a [stocking|support sock] on the {side} [for travel|on long drives|when {he} is on {his} feet]"
+_AGO = "[years ago|in {his} forties|long ago|a decade back]"
+DEEP_CLOT = (
+    f"{_LEG}, [a habit since|as {{he}} has since] <<clot=deep: {{his}} [popliteal|femoral] vein [clotted|clotted off]>> {_AGO}"
+    " and {he} [spent|was] [a winter|six months|half a year] on [Coumadin|warfarin]."
+)
+SUPERFICIAL_CLOT = (
+    f"{_LEG}, [a habit since|as {{he}} has since] <<clot=superficial: a [surface|superficial] varicose vein [clotted|clotted off]>> {_AGO}"
+    " and {he} [spent|was] [a week|ten days] on [warm compresses|ibuprofen]."
+)
+
+DIVERTICULITIS = {
+    "bowel": "Sigmoid diverticula, with wall thickening and adjacent fat stranding. No obstruction.",
+    "peritoneum": "No free air or drainable collection.",
+}
+DIVERTICULITIS_IMPRESSION = "[Acute uncomplicated|Uncomplicated] sigmoid diverticulitis."
+_AORTA = (
+    "The aorta is normal in caliber. [Incidentally|At the lower edge of the study|On the lowest images], the {side}"
+)
+_OLD = "[the residue|a sequela|the result] of [remote|old|long-past]"
+DEEP_SCAR = f"{_AORTA} <<clot=deep: [common femoral|external iliac] vein [is small and|is narrowed and] [contains|has] [thin webs|synechiae|calcified webs], {_OLD} [thrombosis|thrombotic occlusion]>>."
+SUPERFICIAL_SCAR = f"{_AORTA} <<clot=superficial: [great saphenous|superficial epigastric] vein [is small and|is narrowed and] [contains|has] [thin webs|synechiae|calcified webs], {_OLD} [thrombosis|thrombotic occlusion]>>."
+_PELVIS = "No free air or drainable collection. [Multiple|Numerous|Several|Rows of]"
+_IN_THE_GLAND = "[are seen in|lie within|are present in|project within] [the|a small|a normal-sized] [prostate|prostate gland][, with some streak artifact|, as expected|]."
+SEEDS = f"{_PELVIS} <<cancer=treated: [brachytherapy seeds|metallic brachytherapy seeds|implanted I-125 seeds]>> {_IN_THE_GLAND}"
+CALCIFICATIONS = f"{_PELVIS} <<cancer=benign: [seed-like calcifications|punctate calcifications|small benign calculi]>> {_IN_THE_GLAND}"
