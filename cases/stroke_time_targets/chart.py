@@ -1,267 +1,196 @@
 """Charts with an ischemic stroke, and the reperfusion that did or did not follow."""
 
-from datetime import datetime, timedelta
-from typing import Any
+from datetime import timedelta
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-
-def filled(wordings: list[str], **blanks: datetime | str) -> list[str]:
-    for name, value in blanks.items():
-        text = f"{value:%H:%M}" if isinstance(value, datetime) else value
-        wordings = [each.replace(f"<{name}>", text) for each in wordings]
-    return wordings
-
-
-class Stroke:
-    """An admission for stroke. Minutes count from ED arrival. Every draw is made here, before the twins part ways."""
-
-    def __init__(
-        self, patient: Patient, deficit: str | None = None, *, warfarin: bool = False, morning: bool = False
-    ) -> None:
-        patient.avoids("aspirin")
-        if warfarin:
-            patient.has("atrial_fibrillation")
-            patient.avoids("apixaban")
-        else:
-            patient.lacks("atrial_fibrillation")
-        self.patient = patient
-        self.deficit = deficit = deficit or patient.choose("lacunar", "lacunar", "cortical")
-        start = patient.today + timedelta(minutes=patient.between(8 * 60 + 30, 11 * 60) + (0 if morning else 6 * 60))
-        self.stay = stay = patient.admit(
-            "ischemic_stroke",
-            start=start,
-            days=patient.between(5, 7),
-            ed_hours=patient.between(1.9, 2.3, 1),
-            destination="HOME" if deficit == "slight" else "REHAB",
-        )
-        self.early, self.late = patient.between(55, 130), patient.between(9 * 60, 12 * 60)
-        self.prompt, self.slow = patient.between(36, 54), patient.between(78, 100)
-        self.found = self.at(-patient.between(35, 50))
-        if deficit != "slight":
-            stay.icu(stay.start, stay.at(hours=patient.between(26, 44)))
-        if patient.choose(True, False):
-            stay.write("family", wording.FAMILY, decoy="negated_mention")
-
-        stay.write("hpi", filled(wording.OPENING, deficit=wording.DEFICITS[deficit]), replace=True)
-        stay.write("exam", wording.EXAMS[deficit])
-        stay.write("discharge_exam", wording.DISCHARGE_EXAM, replace=True)
-        stay.image("ct_head", self.at(14), ordered=self.at(4))
-        infarct = wording.INFARCTS[deficit]
-        stay.image("mri_brain", self.at(25 * 60), findings={"brain": infarct}, impression=infarct)
-        stay.skip("heparin_sc", end=self.at(27 * 60))
-        stay.prescribe("aspirin", self.at(27 * 60))
-        if not warfarin:
-            stay.write("discharge_medications", "Aspirin 81 mg PO DAILY")
-        self.values: dict[str, Any] = {"arrival_time": stay.arrival, "needle_time": None}
-
-    def at(self, minutes: float) -> datetime:
-        return self.stay.arrival + timedelta(minutes=minutes)
-
-    def onset(self, before: float | None, *, witnessed: bool = True) -> None:
-        stay = self.stay
-        self.values["last_known_well"] = well = None if before is None else self.at(-before)
-        if well is None:
-            stay.write("hpi", wording.UNTIMED)
-        else:
-            text = filled(wording.WITNESSED if witnessed else wording.SEEN_WELL, well=well, minutes=f"{before:g}")
-            stay.write("hpi", text, supports="last_known_well")
-        if not witnessed:
-            stay.write("hpi", filled(wording.FOUND, found=self.found), decoy="wrong_anchor")
-        stay.write("hpi", wording.BACKGROUND)
-
-    def lyse(self, minutes: float, ordered: float = 24) -> None:
-        self.values["needle_time"] = time = self.at(minutes)
-        self.stay.give("alteplase", time, min(90, round(0.9 * self.patient.weight)), ordered=self.at(ordered))
-        self.stay.procedure("thrombolysis", time)
-        self.explain(wording.LYSED)
-
-    def explain(self, text: list[str], reason: str | None = None, *, decoy: str | None = None) -> None:
-        supports = "lysis_reason" if reason else ()
-        self.stay.write("course", text, title=wording.LYSIS_TITLES, supports=supports, decoy=decoy)
-        if reason or decoy:
-            self.values["lysis_reason"] = reason or "none"
-
-    def angiogram(self, impression: list[str] | None = None) -> None:
-        large = impression is wording.LARGE_VESSEL
-        self.values["occlusion"] = "large_vessel" if large else "no_large_vessel"
-        findings = {"head": wording.CLOT} if large else None
-        self.stay.image("cta_head", self.at(20), ordered=self.at(5), findings=findings, impression=impression)
-
-    def perfusion(self, *, favorable: bool) -> None:
-        self.values["perfusion"] = "favorable" if favorable else "unfavorable"
-        volumes = wording.FAVORABLE if favorable else wording.UNFAVORABLE
-        self.stay.image("ct_perfusion", self.at(27), ordered=self.at(6), impression=volumes)
-
-    def retrieve(self, minutes: float, *, timed: bool = True) -> None:
-        room, puncture = self.at(minutes - 22), self.at(minutes)
-        self.values["puncture_time"] = puncture if timed else None
-        access = filled(wording.PUNCTURE, room=room, puncture=puncture) if timed else wording.PUNCTURE_UNTIMED
-        findings = {"access": access, "retrieval": [wording.RETRIEVAL]}
-        self.stay.image("thrombectomy", room, ordered=self.at(58), findings=findings)
-        self.stay.procedure("thrombectomy", puncture)
-        self.discuss(wording.RETRIEVED)
-
-    def discuss(self, text: list[str], *, supports: str | tuple[()] = (), decoy: str | None = None) -> None:
-        self.stay.write("course", text, title=wording.CLOT_TITLES, supports=supports, decoy=decoy)
-
-    def plan(self, **values: Any) -> Plan:
-        return Plan(self.stay, self.values | values, {"stay_id": self.stay.ed_stay_id})
+from .chart_stroke import Stroke, filled
 
 
 @twins(
-    "Whether alteplase, ordered early, was given at 60 minutes or after.",
-    needle_at_sixty="yes",
-    needle_after_sixty=("no", "order_as_administration"),
+    "Whether one ED pressure was high enough to keep the longer needle time.",
+    hazards=("amendment", "order_vs_done", "window_edge", "lookalike_item"),
+    pressure_keeps_longer_limit="yes",
+    shorter_limit_missed=("no", "order_as_administration"),
 )
 def door_to_needle(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient)
-    late = patient.between(64, 74)
+    stroke, is_high = Stroke(patient), variant == "pressure_keeps_longer_limit"
+    systolic = patient.settings.systolic
     stroke.onset(stroke.early)
-    stroke.angiogram()
-    stroke.lyse(60 if variant == "needle_at_sixty" else late)
-    return stroke.plan()
+    stroke.scan()
+    stroke.stay.vitals(stroke.at(11), sbp=systolic - patient.between(8, 14))
+    stroke.stay.vitals(stroke.at(26), sbp=systolic + (1 if is_high else -2), spurious=True)
+    stroke.stay.vitals(stroke.at(38), sbp=systolic - patient.between(10, 18))
+    stroke.lyse(patient.settings.needle_minutes - patient.between(0, 4))
+    return stroke.plan(high_pressure=is_high)
 
 
 @twins(
-    "Whether a patient with cortical signs had an angiogram, or only a second plain CT.",
-    vessels_imaged="yes",
-    vessels_never_imaged=("no", "order_as_done"),
+    "Whether an old summary shows that a fall left blood inside the skull, or outside it.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "negated_mention"),
+    large=True,
+    withheld_after_old_bleed=("yes", "reason_unread"),
+    withheld_after_scalp_injury="no",
 )
-def suspected_occlusion(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient, "cortical")
+def old_fall(patient: Patient, variant: str) -> Plan:
+    stroke, bled = Stroke(patient), variant == "withheld_after_old_bleed"
+    old = patient.history()[int(patient.between(5, 15))]
+    old.write("hpi", wording.BLOOD_UNDER_THE_SKULL if bled else wording.BLOOD_UNDER_THE_SCALP, in_passing=True)
     stroke.onset(stroke.early)
-    stroke.lyse(stroke.prompt)
-    if variant == "vessels_imaged":
-        stroke.angiogram()
-        return stroke.plan()
-    stroke.stay.image("ct_head", stroke.at(7 * 60), indication="Headache after thrombolysis.")
-    return stroke.plan(occlusion="suspected", thrombectomy_reason="none")
+    stroke.scan()
+    stroke.says(wording.NOT_LYSED)
+    return stroke.plan(earlier_bleed=bled)
 
 
 @twins(
-    "Whether a patient found in the morning was last seen well the night before, or at dawn.",
-    last_seen_at_night=("yes", "wrong_anchor"),
-    last_seen_at_dawn="no",
+    "Whether the addendum to an old head CT found blood or calcium, in a patient who was later thrombolysed.",
+    hazards=("distant_note", "addendum", "no_key_word", "amendment", "order_vs_done"),
+    large=True,
+    old_scan_showed_calcium="yes",
+    lysed_after_old_bleed=("no", "reason_unread"),
 )
-def found_in_bed(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient, "lacunar", morning=True)
-    recently = patient.choose(210, patient.between(120, 190))
-    stroke.onset(stroke.late if variant == "last_seen_at_night" else recently, witnessed=False)
-    stroke.angiogram()
-    stroke.explain(wording.NOT_LYSED)
-    return stroke.plan()
+def old_scan(patient: Patient, variant: str) -> Plan:
+    stroke, bled = Stroke(patient), variant == "lysed_after_old_bleed"
+    old = patient.history()[int(patient.between(4, 14))]
+    old.write("course", wording.SLIPPED, under="routine")
+    old.image(
+        "ct_head",
+        old.end - timedelta(hours=4),
+        indication="Fall with head strike",
+        addendum=wording.FRESH_BLOOD if bled else wording.ONLY_CALCIUM,
+        addendum_hours=patient.between(70, 140),
+    )
+    stroke.onset(stroke.early)
+    stroke.scan()
+    stroke.lyse()
+    return stroke.plan(earlier_bleed=bled)
 
 
 @twins(
-    "Whether the INR was above 1.7 in a patient denied alteplase for warfarin.",
-    inr_too_high="yes",
-    inr_at_limit=("no", "unaccepted_reason"),
+    "Whether an addendum shows the patient well that morning, or already ill.",
+    hazards=("addendum", "no_key_word", "window_edge", "negated_mention"),
+    already_ill_that_morning="yes",
+    still_well_that_morning=("no", "wrong_anchor"),
+)
+def morning_visitor(patient: Patient, variant: str) -> Plan:
+    stroke, was_well = Stroke(patient, hour=11), variant == "still_well_that_morning"
+    visit = stroke.at(patient.between(5, 25) - patient.settings.eligible_hours * 60)
+    stroke.onset(stroke.late, witnessed=False)
+    stroke.scan()
+    stroke.says(wording.NOT_LYSED)
+    stroke.stay.addendum(filled(wording.WELL_THAT_MORNING if was_well else wording.ILL_THAT_MORNING, visit), days=4)
+    return stroke.plan(last_known_well=visit) if was_well else stroke.plan()
+
+
+@twins(
+    "Whether the angiogram's addendum puts a blockage in an M2 division or an M3 branch, with no thrombectomy.",
+    hazards=("addendum", "copied_forward", "no_key_word", "amendment"),
+    overread_finds_distal_branch="yes",
+    overread_finds_large_vessel=("no", "misread_note"),
+)
+def overread(patient: Patient, variant: str) -> Plan:
+    patient.has("hypertension")
+    stroke, is_large = Stroke(patient, "cortical"), variant == "overread_finds_large_vessel"
+    needle = patient.settings.needle_minutes + patient.between(12, 22)
+    stroke.onset(stroke.early)
+    stroke.scan(addendum=wording.PROXIMAL_BRANCH if is_large else wording.DISTAL_BRANCH)
+    stroke.lyse(needle)
+    stroke.stay.vitals(stroke.at(0), sbp=212, dbp=118)
+    stroke.stay.vitals(stroke.at(needle - 6), sbp=168, dbp=94)
+    for minutes in (26, 40, 54):
+        stroke.stay.give("labetalol_iv", stroke.at(minutes))
+    stroke.says(wording.PRESSURE_DELAY)
+    return stroke.plan(lysis_reason="accepted", occlusion="large_vessel" if is_large else "no_large_vessel")
+
+
+@twins(
+    "Whether a dose of heparin that only the ICU recorded came just after the hold ended, or before.",
+    hazards=("several_records", "one_of_many", "window_edge", "order_vs_done", "lookalike_item"),
+    large=True,
+    heparin_after_the_hold="yes",
+    heparin_within_the_hold=("no", "order_as_administration"),
+)
+def first_heparin(patient: Patient, variant: str) -> Plan:
+    stroke, is_early = Stroke(patient, "cortical"), variant == "heparin_within_the_hold"
+    puncture, margin = patient.between(95, 112), patient.between(25, 70)
+    stroke.onset(stroke.early)
+    stroke.scan(occluded=True)
+    stroke.lyse()
+    stroke.retrieve(puncture - 20, puncture)
+    dose = stroke.at(stroke.prompt + stroke.hold + (-margin if is_early else margin))
+    stroke.stay.infuse("heparin_sc", dose, 5000, minutes=1)
+    return stroke.plan(early_antithrombotic=is_early)
+
+
+@twins(
+    "Whether the INR for which the thrombolytic was withheld stands, or is void.",
+    hazards=("void_result", "unlinked_row", "window_edge", "copied_forward"),
+    high_inr_stands="yes",
+    high_inr_void=("no", "void_result"),
 )
 def warfarin(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient, warfarin=True)
-    high = patient.between(1.8, 2.4, 1)
+    stroke, stands, limit = Stroke(patient, warfarin=True), variant == "high_inr_stands", patient.settings.inr
+    stay, high = stroke.stay, round(limit + patient.between(0.2, 0.3, 1), 1)
+    first = stay.routine_draws()[0]
+    patient.usual(inr=limit)
     stroke.onset(stroke.early)
-    stroke.angiogram()
-    stroke.stay.lab("inr", stroke.at(10), high if variant == "inr_too_high" else 1.7, reported=stroke.at(32))
-    stroke.stay.trend("inr", (stroke.at(3 * 1440), 1.2), (stroke.stay.end, 1.1))
-    if variant == "inr_too_high":
-        stroke.explain(wording.WARFARIN, "accepted")
-    else:
-        stroke.explain(wording.WARFARIN, decoy="unaccepted_reason")
-    return stroke.plan()
+    stroke.scan()
+    stay.lab("inr", first, high, spurious=True, attached=False, doubt="cleared" if stands else "diluted")
+    stay.lab("inr", first + timedelta(minutes=patient.between(100, 130)), limit)
+    stay.trend("inr", (stroke.at(2 * 1440), 1.2), (stay.end, 1.1))
+    stroke.says(wording.WARFARIN)
+    return stroke.plan(first_inr=high if stands else limit)
 
 
 @twins(
-    "Whether a contraindication to alteplase stood, or was dismissed.",
-    contraindicated="yes",
-    contraindication_dismissed=("no", "negated_mention"),
+    "Whether an earlier ED registration came before the stroke began, or soon after.",
+    hazards=("unlinked_row", "other_encounter", "window_edge", "negated_mention"),
+    large=True,
+    visit_before_the_stroke="yes",
+    left_and_came_back=("no", "wrong_anchor"),
 )
-def contraindication(patient: Patient, variant: str) -> Plan:
+def second_visit(patient: Patient, variant: str) -> Plan:
+    stroke, came_back = Stroke(patient, hour=20), variant == "left_and_came_back"
+    before, gap = patient.between(390, 450), patient.between(130, 170)
+    stroke.onset(before, witnessed=False)
+    stroke.scan()
+    stroke.says(wording.NOT_LYSED)
+    registered = stroke.at(-before + (gap if came_back else -gap))
+    stroke.earlier_visit(registered, patient.between(50, 80))
+    return stroke.plan(arrival_time=registered if came_back else stroke.stay.arrival)
+
+
+@twins(
+    "Whether the operation for which the thrombolytic was withheld was recent enough.",
+    hazards=("other_encounter", "window_edge", "calculation", "negated_mention"),
+    large=True,
+    operation_recent="yes",
+    operation_too_long_ago=("no", "unaccepted_reason"),
+)
+def recent_operation(patient: Patient, variant: str) -> Plan:
     stroke = Stroke(patient)
+    day = patient.today - timedelta(days=patient.settings.surgery_days + (variant == "operation_too_long_ago"))
+    # The operation follows admission by sixteen hours, and discharge is well within the limit in both twins.
+    patient.admit("cholecystitis", start=day - timedelta(minutes=patient.between(120, 300)), days=4)
+    patient.history(clear_days=60 - (variant == "operation_too_long_ago"))
     stroke.onset(stroke.early)
-    stroke.angiogram()
-    if variant == "contraindicated":
-        stroke.explain(wording.CONTRAINDICATED, "accepted")
-    else:
-        stroke.explain(wording.CLEARED, decoy="negated_mention")
-    return stroke.plan()
+    stroke.scan()
+    stroke.says(wording.OPERATION)
+    return stroke.plan(operation_date=day.date())
 
 
 @twins(
-    "Whether alteplase was late for blood pressure, or for the hospital's own reasons.",
-    delayed_for_pressure=("yes", "reason_unread"),
-    delayed_by_logistics="no",
+    "Whether the eMAR times the thrombolytic, or has no rows at all.",
+    hazards=("silent_gap", "order_vs_done", "amendment", "negated_mention"),
+    dose_charted="yes",
+    only_the_order=("lack_of_data", "order_as_administration"),
 )
-def delay(patient: Patient, variant: str) -> Plan:
-    patient.has("hypertension")
-    stroke = Stroke(patient)
-    stroke.onset(stroke.early)
-    stroke.angiogram()
-    stroke.lyse(stroke.slow, ordered=stroke.slow - 14)
-    if variant == "delayed_by_logistics":
-        stroke.explain(wording.PHARMACY_DELAY, decoy="unaccepted_reason")
-        return stroke.plan()
-    stroke.stay.vitals(stroke.at(0), sbp=212, dbp=118)
-    stroke.stay.vitals(stroke.at(stroke.slow - 6), sbp=172, dbp=94)
-    for minutes in (26, 42, 60):
-        stroke.stay.give("labetalol_iv", stroke.at(minutes))
-    stroke.explain(wording.PRESSURE_DELAY, "accepted")
-    return stroke.plan()
-
-
-@twins(
-    "Whether the puncture came 6 hours after onset or later, with no perfusion study.",
-    puncture_at_six_hours="yes",
-    puncture_late=("no", "billing_code"),
-)
-def onset_to_puncture(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient, "cortical")
-    before, over = patient.between(180, 200), patient.between(10, 20)
-    stroke.onset(before)
-    stroke.angiogram(wording.LARGE_VESSEL)
-    stroke.lyse(stroke.prompt)
-    stroke.retrieve(360 - before + (over if variant == "puncture_late" else 0))
-    return stroke.plan()
-
-
-@twins(
-    "Whether perfusion showed a large core or tissue to save, with no thrombectomy in the late window.",
-    large_core=("yes", "reason_unread"),
-    salvageable_untreated="no",
-)
-def late_window(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient, "cortical", morning=True)
-    stroke.onset(stroke.late, witnessed=False)
-    stroke.angiogram(wording.LARGE_VESSEL)
-    stroke.perfusion(favorable=variant == "salvageable_untreated")
-    stroke.explain(wording.NOT_LYSED)
-    stroke.discuss(wording.MEDICAL)
-    return stroke.plan(puncture_time=None)
-
-
-@twins(
-    "Whether the angiogram showed a large-vessel occlusion, with no thrombectomy.",
-    large_vessels_open=("yes", "negated_mention"),
-    occlusion_untreated="no",
-)
-def which_vessel(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient, "cortical")
-    stroke.onset(stroke.early)
-    stroke.angiogram(wording.SMALL_VESSEL if variant == "large_vessels_open" else wording.LARGE_VESSEL)
-    stroke.lyse(stroke.prompt)
-    stroke.discuss(wording.MEDICAL)
-    return stroke.plan()
-
-
-@twins("Whether emar times the alteplase, or has no rows at all.", dose_charted="yes", only_the_order="lack_of_data")
 def unrecorded_dose(patient: Patient, variant: str) -> Plan:
     stroke = Stroke(patient)
     stroke.onset(stroke.early)
-    stroke.angiogram()
-    stroke.lyse(stroke.prompt)
+    stroke.scan()
+    stroke.lyse()
     if variant == "dose_charted":
         return stroke.plan()
     stroke.stay.omit("emar")
@@ -269,75 +198,79 @@ def unrecorded_dose(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether the report of a thrombectomy gives the time of puncture.",
-    late_window_puncture="yes",
-    puncture_untimed="lack_of_data",
+    "Whether the request for the head CT gives a time at which the patient was well, or was found.",
+    hazards=("silent_gap", "passing_mention", "no_key_word", "negated_mention"),
+    onset_only_in_a_report="no",
+    onset_unrecorded=("lack_of_data", "wrong_anchor"),
+)
+def onset_missing(patient: Patient, variant: str) -> Plan:
+    stroke, is_known = Stroke(patient), variant == "onset_only_in_a_report"
+    time = stroke.at(-patient.between(100, 160)) if is_known else stroke.found
+    stroke.onset(None, witnessed=False)
+    stroke.scan(indication=filled(wording.WELL_IN_THE_REQUEST if is_known else wording.ILL_IN_THE_REQUEST, time))
+    stroke.says(wording.NOT_LYSED)
+    return stroke.plan(last_known_well=time if is_known else None, lysis_reason="none")
+
+
+@twins(
+    "Whether the report gives the late time of puncture, or only the timely entry to the suite.",
+    hazards=("silent_gap", "window_edge", "order_vs_done", "lookalike_item"),
+    puncture_late=("no", "billing_code"),
+    puncture_untimed=("lack_of_data", "billing_code"),
 )
 def untimed_puncture(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient, "cortical")
-    before = patient.between(20 * 60, 21 * 60)
-    stroke.onset(before, witnessed=False)
-    stroke.angiogram(wording.LARGE_VESSEL)
-    stroke.perfusion(favorable=True)
-    stroke.explain(wording.NOT_LYSED)
-    stroke.retrieve(stroke.slow + 20, timed=variant == "late_window_puncture")
+    stroke, due = Stroke(patient, "cortical"), patient.between(88, 100)
+    room, over = due - patient.between(14, 22), patient.between(7, 14)
+    stroke.onset(patient.settings.puncture_hours * 60 - due)
+    stroke.scan(occluded=True)
+    stroke.says(wording.NOT_LYSED)
+    stroke.retrieve(room, due + over if variant == "puncture_late" else None)
     return stroke.plan()
 
 
 @twins(
-    "Whether a slight deficit was agreed to be nondisabling, or disputed.",
-    nondisabling="yes",
-    disability_disputed="medically_ambiguous",
+    "Whether the perfusion study that was ordered for a late arrival has a report, which shows too small a mismatch.",
+    hazards=("silent_gap", "order_vs_done", "calculation", "window_edge"),
+    mismatch_too_small=("yes", "reason_unread"),
+    perfusion_only_ordered=("lack_of_data", "order_as_done"),
 )
-def slight_deficit(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient, "slight")
-    stroke.onset(stroke.early)
-    if variant == "nondisabling":
-        stroke.explain(wording.TOO_MILD, "accepted")
-    else:
-        stroke.explain(wording.MILD_DISPUTED, "disputed")
-    return stroke.plan(occlusion="not_suspected")
+def late_window(patient: Patient, variant: str) -> Plan:
+    stroke, was_done = Stroke(patient, "cortical", hour=9), variant == "mismatch_too_small"
+    core = int(patient.settings.core_ml - patient.between(4, 12))
+    volumes = filled(wording.VOLUMES, core=core, total=round(core * (patient.settings.mismatch - 0.12)))
+    stroke.onset(stroke.late, witnessed=False)
+    stroke.scan(occluded=True)
+    stroke.stay.image("ct_perfusion", stroke.at(27), ordered=stroke.at(6), reported=was_done, impression=volumes)
+    stroke.says(wording.NOT_LYSED)
+    stroke.says(wording.MEDICAL)
+    return stroke.plan(puncture_time=None, perfusion="unfavorable" if was_done else "none")
 
 
 @twins(
-    "Whether the onset is recorded, with no alteplase and no reason.",
-    eligible_untreated="no",
-    onset_unrecorded="lack_of_data",
-)
-def onset_missing(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient)
-    stroke.onset(stroke.early if variant == "eligible_untreated" else None)
-    stroke.angiogram()
-    stroke.explain(wording.NOT_LYSED)
-    return stroke.plan(lysis_reason="none")
-
-
-@twins(
-    "Whether thrombectomy was skipped for a poor reason, or over an unsettled reading of the CT.",
-    skipped_for_poor_reason=("no", "unaccepted_reason"),
+    "Whether the stroke attending's addendum shares the reading that ruled out thrombectomy.",
+    hazards=("addendum", "conflicting_sources", "no_key_word"),
+    large_core_agreed="yes",
     core_disputed="medically_ambiguous",
 )
 def thrombectomy_skipped(patient: Patient, variant: str) -> Plan:
-    patient.describe(age=patient.between(80, 86))
-    stroke = Stroke(patient, "cortical")
-    stroke.onset(stroke.early)
-    stroke.angiogram(wording.LARGE_VESSEL)
-    stroke.lyse(stroke.prompt)
-    if variant == "core_disputed":
-        stroke.discuss(wording.CORE_DISPUTED, supports="thrombectomy_reason")
-        return stroke.plan(thrombectomy_reason="disputed")
-    stroke.discuss(wording.SUITE_BUSY, decoy="unaccepted_reason")
-    return stroke.plan(thrombectomy_reason="none")
+    stroke, is_agreed = Stroke(patient, "cortical"), variant == "large_core_agreed"
+    stroke.onset(patient.between(250, 290))
+    stroke.scan(occluded=True, findings={"brain": wording.EARLY_CHANGE}, impression=wording.EARLY_CHANGE)
+    stroke.says(wording.NOT_LYSED)
+    stroke.says(wording.LARGE_CORE)
+    stroke.stay.addendum(wording.SAME_VIEW if is_agreed else wording.OTHER_VIEW, days=5)
+    return stroke.plan(thrombectomy_reason="accepted" if is_agreed else "disputed")
 
 
 @twins(
-    "Whether alteplase missed the door-to-needle target, with the onset unrecorded either way.",
-    late_whatever_the_onset=("no", "order_as_administration"),
-    prompt_but_onset_unrecorded="lack_of_data",
+    "Whether two physicians came to agree that a slight deficit was disabling, or stayed apart.",
+    hazards=("conflicting_sources", "no_key_word", "negated_mention"),
+    disabling_and_untreated="no",
+    disability_disputed="medically_ambiguous",
 )
-def lysed_without_onset(patient: Patient, variant: str) -> Plan:
-    stroke = Stroke(patient)
-    stroke.onset(None)
-    stroke.angiogram()
-    stroke.lyse(stroke.slow if variant == "late_whatever_the_onset" else stroke.prompt)
-    return stroke.plan()
+def slight_deficit(patient: Patient, variant: str) -> Plan:
+    stroke, is_agreed = Stroke(patient, "slight"), variant == "disabling_and_untreated"
+    stroke.onset(stroke.early)
+    stroke.scan()
+    stroke.says(f"{patient.wording(wording.NOT_LYSED)} {wording.HAND_AGREED if is_agreed else wording.HAND_DIVIDED}")
+    return stroke.plan(lysis_reason="none" if is_agreed else "disputed")
