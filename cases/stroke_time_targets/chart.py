@@ -95,12 +95,11 @@ def overread(patient: Patient, variant: str) -> Plan:
     needle = patient.settings.needle_minutes + patient.between(12, 22)
     stroke.onset(stroke.early)
     stroke.scan(addendum=wording.PROXIMAL_BRANCH if is_large else wording.DISTAL_BRANCH)
-    stroke.lyse(needle)
+    stroke.lyse(needle, why_late=wording.PRESSURE_DELAY)
     stroke.stay.vitals(stroke.at(0), sbp=212, dbp=118)
     stroke.stay.vitals(stroke.at(needle - 6), sbp=168, dbp=94)
     for minutes in (26, 40, 54):
         stroke.stay.give("labetalol_iv", stroke.at(minutes))
-    stroke.says(wording.PRESSURE_DELAY)
     return stroke.plan(lysis_reason="accepted", occlusion="large_vessel" if is_large else "no_large_vessel")
 
 

@@ -89,14 +89,14 @@ class Stroke:
             addendum_hours=1.2,
         )
 
-    def lyse(self, minutes: float | None = None, *, ordered: float = 24) -> None:
+    def lyse(self, minutes: float | None = None, *, why_late: str | None = None) -> None:
         self.values["needle_time"] = time = self.at(minutes or self.prompt)
         drug, per_kg, most = self.patient.choose(
             ("alteplase", 0.9, 90), ("alteplase", 0.9, 90), ("tenecteplase", 0.25, 25)
         )
-        self.stay.give(drug, time, min(most, round(per_kg * self.patient.weight)), ordered=self.at(ordered))
+        self.stay.give(drug, time, min(most, round(per_kg * self.patient.weight)), ordered=self.at(24))
         self.stay.procedure("thrombolysis", time)
-        self.says(wording.LYSED)
+        self.says([f"{each} {why_late}" for each in wording.LYSED] if why_late else wording.LYSED)
 
     def retrieve(self, room: float, puncture: float | None) -> None:
         """Add a thrombectomy, whose report gives no time of puncture if that is None."""
