@@ -1,5 +1,6 @@
-"""policies/opioid-overdose.md, applied to a chart."""
+"""EM-140, its definitions and its practice notices, applied to a chart."""
 
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import product
 from typing import Any
@@ -7,33 +8,47 @@ from typing import Any
 from pytest_clinicare import Auditor, Event, Events
 
 HOUR = timedelta(hours=1)
+WORST_FIRST = ("no", "lack_of_data", "medically_ambiguous", "yes")
 POISONING = ["T401X1A", "T400", "T401", "T402", "T403", "T404", "T406"], ["96501", "9650"]
+MEDICATIONS = ["Methadone", "Buprenorphine", "Naltrexone"]
+REVERSED = ["EMS gave naloxone.", "He received Narcan at the scene."]
+LONG_ACTING = ["He had also taken methadone.", "She took extended-release oxycodone (OxyContin)."]
+BRAIN_DAMAGE = ["He has a permanent anoxic, hypoxic brain injury."]
+REVIVED = ["He had a prior overdose (OD).", "She was once revived with naloxone (Narcan)."]
+ITEMS = {
+    "oud_medication": ("medication", ["Methadone was offered.", "He was started on buprenorphine (Suboxone)."]),
+    "take_home_naloxone": ("kit", ["Intranasal naloxone was prescribed.", "He was handed a Narcan kit."]),
+    "addiction_contact": ("contact", ["Addiction medicine saw him.", "He met with a social worker."]),
+}
 
-NALOXONE = r"(?<!buprenorphine.)\b(naloxone|narcan)\b"
-FOR_HOME = r"\bkit\b|\bprescri|\bnasal spray\b|\btake.home\b"
-MEDICATION = r"\b(buprenorphine|suboxone|subutex|methadone|naltrexone|vivitrol|MOUD)\b"
-SPECIALIST = r"\b(addiction (psychiatry|medicine|team|service)|social work(er)?|SW|recovery coach)\b"
-LONG_ACTING = r"\b(methadone|extended.release|oxycontin|MS Contin|fentanyl patch)\b"
-TAKEN = r"\b(took|taken|drank|swallowed|ingested|chewed)\b"
-PAIN_ALONE = r"\b(purely|solely|only) for (\w+ )?(pain|analgesia)|\bfor (pain|analgesia) (only|alone)"
-DOUBT = r"\bunclear whether\b|\bnever reconciled\b|\bcould not establish\b"
-PARTIAL = r"\bin a separate summary\b|\b(to|will) be dictated\b"
-ANOXIC = r"\b(anoxic|hypoxic)(.ischemic)? brain (injury|damage)"
-PARTIAL_EXAMPLES = ["The ICU course is in a separate summary.", "The rest of the stay is still to be dictated."]
-ANOXIC_EXAMPLES = ["He has irreversible anoxic brain injury.", "She was left with permanent hypoxic brain damage."]
-AGAINST_ADVICE = r"\b(left|signed out) (AMA|against (medical )?advice)\b"
-
-Findings = dict[str, dict[str, Any]]
-"""For each finding, the arguments of `report` but for those that say whether it is decisive."""
 Ways = list[set[str]]
 """Sets of findings, any one of which establishes a point."""
+Part = tuple[str, Ways]
+"""The outcome of acute care or of follow-through, and the ways to show it."""
+
+
+@dataclass
+class Review:
+    """One overdose. Which findings are decisive depends on the verdict, so they wait for that."""
+
+    audit: Auditor
+    visit: Event
+    findings: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def note(self, name: str, value: Any, evidence: Events, **more: Any) -> None:
+        self.findings[name] = {"value": value, "evidence": evidence, **more}
+
+    def value(self, name: str) -> Any:
+        return self.findings[name]["value"]
 
 
 def decide(audit: Auditor) -> str:
-    findings: Findings = {}
-    verdict, rung, routes = weigh(audit, findings)
-    audit.cite(rung)
-    for name, finding in findings.items():
+    visit = audit.ed_visits().where(lambda visit: str(visit["stay_id"]) == audit.params["stay_id"])
+    if not visit:
+        audit.decline("the ED visit is not in the chart")
+    review = Review(audit, visit[0])
+    verdict, routes = weigh(review)
+    for name, finding in review.findings.items():
         own = ["+".join(sorted(route)) for route in routes if name in route]
         if not own:
             finding.pop("rules_out", None)
@@ -42,194 +57,204 @@ def decide(audit: Auditor) -> str:
 
 
 def all_of(*points: Ways) -> Ways:
-    """The smallest sets of findings that establish every one of the points."""
+    """Return the smallest sets of findings that establish every one of the points."""
     ways = dict.fromkeys(frozenset[str]().union(*choice) for choice in product(*points))
     return [set(way) for way in ways if not any(other < way for other in ways)]
 
 
-def weigh(audit: Auditor, findings: Findings) -> tuple[str, str, Ways]:
-    """The verdict, its line of the policy, and the routes to it."""
-    visit = audit.ed_visits().where(lambda visit: str(visit["stay_id"]) == audit.params["stay_id"])
+def weigh(review: Review) -> Part:
+    audit = review.audit
     summaries = audit.notes()
+    review.note("summary", bool(summaries), summaries)
     if not summaries:
-        findings["summary"] = {"value": "none", "evidence": summaries}
-        return "lack_of_data", "Lack of Data: the ED visit", [{"summary"}]
-    if not visit:
-        audit.decline("the ED visit is not in the chart")
-    stay_id = visit[0]["stay_id"]
+        return "lack_of_data", [{"summary"}]
     doses = audit.doses(["Naloxone"], also=["Narcan"], itemids=[222021]).matching("", unless="buprenorphine")
-    evidence = read_opioid_evidence(audit, findings, stay_id, doses)
-    if evidence == "none":
-        return "lack_of_data", "Lack of Data: neither naloxone", [{"opioid_evidence"}]
-    departure, shown_by = read_departure(audit)
-    condition = audit.sentences().where(lambda sentence: sentence.section == "Discharge Condition")
-    context = condition + audit.sentences().matching(rf"{ANOXIC}|\bAMA\b")
-    findings["departure"] = {"value": departure, "evidence": shown_by, "context": context}
-    if departure in ("died", "anoxic_injury"):
-        return "lack_of_data", "Lack of Data: the patient died", [{"departure"}]
-    opioid = [{"opioid_evidence"}, *([{"poisoning_coded"}] if findings["poisoning_coded"]["value"] else [])]
-    audited = all_of(opioid, [{"departure"}])
+    if read_opioid_evidence(review, doses) == "none":
+        return "lack_of_data", [{"opioid_evidence"}]
+    if read_departure(review) == "died":
+        return "lack_of_data", [{"departure"}]
+    damage = audit.noted("brain_damage", "lasting", examples=BRAIN_DAMAGE)
+    review.note("brain_injury", bool(damage), damage, context=audit.noted("brain_damage"))
+    if damage:
+        return "lack_of_data", [{"brain_injury"}]
+    emar = audit.emar()
+    review.note("emar_present", bool(emar), emar)
 
-    faults, sound = acute_care(audit, findings, visit[0], doses)
-    items = read_follow_through(audit)
-    for name, (state, found, context) in items.items():
-        decoys = {} if name == "addiction_contact" else {"naloxone_as_follow_through": doses}
-        findings[name] = {"value": state, "evidence": found, "context": context, "decoys": decoys}
-        if state == "uncertain":
-            findings[name]["rules_out"] = found
-    gaps = audit.sentences().matching(PARTIAL, examples=PARTIAL_EXAMPLES)
-    findings["summary"] = {"value": "partial" if gaps else "complete", "evidence": gaps or summaries}
-    if not gaps:
-        findings["summary"]["rules_out"] = gaps
-    done = [{name} for name, (state, *_) in items.items() if state == "done"]
-    uncertain = any(state == "uncertain" for state, *_ in items.values())
-    nothing_done = [{*items, "summary"}]
-    if faults or done or not gaps:
-        rule_out_injury(audit, findings)
-
-    if faults:
-        ways = faults if done or gaps or uncertain else faults + nothing_done
-        return "no", "No: required naloxone", all_of(audited, ways)
-    if done:
-        return "yes", "Yes: at least one item", all_of(audited, sound, done)
-    if gaps:
-        return "lack_of_data", "Lack of Data: the summary is partial", all_of(sound, nothing_done)
-    if uncertain:
-        audit.cite("An item is uncertain if")
-        return "medically_ambiguous", "Medically Ambiguous: an item", all_of(audited, sound, nothing_done)
-    return "no", "No: otherwise", all_of(audited, nothing_done)
+    parts = acute_care(review, doses), follow_through(review, doses)
+    verdict = min((outcome for outcome, _ in parts), key=WORST_FIRST.index)
+    if verdict == "lack_of_data":
+        return verdict, all_of(*(ways for _, ways in parts))
+    opioid = [{"opioid_evidence"}, *([{"poisoning_coded"}] if review.value("poisoning_coded") else [])]
+    audited = all_of(opioid, [{"departure", "brain_injury"}])
+    if verdict == "no":
+        return verdict, all_of(audited, [way for outcome, ways in parts if outcome == "no" for way in ways])
+    return verdict, all_of(audited, *(ways for _, ways in parts))
 
 
-def rule_out_injury(audit: Auditor, findings: Findings) -> None:
-    """Require a search for anoxic brain injury, which would end the audit.
-
-    A finding with a search of the notes requires a search for each of its own wordings too. For `departure` those
-    include "Home", which no term of the policy finds, so other findings carry this one.
-    """
-    injury = audit.sentences().matching(ANOXIC, examples=ANOXIC_EXAMPLES)
-    for name in ("last_naloxone_time", "lowest_ed_respiratory_rate", "summary"):
-        if finding := findings.get(name):
-            finding["rules_out"] = finding.get("rules_out", Events()) + injury
+def naloxone_given(review: Review, doses: Events) -> Events:
+    audit = review.audit
+    told = audit.noted("naloxone", "given", examples=REVERSED)
+    told += Events(audit.noted("ed_medication", "naloxone").items)
+    dispensed = audit.ed_records(review.visit["stay_id"], "dispensed").matching(
+        "naloxone|narcan", unless="buprenorphine"
+    )
+    return told + doses + dispensed.where(bool, name="Naloxone")
 
 
-def acute_care(audit: Auditor, findings: Findings, visit: Event, doses: Events) -> tuple[Ways, Ways]:
-    """The ways to show a fault in acute care, and if there are none, the ways to show that it was sound."""
-    faults: Ways = []
-    treated = [{"opioid_evidence"}]
-    if findings["opioid_evidence"]["value"] == "code_only":
-        treated = [{"lowest_ed_respiratory_rate"}]
-        if breathed_slowly(audit, findings, visit["stay_id"]):
-            faults.append({"opioid_evidence", "lowest_ed_respiratory_rate"})
-            findings["opioid_evidence"]["rules_out"] = naloxone_given(audit, visit["stay_id"], doses)
-    hours = hours_observed(audit, findings, visit.time, doses)
-    timed = [{"last_naloxone_time", *(["long_acting_opioid"] if 4 <= hours < 12 else [])}]
-    required = 12 if took_long_acting(audit, findings) else 4
-    too_short = hours < required
-    excused = [{"departure"}] if findings["departure"]["value"] == "against_advice" else []
-    if too_short:
-        audit.cite("Shorter observation is no fault")
-        faults += [] if excused else timed
-    elif doses and not excused:
-        too_late = doses.matching("naloxone").between(audit.admission.end - required * HOUR, None)
-        findings["last_naloxone_time"]["rules_out"] = too_late
-    return faults, all_of(treated, excused if too_short else excused + timed)
-
-
-def naloxone_mentions(audit: Auditor) -> Events:
-    examples = ["EMS gave naloxone.", "He received Narcan at the scene."]
-    return audit.sentences().matching(NALOXONE, unless=FOR_HOME, examples=examples)
-
-
-def naloxone_given(audit: Auditor, stay_id: int, doses: Events) -> Events:
-    told = naloxone_mentions(audit).asserting(r"\b(gave|given|received|administered|continued)\b")
-    return told + doses + audit.ed_records(stay_id, "dispensed").matching(NALOXONE).where(bool, name="Naloxone")
-
-
-def read_opioid_evidence(audit: Auditor, findings: Findings, stay_id: int, doses: Events) -> str:
-    naloxone, codes = naloxone_given(audit, stay_id, doses), audit.diagnoses(*POISONING)
+def read_opioid_evidence(review: Review, doses: Events) -> str:
+    audit = review.audit
+    naloxone, codes = naloxone_given(review, doses), audit.diagnoses(*POISONING)
     reading, found = (
         ("naloxone", naloxone) if naloxone else ("code_only", codes) if codes else ("none", naloxone + codes)
     )
-    complaint = audit.sentences().matching(r"(suspected|possible) opioid overdose")
-    decoys = {"chief_complaint": audit.ed_records(stay_id, "triage") + complaint}
+    complaint = audit.ed_records(review.visit["stay_id"], "triage") + audit.noted("complaint")
+    denied = audit.noted("naloxone", "not_given")
     # That no naloxone was given is half of what "code_only" says.
-    context = codes if naloxone else codes + naloxone_mentions(audit)
-    findings["opioid_evidence"] = {"value": reading, "evidence": found, "context": context, "decoys": decoys}
-    findings["poisoning_coded"] = {"value": bool(codes), "evidence": codes}
+    decoys = {"chief_complaint": complaint} | ({} if reading == "code_only" else {"negated_mention": denied})
+    review.note("opioid_evidence", reading, found, context=codes if naloxone else codes + denied, decoys=decoys)
+    review.note("poisoning_coded", bool(codes), codes)
     return reading
 
 
-def read_departure(audit: Auditor) -> tuple[str, Events]:
-    admission, sentences = audit.admission, audit.sentences()
-    record = Events((admission,)) + sentences.where(lambda sentence: sentence.section == "Discharge Disposition")
-    if admission["discharge_location"] == "DIED" or admission.row.get("hospital_expire_flag"):
-        return "died", record
-    if injury := sentences.asserting(ANOXIC, unless=r"\b(fear|concern)\b").matching("irreversible|permanent"):
-        return "anoxic_injury", injury
-    told = sentences.asserting(AGAINST_ADVICE)
-    if told or admission["discharge_location"] == "AGAINST ADVICE":
-        return "against_advice", record + told
-    return "ordinary", record
+def read_departure(review: Review) -> str:
+    admission, said = review.audit.admission, Events(review.audit.noted("disposition").items)
+    place = admission["discharge_location"]
+    departure = {"DIED": "died", "AGAINST ADVICE": "against_advice"}.get(place, "ordinary")
+    # The summary's own line says "Home" of a patient who left against advice, and so does not show it.
+    shown_by = Events((admission,)) + (Events() if departure == "against_advice" else said)
+    review.note("departure", departure, shown_by, context=said)
+    return departure
 
 
-def breathed_slowly(audit: Auditor, findings: Findings, stay_id: int) -> bool:
-    readings = audit.ed_records(stay_id, "triage") + audit.ed_records(stay_id, "vitals")
+def acute_care(review: Review, doses: Events) -> Part:
+    outcome, ways = observation(review, doses)
+    if review.value("opioid_evidence") == "naloxone":
+        return outcome, ways if outcome != "yes" else all_of([{"opioid_evidence"}], ways)
+    if breathed_slowly(review):
+        review.findings["opioid_evidence"]["rules_out"] = naloxone_given(review, doses)
+        return "no", [{"opioid_evidence", "lowest_ed_respiratory_rate"}, *(ways if outcome == "no" else [])]
+    return outcome, ways if outcome == "no" else all_of([{"lowest_ed_respiratory_rate"}], ways)
+
+
+def breathed_slowly(review: Review) -> bool:
+    audit, stay_id = review.audit, review.visit["stay_id"]
+    readings, limit = (
+        audit.ed_records(stay_id, "triage") + audit.ed_records(stay_id, "vitals"),
+        audit.settings.slow_rate,
+    )
     rates = [float(reading["resprate"]) for reading in readings if reading["resprate"] is not None]
     if not rates:
         audit.decline("the ED recorded no respiratory rate")
-    lowest = readings.where(lambda reading: reading["resprate"] == min(rates))
-    findings["lowest_ed_respiratory_rate"] = {"value": min(rates), "evidence": lowest, "context": readings}
-    if min(rates) >= 10:
-        findings["lowest_ed_respiratory_rate"]["rules_out"] = readings.where(bool, resprate=9)
-    return min(rates) < 10
+    lowest, is_slow = readings.where(lambda reading: reading["resprate"] == min(rates)), bool(min(rates) < limit)
+    slower = () if is_slow else readings.where(bool, resprate=limit - 1)
+    review.note("lowest_ed_respiratory_rate", min(rates), lowest, context=readings, rules_out=slower)
+    return is_slow
 
 
-def hours_observed(audit: Auditor, findings: Findings, arrival: datetime, doses: Events) -> float:
+def observation(review: Review, doses: Events) -> Part:
     def ended(dose: Event) -> datetime:
         return dose.end if dose.row.get("rate") else dose.time
 
+    audit, settings, left = review.audit, review.audit.settings, review.audit.admission.end
     time = max(map(ended, doses), default=None)
-    last = doses.where(lambda dose: ended(dose) == time)
-    decoys = {"wrong_anchor": doses - last}
-    findings["last_naloxone_time"] = {"value": time, "evidence": last, "context": doses, "decoys": decoys}
-    return (audit.admission.end - (time or arrival)) / HOUR
+    last, hours = doses.where(lambda dose: ended(dose) == time), (left - (time or review.visit.time)) / HOUR
+    required = settings.long_watch_hours if took_long_acting(review) else settings.watch_hours
+    later = doses.matching("naloxone").between(left - required * HOUR, None) if doses and hours >= required else ()
+    review.note("last_naloxone_time", time, last, context=doses, decoys={"wrong_anchor": doses - last}, rules_out=later)
+
+    turns_on_the_drug = settings.watch_hours <= hours < settings.long_watch_hours
+    timed = [{"last_naloxone_time", *(["long_acting_opioid"] if turns_on_the_drug else [])}]
+    if review.value("departure") == "against_advice":
+        audit.cite("Shorter observation is no fault")
+        return "yes", [{"departure"}, *(timed if hours >= required else [])]
+    if hours < required:
+        return "no", timed
+    if not review.value("emar_present"):
+        orders = audit.prescriptions(["Naloxone"]).matching("", unless="buprenorphine")
+        if any(order.end > left - required * HOUR for order in orders):
+            audit.cite("Where naloxone was ordered")
+            return "lack_of_data", [{"emar_present"}]
+    return "yes", timed
 
 
-def took_long_acting(audit: Auditor, findings: Findings) -> bool:
-    examples = ["He had also taken methadone.", "He chewed a fentanyl patch."]
-    examples += ["She took extended-release oxycodone.", "She swallowed MS Contin."]
-    taken = audit.sentences().asserting(LONG_ACTING, examples=examples).asserting(TAKEN)
-    findings["long_acting_opioid"] = {"value": bool(taken), "evidence": taken}
-    return bool(taken)
+def took_long_acting(review: Review) -> bool:
+    audit = review.audit
+    screens = audit.labs("Methadone, Urine")
+    shown = audit.noted("taken", "long_acting", examples=LONG_ACTING)
+    treated = audit.doses(["Methadone"]).time
+    shown += screens.between(None, treated).where(lambda screen: screen["value"] == "POS", value="POS")
+    context = named = audit.noted("taken", "earlier_supply")
+    if named:
+        supplies = audit.noted("supply", of=audit.notes("discharge", "any"))
+        source = audit.notes("discharge", supplies[0]["hadm_id"]).where(lambda note: note.ref == supplies[0].ref)
+        shown += audit.noted("supply", "long_acting", of=source, examples=LONG_ACTING[1:])
+        context += supplies
+    decoys = {"negated_mention": audit.noted("taken", "short_acting")}
+    review.note("long_acting_opioid", bool(shown), shown, context=context + screens, decoys=decoys)
+    return bool(shown)
 
 
-def read_follow_through(audit: Auditor) -> dict[str, tuple[str, Events, Events]]:
-    """Each item's state, what shows it, and what else bears on it."""
+def read_item(review: Review, name: str, naloxone: Events) -> str:
+    audit, (fact, examples) = review.audit, ITEMS[name]
+    said = audit.noted(fact, examples=examples)
+    done = said.where(lambda sentence: sentence.name == "done")
+    doubtful = said.where(lambda sentence: sentence.name == "doubtful")
+    standings, doses = {sentence.name for sentence in said}, Events()
+    if name == "oud_medication":
+        doses = audit.doses(MEDICATIONS).matching("", unless="methylnaltrexone")
+        done += doses
+    if standings & {"for_pain", "withdrawn"}:
+        done -= done
+    state, shown = ("uncertain", doubtful) if doubtful else ("done" if done else "none", done)
+    decoys = {"negated_mention": said - done - doubtful}
+    if name != "addiction_contact":
+        decoys["naloxone_as_follow_through"] = naloxone
+    # An addendum could take back what the summary says, or settle a doubt.
+    addenda = audit.notes().where(lambda note: note["raw_note_type"] == "AD")
+    rules_out = audit.noted(fact, of=addenda, examples=examples) if addenda and shown and not doses else ()
+    review.note(name, state, shown, context=doses + done, decoys=decoys, rules_out=rules_out)
+    return state
 
-    def told(subject: str, verbs: str, examples: list[str], only: str = "") -> tuple[Events, Events]:
-        """The sentences that say it was done, and those that leave it open."""
-        mentions = audit.sentences().matching(subject, examples=examples).matching(only)
-        doubted = mentions.matching(DOUBT)
-        listed = mentions.where(lambda sentence: sentence.section == "Discharge Medications")
-        return (mentions - doubted).asserting(rf"\b({verbs})\b") + listed, doubted
 
-    def state(done: Events, doubted: Events) -> tuple[str, Events]:
-        return ("done", done) if done else ("uncertain", doubted) if doubted else ("none", done)
+def follow_through(review: Review, naloxone: Events) -> Part:
+    audit = review.audit
+    states = {name: read_item(review, name, naloxone) for name in ITEMS}
+    others = {states["take_home_naloxone"], states["addiction_contact"]} - {"none"}
+    asked = {"earlier_overdose"} if others and revision_applies(review) else set()
+    if asked and had_earlier_overdose(review):
+        states = {"oud_medication": states["oud_medication"]}
+    if done := [name for name, state in states.items() if state == "done"]:
+        return "yes", [{name} | (set() if name == "oud_medication" else asked) for name in done]
+    if not review.value("emar_present") and audit.prescriptions(MEDICATIONS):
+        audit.cite("Where one of the three drugs")
+        return "lack_of_data", [{"emar_present", *states, *asked}]
+    if "uncertain" in states.values():
+        audit.cite("An item is doubtful if")
+        return "medically_ambiguous", [{*states, *asked}]
+    return "no", [{*states, *asked}]
 
-    examples = ["Methadone was offered.", "He was started on buprenorphine.", "She was offered naltrexone."]
-    examples += ["Suboxone was started.", "Vivitrol was offered."]
-    offered, doubted = told(MEDICATION, "offered|started|initiated|inducted|continued|resumed", examples)
-    for_pain = offered.matching(PAIN_ALONE)
-    if for_pain:
-        audit.cite("Such a drug does not count")
-    doses = audit.doses(["Methadone", "Buprenorphine", "Naltrexone"]).matching("", unless="methylnaltrexone")
-    treated = (offered - for_pain) + (doses - doses if for_pain or doubted else doses)
-    examples = ["Intranasal naloxone was prescribed.", "He was handed a Narcan kit."]
-    kit = told(NALOXONE, "given|handed|prescribed|offered|provided", examples, FOR_HOME)
-    examples = ["Addiction medicine saw him.", "He met with a social worker.", "A recovery coach visited."]
-    contact = told(SPECIALIST, "saw|seen by|met|visited|sat with|came by", examples)
-    return {
-        "oud_medication": (*state(treated, doubted), doses),
-        "take_home_naloxone": (*state(*kit), Events()),
-        "addiction_contact": (*state(*contact), Events()),
-    }
+
+def revision_applies(review: Review) -> bool:
+    """Return whether an earlier overdose would leave medication as the only item that suffices."""
+    audit, arrival = review.audit, review.visit.time
+    if not audit.amended or arrival.date() < audit.settings.revised_from:
+        return False
+    is_brief = audit.admission.end - arrival <= audit.settings.brief_hours * HOUR
+    audit.cite(*["Induction takes time"] * is_brief)
+    return not is_brief
+
+
+def had_earlier_overdose(review: Review) -> bool:
+    audit, arrival = review.audit, review.visit.time
+    notes = audit.notes("discharge", "any")
+    shown = audit.noted("revived", "patient", of=notes, examples=REVIVED)
+    shown += Events(tuple(code for code in audit.diagnoses(*POISONING, hadm_id="any") if code.time < arrival))
+    visits = {visit["stay_id"]: visit.time for visit in audit.ed_visits() if visit.time < arrival}
+    for row in audit.call("get_diagnosis_history"):
+        is_poisoning = row["icd_code"].startswith(tuple(POISONING[row["icd_version"] == 9]))
+        if is_poisoning and row["source"] != "inpatient" and row["encounter_id"] in visits:
+            shown += Events((Event(row["ref"], visits[row["encounter_id"]], row=row),))
+    review.note(
+        "earlier_overdose", bool(shown), shown, decoys={"negated_mention": audit.noted("revived", "other", of=notes)}
+    )
+    return bool(shown)

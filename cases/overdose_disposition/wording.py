@@ -1,141 +1,88 @@
-"""What the summary says of the overdose and of what followed."""
-
-TITLES = ["Substance use", "Opioid use", "Drug use", "Disposition"]
+"""What the summaries say of the overdose and of what followed."""
 
 HEROIN = [
     "{He} [reported|admitted to] [injecting|snorting] heroin, {his} first use after some weeks without.",
     "{He} had used [a bag|{his} usual amount] of heroin from a new [supplier|source].",
 ]
-PILLS = [
-    "{He} had [crushed and snorted|swallowed] several immediate-release oxycodone tablets bought from an acquaintance.",
-    "{He} [reported|admitted to] taking a handful of [a friend's|a relative's] short-acting hydromorphone.",
-]
 SEDATIVE = [
     "{He} had taken several tablets sold to {him} as [clonazepam|alprazolam].",
     "A bag of loose tablets, which {he} said were [clonazepam|alprazolam], was in {his} pocket.",
 ]
-LONG_ACTING = [
-    "{He} thought at first that it had been heroin alone, but then recalled that {he} also drank a friend's methadone.",
-    "Besides heroin, {he} had taken [two|three] methadone tablets that {he} bought on the street that morning.",
-    "{He} had used heroin, and on top of it swallowed [a cousin's|a roommate's] take-home bottle of methadone.",
-]
-LONG_ACTING_DENIED = [
-    "{He} had used heroin alone, and had not taken any of the methadone that {his} roommate keeps at home.",
-    "{He} used heroin that morning, and denied having taken methadone or any extended-release tablets.",
-    "EMS wondered about methadone, but the bottle was a friend's and still sealed; {he} had used only heroin.",
+HEROIN_ALONE = "{He} [said|maintained] that {he} had <<taken=short_acting: used heroin and nothing else>>, [from a new source|bought on the street]."
+LEFTOVERS = (
+    "{He} had [swallowed|taken] <<taken=earlier_supply: [what remained|the rest|all that was left] of the pain [tablets|pills] that we"
+    " sent {him} home with after {his} hip was [pinned|repaired]>>; the bottle [was not found|had been thrown out]."
+)
+LONG_SUPPLY = "<<supply=long_acting: OxyCODONE SR (OxyconTIN) 10 mg PO Q12H>>"
+SHORT_SUPPLY = "<<supply=short_acting: OxyCODONE (Immediate Release) 10 mg PO Q6H:PRN pain>>"
+
+_RESCUERS = "[Paramedics|Firefighters|Police officers|The first responders|The EMS crew]"
+_ANTIDOTE = "[naloxone|Narcan]"
+_WOKE = "[{his} breathing picked up|{he} began to stir|{he} opened {his} eyes|{he} partly woke|{his} color improved]"
+FIELD_NALOXONE = f"{_RESCUERS} <<naloxone=given: [gave|administered] [2 mg of intranasal|4 mg of intranasal|0.4 mg of IM|a dose of] {_ANTIDOTE}>> [at the scene|before transport|on finding {{him}}], and {_WOKE}."
+NO_FIELD_NALOXONE = f"{_RESCUERS} <<naloxone=not_given: [did not give|saw no need for] {_ANTIDOTE}>>, and {{he}} came in on [nasal oxygen|a face mask]."
+_HELPER = "[A bystander|Someone in the building|A shop clerk] [had|carried|fetched] the [opioid reversal|opioid antidote] [spray|nasal spray]"
+SPRAY_USED = f"{_HELPER} and <<naloxone=given: [used it on {{him}}|put it up {{his}} nose]>> [before the crew took over|while waiting for the crew]."
+SPRAY_UNUSED = f"{_HELPER} and <<naloxone=not_given: [was still unwrapping it|had not got it open]>> [when the crew took over|when the crew came], and it went unused."
+REDOSED = f"{{He}} [grew drowsy again|became sleepy again|nodded off again] [on the floor|after admission|on the unit], and <<naloxone=given: [needed|was given|responded to] [more|further|repeat] {_ANTIDOTE}>>."
+DRIP = f"[Sedation kept returning|{{He}} kept slipping back into sleep|The boluses wore off quickly], so {{he}} <<naloxone=given: [went on|was placed on|needed] a {_ANTIDOTE} [drip|infusion]>> in the ICU, which was [weaned off|tapered and stopped]."
+BRIEF_COURSE = "Admitted after an unintentional overdose. Breathing and arousal were checked often, and ECG showed normal intervals."
+WENT_HOME = [
+    "{He} was awake and eager to be gone, and left with a friend.",
+    "{He} was walking the hall and asking for {his} clothes, and left by taxi.",
 ]
 
-FIELD_NALOXONE = [
-    "[EMS|Paramedics] gave [2|4] mg of intranasal [naloxone|Narcan], and {his} breathing [picked up|improved].",
-    "{He} received [naloxone|Narcan] from [police|firefighters] at the scene, with partial awakening.",
-    "In the ambulance {he} was given [naloxone|Narcan] 0.4 mg IV and [began to stir|opened {his} eyes].",
-]
-NO_FIELD_NALOXONE = [
-    "[EMS|Paramedics] did not give [naloxone|Narcan], and brought {him} in on [nasal oxygen|a face mask].",
-    "No [naloxone|Narcan] was given at the scene or [en route|in the ambulance]; {he} was placed on oxygen.",
-]
-REDOSED = [
-    "{He} grew drowsy again on the floor and received [a further|one more] dose of [naloxone|Narcan].",
-    "Sedation [returned|recurred] after admission, and [naloxone|Narcan] was given again with good effect.",
-]
-NALOXONE_CONTINUED = [
-    "[Naloxone|Narcan] was continued as maintenance, in repeated IV doses, through the first hours on the floor.",
-    "Opioid antagonist therapy was continued after admission, with repeat doses of IV naloxone until sedation cleared.",
-    "{He} was maintained on medication for the opioid effect (IV naloxone, continued on the floor) until it wore off.",
-]
-
-SEEN = [
-    "Addiction [psychiatry|medicine] saw {him} and went over [triggers and safer use|treatment programs near {his} home].",
-    "{He} met with [a social worker|SW], who [booked an intake at|called ahead to] an outpatient program.",
-    "A peer recovery coach [visited|sat with {him}] before {he} left and will [phone|text] {him} this week.",
-    "Social work came by to talk about {his} drug use; {he} [sent them away|did not want to talk].",
-]
-NOT_SEEN = [
-    "Social work was consulted, but [could not get to {him}|had not come] by the time {he} left.",
-    "A consult to social work was placed [over the weekend|on a holiday] and was still outstanding at discharge.",
-    "We asked for social work to see {him}; the request was [never picked up|still in the queue when {he} left].",
-]
+_SPECIALIST = (
+    "[Addiction psychiatry|Addiction medicine|A social worker|Our recovery coach|The substance use nurse practitioner]"
+)
+SEEN = (
+    f"{_SPECIALIST} <<contact=done: [saw {{him}}|met with {{him}}|sat with {{him}}|came to the bedside]>> and"
+    " [went over|talked through|discussed] [triggers and safer use|programs near {his} home|the risk of using alone|ways back into treatment]."
+)
+NOT_SEEN = "<<contact=not_done: Social work was consulted>>, and the request [was still in the queue|had not been picked up] when {he} left."
+_CHECKED = "[In signing the chart|On going through the consult notes|After a query from medical records], I [found|learned] that the bedside [talk|conversation] about drug use described in the summary"
+WRONG_BED = f"{_CHECKED} <<contact=withdrawn: was with the patient in the [next|other] bed>>, whose note had been [misfiled here|filed in this chart]. Nobody from that service reached {{Mr}} ___."
+WRONG_DAY = f"{_CHECKED} was filed at first under the patient in the [next|other] bed, and has [been moved|now been refiled]. Nobody from that service saw the neighbor."
 ADVICE_ONLY = [
-    "The intern [urged|advised] {him} to stop using, and left a printed list of addiction programs at the bedside.",
-    "{He} was told on rounds that another overdose could kill {him}, and was handed a leaflet on addiction.",
-    "The team counseled abstinence. {His} PCP may wish to refer {him} to an addiction specialist.",
+    "The intern <<contact=not_done: [urged|advised] {him} to stop using>>, and left a printed list of addiction programs.",
+    "{He} was told on rounds that another overdose could kill {him}, and was <<contact=not_done: handed a leaflet on addiction>>.",
 ]
 
-KIT = [
-    "{He} was [given|handed] a [naloxone|Narcan] kit to take home, and [shown|taught] how it is used.",
-    "Intranasal [naloxone|Narcan] was prescribed and [brought to the bedside|filled] by our pharmacy before {he} left.",
-    "A [naloxone|Narcan] kit was offered on the way out, though {he} [would not take it|left it behind].",
-]
-KIT_LISTED = ["Narcan (naloxone) 4 mg nasal spray ONCE:PRN unresponsive", "Naloxone Nasal Spray 4 mg IH ONCE MR1"]
-KIT_DEFERRED = [
-    "PCP to consider prescribing a [naloxone|Narcan] kit at the first visit.",
-    "Would benefit from a [naloxone|Narcan] kit; this was not [arranged|discussed] during the stay.",
-    "If {he} goes on using, a prescription for intranasal [naloxone|Narcan] should be raised in clinic.",
-]
-KIT_DISPUTED = [
-    "Nursing recorded that a [naloxone|Narcan] kit was handed over, but pharmacy says that none was issued, and the two accounts were never reconciled.",
-    "The night resident recalls giving {him} a [naloxone|Narcan] kit, while {he} insists that nobody mentioned one; we could not establish which is right.",
-]
+KIT = (
+    f"[Before {{he}} left|On the way out|Ahead of discharge], [{{his}} nurse|the charge nurse|the day nurse] <<kit=done: [gave|handed] {{him}} a {_ANTIDOTE}"
+    " [kit|rescue kit|nasal spray]>> [to keep at home|to carry|for {his} household] and [showed|taught] {him} how it is used."
+)
+KIT_DEFERRED = f"<<kit=not_done: PCP to consider [prescribing|offering] a {_ANTIDOTE} kit>> at the first visit."
+_PHARMACY = "Pharmacy, which [counts|tracks] the rescue kits, [reports|tells me] that"
+_PHONE = "{He} [has not answered our calls|could not be reached]."
+KIT_TWO_ACCOUNTS = f"{_PHARMACY} <<kit=doubtful: none left its shelf or the unit's [that week|during the stay] and holds that {{he}} cannot have [had|been shown] one, while the nurse [is sure of|clearly recalls|stands by] the handover>>. {_PHONE}"
+KIT_ONE_ACCOUNT = f"{_PHARMACY} none left its shelf [that week|during the stay], but that one is gone from the unit's, which fits the handover that the nurse [is sure of|clearly recalls|stands by]. {_PHONE}"
 
-OFFERED = [
-    "[Buprenorphine|Suboxone] was offered [twice|on two occasions], but {he} was not ready and declined.",
-    "We offered to start [methadone|buprenorphine] with a bridge to a clinic; {he} preferred to try on {his} own.",
-    "{He} was offered [Vivitrol|naltrexone] or [Suboxone|buprenorphine], and wanted neither for now.",
-]
-OFFERED_BEFORE = [
-    "[Buprenorphine|Suboxone] was offered during a prior admission, when {he} was not ready and declined.",
-    "During a previous hospitalization {he} was offered [methadone|buprenorphine], and preferred to try on {his} own.",
-    "Records show that {he} was offered [Vivitrol|naltrexone] in an earlier admission and did not want it.",
-]
-STARTED = [
-    "Once in mild withdrawal {he} was started on [Suboxone|buprenorphine-naloxone], which {he} tolerated well.",
-    "[Suboxone|Buprenorphine-naloxone] was initiated on the second day, and {his} cravings [eased|settled].",
-    "{He} was inducted onto [Suboxone|buprenorphine-naloxone] without precipitated withdrawal.",
-]
-WITHDRAWAL = [
-    "{He} had [cravings|yawning] and [cramps|sweats] from the second day; see the MAR for what {he} received.",
-    "Mild withdrawal set in on the second day and was followed with COWS scores. Doses are as in the medication record.",
-]
-FOR_PAIN = [
-    "A short course of low-dose buprenorphine was started purely for pain from a [bruised hip|wrenched shoulder].",
-    "The pain service started a few days of buprenorphine, for analgesia only, after {he} strained {his} back.",
-    "Buprenorphine was started in house solely for [rib|back] pain, and stopped when that eased.",
-]
-PURPOSE_OPEN = [
-    "A covering physician started a few days of buprenorphine, and it is unclear whether this was for {his} back pain or for opioid use disorder.",
-    "Buprenorphine was started in house; the pain service calls it an analgesic and the night team calls it treatment for dependence, and this was never reconciled.",
-]
+OFFERED = (
+    "[We|The team|The attending] <<medication=done: [offered|proposed] [to start|a trial of] [buprenorphine|Suboxone|methadone]>>"
+    " [with a bridge to a clinic|once {he} was clear-headed|on two occasions], but {he} [was not ready|preferred to try on {his} own|declined]."
+)
+WITHDRAWAL = "Withdrawal was [followed|tracked] with COWS scores, which [stayed low for the most part|were mostly low]."
+_SHORT_COURSE = (
+    "[A few days|A short course] of low-dose buprenorphine [helped|was used] after {he} [wrenched|strained] {his} back."
+)
+FOR_PAIN = f"{_SHORT_COURSE} The pain service <<medication=for_pain: wrote for it as an analgesic and nothing more>>, and the [night|covering] attending's note says the same."
+TWO_PURPOSES = f"{_SHORT_COURSE} <<medication=doubtful: The pain service, which co-signed the order, [calls it|wrote it up as] an analgesic and nothing more; the [night|covering] attending who [entered|placed] it [calls it|wrote it up as] [an induction|the start of maintenance] for {{his}} [dependence|heroin use]>>."
 
 RELATIVES = [
-    "A [cousin|nephew] is on [methadone|Suboxone] for addiction.",
-    "A [niece|cousin] survived an overdose thanks to a neighbor's Narcan kit.",
+    "A [cousin|nephew] <<medication=not_done: is on [methadone|Suboxone]>> for addiction.",
+    "A [niece|cousin] <<revived=other: survived an overdose>> thanks to a neighbor's Narcan kit.",
 ]
-ASIDES = [
-    "{He} says that {he} wants to cut down, and has stopped on {his} own before.",
-    "{He} usually uses alone, and was shaken to hear how {he} was found.",
-    "{He} is worried about losing [work|{his} apartment] if word of this gets out.",
-]
-SENT_HOME = [
-    "{He} looked well and the bed was needed, so the team discharged {him} the same day.",
-    "{He} was willing to stay the night, but the team felt that {he} could go and discharged {him}.",
-    "There was early talk of {him} leaving AMA, but {he} agreed to stay, and went only when the team cleared {him}.",
-]
-AGAINST_ADVICE = [
-    "We urged {him} to stay the night; {he} understood the risk of renewed sedation and signed out AMA.",
-    "{He} had capacity, would not stay for further monitoring, and left against medical advice.",
-    "Despite a warning that the drug could outlast its antidote, {he} signed out against advice.",
-]
-PARTIAL = [
-    "The last two days, on the [hospitalist|other medicine] team, are covered in a separate summary.",
-    "This account stops at the change of teams; the rest of the stay is to be dictated by Dr. ___.",
-]
+PRIOR_OVERDOSE = "<<revived=patient: Heroin overdose [in ___|two years ago], reversed by EMS>>"
+_SHAKEN = "{He} [asks us to go easy on narcotics|is uneasy about strong painkillers|would rather not have narcotics], [ever since|after] the [night|time] [in ___|some years ago] that"
+_FRIEND = "{his} [roommate|cousin|friend]"
+_BLUE = "[turned blue|stopped breathing] after [a hit of heroin|shooting heroin|snorting fentanyl]"
+_BACK = "[brought back|brought round] by [the fire department|paramedics|a rescue crew]"
+WAS_REVIVED = f"{_SHAKEN} <<revived=patient: {{he}} {_BLUE} in front of {_FRIEND} and was {_BACK}>>."
+SAW_A_REVIVAL = f"{_SHAKEN} <<revived=other: {_FRIEND} {_BLUE} in front of {{him}} and was {_BACK}>>."
 
-MRI_INJURY = "Symmetric restricted diffusion in the hippocampi and globi pallidi, as in hypoxic-ischemic injury."
-ANOXIC = [
-    "Profound amnesia persisted. After MRI, neurology diagnosed [anoxic|hypoxic] brain injury, which they consider irreversible.",
-    "{He} could form no new memories. Neurology reviewed the MRI and found a permanent [anoxic|hypoxic] brain injury.",
-]
-ANOXIC_EXCLUDED = [
-    "Early amnesia raised fear of irreversible [anoxic|hypoxic] brain injury, but it cleared fully and the MRI was normal.",
-    "{He} was forgetful for a day. Neurology reviewed the MRI and found no permanent [anoxic|hypoxic] brain injury.",
-]
+AMNESIA = "{He} had trouble holding new memories after waking. Neurology saw {him}, and will give an opinion after testing at rehab."
+MRI_INJURY = "Faint symmetric diffusion signal in the hippocampi, of uncertain significance."
+_OPINION = "Neurology has [now tested {him}|seen {him} again] at rehab. [They attribute|Dr. ___ attributes] the [memory trouble|amnesia] to"
+LASTING = f"{_OPINION} <<brain_damage=lasting: [hippocampal cells lost|injury to the hippocampi] [while {{he}} lay barely breathing|during the time that {{he}} was short of oxygen], and [it is not expected to recover|it will be with {{him}} for life|no recovery is expected]>>."
+PASSING = f"{_OPINION} <<brain_damage=passing: [drug effect and poor sleep|a lingering drug effect] rather than to [the time that {{he}} lay barely breathing|any shortage of oxygen], and [it has fully cleared|{{he}} now tests normally]>>."
