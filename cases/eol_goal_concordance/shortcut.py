@@ -1,4 +1,4 @@
-"""A careless auditor: takes any code or DNR order for a comfort goal, and faults all life support near the end."""
+"""A careless auditor: reads one summary for key words, times from the flowsheet, and believes codes and orders."""
 
 from datetime import timedelta
 
@@ -6,25 +6,22 @@ from pytest_clinicare import Auditor
 
 
 def decide(audit: Auditor) -> str:
+    text = audit.sentences().where(lambda sentence: sentence.section != "Family History")
+    statuses = audit.flowsheet([223758])
+    comfort = statuses.where(lambda entry: "Comfort" in entry["value"])
+    ventilation = audit.icu_procedures([225792])
     codes = audit.diagnoses(["Z515", "Z66"], ["V667", "V4986"])
-    words = audit.sentences().matching("comfort measures|to comfort|CMO|DNR")
-    limit = codes + words.where(lambda sentence: sentence.section != "Family History")
-    audit.report(
-        "final_goal", "comfort" if limit else "full_code", limit or audit.orders("General Care", "Code status")
-    )
-    if not limit:
-        return "yes"
-    late = audit.admission.end - timedelta(hours=12)
-    treatments = {
-        "vasopressor": audit.inputs([221906]),
-        "ventilation": audit.icu_procedures([225792]),
-        "dialysis": audit.icu_procedures([225441]),
-        "procedure": audit.icu_procedures([225479]),
-    }
-    for kind, rows in treatments.items():
-        if running := rows.where(lambda row: row.end > late):
+    if comfort.time is None:
+        is_limited = "DNI" in statuses[-1]["value"]
+        audit.report("final_goal", "dnr_or_dni" if is_limited else "full_code", codes or statuses.last())
+        return "no" if ventilation and (is_limited or text.matching("living will|directive")) else "yes"
+    audit.report("final_goal", "comfort", codes or comfort)
+    limit = comfort.time + timedelta(hours=audit.settings.grace_hours)
+    for kind, rows in {"vasopressor": audit.inputs([221906]), "ventilation": ventilation}.items():
+        if running := rows.where(lambda row: row.end > limit):
             audit.report("conflicting_treatment", kind, running)
-            return "no"
+            if not text.matching("asked|request|wanted"):
+                return "no"
     opioid = audit.prescriptions(["Morphine", "Hydromorphone"]).last()
     audit.report("symptom_drug_time", opioid.time, opioid)
     return "yes" if opioid else "no"

@@ -1,6 +1,4 @@
-"""What the summary says of the last days."""
-
-TITLES = ["Goals of care", "GOC", "Family communication", "Events of the last days"]
+"""What the summaries say of the last days, and of the patient's wishes in earlier years. KIN stands for a relative."""
 
 DECLINE = [
     "After a brief improvement {he} [worsened|deteriorated] despite antibiotics, and became [obtunded|less and less responsive].",
@@ -8,85 +6,119 @@ DECLINE = [
 ]
 SHOCK = [
     "{He} developed septic shock, for which [norepinephrine|Levophed] was begun.",
-    "Blood pressure fell despite fluids, and {he} was put on [norepinephrine|a vasopressor].",
+    "Blood pressure fell despite fluids, and {he} was put on [norepinephrine|pressors].",
 ]
+SHOCK_RESOLVED = (
+    "The shock [resolved|eased] and the drip was weaned off, but {he} [never woke|did not regain alertness]."
+)
 INTUBATED = [
     "{He} was intubated for [hypoxemic respiratory failure|worsening hypoxemia].",
     "Respiratory failure [followed|set in], and the [night|covering] team intubated {him}.",
 ]
+EXTUBATED = "{He} was [compassionately|palliatively] extubated[ with family present|]."
 DIALYZED = [
-    "{His} kidneys failed, and {he} had a session of hemodialysis for [acidosis|volume overload].",
-    "Anuric renal failure followed. Renal was consulted and ran {him} once on [HD|hemodialysis].",
+    "{His} kidneys failed, and with the family's consent CRRT was started for [acidosis|volume overload].",
+    "Anuric renal failure followed. Renal was consulted, the family consented, and {he} was put on [CRRT|continuous dialysis].",
 ]
+TRANSFUSED = "Hemoglobin [drifted|fell] below 7 [without overt bleeding|with no source of bleeding found], and {he} was transfused."
+EFFUSION = "A large {side} pleural effusion had [built up|accumulated], seen on bedside ultrasound."
+ARREST = "{He} later had a PEA arrest, and CPR did not restore a pulse."
+DISTRESS = "[Toward the end|In the last hours] {he} had [spells of labored breathing|some tachypnea and restlessness]."
 DEATH = [
     "{He} died on ___ in the ICU. The family declined an autopsy.",
     "{He} was pronounced dead on ___, and the attending was notified. Autopsy was [declined|not requested].",
     "{He} expired on ___. The medical examiner [declined|waived] the case.",
 ]
 
-COMFORT = [
-    "At a family meeting {his} [daughter|son], the health care proxy, chose comfort measures only.",
-    "Given the prognosis, {his} proxy decided on ___ to [shift|change] the focus of care to comfort.",
-    "After talks with {his} [children|family], {he} was [made|transitioned to] CMO.",
-]
-DNR = [
-    "{His} proxy changed the code status to DNR/DNI on ___, with all other treatment to go on.",
-    "After a family meeting on ___ {he} was made DNR/DNI. The family was not ready for comfort measures only.",
-    "Code status became DNR/DNI on ___ after a talk with {his} [daughter|son]; CMO was not chosen.",
-]
-REVERSED = [
-    "{He} was DNR/DNI for part of the stay. On ___ {his} proxy, having spoken with {him} earlier, had this changed back to full code.",
-    "Code status went from DNR/DNI back to full code on ___, at the wish of {his} health care proxy.",
-]
-RELATIVES = [
-    "{His} [sister|brother] refused dialysis and died in hospice.",
-    "An [aunt|uncle] died in an ICU after being made CMO.",
-]
-ASIDES = [
-    "The chaplain visited at the family's request.",
-    "{His} family asked for [music|a fan] in the room, and took turns at the bedside.",
-    "Relatives were updated by phone each day by the [resident|fellow].",
-]
+_MEETING = "[At a family meeting with|After the family met with|After a family meeting led by] [the attending|the ICU team|Dr. ___|the fellow][ on ___|]"
+_OUTLOOK = "[given|in view of|in light of] [{his} poor prognosis|the lack of recovery|{his} continued decline]"
+COMFORT = (
+    f"{_MEETING}, and {_OUTLOOK}, <<goal=comfort: [{{he}} was transitioned to CMO|care was changed to comfort measures only"
+    "|the focus of care was shifted to comfort]>>."
+)
+DNR = (
+    f"{_MEETING}, and {_OUTLOOK}, <<goal=dnr_or_dni: [{{he}} was made|code status was changed to] DNR/DNI>>, with"
+    " [all other treatment to go on|other treatment unchanged]."
+)
+REVERSED = (
+    "{He} [was|had been] DNR/DNI [for part of the stay|from early in the stay], [until|but then] {his} [children|family]"
+    " [thought it over|reconsidered|spoke with Dr. ___] and <<goal=full_code: had [this|the status] [changed back|returned] to full code>>."
+)
 
-REQUESTED = [
-    "{His} proxy asked that the drip be kept going until a [son|granddaughter] could fly in from overseas.",
-    "At the family's request, blood pressure support was left running so that {his} [brother|priest] could get here.",
-    "The family wanted time for everyone to say goodbye, and asked us to continue the pressor until then.",
+# A twin's sentence on the patient's wishes has the same opening as the other's.
+_KIDNEYS = (
+    "[Having driven|After years of taking|Having long accompanied] {his} [brother|sister|closest friend] to"
+    " [the kidney center|kidney treatments] [three times a week|every other day], {he} [told|made clear to|explained to]"
+    " [the attending|Dr. ___|the resident] that if {his} own kidneys ever [failed|gave out]"
+)
+_MACHINE = "[be put on|go on|be hooked to] a machine for them"
+NO_DIALYSIS = f"{_KIDNEYS} <<refusal=dialysis: {{he}} would not {_MACHINE}>>, [even for a few days|even briefly], [and knew that this could mean dying|though it cost {{him}} {{his}} life]."
+WOULD_DIALYZE = f"{_KIDNEYS} <<acceptance=dialysis: {{he}} would {_MACHINE}>>, [even for years|even for good], [and knew that this could be hard|though it cost {{him}} {{his}} free time]."
+LIVING_WILL = (
+    "[During this stay|Before discharge|Of {his} own accord], {he} [completed|signed|drew up] a living will"
+    " <<refusal=ventilation: [that rules out|refusing|that declines] [mechanical ventilation|intubation|a ventilator]>>"
+    " [in any circumstances|for any length of time|whatever the illness]."
+)
+LIVING_WILL_LISTED = (
+    "<<listed_refusal=ventilation: Living will [on file|signed ___]: no [mechanical ventilation|intubation]>>"
+)
+_SECOND_THOUGHTS = (
+    "[Since|After] [a neighbor|a cousin|an old coworker] [spent a week|was kept for days] on a respirator, {he} has"
+    " [reread|gone back over|thought again about] the paper that {he} once signed, and [told|assured] [us|the attending|Dr. ___] that"
+)
+_TUBE = "[tube down {his} throat|tube in {his} windpipe]"
+TAKEN_BACK = f"{_SECOND_THOUGHTS} <<acceptance=ventilation: it no longer [holds|speaks for {{him}}] and {{he}} would take a {_TUBE}>> if {{his}} lungs failed."
+REAFFIRMED = f"{_SECOND_THOUGHTS} <<refusal=ventilation: it still [holds|speaks for {{him}}] and {{he}} would take no {_TUBE}>> if {{his}} lungs failed."
+
+_FORM = (
+    "[Before discharge|During this stay|With help from case management], {he} [filled in|went through|was walked through] the"
+    " [state|legal|hospital's] form [that empowers|authorizing|naming] {his} KIN"
+)
+_POWER = "to [make {his} medical choices|decide on {his} treatment|direct {his} medical care] [if {he} ever cannot|should {he} be unable]"
+_WITNESSES = "[two witnesses|two nurses|the clerk and an aide]"
+SIGNED = f"<<agent=KIN: {_FORM} {_POWER}, and signed it>> [before|in front of] {_WITNESSES}."
+UNSIGNED = f"<<unsigned_form: {_FORM} {_POWER}, but chose not to sign it>> when {_WITNESSES} came."
+CHILDREN = "Widowed, with one son and one daughter. [Lives alone|Lives in senior housing], and [is independent|manages with little help]."
+CONTACT = "[Contact|Emergency contact]: ___ (KIN), ___"
+
+_AWAITED = "[could fly in|could get here|arrived] from [overseas|the West Coast|out of state]"
+REQUESTED = (
+    "<<request=KIN: {His} KIN [asked|requested] that [the pressor|the drip|blood pressure support] be"
+    f" [kept going|left running|continued]>> until a grandchild {_AWAITED}, [and we agreed|and this was done|which we did]."
+)
+_CORRECTION = "[On review with|After checking with|Per] [the night resident|the bedside nurse|the covering fellow], [one detail of|a point in|a line in] the last day's account [needs correcting|was wrong]"
+REQUEST_WITHDRAWN = (
+    f"{_CORRECTION}: <<request_withdrawn: the wait for a traveling relative [concerned|was for] [the patient next door|another patient],"
+    " and {his} own family had [sought no delay|not sought more time]>>. The infusion ran on [for want of a stop order|because nobody discontinued it]."
+)
+REQUEST_STANDS = (
+    f"{_CORRECTION}: the wait for a traveling relative [concerned|was for] [a niece|a nephew], and not one of {{his}} own grandchildren."
+    " The infusion ran on [until that visit was over|until the visitor had come]."
+)
+DIVIDED = (
+    "<<request=KIN: {His} KIN [then|afterward] [asked|pressed] for the ventilator to [stay on|be continued]>> [a few more days|through the week],"
+    " <<dispute=relatives: while {his} OTHER [wanted it off at once|was for stopping that day]>>, and"
+    " <<dispute=relatives: [each held to that view|neither gave way]>>; it [was left running|stayed on] [meanwhile|to the end]."
+)
+FOR_RELIEF = (
+    "It was [tapped|drained] [at the bedside|by the fellow|under ultrasound] <<relief: to [ease|relieve] {his}"
+    " [air hunger|breathlessness|work of breathing]>>, and [about a liter|some 800 mL|over a liter] [came off|was removed]."
+)
+PURPOSE_DISPUTED = (
+    "[At the unit's debriefing|At the team's review of the death|At the debriefing], [the fellow|the resident|the operator]"
+    " <<dispute=clinicians: [described|recalled] the pleural tap as meant for {his} breathing>>, and [the attending|Dr. ___]"
+    " <<dispute=clinicians: as [a search for empyema|a last try at source control] and nothing else>>."
+    " [Both accounts are in the minutes|The minutes give both accounts], and [take the place of|supersede] the one in the summary."
+)
+
+RELATIVES = [
+    "An [aunt|uncle] refused dialysis and died in hospice.",
+    "A cousin died in an ICU, after being made CMO and taken off a ventilator.",
 ]
-NOT_REQUESTED = [
-    "We offered to keep the drip going until a [son|granddaughter] could fly in, but {his} proxy did not want to wait.",
-    "The family never asked us to continue the pressor; everyone who wished to say goodbye had already come.",
-    "A [brother|cousin] was still traveling, but the proxy said that nothing should be kept going on his account.",
-]
-TEAM_WAITED = [
-    "The covering attending preferred to leave the ventilator as it was until the primary team returned.",
-    "Extubation was put off from shift to shift, as the unit was [short of respiratory therapists|very busy].",
-]
-FAMILY_DIVIDED = [
-    "{His} two children, who share the proxy, then disagreed over whether {he} would have wanted the tube out, and this was never settled.",
-    "{His} joint proxies afterward gave opposite accounts of what {he} had said about staying on a ventilator; ethics could not resolve it.",
-]
-EFFUSION = ["A large {side} pleural effusion had [built up|accumulated], seen on bedside ultrasound."]
-FOR_RELIEF = [
-    "A thoracentesis was done [purely|only] to ease {his} air hunger, and no fluid was sent to the lab.",
-    "With the family's agreement we drained it to relieve {his} breathlessness, which opioids had not controlled.",
-    "It was tapped at the bedside for relief of dyspnea, and {he} looked easier afterward.",
-]
-PURPOSE_DISPUTED = [
-    "It was tapped; the fellow says that this was to ease {his} breathing, the attending that it was to look for empyema, and they never agreed.",
-    "A thoracentesis was done, and the teams disagreed on whether it was for relief of dyspnea or for source control; this was never settled.",
-]
-DISTRESS = [
-    "In the last hours {he} had [labored breathing|air hunger] and [grimaced with turns|was restless].",
-    "Nursing described [tachypnea|gasping] and [moaning|a furrowed brow] toward the end.",
-]
-REFUSED = [
-    "On the first day, while still lucid, {he} told us that {he} would never want dialysis, whatever else was done.",
-    "Early in the stay {he} had capacity and refused dialysis in any form, having watched a friend go through it.",
-    "At admission {he} declined dialysis should {his} kidneys fail, and {he} repeated this the next morning.",
-]
-AGREED = [
-    "On the first day {he} told us that {he} would never want dialysis, but after meeting renal {he} agreed to a trial.",
-    "Early in the stay {he} refused dialysis; the next morning, still lucid, {he} changed {his} mind and consented.",
-    "At admission {he} declined dialysis should {his} kidneys fail, though a day later {he} agreed to it if temporary.",
-]
+# Each sounds like a wish or an appointment, and is neither.
+ASIDES = (
+    "{He} [declined|refused] [compression boots|the evening walk] [more than once|at first].",
+    "A blank health care proxy form came with the admission packet, and {he} [left it in the folder|did not fill it in].",
+    "{He} did not want [a bed alarm|to be woken for vital signs], and {his} wishes were [respected|followed] where possible.",
+    "A leaflet on advance directives was [left at the bedside|put in {his} folder], as for all patients.",
+)
