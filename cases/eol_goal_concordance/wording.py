@@ -64,7 +64,7 @@ LIVING_WILL_LISTED = (
 )
 _SECOND_THOUGHTS = (
     "[Since|After] [a neighbor|a cousin|an old coworker] [spent a week|was kept for days] on a respirator, {he} has"
-    " [reread|gone back over|thought again about] the paper that {he} once signed, and [told|assured] [us|the attending|Dr. ___] that"
+    " [reread|gone back over|thought again about] the paper that {he} once signed about such machines, and [told|assured] [us|the attending|Dr. ___] that"
 )
 _TUBE = "[tube down {his} throat|tube in {his} windpipe]"
 TAKEN_BACK = f"{_SECOND_THOUGHTS} <<acceptance=ventilation: it no longer [holds|speaks for {{him}}] and {{he}} would take a {_TUBE}>> if {{his}} lungs failed."
