@@ -53,7 +53,8 @@ def add_source(parser: argparse.ArgumentParser, *, real: bool = True) -> None:
     names = ", ".join(all_tracks(current()))
     parser.add_argument("--track", default=DEFAULT_TRACK, metavar="NAME", help=f"one of {names} (default: %(default)s)")
     for name, (option, _) in track_options(current()).items():
-        kind: dict[str, Any] = {"action": "store_true"} if option.type is bool else {"metavar": name.upper()}
+        metavar = "FILE" if option.load else name.upper()
+        kind: dict[str, Any] = {"action": "store_true"} if option.type is bool else {"metavar": metavar}
         text = option.help.replace("%", "%%")
         # Where the name is taken, the flag has the prefix that it has in pytest.
         prefix = "--clinicare-" if name in ("help", "jsonl", "notes", "work", "http") else "--"

@@ -54,8 +54,15 @@ class Replayer:
         """Open the result's case, with no call made."""
         if result.case not in self._infos:
             raise SetupError(f"{result.case} is not among the cases at hand. Give the run's own data, cases and salt.")
-        self._suite.prepare([self._infos[result.case]], lambda text: None)
-        with self._suite.open(self._infos[result.case]) as environment:
+        info, summary = self._infos[result.case], self._run.summary
+        self._suite.prepare([info], lambda text: None)
+        data = {str(each.content).partition("-")[0] for each in (result, self._suite.identify(info))}
+        if self._data is None and summary.seed is not None and len(data) > 1:
+            raise SetupError(
+                f"This needs the synthetic data of {result.case}, which has changed since the run was made with"
+                f" pytest-clinicare {summary.suite_version}. Use that version, with the scenarios that it had."
+            )
+        with self._suite.open(info) as environment:
             yield self._suite.recorder(environment)
 
     def replay(self, result: Result) -> tuple[int, list[str]]:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from ..ehr.schema import Row
 from .patient_draft import IcuEvent, IcuStay
 from .row_collector import CAREGIVERS, AdmissionWriter
-from .schedule import HOUR, MINUTE, every, seconds
+from .schedule import HOUR, MINUTE, as_datetime, every, seconds
 
 _FLOWSHEET_COLUMNS = "stay_id caregiver_id storetime charttime warning itemid value valuenum valueuom"
 _EVERY_FOUR_HOURS = {
@@ -141,10 +141,12 @@ def _write_nursing_documentation(writer: AdmissionWriter, icu: IcuStay) -> None:
     stay, rows = writer.stay, writer.rows("chartevents", _FLOWSHEET_COLUMNS)
     start, end = seconds(icu.start) + 20 * MINUTE, seconds(icu.end)
     for name, group in writer.catalog.flowsheet.items():
-        if not stay.rng.chance(f"charts {name}", group.chance) or stay.may_skip(name) or start > end:
+        if not stay.rng.chance(f"charts {name}", group.chance) or start > end:
             continue
         step, size = group.every * HOUR, len(group.items)
         times = [start, *(range(start - start % step + step, end + 1, step) if step else ())]
+        if stay.may_skip(name):
+            times = [time for time in times if not stay.skipped(name, as_datetime(time))]
         rolls = stay.rng.rolls(f"flowsheet {name}", size * (len(times) + 1))
         usual = [cells[roll % len(cells)] for cells, roll in zip(group.cells, rolls, strict=False)]
         for number, time in enumerate(times, 1):

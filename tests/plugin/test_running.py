@@ -46,7 +46,7 @@ def test_the_scorecard_junit_and_summary_agree(run, mode):
             r"Defect-free accuracy +0.0% +0.0% to 20.4% +30",
             r"Gap +40.0%",
             r"Abstention rate +0.0%",
-            r"Over-commitment +100.0% +61.0% to 100.0% +6",
+            r"Over-commitment +100.0% +53.9% to 100.0% +6",
             r"Over-abstention +0.0% .* 24",
             r"Lack of Data +4 +0 +0 +0 +0",
             rf"{HYPERKALEMIA} +30 +40.0% +0.0%",

@@ -129,9 +129,9 @@ def test_a_run_too_small_or_too_noisy_for_the_drop(against):
         (results("11"), {"seed": 1}, "from seed 0 to seed 1"),
         (results("11"), {"grader": 2}, "clinicare regrade"),
         (results("11"), {"salt": "x"}, "CLINICARE_SALT"),
-        (results("11"), {"hashes": {"policies": None}}, "policies changed"),
+        (results("11"), {"hashes": {"policies": None}}, "ran with --clinicare-no-policy"),
         (results("1", content="other-0"), {}, "the data changed"),
-        (results("1", content="data-x"), {}, "question, rule or label changed"),
+        (results("1", content="data-x"), {}, "question, policy, rule or label changed"),
         (results("111111"), {}, "it lacks 2 of"),
     ],
 )

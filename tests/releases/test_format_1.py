@@ -37,8 +37,13 @@ def test_a_run_opens_whole(pytester, name):
     assert main(["show", name, run.results[0].case]) == 0
     assert main(["regrade", name, "--out", "new"]) == (0 if old["complete"] else 2)
     assert_same_verdicts(read_run(pytester.path / "new"), run)
-    data = ["--data", "store.duckdb", "--cases", "cases.jsonl"] if name == "on-store" else []
-    assert main(["replay", name, *data]) == 0
+
+
+def test_a_run_on_a_store_replays_but_for_the_policies(capsys):
+    main(["replay", "on-store", "--data", "store.duckdb", "--cases", "cases.jsonl"])
+    *differences, total = capsys.readouterr().out.splitlines()
+    assert total == "2 of 67 calls differ, in 2 cases."
+    assert all(line.endswith("call:1 differs") for line in differences), "The first call read the policy."
 
 
 def test_a_shard_keeps_its_gates(capsys):
@@ -62,7 +67,10 @@ def test_a_baseline_opens_and_says_how_to_renew_it(run, pytester, baseline):
 
 def test_the_agent_the_store_and_its_cases_serve_a_new_run(run):
     done = run("--clinicare-agent=myagent", select=("--clinicare-data=store.duckdb", "--clinicare-cases=cases.jsonl"))
-    assert (done.code, done.outcomes) == (0, {"passed": 2})
+    from_tables, from_a_note = sorted(done.results, key=lambda line: not line["checked"])
+    assert (from_tables["defect_free"], from_a_note["expected"]) == (True, "medically_ambiguous")
+    # The agent is the rule, which reads no note in a store. So the case runs on its label, and the agent gives up.
+    assert (from_a_note["checked"], from_a_note["status"]) == (False, "agent_error")
 
 
 def test_an_unfinished_run_is_not_mixed_with_another_graders(run, pytester):

@@ -19,7 +19,7 @@ def stored(pytester):
 
 
 @pytest.mark.parametrize("name", ["gated", "unfinished", "query"])
-def test_a_run_opens_whole(pytester, name):
+def test_a_run_opens_whole(pytester, capsys, name):
     old, run = json.loads((pytester.path / name / "summary.json").read_text()), read_run(pytester.path / name)
     now = run.summary.model_dump(mode="json")
     measured = {key: metric for key, metric in old.pop("metrics").items() if metric["value"] is not None}
@@ -29,7 +29,7 @@ def test_a_run_opens_whole(pytester, name):
     assert main(["report", name, "--html", "out.html"]) == main(["show", name, run.results[0].case]) == 0
     assert main(["regrade", name, "--out", "new"]) == (0 if old["complete"] else 2)
     assert_same_verdicts(read_run(pytester.path / "new"), run)
-    assert main(["replay", name]) == 0
+    assert (main(["replay", name]), "with pytest-clinicare 0.3.0. Use that" in capsys.readouterr().err) == (2, True)
 
 
 def test_a_baseline_still_gates_its_own_run(pytester, capsys):
