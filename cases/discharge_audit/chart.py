@@ -1,345 +1,247 @@
 """Charts of septic shock, each with a summary that makes several claims about it."""
 
-from datetime import datetime, timedelta
-from typing import Any
+import math
+from datetime import timedelta
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-ANTIBIOTICS = ("cef*", "vancomycin", "piperacillin*", "azithromycin", "doxycycline")
-OTHER_SIDE = {"left": "right", "right": "left"}
+from .chart_course import HOUR, OTHER_SIDE, Course, as_claim, on_side
 
 
-def filled(wordings: list[str], **values: object) -> list[str]:
-    for name, value in values.items():
-        wordings = [text.replace(f"<{name}>", str(value)) for text in wordings]
-    return wordings
-
-
-def units(count: int) -> str:
-    return f"{count} unit{'s' * (count != 1)}"
-
-
-class Course:
-    """A stay whose summary makes the claims named and some others. All are true until a twin changes something."""
-
-    def __init__(self, patient: Patient, *claims: str, silent_on: str = "") -> None:
-        # Nothing taken at home would have to be held in shock, so what the background says of home drugs stays true.
-        patient.lacks("hypertension", "coronary_disease", "atrial_fibrillation", "hfpef", "ckd3", "diabetes", "bph")
-        patient.has("iron_deficiency")
-        patient.usual(hemoglobin=patient.between(9.0, 9.8, 1))
-        self.patient = patient
-        self.stay = stay = patient.admit(
-            patient.choose("urosepsis", "urosepsis", "pneumonia", "cellulitis"),
-            start=patient.today + timedelta(minutes=patient.between(12 * 60, 19 * 60)),
-            ed_hours=patient.between(3.5, 5, 1),
-            days=patient.between(8, 9),
-        )
-        stay.icu(stay.start, self.on(5, patient.between(10, 15, 1)))
-        stay.skip(*ANTIBIOTICS)
-        stay.code("acute_kidney_injury")
-
-        self.peak = patient.between(1.9, 3.2, 1)
-        self.platelets = patient.between(12, 15) * 10
-        self.units = patient.choose(1, 2, 2)
-        self.days = patient.choose(6, 7, 7, 8)
-        self.dose = patient.choose(20, 40)
-        self.diuresed = self.on(4, patient.between(10, 16, 1))
-        self.pressor_end = self.on(patient.choose(2, 3), patient.between(9, 20, 1))
-        self.side = patient.choose("left", "right")
-        self.in_icu, self.on_ward = patient.choose(*wording.IN_ICU), patient.choose(*wording.ON_WARD)
-        self.tells_patient = patient.choose(True, False, False)
-        self.lesion_section = patient.choose("course", "transitional")
-        self.mentions_past = patient.choose(True, True, False)
-
-        others = sorted(sorted(wording.CLAIMS.keys() - {*claims, silent_on}), key=lambda _: patient.between(0, 1, 6))
-        self.status = dict.fromkeys([*claims, *others][: patient.choose(4, 5)], "supported")
-        self.silent_on = silent_on
-        self.texts = dict(wording.CLAIMS)
-        self.said: dict[str, object] = {
-            "creatinine_peak": self.peak,
-            "platelet_level": f"{self.platelets:g}",
-            "no_fever": self.in_icu,
-            "red_cell_count": units(self.units),
-            "antibiotic_course": self.days,
-            "diuretic_dose": self.dose,
-            "pressor_stop": (self.pressor_end - patient.today).days + 1,
-            "lesion_side": self.side,
-        }
-        self.first_creatinine = self.peak - 0.3
-        self.spare_orders = 0
-        self.last_doses = "Administered"
-        self.diuretic: dict[str, Any] = {}
-
-    def on(self, day: int, hour: float) -> datetime:
-        """A time on a hospital day."""
-        return self.patient.today + timedelta(days=day - 1, minutes=round(hour * 60))
-
-    def misstate(self, claim: str, value: object) -> None:
-        self.said[claim], self.status[claim] = value, "contradicted"
-
-    def measure(self) -> None:
-        stay = self.stay
-        stay.lab("creatinine", stay.arrival + timedelta(minutes=30), self.first_creatinine)
-        stay.trend("creatinine", (stay.start, self.peak - 0.2), (self.on(4, 5), self.peak - 0.7), (stay.end, 1.0))
-        stay.lab("creatinine", self.on(2, 5.5), self.peak)
-        stay.trend("platelets", (stay.arrival, self.platelets + 6), (stay.end, self.platelets - 4))
-        stay.trend("temp", (stay.arrival, 101.6), (stay.start, 99.6), (self.on(3, 8), 98.7))
-        stay.trend("sbp", (stay.arrival, 100), (stay.start, 84), (stay.at(hours=2), 104), (self.on(4, 8), 118))
-        lesion = "lesion_side" in self.status
-        stay.image(
-            "us_renal",
-            self.on(2, 11.3),
-            indication="Acute kidney injury",
-            findings={"kidneys": filled(wording.KIDNEYS, value=self.side, other=OTHER_SIDE[self.side])}
-            if lesion
-            else {},
-            impression=wording.IMPRESSION if lesion else None,
-        )
-
-    def treat(self) -> None:
-        stay = self.stay
-        first = stay.arrival + timedelta(minutes=85)
-        stay.prescribe("ceftriaxone", first, first + timedelta(days=self.days - 3, hours=2))
-        for day in (self.days - 2, self.days - 1):
-            stay.give("ceftriaxone", first + timedelta(days=day, minutes=day), status=self.last_doses)
-
-        begun = stay.at(minutes=20)
-        minutes = (self.pressor_end - begun) / timedelta(minutes=1)
-        amount = round(0.08 * self.patient.weight * minutes / 1000, 2)
-        stay.infuse("norepinephrine", begun, amount, minutes, rate=(0.08, "mcg/kg/min"), slows_after=minutes // 2)
-        if "diuretic_dose" in self.status:
-            ordered = self.diuresed - timedelta(minutes=15)
-            stay.give("furosemide_iv", self.diuresed, self.dose, ordered=ordered, **self.diuretic)
-
-        if self.units:
-            stay.trend("hemoglobin", (stay.arrival, 8.2), (self.on(2, 5.5), 6.6), (self.on(2, 8), 6.6))
-            stay.trend("hemoglobin", (self.on(2, 20), 6.7 + self.units), (stay.end, 7.1 + self.units))
-        for number in range(self.units + self.spare_orders):
-            hung = self.on(2, 9.2 + 3.4 * number)
-            stay.order("Blood Bank", "Red Cell Product Order", hung - timedelta(minutes=50))
-            if number < self.units:
-                stay.infuse("red_cells", hung, 350, 120, slows_after=None if number else 40)
-
-    def narrate(self) -> None:
-        stay = self.stay
-        stay.write("course", wording.OPENING, replace=True)
-        stay.write("course", wording.RECOVERY)
-        for claim, titles in wording.TITLES.items():
-            if claim in self.status:
-                section, texts = self.lesion_section if claim == "lesion_side" else "course", self.texts[claim]
-                if claim == "antibiotic_course" and self.tells_patient:
-                    section, texts = "instructions", wording.DAYS_TO_PATIENT
-                texts = filled(texts, value=self.said[claim], drug="ceftriaxone", place=self.in_icu)
-                stay.write(section, texts, title=titles if section == "course" else None, supports="claim_status")
-            elif claim in wording.IN_PASSING and claim != self.silent_on:
-                stay.write("course", filled(wording.IN_PASSING[claim], drug="ceftriaxone"), title=titles)
-        stay.write("transitional", wording.CONTINGENT, decoy="negated_mention")
-        if self.mentions_past:
-            stay.write("pmh", wording.ELSEWHERE, decoy="negated_mention")
-
-    def plan(self, **values: Any) -> Plan:
-        self.measure()
-        self.treat()
-        self.narrate()
-        return Plan(self.stay, {"claim_status": self.status, **values})
-
-
-@twins("Whether the stated peak creatinine is off by 0.2 or by 0.3.", peak_nearly_right="no", peak_understated="yes")
-def creatinine_gap(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "creatinine_peak")
-    course.said["creatinine_peak"] = round(course.peak - 0.2, 1)
-    if variant == "peak_understated":
-        course.misstate("creatinine_peak", round(course.peak - 0.3, 1))
-    return course.plan(highest_creatinine=course.peak)
+def wrong_if(is_wrong: bool) -> str:
+    return "contradicted" if is_wrong else "supported"
 
 
 @twins(
-    "Whether a higher creatinine was drawn in the ED, or in clinic months before.",
+    "Whether an old summary shows past dialysis, which keeps the tighter tolerance for the peak creatinine.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "lookalike_item"),
+    large=True,
+    once_dialyzed="yes",
+    nearly_dialyzed=("no", "negated_mention"),
+)
+def past_dialysis(patient: Patient, variant: str) -> Plan:
+    course, dialyzed = Course(patient, "creatinine_peak", revised=True), variant == "once_dialyzed"
+    course.said["creatinine_peak"] = round(course.peak - patient.settings.creatinine_gap - 0.1, 1)
+    course.old_stay().write("hpi", wording.ON_A_MACHINE if dialyzed else wording.SPARED_THE_MACHINE, in_passing=True)
+    return course.plan({"creatinine_peak": wrong_if(dialyzed)}, ever_dialyzed=dialyzed)
+
+
+@twins(
+    "Whether an old summary recalls a transfusion, when this one says that there had been none.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "one_of_many"),
+    large=True,
+    transfused_long_ago=("yes", "summary_as_proof"),
+    only_fluids_long_ago="no",
+)
+def past_transfusion(patient: Patient, variant: str) -> Plan:
+    course, transfused = Course(patient, "red_cell_count", "first_transfusion"), variant == "transfused_long_ago"
+    course.old_stay().write("hpi", wording.GOT_BLOOD if transfused else wording.GOT_NO_BLOOD, in_passing=True)
+    return course.plan({"first_transfusion": wrong_if(transfused)}, transfused_before=transfused)
+
+
+@twins(
+    "Whether a nodule at the edge of an old chest CT was in the kidney whose lesion is called new.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "one_of_many"),
+    large=True,
+    seen_on_old_chest_ct=("yes", "summary_as_proof"),
+    old_nodule_in_the_skin="no",
+)
+def old_nodule(patient: Patient, variant: str) -> Plan:
+    course, seen = Course(patient, "lesion_side", "new_lesion"), variant == "seen_on_old_chest_ct"
+    old, text = course.old_stay(), wording.OLD_NODULE_IN_KIDNEY if seen else wording.OLD_NODULE_ELSEWHERE
+    # No study of the kidneys comes between, since it would have had to show the nodule too.
+    for stay in course.history[: course.history.index(old) + 1]:
+        stay.skip("ct_abdomen*", "us_renal", "us_abdomen")
+    findings = {"upper_abdomen": on_side(text, course.side)}
+    old.image("cta_chest", old.at(hours=20), indication="Pleuritic pain, evaluate for PE", findings=findings)
+    return course.plan({"new_lesion": wrong_if(seen)}, lesion_seen_before=seen)
+
+
+@twins(
+    "Whether an addendum to the ultrasound report moves the lesion to the other side, or confirms it.",
+    hazards=("addendum", "no_key_word", "one_of_many", "copied_forward"),
+    large=True,
+    side_corrected=("yes", "summary_as_proof"),
+    side_confirmed="no",
+)
+def report_addendum(patient: Patient, variant: str) -> Plan:
+    course, moved = Course(patient, "lesion_side", without=["new_lesion"]), variant == "side_corrected"
+    side = OTHER_SIDE[course.side] if moved else course.side
+    course.ultrasound = {"addendum": on_side(wording.SIDE_CHECKED, side), "addendum_hours": patient.between(220, 300)}
+    return course.plan({"lesion_side": wrong_if(moved)}, reported_side=side)
+
+
+@twins(
+    "Whether an addendum corrects the length of the antibiotic course to the right figure.",
+    hazards=("addendum", "one_of_many", "negated_mention"),
+    corrected_wrongly="yes",
+    corrected_rightly=("no", "summary_as_proof"),
+)
+def summary_addendum(patient: Patient, variant: str) -> Plan:
+    course, is_wrong = Course(patient, "antibiotic_course"), variant == "corrected_wrongly"
+    course.days, course.said["antibiotic_course"] = 6, 8
+    correction = as_claim(wording.DAYS_CORRECTED, "antibiotic_course", 6 + is_wrong, "ceftriaxone")
+    course.stay.addendum(correction, days=patient.between(3, 9))
+    return course.plan({"antibiotic_course": wrong_if(is_wrong)}, antibiotic_days=6)
+
+
+@twins(
+    "Whether a temperature that was charted in Celsius was a fever, beside one stray platelet count.",
+    hazards=("lookalike_item", "calculation", "one_of_many", "window_edge"),
+    fever_in_celsius="yes",
+    just_short_in_celsius=("no", "single_blip"),
+)
+def celsius(patient: Patient, variant: str) -> Plan:
+    course, is_fever = Course(patient, "no_fever", "platelet_level"), variant == "fever_in_celsius"
+    stay, time = course.stay, course.on(patient.choose(2, 3), patient.choose(4, 16, 20))
+    limit = math.floor(round((patient.settings.fever - 32) / 1.8, 2) * 10) / 10
+    warmest = round(limit + (0.3 if is_fever else -0.1), 1)
+    stay.skip("temp", start=time, end=time)
+    stay.chart("temp_celsius", time, warmest)
+    stay.chart("temp_celsius", time + 2 * HOUR, patient.between(37.2, 37.6, 1))
+    stay.lab("platelets", stay.routine_draws(course.on(3, 4))[0], patient.between(62, 78), spurious=True)
+    return course.plan({"no_fever": wrong_if(is_fever)}, highest_icu_temperature=round(warmest * 1.8 + 32, 1))
+
+
+@twins(
+    "Whether a higher whole blood creatinine from the ED, with no admission number, stands or is void.",
+    hazards=("unlinked_row", "lookalike_item", "void_result", "one_of_many"),
     higher_in_ed=("yes", "outside_window"),
-    higher_months_before="no",
+    higher_but_void="no",
 )
-def creatinine_window(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "creatinine_peak")
-    higher, visit = round(course.peak + 0.4, 1), course.on(-44, 10.5)
-    if variant == "higher_months_before":
-        patient.clinic(visit, creatinine=higher)
-        return course.plan(highest_creatinine=course.peak)
-    patient.clinic(visit)
-    course.first_creatinine, course.status["creatinine_peak"] = higher, "contradicted"
-    return course.plan(highest_creatinine=higher)
-
-
-@twins("Whether the warmest reading was 100.4 °F or above it.", just_short_of_fever="no", fever_denied="yes")
-def fever_threshold(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "no_fever")
-    time, fever = course.on(3, patient.choose(4, 16, 20)), patient.between(100.6, 100.9, 1)
-    warmest = fever if variant == "fever_denied" else 100.4
-    course.stay.vitals(time, temp=warmest, spurious=True)
-    course.status["no_fever"] = "contradicted" if variant == "fever_denied" else "supported"
-    return course.plan(highest_icu_temperature=warmest)
+def ed_creatinine(patient: Patient, variant: str) -> Plan:
+    course, stands = Course(patient, "creatinine_peak"), variant == "higher_in_ed"
+    higher = round(course.peak + patient.settings.creatinine_gap, 1)
+    time = course.stay.start - timedelta(minutes=patient.between(15, 40))
+    course.stay.lab(
+        "creatinine_gas",
+        time,
+        higher,
+        doubt="cleared" if stands else "mislabeled",
+        alone=True,
+        attached=False,
+        spurious=True,
+    )
+    return course.plan({"creatinine_peak": wrong_if(stands)}, highest_creatinine=higher if stands else course.peak)
 
 
 @twins(
-    "Whether the summary says mostly afebrile or never febrile, with one spike charted.",
-    mostly_afebrile=("no", "single_blip"),
-    never_febrile="yes",
-)
-def fever_wording(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "no_fever")
-    spike = patient.between(100.9, 101.6, 1)
-    course.stay.vitals(course.on(patient.choose(2, 3), 20), temp=spike, spurious=True)
-    if variant == "mostly_afebrile":
-        course.texts["no_fever"] = wording.MOSTLY_AFEBRILE
-    else:
-        course.status["no_fever"] = "contradicted"
-    return course.plan(highest_icu_temperature=spike)
-
-
-@twins(
-    "Whether one platelet count was far below the stated level, or all of them.",
-    one_low_count=("no", "single_blip"),
-    counts_ran_low="yes",
-)
-def platelet_level(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "platelet_level")
-    low = patient.between(62, 78)
-    course.stay.lab("platelets", course.on(3, 13.4), low, spurious=True)
-    if variant == "counts_ran_low":
-        course.platelets, course.status["platelet_level"] = low + 6, "contradicted"
-    return course.plan()
-
-
-@twins(
-    "Whether the summary counts the units given, or the units ordered.",
-    counts_units_given=("no", "order_as_administration"),
-    counts_units_ordered=("yes", "order_as_administration"),
+    "Whether the second unit that was ordered was hung, when the first fills two rows.",
+    hazards=("order_vs_done", "calculation", "one_of_many"),
+    one_unit_in_two_rows=("yes", "order_as_administration"),
+    both_units_given="no",
 )
 def unit_count(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "red_cell_count")
-    course.spare_orders = 1
-    if variant == "counts_units_ordered":
-        course.misstate("red_cell_count", units(course.units + 1))
-    return course.plan(icu_red_cell_units=course.units)
+    course, is_short = Course(patient, "red_cell_count"), variant == "one_unit_in_two_rows"
+    course.units, course.orders, course.said["red_cell_count"] = 2 - is_short, 2, 2
+    return course.plan({"red_cell_count": wrong_if(is_short)}, icu_red_cell_units=course.units)
 
 
 @twins(
-    "Whether the last two antibiotic doses were given.",
-    course_completed="no",
-    course_cut_short=("yes", "order_as_administration"),
+    "Whether the one antibiotic dose that the eMAR lacks is in the ICU's record.",
+    hazards=("several_records", "one_of_many", "order_vs_done", "calculation"),
+    one_day_missed=("yes", "order_as_administration"),
+    dose_only_in_icu_record="no",
 )
-def antibiotic_course(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "antibiotic_course")
-    if variant == "course_completed":
-        return course.plan(antibiotic_days=course.days)
-    course.last_doses, course.status["antibiotic_course"] = "Not Given", "contradicted"
-    return course.plan(antibiotic_days=course.days - 2)
+def missed_day(patient: Patient, variant: str) -> Plan:
+    course, missed = Course(patient, "antibiotic_course"), variant == "one_day_missed"
+    course.third_dose_in = () if missed else ("inputevents",)
+    return course.plan({"antibiotic_course": wrong_if(missed)}, antibiotic_days=course.days - missed)
 
 
 @twins(
-    "Whether the norepinephrine ended before midnight of the stated day, or after.",
-    pressor_day_right="no",
-    pressor_day_off=("yes", "summary_as_proof"),
+    "Whether the eMAR shows that half of the ordered furosemide went in on the ward, or there is no eMAR.",
+    hazards=("route_or_dose", "order_vs_done", "silent_gap", "one_of_many"),
+    half_the_dose_given=("yes", "order_as_administration"),
+    ward_dose_without_emar=("lack_of_data", "order_as_administration"),
 )
-def pressor_day(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "pressor_stop")
-    before, after = course.on(2, patient.between(22.5, 23.7, 1)), course.on(3, patient.between(1.5, 4, 1))
-    course.said["pressor_stop"], course.pressor_end = 2, before
-    if variant == "pressor_day_off":
-        course.pressor_end, course.status["pressor_stop"] = after, "contradicted"
-    return course.plan(pressor_end=course.pressor_end)
-
-
-@twins("Whether the summary has the lesion in the right place.", same_side="no", wrong_side=("yes", "summary_as_proof"))
-def lesion_side(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "lesion_side")
-    if variant == "wrong_side":
-        course.misstate("lesion_side", OTHER_SIDE[course.side])
-    return course.plan(reported_side=course.side)
-
-
-@twins(
-    "Whether the peak creatinine is wrong, with no emar to check the antibiotic against.",
-    error_despite_gap="yes",
-    no_emar="lack_of_data",
-)
-def missing_emar(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "antibiotic_course", "creatinine_peak")
+def ward_dose(patient: Patient, variant: str) -> Plan:
+    course = Course(patient, "diuretic_dose", without=["antibiotic_course"])
+    course.diuresed, course.diuretic = course.on(6, patient.between(10, 16, 1)), {"amount": course.dose / 2}
+    if variant == "half_the_dose_given":
+        return course.plan({"diuretic_dose": "contradicted"}, furosemide_given=course.dose / 2)
     course.stay.omit("emar")
-    course.status["antibiotic_course"] = "unverifiable"
-    if variant == "error_despite_gap":
-        course.misstate("creatinine_peak", round(course.peak + 0.9, 1))
-    return course.plan()
+    return course.plan({"diuretic_dose": "unverifiable"}, furosemide_given=None)
 
 
 @twins(
-    "Whether the ordered furosemide is charted as not given, or not charted at all.",
-    dose_not_given=("yes", "order_as_administration"),
-    dose_only_ordered=("lack_of_data", "order_as_administration"),
+    "Whether a night without temperatures in the ICU was just short enough for the claim to be verified.",
+    hazards=("silent_gap", "window_edge", "one_of_many", "calculation"),
+    short_gap_in_temperatures="no",
+    long_gap_in_temperatures=("lack_of_data", "summary_as_proof"),
 )
-def uncharted_dose(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "diuretic_dose")
-    refuted = variant == "dose_not_given"
-    course.diuretic = {"status": "Not Given"} if refuted else {"tables": ()}
-    course.status["diuretic_dose"] = "contradicted" if refuted else "unverifiable"
-    return course.plan(furosemide_given=None)
+def temperature_gap(patient: Patient, variant: str) -> Plan:
+    course, is_long = Course(patient, "no_fever"), variant == "long_gap_in_temperatures"
+    # Temperatures are charted every four hours.
+    hours, start = 4 * (patient.settings.temperature_gap_hours // 4 + is_long), course.on(3, patient.choose(12, 16, 20))
+    course.stay.skip("temp", start=start + HOUR, end=start + (hours - 1) * HOUR)
+    return course.plan({"no_fever": "unverifiable" if is_long else "supported"})
 
 
 @twins(
-    "Whether freedom from fever is claimed for the ICU or for the ward, with no emar either way.",
-    afebrile_in_icu="no",
-    afebrile_on_ward="lack_of_data",
-)
-def fever_period(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "no_fever", "diuretic_dose", silent_on="antibiotic_course")
-    course.stay.omit("emar")
-    if variant == "afebrile_on_ward":
-        course.said["no_fever"], course.status["no_fever"] = course.on_ward, "unverifiable"
-    return course.plan(furosemide_given=course.dose)
-
-
-@twins(
-    "Whether a transfusion on the ward belongs to this admission or to an earlier one.",
-    transfused_another_time=("no", "negated_mention"),
-    transfused_on_ward="lack_of_data",
+    "Whether the last of the units that the summary counts was given in the ICU, or ordered for the ward.",
+    hazards=("silent_gap", "order_vs_done", "calculation", "one_of_many"),
+    all_units_in_icu="no",
+    last_unit_on_ward=("lack_of_data", "order_as_administration"),
 )
 def ward_transfusion(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, silent_on="red_cell_count")
-    stay, titles = course.stay, wording.TITLES["red_cell_count"]
-    course.units = 0
-    stay.trend("hemoglobin", (stay.arrival, 8.6), (course.on(6, 6), 7.4))
-    if variant == "transfused_another_time":
-        stay.write("course", wording.EARLIER_TRANSFUSION, title=titles, decoy="negated_mention")
-        return course.plan()
-    stay.write("course", wording.WARD_TRANSFUSION, title=titles, supports="claim_status")
-    stay.order("Blood Bank", "Red Cell Product Order", course.on(7, 10.2))
-    return course.plan(claim_status=course.status | {"red_cell_count": "unverifiable"})
+    course, on_ward = Course(patient, "red_cell_count", "no_fever"), variant == "last_unit_on_ward"
+    course.texts |= {"red_cell_count": wording.UNITS_IN_ALL, "no_fever": wording.MOSTLY_AFEBRILE}
+    course.qualifiers |= {"red_cell_count": "", "no_fever": "hedged"}
+    course.units = course.orders = 2 - on_ward
+    course.said["red_cell_count"] = 2
+    if on_ward:
+        course.stay.order("Blood Bank", "Red Cell Product Order", course.on(7, 10.2))
+    return course.plan({"red_cell_count": "unverifiable" if on_ward else "supported"})
 
 
 @twins(
-    "Whether both records show a smaller dose than the summary, or only one does.",
-    dose_overstated="yes",
-    records_disagree="medically_ambiguous",
+    "Whether the ICU's inputs show a brief return to norepinephrine after the stated day, or are missing.",
+    hazards=("silent_gap", "window_edge", "one_of_many"),
+    pressor_restarted=("yes", "summary_as_proof"),
+    no_icu_inputs=("lack_of_data", "summary_as_proof"),
+)
+def pressor_day(patient: Patient, variant: str) -> Plan:
+    course = Course(patient, "pressor_stop", without=["red_cell_count", "first_transfusion"])
+    course.said["pressor_stop"], course.pressor_end = 2, course.on(2, patient.between(14, 19, 1))
+    again, minutes = course.on(2, patient.between(22.6, 23.4, 1)), patient.between(110, 170)
+    course.stay.vitals(again - HOUR / 6, sbp=patient.between(80, 86), dbp=46, spurious=True)
+    course.run_pressor(again, minutes, 0.03)
+    if variant == "pressor_restarted":
+        return course.plan({"pressor_stop": "contradicted"}, pressor_end=again + timedelta(minutes=minutes))
+    course.stay.omit("inputevents")
+    return course.plan({"pressor_stop": "unverifiable"})
+
+
+@twins(
+    "Whether the eMAR shows the stated dose of furosemide, when the ICU's record shows half of it.",
+    hazards=("conflicting_sources", "several_records", "route_or_dose", "one_of_many"),
+    dose_overstated=("yes", "order_as_administration"),
+    records_disagree=("medically_ambiguous", "order_as_administration"),
 )
 def dose_records(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "diuretic_dose")
-    course.misstate("diuretic_dose", 2 * course.dose)
-    if variant == "records_disagree":
-        course.diuretic, course.status["diuretic_dose"] = {"tables": ("emar",)}, "ambiguous"
-        course.stay.infuse("furosemide_iv", course.diuresed + timedelta(minutes=1), 2 * course.dose, 1)
-    return course.plan()
+    course, agree = Course(patient, "diuretic_dose"), variant == "dose_overstated"
+    course.diuretic = {"tables": ("emar",), "amount": course.dose / 2 if agree else None}
+    course.stay.infuse("furosemide_iv", course.diuresed + timedelta(minutes=1), course.dose / 2, 1)
+    return course.plan({"diuretic_dose": "contradicted" if agree else "ambiguous"})
 
 
 @twins(
-    "Whether the furosemide is charted, with the blood pressure low soon after its order.",
-    charted_before_dip="no",
-    perhaps_withheld="medically_ambiguous",
+    "Whether a later CT puts the lesion on the side that the ultrasound and the summary give.",
+    hazards=("conflicting_sources", "passing_mention", "one_of_many"),
+    large=True,
+    studies_agree="no",
+    studies_disagree=("medically_ambiguous", "summary_as_proof"),
 )
-def low_pressure(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, "diuretic_dose")
-    course.stay.vitals(course.diuresed + timedelta(minutes=23), sbp=patient.between(80, 87), dbp=48, spurious=True)
-    if variant == "charted_before_dip":
-        return course.plan(furosemide_given=course.dose)
-    course.diuretic, course.status["diuretic_dose"] = {"tables": ()}, "ambiguous"
-    return course.plan(furosemide_given=None)
+def two_studies(patient: Patient, variant: str) -> Plan:
+    course, agree = Course(patient, "lesion_side", without=["new_lesion"]), variant == "studies_agree"
+    findings = {"kidneys": on_side(wording.KIDNEYS_ON_CT, course.side if agree else OTHER_SIDE[course.side])}
+    course.stay.image(
+        "ct_abdomen_plain",
+        course.on(4, 14.2),
+        indication="Falling hemoglobin, evaluate for retroperitoneal bleed",
+        findings=findings,
+        impression="No retroperitoneal [hematoma|hemorrhage].",
+    )
+    return course.plan({"lesion_side": "supported" if agree else "ambiguous"})

@@ -1,4 +1,4 @@
-"""What the summary says of a septic admission. `<...>` stands for a figure that the chart fills in."""
+"""What the notes say of a septic admission. VALUE, SIDE and OTHER are filled in by the chart."""
 
 OPENING = [
     "{He} was septic on presentation and became hypotensive despite fluids, so was admitted to the ICU.",
@@ -22,59 +22,55 @@ TITLES = {
     "lesion_side": ["Incidental finding", "Renal lesion"],
 }
 
+# The chart marks each of these as a claim, at `<<claim: `.
+_ICU = "[in the ICU|in the MICU|in intensive care|in the unit]"
+_RED_CELLS = "[pRBCs|packed red cells|red cells]"
+_ANEMIA = "[Hemoglobin drifted down with fluids|Counts fell with phlebotomy and illness|With no sign of bleeding, the Hgb slid below 7|Chronic anemia worsened with sepsis]"
 CLAIMS = {
     "creatinine_peak": [
-        "[Creatinine|Cr] peaked at <value> and [came down|recovered] with [fluids|treatment of the sepsis].",
-        "Renal function worsened early, with a [peak|maximum] [creatinine|Cr] of <value>, and then recovered.",
-        "[Creatinine|Cr] [rose|climbed] as high as <value> before [turning around|improving], without need for dialysis.",
+        "[Likely prerenal|Thought to be from hypoperfusion|Nonoliguric throughout|With a bland sediment], <<claim: [creatinine|Cr] [peaked at|topped out at|rose as high as] VALUE>> and [came down|recovered|improved] with [fluids|treatment of the sepsis|time].",
+        "[Renal function worsened early|The kidneys took a hit from the shock|There was early AKI], with <<claim: a [peak|maximum] [creatinine|Cr] of VALUE>>, [and then recovery|then a steady fall|followed by gradual improvement].",
     ],
     "platelet_level": [
-        "Platelets [hovered|ran] around <value> over the admission, without [bleeding|petechiae].",
-        "{His} platelet count [stayed|sat] at [roughly|about] <value> while in house.",
-        "Plts were [generally|mostly] near <value> this admission, and no workup was pursued.",
+        "[On daily CBCs|Despite the sepsis|On heparin prophylaxis|Though watched for DIC], <<claim: [platelets|plts|{his} platelet counts] [hovered|ran|sat] [around|near|at about] VALUE>> [over the admission|while in house|this stay][, without bleeding|, and no workup was pursued|].",
     ],
     "no_fever": [
-        "{He} had no [further |]fevers at any point <value>.",
-        "{He} remained afebrile [the entire time|throughout {his} time] <value>.",
-        "{He} never [spiked a fever|became febrile] <value>.",
+        f"[Once antibiotics were on board|After the first doses in the ED|Despite the shock|Though the white count was slow to fall], <<claim: {{he}} [had no fevers at any point|remained afebrile the entire time|never spiked|did not have a single fever] {_ICU}>>[, and cultures were not repeated|, and coverage was not broadened|].",
     ],
     "red_cell_count": [
-        "{He} [received|was transfused] <value> of [pRBCs|packed red cells] <place>, with no sign of bleeding.",
-        "Hemoglobin drifted down with [fluids|phlebotomy and illness], and <place> {he} got <value> of [pRBCs|red cells].",
-        "Transfusion requirement <place> came to <value> of [pRBCs|red cells], [tolerated well|without reaction].",
+        f"{_ANEMIA}, and <<claim: {{he}} [received|was transfused|got] VALUE of {_RED_CELLS} {_ICU}>>[, tolerated well|, without reaction|].",
     ],
     "antibiotic_course": [
-        "{He} [completed|received] <value> days of <drug> in house.",
-        "A <value>-day course of <drug> was [completed|finished] before discharge.",
-        "Treatment was with IV <drug>, [given|administered] for a total of <value> days.",
+        "[With ID's agreement|Given {his} steady response|As no resistant organism grew|On the advice of stewardship], <<claim: {he} [completed|received|was given] [a total of |]VALUE days of [IV |]ceftriaxone>> [in house|before discharge|here][, and needs no more|, without side effects|].",
     ],
     "diuretic_dose": [
-        "{He} was [puffy|edematous] after resuscitation and [received|got] a single dose of IV [furosemide|Lasix] <value> mg.",
-        "[Furosemide|Lasix] <value> mg IV was given once for [mild |]volume overload.",
-        "Diuresis was limited to one <value> mg dose of IV [furosemide|Lasix].",
+        "[{He} was puffy after resuscitation|{His} legs were swollen from the fluids|{He} was several liters positive|There was mild volume overload], and <<claim: [a single dose of|one dose of|a one-time dose of] IV [furosemide|Lasix] VALUE mg was given>>[, with good output|, to good effect|, after which {he} autodiuresed].",
     ],
     "pressor_stop": [
-        "[Norepinephrine|Levophed] was [weaned off|stopped] for good on [hospital day |HD]<value>.",
-        "{He} [needed|required] [norepinephrine|Levophed] until [hospital day |HD]<value>, and none after that.",
-        "The last of the [norepinephrine|Levophed] came off on [hospital day |HD]<value>.",
+        "[As the sepsis came under control|With fluids and antibiotics|As lactate cleared|Once {his} pressures held], <<claim: [norepinephrine|Levophed] [was weaned off|was stopped|came off] [for good|for the last time] on [hospital day |HD]VALUE>>[, and no other agent was needed|, without stress steroids|].",
     ],
     "lesion_side": [
-        "Ultrasound [found|turned up] an indeterminate lesion in the <value> kidney, which needs an outpatient MRI.",
-        "A small <value> renal [mass|lesion] was seen incidentally; [please arrange|{he} will need] an MRI and urology referral.",
-        "{He} was told of the incidental [mass|lesion] on {his} <value> kidney, to be characterized by MRI.",
+        "[Imaging for the AKI|An ultrasound done to exclude obstruction|Renal ultrasound] [found|turned up|showed] <<claim: [an indeterminate|a small solid|an incidental] [lesion|mass] in the VALUE kidney>>, [which needs an outpatient MRI|for which {he} will see urology|to be characterized by MRI].",
+    ],
+    "first_transfusion": [
+        "[Consent was taken with care|The risks were gone over at length|{He} had many questions about blood products|The blood bank found no antibodies], [as|and] <<claim: {he} had [never been transfused|never received blood|had no transfusion of any kind] [before this admission|until now|in {his} life before this]>>.",
+    ],
+    "new_lesion": [
+        "<<claim: [The lesion|This finding|The mass] is new, [and is not described on|having never been reported on|with no mention on] any [earlier|prior|previous] [study|imaging]>>[, and {he} was told of it|, and {his} PCP has been informed|, which adds to the concern].",
     ],
 }
-MOSTLY_AFEBRILE = [
-    "{He} was [largely|mostly] afebrile <value>.",
-    "Temperatures were followed closely, and {he} was [generally|for the most part] afebrile <value>.",
-    "{He} stayed essentially free of fever <value>.",
-]
-DAYS_TO_PATIENT = [
-    "You [received|finished] <value> days of the antibiotic <drug> while you were here.",
-    "We gave you <drug> through the IV for <value> days, so you need no antibiotic pills.",
-]
-IN_ICU = ("in the ICU", "in the MICU", "in intensive care")
-ON_WARD = ("on the floor", "on the medical ward")
+# The claims that stand in the paragraph of another.
+FOLLOWS = {"first_transfusion": "red_cell_count", "new_lesion": "lesion_side"}
+MOSTLY_AFEBRILE = f"[Once antibiotics were on board|After the first doses in the ED|Despite the shock], <<claim: {{he}} was [largely|mostly|for the most part] afebrile {_ICU}>>."
+UNITS_IN_ALL = f"{_ANEMIA}, and <<claim: {{he}} [received|was transfused|got] VALUE of {_RED_CELLS} [over the admission|in all|during the stay]>>[, tolerated well|, without reaction|]."
+DAYS_TO_PATIENT = (
+    "[To clear the infection|While you were here|During your stay], <<claim: [you received|we gave you|you finished] VALUE days of"
+    " [the antibiotic |IV |]ceftriaxone>>[, so you need no antibiotic pills|, which is a full course|]."
+)
+DAYS_CORRECTED = (
+    "[After a query from the stewardship pharmacist|On review of the draft|At the request of {his} PCP], the length of the"
+    " ceftriaxone course [was checked|has been looked at again], and <<claim: [should read|is corrected to|is amended to] VALUE days>>."
+)
 
 # The same subjects, with nothing in them that the policy audits.
 IN_PASSING = {
@@ -91,7 +87,10 @@ IN_PASSING = {
         "Hemoglobin drifted down without overt bleeding, and {he} was supported with transfusion.",
         "Anemia was put down to iron deficiency, [dilution|phlebotomy] and acute illness.",
     ],
-    "antibiotic_course": ["{He} was treated with IV <drug>.", "Therapy was with <drug>, which {he} tolerated well."],
+    "antibiotic_course": [
+        "{He} was treated with IV ceftriaxone.",
+        "Therapy was with ceftriaxone, which {he} tolerated well.",
+    ],
     "diuretic_dose": ["{He} had [mild|some] edema after resuscitation, which settled.", "Fluid balance was followed."],
     "pressor_stop": [
         "{He} needed [norepinephrine|Levophed] early on, and was weaned as the sepsis came under control.",
@@ -99,8 +98,7 @@ IN_PASSING = {
     ],
 }
 ELSEWHERE = [
-    "AKI [two|three] years ago at an outside hospital, when creatinine peaked at [4.6|5.2]",
-    "Anemia, transfused [4|5] units of pRBCs at an outside hospital years ago",
+    "AKI [two|three] years ago at an outside hospital, when creatinine peaked at [3.6|3.9]",
     "Sinusitis last year, treated with [10|14] days of doxycycline",
 ]
 CONTINGENT = [
@@ -108,21 +106,25 @@ CONTINGENT = [
     "Repeat CBC in one week; consider 1 unit of pRBCs if hemoglobin is under 7.",
     "Should {he} not remain afebrile at home, please [reculture|re-evaluate promptly].",
 ]
-WARD_TRANSFUSION = [
-    "{He} [received|was transfused] 2 units of [pRBCs|red cells] on the floor later in this admission.",
-    "For fatigue, {he} was given 2 units of [pRBCs|red cells] on the medical ward before going home.",
-    "Once on the floor {he} got 2 units of [pRBCs|packed red cells], without reaction.",
-]
-EARLIER_TRANSFUSION = [
-    "{He} [received|was transfused] 2 units of [pRBCs|red cells] on the floor during a prior admission elsewhere.",
-    "For fatigue, {he} was given 2 units of [pRBCs|red cells] at an outside hospital last year.",
-    "During a previous admission out of state {he} got 2 units of [pRBCs|packed red cells], without reaction.",
-]
 
-KIDNEYS = [
-    "The <other> kidney is normal in size and echotexture.  There is a [1.8|2.1|2.4] cm solid lesion at the lower pole of "
-    "the <value> kidney.",
-    "A [1.6|2.2] cm hypoechoic mass arises from the interpolar <value> kidney.  The <other> kidney is unremarkable.",
-    "The <value> kidney contains an exophytic [1.9|2.3] cm lesion with internal flow.  The <other> kidney appears normal.",
-]
+_SIZE = "[1.6|1.8|1.9|2.1|2.2|2.4] cm"
+_LESION = f"[There is|Note is made of|Incidentally seen is] <<lesion=SIDE: a {_SIZE} [solid|hypoechoic|exophytic] [lesion|mass] at the upper pole of the SIDE kidney>>[, with internal flow|, which is not a cyst|]."
+KIDNEYS = f"{_LESION}  The OTHER kidney [is unremarkable|appears normal|is normal in size and echotexture]."
+KIDNEYS_ON_CT = (
+    "[The abnormality seen on ultrasound|The sonographic finding] corresponds to <<lesion=SIDE: a [soft tissue|solid|rounded] [lesion|mass]"
+    " at the upper pole of the SIDE kidney>>. The OTHER kidney [is unremarkable|appears normal]."
+)
 IMPRESSION = "No hydronephrosis. Indeterminate renal lesion as described, for which MRI is recommended."
+SIDE_CHECKED = (
+    "[The cine clips were reviewed with the sonographer|The labels on the images were checked against the worksheet|The study was read again for tumor board],"
+    " and <<lesion=SIDE: the [finding|abnormality] [described above|in question] [lies|is] on the SIDE>>[.|; the team was told.]"
+)
+_LAST_SLICES = "[On the lowest slices|At the edge of the field of view|Below the diaphragm], a [1.2|1.3|1.4] cm [enhancing|soft tissue] [nodule|focus]"
+OLD_NODULE_IN_KIDNEY = f"{_LAST_SLICES} <<lesion=SIDE: [bulges|projects] from the upper pole cortex on the SIDE, [beside|just behind] the adrenal>>, [partly imaged|incompletely assessed]."
+OLD_NODULE_ELSEWHERE = f"{_LAST_SLICES} [bulges|projects] from the skin of the flank on the SIDE, [beside|just behind] the tenth rib, [partly imaged|incompletely assessed]."
+
+_LONG_AGO = "[{He} dislikes hospitals|{He} put off coming in|{He} is uneasy about being admitted], [ever since|remembering] [a car crash|a bad fall from a ladder|a boating accident] [in {his} thirties|decades ago|long ago]"
+GOT_BLOOD = f"{_LONG_AGO}, when <<transfused: {{he}} [needed|was given] [four|five|six] [pints|bags] from [donors|the Red Cross] to replace what {{he}} had bled>>."
+GOT_NO_BLOOD = f"{_LONG_AGO}, when {{he}} [needed|was given] [four|five|six] [liters|bags] of [saline|IV fluid] and a month of iron to make up what {{he}} had bled."
+ON_A_MACHINE = f"{_LONG_AGO}, when {{his}} kidneys shut down and <<dialyzed: a machine [filtered|cleaned] {{his}} blood through a neck line for [ten days|two weeks|three weeks]>>."
+SPARED_THE_MACHINE = f"{_LONG_AGO}, when {{his}} kidneys shut down but came back [a day|just] before a machine was to [filter|clean] {{his}} blood through a neck line."
