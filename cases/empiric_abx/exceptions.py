@@ -9,9 +9,9 @@ from .drugs import DRUGS, Empiric, last_given
 HOUR = timedelta(hours=1)
 BETA_LACTAMS = [DRUGS[name][2] for name in sorted(DRUGS, key="cefazolin".__ne__) if "cef" in name or "cillin" in name]
 """Their items in inputevents, with the usual one first."""
-COLITIS = ["She had C. diff (Clostridioides difficile, CDI) pseudomembranous colitis."]
-DEVICE = ["A pacemaker or defibrillator (ICD) with its leads, and a prosthetic valve, are in place."]
-REACTION = ["He has an allergy to penicillin, with anaphylaxis and swelling of the throat."]
+COLITIS = ["She once had C. diff (Clostridioides difficile, CDI).", "He was treated for pseudomembranous colitis."]
+DEVICE = ["A pacemaker or defibrillator (ICD) is in place, with its leads.", "She has a prosthetic valve."]
+REACTION = ["He had anaphylaxis to penicillin.", "Her allergy to amoxicillin was swelling of the throat."]
 
 
 def has_device(audit: Auditor) -> bool:

@@ -17,10 +17,10 @@ STEP_LINES = {
     "repeat_lactate": "it is measured again before",
     "vasopressor": "If hypotension persists, a vasopressor",
 }
-NO_SPLEEN = ["He is asplenic: his spleen was removed at splenectomy."]
-EJECTION = ["An echocardiogram (echo, TTE) showed an ejection fraction (LVEF, EF) of 30%."]
-AMBULANCE = ["EMS paramedics gave a bolus of 1 L of saline (IV fluids) in the ambulance, en route."]
-REASON = ["The step was withheld or limited because of fluid overload, and the patient refused or declined more."]
+NO_SPLEEN = ["He is asplenic after a splenectomy.", "Her spleen was removed."]
+EJECTION = ["An echocardiogram showed an ejection fraction of 30%.", "LVEF (EF) was 30% by TTE."]
+AMBULANCE = ["EMS gave a liter of saline en route.", "Paramedics ran 500 mL of IV fluids in the ambulance."]
+REASON = ["Further boluses were withheld for overload.", "The patient refused the treatment."]
 
 
 class Bundle:

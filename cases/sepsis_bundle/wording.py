@@ -41,7 +41,7 @@ _RECORDS = (
 
 
 def ejection_in_passing(percent: float) -> str:
-    return f"{_RECORDS}, with <<ejection_fraction={percent:g}: the [LV|left ventricle] [ejecting|putting out] {percent:g}% of its volume>>; [{{he}} has yet to go back|follow-up there is planned|no change was made here]."
+    return f"{_RECORDS}, with <<ejection_fraction={percent:g}: the [LV|left ventricle] ejecting {percent:g}% of its volume>>; [{{he}} has yet to go back|follow-up there is planned|no change was made here]."
 
 
 def ejection_in_the_list(percent: float) -> str:
@@ -50,7 +50,7 @@ def ejection_in_the_list(percent: float) -> str:
 
 def ejection_measured_again(before: float, now: float) -> str:
     return (
-        f"{_RECORDS}, with <<ejection_fraction={now:g}: the [LV|left ventricle] now [ejecting|putting out] {now:g}%>>,"
+        f"{_RECORDS}, with <<ejection_fraction={now:g}: the [LV|left ventricle] now ejecting {now:g}%>>,"
         f" [against|compared with|versus] {before:g}% [at diagnosis|when first found|at the outset]."
     )
 

@@ -47,8 +47,8 @@ SET_ASIDE_EXAMPLE = "The growth was colonization or a contaminant, and not the c
 FOCUS_EXAMPLES = ["A 6 cm pelvic abscess.", "Acute cholecystitis.", "Right hydronephrosis above a stone."]
 PROCEDURE = r"nephrostomy|cholecystostomy|drainage|\bERCP\b|ureteral stent|cholecystectomy|chest tube"
 DRAINED_EXAMPLE = "Drainage of the abscess, empyema, cholecystitis or obstructing hydronephrosis."
-DRAIN_IN_PLACE = "A pigtail drain (catheter or tube) was placed by IR for percutaneous drainage."
-PSEUDOMONAS = "An earlier culture grew Pseudomonas aeruginosa."
+DRAIN_IN_PLACE = ["A drain was placed by IR for percutaneous drainage.", "A pigtail catheter (tube) is in place."]
+PSEUDOMONAS = ["An earlier culture grew Pseudomonas.", "A swab once yielded P. aeruginosa."]
 REASON_EXAMPLES = ["Drainage was deferred for lack of a safe route.", "The patient refused the treatment."]
 ORDER_LINES = {
     "empiric_drug": "An antibiotic step also rests",
@@ -219,7 +219,7 @@ class Review:
         result = {"org_name": "ESCHERICHIA COLI", "ab_name": "CEFTRIAXONE", "interpretation": "R"}
         found = recent.where(lambda row: (row["ab_name"], row["interpretation"]) == ("CEFTRIAXONE", "R"), **result)
         found += earlier.where(lambda row: "PSEUDOMONAS" in row.name, org_name="PSEUDOMONAS AERUGINOSA")
-        said = audit.noted("pseudomonas", "recovered", of=notes, examples=[PSEUDOMONAS])
+        said = audit.noted("pseudomonas", "recovered", of=notes, examples=PSEUDOMONAS)
         feared = audit.noted("pseudomonas", "only_feared", of=notes)
         is_barred = bool(found or said)
         evidence, rules_out = (found or said, other_doses) if is_barred else (found + said, Events())
@@ -264,7 +264,7 @@ class Review:
         self.note(steps, "drainable_focus", True, focus + audit.noted("focus", "shown"), self.reports)
         reported = self.reports.matching(PROCEDURE).where(bool, exam="CT GUIDED DRAINAGE", text=DRAINED_EXAMPLE)
         done = (reported + replace(audit.icu_procedures([225462]), searches=())).first()
-        told = audit.noted("drain", "done", of=audit.notes() + self.reports, examples=[DRAIN_IN_PLACE])
+        told = audit.noted("drain", "done", of=audit.notes() + self.reports, examples=DRAIN_IN_PLACE)
         if not done:
             self.note(steps, "drain_described", bool(told), told)
             if told:
