@@ -41,6 +41,7 @@ def unexcused(audit: Auditor, overran: list[Empiric], *, uncovered: bool) -> lis
     names = [drug.name.replace("_", "-").capitalize() for drug in overran]
     grounds = ("because of an allergy", "for a polymicrobial infection", "for neutropenia")
     examples = [f"{name} was continued {ground}." for name in names for ground in grounds]
+    examples.append("Broad coverage was maintained for a second infection.")
     written = audit.noted("kept_for_a_reason", *(drug.name for drug in overran), examples=examples)
     retracted = audit.noted("reason_retracted", examples=["The sentence about a second infection was an error."])
     reasons = written.where(lambda _: not retracted)

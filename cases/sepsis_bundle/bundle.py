@@ -120,7 +120,7 @@ class Bundle:
         if not emar or any(step in DOSES for step in self.unmet):
             doses = [step for step in settling if step in DOSES and not emar]
             audit.report("emar_present", bool(emar), emar, decisive=bool(doses), route=doses)
-        if not self.done["blood_culture"]:
+        if not audit.cultures("blood culture"):
             is_needed = "blood_culture" in settling and not cultures
             audit.report("microbiology_present", bool(cultures), cultures, decisive=is_needed, route="blood_culture")
         self.report(settling, checked, excused=[] if unexcused else missed)

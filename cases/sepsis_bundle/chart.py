@@ -224,7 +224,8 @@ def culture_record(patient: Patient, variant: str) -> Plan:
     episode.culture_at = patient.between(900, 1200)
     if variant == "no_microbiology":
         episode.stay.omit("microbiologyevents")
-    return episode.plan(microbiology_present=variant != "no_microbiology")
+        return episode.plan(microbiology_present=False)
+    return episode.plan(step_times={"blood_culture": None})
 
 
 @twins(

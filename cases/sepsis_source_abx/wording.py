@@ -15,8 +15,8 @@ class Site(NamedTuple):
 
 
 _IN_KEEPING = "[consistent with|in keeping with|compatible with|indicating]"
-_NEPHROGRAM = "<<infected_site=urinary: The right nephrogram is [striated|patchy and striated], with [mild|moderate|marked] perinephric [stranding|edema]>>."
-_STONE = "A [6|7|8|9] mm [stone|calculus] [lies|sits|is seen]"
+_NEPHROGRAM = "<<infected_site=urinary: The right [kidney|renal cortex|renal parenchyma] [shows|has|demonstrates] [striated|patchy|wedge-shaped areas of poor] enhancement [typical of|from|due to] infection, with [mild|moderate|marked] [perinephric|perirenal|surrounding] [stranding|edema]>>."
+_STONE = "A [6|7|9|10] mm [stone|calculus] [lies|sits|is seen]"
 OBSTRUCTING_STONE = f"{_NEPHROGRAM} <<focus=shown: {_STONE} in the [proximal|mid|upper] right ureter, and [blocks it|obstructs it], with the pelvis and calyces [ballooned|distended|markedly widened] above>>."
 HARMLESS_STONE = f"{_NEPHROGRAM} <<focus=denied: {_STONE} in a [lower|mid|upper] right calyx, and [blocks nothing|obstructs nothing], with the pelvis and ureter [collapsed|slender|of normal width] below>>."
 KIDNEY = Site(
@@ -37,7 +37,7 @@ OBSTRUCTED_KIDNEY = KIDNEY._replace(
     impression="<<infected_site=urinary: Right pyelonephritis, with <<focus=shown: [moderate|severe|marked] hydronephrosis [above|from|due to] [an impacted|an obstructing|a lodged] ureteral [stone|calculus]>>>>.",
     drain="nephrostomy",
 )
-_INFLAMED = "[Distended|Tense|Enlarged], with a [5|6|7|8] mm wall, [sludge|stones|an impacted stone] and [pericholecystic|surrounding|adjacent] fluid"
+_INFLAMED = "[Distended|Tense|Enlarged], with a [5|6|7|9] mm wall, [sludge|stones|an impacted stone] and [pericholecystic|surrounding|adjacent] fluid"
 GALLBLADDER = Site(
     "biliary",
     "cholecystitis",
