@@ -1,250 +1,252 @@
-"""Charts with a run of admissions in under a year, and what their summaries say of life in between."""
+"""Charts with a run of admissions, and what the record says of life in between."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-HEART, LUNGS, PANCREAS, SKIN = "heart_failure", "copd_exacerbation", "pancreatitis", "cellulitis"
-GROUPS = {
-    HEART: "heart_failure",
-    LUNGS: "airways",
-    PANCREAS: "pancreas_liver",
-    SKIN: "skin_infection",
-    "pyelonephritis": "urinary_infection",
-    "pneumonia": "pneumonia",
-}
-
-
-class Returns:
-    """One admission for each problem, weeks apart. Every draw is made here, before the twins part ways."""
-
-    def __init__(self, patient: Patient, problems: Sequence[str], about: str) -> None:
-        """`about` is the driver at issue. Earlier summaries rule out others, as a thorough team would."""
-        self.about, self.problems = about, problems
-        patient.has("hypertension")
-        others = [kind for kind in ("non_adherence", "substance_use", "follow_up") if kind != about]
-        if about in ("housing", "mental_health", "caregiver"):
-            others = ["substance_use"]
-        self.stays, self.sections = [], []
-        day = patient.today
-        for number, problem in enumerate(problems):
-            day += timedelta(days=patient.between(28, 75))
-            start = day + timedelta(minutes=patient.between(420, 600))
-            stay = patient.admit(problem, start=start, days=patient.between(4, 7), destination="HOME")
-            stay.write("social", wording.SOCIAL, replace=True)
-            aside, mentioned = patient.choose(*others), patient.choose(True, True, False)
-            section = patient.choose("social", "hpi")
-            if mentioned and number < len(problems) - 1:
-                stay.write(section, wording.DENIED[aside], decoy="negated_mention")
-            self.stays.append(stay)
-            self.sections.append(patient.choose("hpi", "course", "course", "social"))
-        patient.history(admissions=1, clear_days=200)
-        self.counted = list(range(len(problems)))
-        self.drivers = dict.fromkeys(self.counted, "none")
-
-    def write(self, number: int, text: list[str], driver: str = "none") -> None:
-        number %= len(self.stays)
-        section = self.sections[number]
-        decoy = "outside_window" if number not in self.counted else "negated_mention" if driver == "none" else None
-        self.stays[number].write(
-            section,
-            text,
-            title=wording.TITLES if section == "course" else None,
-            supports=() if decoy else "driver",
-            decoy=decoy,
-        )
-        self.drivers[number] = driver
-
-    def state(self, number: int, *, present: bool = True, implied: bool = False) -> None:
-        """Has a summary show the driver, or else rule it out at about the same length."""
-        if present:
-            self.write(number, (wording.IMPLIED if implied else wording.STATED)[self.about], self.about)
-        else:
-            self.write(number, wording.DENIED[self.about])
-
-    def lose_summary(self, number: int) -> None:
-        self.stays[number].omit("discharge_notes")
-        del self.drivers[number]
-
-    def plan(self, through: int = -1) -> Plan:
-        ids = {number: self.stays[number].hadm_id for number in self.counted}
-        values = {
-            "admission_count": len(ids),
-            "reason": {hadm_id: GROUPS.get(self.problems[number], "other") for number, hadm_id in ids.items()},
-            "driver": {hadm_id: self.drivers[number] for number, hadm_id in ids.items() if number in self.drivers},
-        }
-        return Plan(None, values, {"window_start": self.stays[0].start, "window_end": self.stays[through].end})
-
-
-@twins("Whether the patient was taking the medications.", doses_missed="yes", doses_taken=("no", "negated_mention"))
-def adherence(patient: Patient, variant: str) -> Plan:
-    returns = Returns(patient, [HEART] * 4, "non_adherence")
-    returns.state(-1, present=variant == "doses_missed")
-    return returns.plan()
-
-
-@twins("Whether the drinking is current or long over.", still_drinking="yes", long_sober=("no", "billing_code"))
-def alcohol(patient: Patient, variant: str) -> Plan:
-    returns = Returns(patient, [PANCREAS, PANCREAS, "pneumonia", PANCREAS], "substance_use")
-    for number in (1, 3):
-        if variant == "still_drinking":
-            returns.state(number)
-        else:
-            returns.write(number, wording.SOBER)
-        returns.stays[number].code("alcohol_dependence" if variant == "still_drinking" else "alcohol_remission")
-    return returns.plan()
+from .chart_returns import HEART, LUNGS, PANCREAS, SKIN, Returns, many
 
 
 @twins(
-    "Whether the patient has a home, with no code either way.",
-    homelessness_implied=("yes", "billing_code"),
-    housed="no",
+    "Whether one of many summaries shows, under calluses, that the patient has no home now, or once had none.",
+    hazards=("one_of_many", "passing_mention", "no_key_word", "negated_mention"),
+    large=True,
+    living_in_a_car=("yes", "unread_summary"),
+    once_lived_in_a_car="no",
 )
 def housing(patient: Patient, variant: str) -> Plan:
-    returns = Returns(patient, [SKIN] * 4, "housing")
-    returns.state(-1, present=variant == "homelessness_implied", implied=True)
-    return returns.plan()
-
-
-@twins("Whether the depression is disabling or controlled.", depression_disabling="yes", depression_controlled="no")
-def mood(patient: Patient, variant: str) -> Plan:
-    patient.has("depression")
-    returns = Returns(patient, [LUNGS, "diverticulitis", LUNGS, LUNGS], "mental_health")
-    returns.state(-1, present=variant == "depression_disabling")
+    returns, is_now = Returns(patient, many(SKIN)), variant == "living_in_a_car"
+    stay = returns.stays[patient.choose(5, 6, 9, 10, 13)]
+    stay.write("course", wording.IN_THE_CAR if is_now else wording.ONCE_IN_THE_CAR, under="callus")
+    returns.shows(stay, "housing", when=is_now)
     return returns.plan()
 
 
 @twins(
-    "Whether an early summary tells of missed visits.", visits_missed_early=("yes", "unread_summary"), visits_kept="no"
+    "Whether the indication of one chest film shows that the diuretic was being rationed.",
+    hazards=("one_of_many", "passing_mention", "no_key_word", "negated_mention"),
+    large=True,
+    diuretic_rationed=("yes", "unread_summary"),
+    diuretic_taken="no",
 )
-def follow_up(patient: Patient, variant: str) -> Plan:
-    problem = patient.choose(HEART, LUNGS)
-    returns = Returns(patient, [problem] * 5, "follow_up")
-    returns.state(1, present=variant == "visits_missed_early")
-    return returns.plan()
-
-
-@twins("Whether help at home has failed.", caregiver_failing="yes", caregiver_coping=("no", "negated_mention"))
-def caregiver(patient: Patient, variant: str) -> Plan:
-    patient.describe(age=patient.between(78, 88))
-    patient.has("dementia")
-    returns = Returns(patient, [HEART, HEART, HEART], "caregiver")
-    returns.state(-1, present=variant == "caregiver_failing")
+def film_request(patient: Patient, variant: str) -> Plan:
+    returns, is_rationed = Returns(patient, many(HEART)), variant == "diuretic_rationed"
+    stay = returns.stays[patient.choose(5, 6, 9, 10, 13)]
+    indication = wording.STRETCHING_PILLS if is_rationed else wording.TAKING_PILLS
+    stay.image("cxr", stay.at(hours=patient.between(44, 60)), indication=indication)
+    returns.shows(stay, "non_adherence", when=is_rationed)
     return returns.plan()
 
 
 @twins(
-    "Whether heart failure was the reason for admission, or only a secondary code.",
-    heart_failure_principal="yes",
-    heart_failure_secondary=("no", "unrelated_stays"),
+    "Whether the one raised blood alcohol, which no note mentions, stands or is void.",
+    hazards=("one_of_many", "unlinked_row", "void_result", "negated_mention"),
+    large=True,
+    alcohol_level_stands=("yes", "unread_summary"),
+    alcohol_level_void="no",
 )
-def principal_diagnosis(patient: Patient, variant: str) -> Plan:
-    patient.has("hfpef")
-    third = HEART if variant == "heart_failure_principal" else "diverticulitis"
-    returns = Returns(patient, ["pneumonia", third, HEART], "non_adherence")
-    returns.state(-1)
-    return returns.plan()
-
-
-@twins("Whether three of four admissions share a reason, or two.", three_of_four="yes", two_of_four="no")
-def majority(patient: Patient, variant: str) -> Plan:
-    second = PANCREAS if variant == "three_of_four" else "pyelonephritis"
-    returns = Returns(patient, [PANCREAS, second, "diverticulitis", PANCREAS], "substance_use")
-    returns.state(-1)
+def blood_alcohol(patient: Patient, variant: str) -> Plan:
+    returns, stands = Returns(patient, many(SKIN)), variant == "alcohol_level_stands"
+    raised, level = patient.choose(5, 9, 13), patient.settings.ethanol + patient.between(8, 45)
+    for number in (1, 5, 9, 13, 16):
+        stay = returns.stays[number]
+        time = stay.arrival + timedelta(minutes=patient.between(100, 140))
+        if number == raised:
+            stay.lab("ethanol", time, level, alone=True, attached=False, doubt="cleared" if stands else "mislabeled")
+            returns.shows(stay, "substance_use", when=stands)
+        else:
+            stay.lab("ethanol", time, "NEG", alone=True, attached=False)
     return returns.plan()
 
 
 @twins(
-    "Whether the window takes in the one admission with a driver.",
-    driver_inside_window="yes",
-    driver_after_window=("no", "outside_window"),
+    "Whether the first summary after the period places a lapse before the last counted admission, or after it.",
+    hazards=("distant_note", "other_encounter", "passing_mention", "no_key_word"),
+    lapse_before_last_admission=("yes", "unread_summary"),
+    lapse_after_last_admission="no",
 )
-def window(patient: Patient, variant: str) -> Plan:
-    returns = Returns(patient, [LUNGS] * 4, "non_adherence")
-    if variant == "driver_inside_window":
-        returns.state(-1)
-        return returns.plan()
-    returns.counted.pop()
-    returns.state(-1)
+def told_later(patient: Patient, variant: str) -> Plan:
+    returns = Returns(patient, [LUNGS, LUNGS, "diverticulitis", LUNGS, LUNGS, "pneumonia"], denials=False)
+    is_before = variant == "lapse_before_last_admission"
+    returns.stays[-1].write("course", wording.LAPSE_BEFORE if is_before else wording.LAPSE_AFTER, under="routine")
+    returns.leave_out(returns.stays[-1])
+    returns.shows(returns.stays[-2], "non_adherence", when=is_before)
     return returns.plan(through=-2)
 
 
 @twins(
-    "Whether a remaining summary shows a driver, with one summary missing.",
-    driver_despite_gap="yes",
-    gap_could_hide_driver=("lack_of_data", "unread_summary"),
+    "Whether an addendum shows that help at home had ended, or had been replaced.",
+    hazards=("addendum", "no_key_word", "negated_mention"),
+    help_gone=("yes", "unread_summary"),
+    help_replaced="no",
 )
-def missing_summary(patient: Patient, variant: str) -> Plan:
-    returns = Returns(patient, [HEART, HEART, SKIN, HEART], "follow_up")
-    returns.lose_summary(1)
-    returns.state(-1, present=variant == "driver_despite_gap")
-    return returns.plan()
-
-
-@twins("Whether the third admission was unplanned.", three_unplanned="yes", third_was_elective="lack_of_data")
-def planned_admission(patient: Patient, variant: str) -> Plan:
-    patient.has("osteoarthritis")
-    second = "hip_fracture" if variant == "three_unplanned" else "knee_replacement"
-    returns = Returns(patient, [LUNGS, second, LUNGS], "non_adherence")
-    returns.state(-1)
-    if variant == "third_was_elective":
-        returns.counted.remove(1)
+def caregiver(patient: Patient, variant: str) -> Plan:
+    patient.describe(age=patient.between(78, 88))
+    returns, is_gone = Returns(patient, [HEART, HEART, "pyelonephritis", HEART, HEART, HEART]), variant == "help_gone"
+    returns.social = dict.fromkeys(returns.social, wording.NEEDS_HELP)
+    stay = returns.stays[patient.choose(1, 3)]
+    stay.addendum(wording.HELP_GONE if is_gone else wording.HELP_REPLACED, days=patient.between(4, 9))
+    returns.shows(stay, "caregiver", when=is_gone)
     return returns.plan()
 
 
 @twins(
-    "Whether the reasons recur, with one summary missing.",
+    "Whether the homelessness that every summary repeats had ended years before.",
+    hazards=("copied_forward", "passing_mention", "no_key_word"),
+    still_without_a_home="yes",
+    housed_for_years=("no", "negated_mention"),
+)
+def stale_history(patient: Patient, variant: str) -> Plan:
+    returns = Returns(patient, [SKIN, SKIN, "pneumonia", SKIN, SKIN, SKIN], earlier=4)
+    is_homeless = variant == "still_without_a_home"
+    returns.social = dict.fromkeys(returns.social, patient.wording(wording.LISTED_HOMELESS))
+    text = wording.WAITS_FOR_A_HOME if is_homeless else wording.HAS_A_HOME
+    returns.stays[-1].write("course", text, under="skin_tear")
+    for stay in returns.stays:
+        returns.shows(stay, "housing", when=is_homeless)
+    return returns.plan()
+
+
+@twins(
+    "Whether an addendum moves one admission from pneumonia to the airways, which makes four of six.",
+    hazards=("addendum", "billing_code", "calculation"),
+    fourth_by_addendum=("yes", "billing_code"),
+    three_of_six="no",
+)
+def corrected_reason(patient: Patient, variant: str) -> Plan:
+    returns = Returns(patient, [LUNGS, "pneumonia", "diverticulitis", LUNGS, SKIN, LUNGS], denials=False)
+    stay, is_changed = returns.stays[1], variant == "fourth_by_addendum"
+    stay.addendum(wording.COPD_AFTER_ALL if is_changed else wording.PNEUMONIA_STANDS, days=patient.between(8, 16))
+    returns.reasons[stay.hadm_id] = "airways" if is_changed else "pneumonia"
+    returns.stays[3].write("hpi", wording.POOR_ADHERENCE, in_passing=True)
+    returns.shows(returns.stays[3], "non_adherence")
+    return returns.plan()
+
+
+@twins(
+    "Whether an old summary shows past military service, so that the brief stay with the only driver counts.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention"),
+    large=True,
+    patient_served="yes",
+    relative_served=("no", "outside_window"),
+)
+def veteran(patient: Patient, variant: str) -> Plan:
+    patient.describe(sex="M", age=patient.between(68, 82))
+    hours, served = patient.settings.brief_hours - patient.between(2, 4), variant == "patient_served"
+    returns = Returns(patient, [HEART] * 5, era="after", observed={2: hours}, earlier=19, denials=False)
+    text = wording.SERVED if served else wording.BROTHER_SERVED
+    returns.history[int(patient.between(5, 15))].write("course", text, under="cerumen")
+    returns.stays[2].write("hpi", wording.POOR_ADHERENCE, in_passing=True)
+    returns.shows(returns.stays[2], "non_adherence")
+    if not served:
+        returns.leave_out(returns.stays[2])
+    return returns.plan(veteran=served)
+
+
+@twins(
+    "Whether an addendum bears out the unfilled prescriptions that the summary and the bill record, or corrects them.",
+    hazards=("addendum", "billing_code", "no_key_word"),
+    never_filled="yes",
+    filled_by_mail=("no", "billing_code"),
+)
+def refills(patient: Patient, variant: str) -> Plan:
+    returns, stands = Returns(patient, [HEART, SKIN, HEART, HEART, HEART], denials=False), variant == "never_filled"
+    stay = returns.stays[patient.choose(2, 3)]
+    stay.write("hpi", wording.NOT_FILLED, in_passing=True)
+    stay.code("noncompliance")
+    stay.addendum(wording.NOT_FILLED_BY_MAIL if stands else wording.FILLED_BY_MAIL, days=patient.between(8, 16))
+    returns.shows(stay, "non_adherence", when=stands)
+    return returns.plan()
+
+
+@twins(
+    "Whether the patient agrees that pills are left in the organizer.",
+    hazards=("conflicting_sources", "no_key_word", "passing_mention"),
+    lapse_admitted=("yes", "unread_summary"),
+    lapse_contested="medically_ambiguous",
+)
+def contested_adherence(patient: Patient, variant: str) -> Plan:
+    returns = Returns(patient, [HEART, "pyelonephritis", HEART, HEART, HEART, HEART], denials=False)
+    stay, is_admitted = returns.stays[patient.choose(2, 3)], variant == "lapse_admitted"
+    stay.write("course", wording.LAPSE_ADMITTED if is_admitted else wording.LAPSE_CONTESTED, under="routine")
+    returns.shows(stay, "non_adherence" if is_admitted else "disputed")
+    return returns.plan()
+
+
+@twins(
+    "Whether an observation stay, timed from arrival, was long enough to make up the number.",
+    hazards=("amendment", "window_edge", "calculation"),
+    observed_long_enough="yes",
+    observed_too_briefly=("lack_of_data", "outside_window"),
+)
+def brief_stay(patient: Patient, variant: str) -> Plan:
+    settings, margin, counts = patient.settings, patient.between(0.5, 2, 1), variant == "observed_long_enough"
+    hours = settings.brief_hours + (margin if counts else -margin)
+    returns = Returns(patient, [LUNGS] * settings.least_admissions, era="after", observed={1: hours}, denials=False)
+    returns.stays[-1].write("hpi", wording.POOR_ADHERENCE, in_passing=True)
+    returns.shows(returns.stays[-1], "non_adherence")
+    if not counts:
+        returns.leave_out(returns.stays[1])
+    return returns.plan()
+
+
+@twins(
+    "Whether the next summary shows a driver behind the admission that has none.",
+    hazards=("silent_gap", "distant_note", "passing_mention", "no_key_word"),
+    driver_despite_gap=("yes", "unread_summary"),
+    gap_could_hide_driver=("lack_of_data", "unread_summary"),
+)
+def missing_summary(patient: Patient, variant: str) -> Plan:
+    returns = Returns(patient, [LUNGS, SKIN, LUNGS, LUNGS, LUNGS, LUNGS], denials=False)
+    is_shown, lost = variant == "driver_despite_gap", returns.stays[3]
+    returns.lose_summary(lost)
+    returns.stays[4].write("course", wording.LAPSE_BEFORE if is_shown else wording.NO_LAPSE, under="routine")
+    returns.shows(lost, "non_adherence", when=is_shown)
+    return returns.plan()
+
+
+@twins(
+    "Whether the one admission of many that has no summary was booked surgery, or one that counts.",
+    hazards=("silent_gap", "one_of_many", "negated_mention"),
+    large=True,
+    gap_in_booked_surgery="no",
+    gap_in_counted_admission=("lack_of_data", "unread_summary"),
+)
+def one_gap(patient: Patient, variant: str) -> Plan:
+    problems, counted = many(LUNGS), patient.choose(5, 9, 13)
+    problems[7] = "knee_replacement"
+    returns = Returns(patient, problems)
+    returns.leave_out(returns.stays[7])
+    returns.lose_summary(returns.stays[7 if variant == "gap_in_booked_surgery" else counted])
+    return returns.plan()
+
+
+@twins(
+    "Whether heart failure was a fourth admission's reason or only a secondary code, with one summary missing.",
+    hazards=("silent_gap", "billing_code", "calculation"),
     gap_without_theme="no",
     gap_with_theme=("lack_of_data", "unread_summary"),
 )
 def harmless_gap(patient: Patient, variant: str) -> Plan:
-    second = SKIN if variant == "gap_with_theme" else "gastroenteritis"
-    returns = Returns(patient, [SKIN, second, "pneumonia", SKIN], "housing")
-    returns.lose_summary(0)
-    returns.state(-1, present=False)
+    fourth = HEART if variant == "gap_with_theme" else "afib_rvr"
+    patient.has("atrial_fibrillation")
+    returns = Returns(patient, [HEART, fourth, "pneumonia", HEART, SKIN, HEART])
+    returns.lose_summary(returns.stays[2])
     return returns.plan()
 
 
 @twins(
-    "Whether the admission billed for non-compliance has a summary to check it against.",
-    code_refuted_by_summary=("no", "billing_code"),
-    code_with_no_summary=("lack_of_data", "billing_code"),
-)
-def unsupported_code(patient: Patient, variant: str) -> Plan:
-    returns = Returns(patient, [HEART] * 4, "non_adherence")
-    returns.stays[2].code("noncompliance")
-    returns.state(2, present=False)
-    if variant == "code_with_no_summary":
-        returns.lose_summary(2)
-    return returns.plan()
-
-
-@twins(
-    "Whether the untaken medications are established or contested.",
-    lapse_implied=("yes", "billing_code"),
-    lapse_contested="medically_ambiguous",
-)
-def contested_adherence(patient: Patient, variant: str) -> Plan:
-    returns = Returns(patient, [HEART, "pyelonephritis", HEART, HEART], "non_adherence")
-    if variant == "lapse_implied":
-        returns.state(2, implied=True)
-    else:
-        returns.write(2, wording.DISPUTED["non_adherence"], "disputed")
-    return returns.plan()
-
-
-@twins(
-    "Whether a suspicion of drinking was cleared up.",
-    suspicion_cleared=("no", "negated_mention"),
+    "Whether a relative's report of drinking, in an addendum, was taken back.",
+    hazards=("addendum", "conflicting_sources", "no_key_word"),
+    report_taken_back="no",
     drinking_contested="medically_ambiguous",
 )
 def contested_drinking(patient: Patient, variant: str) -> Plan:
-    returns = Returns(patient, [PANCREAS] * 4, "substance_use")
-    if variant == "suspicion_cleared":
-        returns.write(-1, wording.SUSPICION_CLEARED)
-    else:
-        returns.write(-1, wording.DISPUTED["substance_use"], "disputed")
+    returns = Returns(patient, [PANCREAS, PANCREAS, "pneumonia", PANCREAS, PANCREAS], denials=False)
+    stay, is_contested = returns.stays[patient.choose(1, 3)], variant == "drinking_contested"
+    stay.addendum(
+        wording.DRINKING_CONTESTED if is_contested else wording.DRINKING_WITHDRAWN, days=patient.between(5, 10)
+    )
+    returns.shows(stay, "disputed", when=is_contested)
     return returns.plan()

@@ -1,34 +1,27 @@
-"""policies/frequent-admissions.md, applied to a chart."""
+"""MED-230, its definitions and its practice notices, applied to a chart."""
 
 import re
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import combinations, product
 
 from pytest_clinicare import Auditor, Event, Events
 
+ETHANOL = 50922
 PLANNED = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
 
-# Each group's ICD-10 codes, its ICD-9 codes, and the words in which a summary names it.
+# Each group's ICD-10 codes and its ICD-9 codes.
 GROUPS = {
     "heart_failure": (
         ("I50", "I110", "I130", "I132"),
         ("428", "40201", "40211", "40291", "40401", "40403", "40411", "40413", "40491", "40493"),
-        r"heart failure|\bCHF\b|volume overload|diuresed|decongested",
     ),
-    "airways": (("J43", "J44", "J45"), ("491", "492", "493", "496"), r"COPD|asthma|obstructive pulmonary"),
-    "pancreas_liver": (
-        ("K85", "K860", "K861", "K70", "K72", "K74"),
-        ("5770", "5771", "571", "572"),
-        r"pancrea|cirrhosis|hepatic",
-    ),
-    "skin_infection": (("L02", "L03", "L08"), ("680", "681", "682", "686"), r"cellulitis|infection of the skin"),
-    "urinary_infection": (
-        ("N10", "N12", "N30", "N390"),
-        ("590", "595", "5990"),
-        r"pyelonephritis|(urinary( tract)?|urine|kidney) infection|\bUTI\b",
-    ),
-    "pneumonia": (tuple(f"J{n}" for n in range(12, 19)), tuple(map(str, range(480, 487))), r"pneumonia|\bCAP\b"),
+    "airways": (("J43", "J44", "J45"), ("491", "492", "493", "496")),
+    "pancreas_liver": (("K85", "K860", "K861", "K70", "K72", "K74"), ("5770", "5771", "571", "572")),
+    "skin_infection": (("L02", "L03", "L08"), ("680", "681", "682", "686")),
+    "urinary_infection": (("N10", "N12", "N30", "N390"), ("590", "595", "5990")),
+    "pneumonia": (tuple(f"J{n}" for n in range(12, 19)), tuple(map(str, range(480, 487)))),
 }
 # The policy names its groups and lists no codes. One auditor would put these in a group, and another would not.
 ARGUABLE = {
@@ -38,123 +31,136 @@ ARGUABLE = {
     r"|99664|9973",
 }
 
-DRIVERS = {
-    "non_adherence": r"\b(non-?|poor )(adheren|complian)\w+|\bmissed (\w+ )?doses|\bran out of \w+ (pills|medications)"
-    r"|\blast filled .* months ago|\bbottles .* still sealed",
-    "substance_use": r"\bcontinues to (drink|use cocaine)|\balcohol binge|\bongoing heavy alcohol use",
-    "housing": r"\bhomeless|\bsleeping in (\w+ car|a tent)|\bevicted\b",
-    "mental_health": r"\b(undertreated|untreated|relapse of major) depression|\bdepression has been disabling",
-    "follow_up": r"\bmissed (\w+ ){0,5}(appointments|visits)|\blost to follow-up",
-    "caregiver": r"\b(burned out|overwhelmed) and has been unable|\bcaregiver(, who)? (quit|moved away)",
-}
-ANY_DRIVER = "|".join(DRIVERS.values())
-DISMISSED = r"\b(ruled out|excluded|in error)\b"
-TOPICS = r"adherence|\b(doses?|pills|refill|drinks|alcohol|vodka|housing|caregiver|appointments)\b"
-UNRESOLVED = r"could not (tell who|establish which)|left unresolved"
 EXAMPLES = [
-    "She ran out of her pills.",
-    "He continues to drink alcohol.",
-    "She is homeless.",
+    "She ran out of her pills and missed doses: non-adherence, noncompliance.",
+    "He continues to drink alcohol (EtOH).",
+    "She is homeless, and has no housing but a shelter.",
     "He has untreated depression.",
     "She missed two appointments.",
     "His caregiver quit.",
 ]
-# The policy's line for each reading of a summary.
+VETERAN = ["He is a veteran of military service in the Army."]
+NEW_PRINCIPAL = ["Addendum: the principal diagnosis is corrected."]
+# The policy's line for each driver.
 LINES = {
-    "non_adherence": "Non-adherence: not taking",
-    "substance_use": "Substance use: current",
-    "housing": "Housing: having no home",
-    "mental_health": "Mental health: an active",
-    "follow_up": "Follow-up gaps:",
-    "caregiver": "Caregiver problems:",
-    "disputed": "A driver is disputed when",
+    "non_adherence": "Non-adherence is not taking",
+    "substance_use": "Substance use is current",
+    "housing": "Housing is having no home",
+    "mental_health": "Mental health is an active",
+    "follow_up": "A gap in follow-up is",
+    "caregiver": "A caregiver problem is",
 }
 MOST_COMBINED = 8
 """With more admissions than this, the sets of them that settle the theme are too many to list."""
 
 
+Route = tuple[tuple[Event, ...], tuple[Event, ...]]
+"""One way to the verdict: the admissions whose reasons it needs, and those whose drivers it needs."""
+
+
 def decide(audit: Auditor) -> str:
-    start, end = (audit.params[name] for name in ("window_start", "window_end"))
-    # A window that ends on a bare date takes in the whole of that day.
-    window = datetime.fromisoformat(start), datetime.fromisoformat(end if ":" in end else f"{end} 23:59:59")
-    admissions = audit.admissions()
-    counted = admissions.between(*window).where(lambda admission: admission.name not in PLANNED)
-    enough = len(counted) >= 3
-    decoys = {"outside_window": admissions - counted}
-    # The count holds only if no admission was overlooked, and none of these was planned.
-    others = counted + if_planned(counted) if enough else counted
-    audit.report("admission_count", len(counted), counted or admissions, decoys=decoys, rules_out=others)
-
-    notes = audit.notes(hadm_id="any")
-    summaries = {admission: audit.notes(hadm_id=admission["hadm_id"]) for admission in counted}
-    said = {admission: audit.sentences(summary) for admission, summary in summaries.items()}
+    counted = count_admissions(audit)
     themes = {admission: theme(audit, admission) for admission in counted}
-    recurs = enough and 2 * max(Counter(themes.values()).values()) > len(counted)
-    readable = [a for a in counted if any(sentence.section == "Brief Hospital Course" for sentence in said[a])]
-    drivers = {admission: read_drivers(said[admission]) for admission in counted if summaries[admission]}
-    shown = [admission for admission, (kinds, _) in drivers.items() if kinds[0] in DRIVERS]
-    disputed = [admission for admission, (kinds, _) in drivers.items() if kinds == ["disputed"]]
-
-    # Each route is the admissions whose reasons it needs, and those whose summaries it needs.
-    routes: list[tuple[tuple[Event, ...], tuple[Event, ...]]] = []
-    everyone, missing = tuple(counted), len(readable) < len(counted)
-    if not enough:
-        verdict = "lack_of_data"
-        audit.cite("Lack of Data: fewer than three")
-    elif not recurs:
-        verdict, routes = "no", [(some, ()) for some in settling(themes)]
-        audit.cite("No: no theme recurs")
-    elif shown:
-        verdict, routes = "yes", [*product(settling(themes), [(admission,) for admission in shown])]
-        audit.cite("Yes: a summary shows", "any one counted admission is enough", LINES[drivers[shown[-1]][0][0]])
-    elif missing:
-        verdict, routes = "lack_of_data", [(some, everyone) for some in settling(themes)]
-        audit.cite("Lack of Data: the summary of a counted")
-    elif disputed:
-        verdict, routes = "medically_ambiguous", [(some, everyone) for some in settling(themes)]
-        audit.cite("Medically Ambiguous: a driver", LINES["disputed"])
-    else:
-        verdict = "no"
-        audit.cite("No: otherwise", "These are not drivers")
-    if enough and not (shown or missing or disputed):
-        # With no driver, the verdict is No whether or not a theme recurs.
-        routes.append(((), everyone))
+    summaries = {admission: summary_of(audit, admission) for admission in counted}
+    untrue = audit.noted("untrue", of=sum((audit.notes(hadm_id=a["hadm_id"]) for a in counted), Events()))
+    drivers = {admission: read_drivers(audit, admission, untrue) for admission in counted}
+    verdict, routes = judge(audit, themes, summaries, {admission: kinds for admission, (kinds, _) in drivers.items()})
 
     for admission, summary in summaries.items():
         key = admission["hadm_id"]
         for_reason = [str(number) for number, (reasons, _) in enumerate(routes) if admission in reasons]
         route = [str(number) for number, (_, read) in enumerate(routes) if admission in read]
-        report_reason(audit, admission, themes[admission], said[admission], for_reason)
+        report_reason(audit, admission, themes[admission], for_reason)
         days = round((admission.end - admission.time) / timedelta(days=1), 1)
         audit.report("length_of_stay", days, admission, key=key, decisive=False)
-        unread = {"unread_summary": notes - summary}
-        decisive = bool(route) and not summary
+        (kind, *also), evidence = drivers[admission]
+        unread = {"unread_summary": audit.notes(hadm_id="any") - audit.notes(hadm_id=key)}
+        decisive = bool(route) and not summary and kind not in LINES
         audit.report("summary_present", bool(summary), summary, key=key, decisive=decisive, route=route, decoys=unread)
-        if summary:
-            (kind, *also), evidence = drivers[admission]
+        if summary or kind in LINES:
             # A driver that is not disputed would outrank one that is.
-            plain = said[admission].matching(ANY_DRIVER, examples=EXAMPLES) if route and kind == "disputed" else ()
+            plain = undisputed(audit, admission) if route and kind == "disputed" else ()
             audit.report(
-                "driver", kind, evidence, key=key, decisive=bool(route), route=route, accept=also, rules_out=plain
+                "driver",
+                kind,
+                evidence,
+                key=key,
+                decisive=bool(route),
+                route=route,
+                accept=also,
+                context=untrue,
+                decoys=false_leads(audit, admission, evidence),
+                rules_out=plain,
             )
     return verdict
 
 
+def count_admissions(audit: Auditor) -> Events:
+    """Report how many admissions count, and return them."""
+    settings, admissions = audit.settings, audit.admissions()
+    start, end = (audit.params[name] for name in ("window_start", "window_end"))
+    # A window that ends on a bare date takes in the whole of that day.
+    window = datetime.fromisoformat(start), datetime.fromisoformat(end if ":" in end else f"{end} 23:59:59")
+    counted = admissions.between(*window).where(lambda admission: admission.name not in PLANNED)
+    limit = timedelta(hours=settings.brief_hours)
+    brief = counted.where(lambda stay: "OBSERVATION" in stay.name and stay.end - audit.arrival(stay) < limit)
+    if brief and audit.amended and window[1].date() >= settings.revised_from:
+        audit.cite("Brief stays have been swelling")
+        notes = audit.notes(hadm_id="any")
+        served = audit.noted("service", "patient", of=notes, examples=VETERAN)
+        audit.report(
+            "veteran", bool(served), served, decoys={"negated_mention": audit.noted("service", "relative", of=notes)}
+        )
+        counted -= () if served else brief
+    # The count holds only if no admission was overlooked, and none of these was planned.
+    others = counted + if_planned(counted) if len(counted) >= settings.least_admissions else counted
+    decoys = {"outside_window": admissions - counted - brief}
+    audit.report("admission_count", len(counted), counted or admissions, context=brief, decoys=decoys, rules_out=others)
+    return counted
+
+
+def judge(
+    audit: Auditor, themes: dict[Event, str], summaries: dict[Event, Events], drivers: dict[Event, list[str]]
+) -> tuple[str, list[Route]]:
+    everyone, percent = tuple(themes), audit.settings.theme_percent
+    if len(everyone) < audit.settings.least_admissions:
+        return "lack_of_data", []
+    recurs = 100 * max(Counter(themes.values()).values()) > percent * len(everyone)
+    reasons, shown = settling(themes, percent), [each for each in everyone if drivers[each][0] in LINES]
+    is_missing, is_disputed = not all(summaries.values()), ["disputed"] in drivers.values()
+    # With no driver, the verdict is No whether or not a theme recurs.
+    by_drivers: list[Route] = [] if shown or is_missing or is_disputed else [((), everyone)]
+    if not recurs:
+        audit.cite("A theme recurs when")
+        return "no", [*((some, ()) for some in reasons), *by_drivers]
+    if shown:
+        audit.cite("Where a theme recurs, a fixable cause", LINES[drivers[shown[-1]][0]])
+        return "yes", [*product(reasons, [(admission,) for admission in shown])]
+    if is_missing:
+        audit.cite("has no discharge summary")
+        return "lack_of_data", [(some, everyone) for some in reasons]
+    audit.cite(
+        "If all have one, a disputed driver", "A driver is disputed when" if is_disputed else "These are not drivers"
+    )
+    return ("medically_ambiguous", [(some, everyone) for some in reasons]) if is_disputed else ("no", by_drivers)
+
+
 def if_planned(counted: Events) -> Events:
-    """The test of one admission's own type. Its window is empty: a sound search may leave planned admissions out."""
+    """Return the test of one admission's type. Its window is empty, as a sound search may omit planned ones."""
     first = Events(counted.items[:1], counted.between(datetime.max, datetime.min).searches)
     return first.where(lambda admission: admission.name in PLANNED, admission_type=PLANNED[0])
 
 
-def settling(themes: dict[Event, str]) -> list[tuple[Event, ...]]:
-    """The least sets of admissions whose reasons show whether a theme recurs, whatever the others' are."""
+def settling(themes: dict[Event, str], percent: float) -> list[tuple[Event, ...]]:
+    """Return the least sets of admissions whose reasons show whether a theme recurs, whatever the others' are."""
     if len(themes) > MOST_COMBINED:
-        return [tuple(themes)]
+        [(group, most)] = Counter(themes.values()).most_common(1)
+        return [tuple(each for each in themes if themes[each] == group or 100 * most <= percent * len(themes))]
     found: list[tuple[Event, ...]] = []
     for size in range(1, len(themes) + 1):
         for some in combinations(themes, size):
             most = max(Counter(themes[admission] for admission in some).values())
-            settles = 2 * most > len(themes) or 2 * (most + len(themes) - size) <= len(themes)
+            settles = not most <= percent * len(themes) / 100 < most + len(themes) - size
             if settles and not any(set(fewer) <= set(some) for fewer in found):
                 found.append(some)
     return found
@@ -162,11 +168,13 @@ def settling(themes: dict[Event, str]) -> list[tuple[Event, ...]]:
 
 def group_of(diagnosis: Event) -> str | None:
     code, is_ten = diagnosis["icd_code"].strip(), diagnosis["icd_version"] == 10
-    return next((name for name, (ten, nine, _) in GROUPS.items() if code.startswith(ten if is_ten else nine)), None)
+    return next((name for name, (ten, nine) in GROUPS.items() if code.startswith(ten if is_ten else nine)), None)
 
 
 def theme(audit: Auditor, admission: Event) -> str:
-    """The group of the principal diagnosis; for "other", the start of its code."""
+    """Return the group of the principal diagnosis; for "other", the start of its code."""
+    if changed := correction(audit, admission):
+        return changed[0].name
     principal = audit.diagnoses([""], [""], admission["hadm_id"]).where(lambda diagnosis: diagnosis["seq_num"] == 1)
     if not principal:
         audit.decline("an admission has no principal diagnosis")
@@ -176,29 +184,68 @@ def theme(audit: Auditor, admission: Event) -> str:
     return group_of(principal[0]) or f"{version}:{code[:3]}"
 
 
-def report_reason(audit: Auditor, admission: Event, group: str, said: Events, routes: list[str]) -> None:
-    billed = audit.diagnoses([""], [""], admission["hadm_id"])
-    principal = billed.where(lambda diagnosis: diagnosis["seq_num"] == 1)
-    story = ("Chief Complaint", "History of Present Illness", "Brief Hospital Course", "Discharge Diagnosis")
-    named = said.matching(GROUPS[group][2]) if group in GROUPS else said.where(lambda each: each.section in story)
-    # A chronic condition is not a reason.
-    history = named.where(lambda each: each.section in ("Past Medical History", "Family History"))
+def summary_of(audit: Auditor, admission: Event) -> Events:
+    return audit.notes(hadm_id=admission["hadm_id"]).where(lambda note: note["raw_note_type"] == "DS")
+
+
+def correction(audit: Auditor, admission: Event) -> Events:
+    """Return what an addendum says to change the principal diagnosis. A real one is not read, as the prompt says."""
+    addenda = audit.notes(hadm_id=admission["hadm_id"]).where(lambda note: note["raw_note_type"] == "AD")
+    said = audit.noted("principal", of=addenda, examples=NEW_PRINCIPAL) if addenda else Events()
+    return Events() if said.unavailable else said
+
+
+def report_reason(audit: Auditor, admission: Event, group: str, routes: list[str]) -> None:
+    billed, summary = audit.diagnoses([""], [""], admission["hadm_id"]), summary_of(audit, admission)
+    principal, changed = billed.where(lambda diagnosis: diagnosis["seq_num"] == 1), correction(audit, admission)
+    told = [each for fact in ("problem", "problem_story", "complaint") for each in audit.noted(fact, of=summary)]
+    # A chronic condition is not a reason, though it may bear the same name.
+    related = [*billed.where(lambda diagnosis: group_of(diagnosis) == group), *audit.noted("condition", of=summary)]
     audit.report(
         "reason",
         group if group in GROUPS else "other",
-        [*principal, admission, *(named - history)],
+        changed or [*principal, admission, *told],
         key=admission["hadm_id"],
         decisive=bool(routes),
         route=routes,
-        context=billed.where(lambda diagnosis: group_of(diagnosis) == group) + history,
+        context=[*related, *principal, admission],
         decoys={"unrelated_stays": billed - principal},
+        rules_out=changed if routes and not changed else (),
     )
 
 
-def read_drivers(said: Events) -> tuple[list[str], Events]:
-    """What one summary shows, and the sentences that show it."""
-    disputed = said.matching(TOPICS).matching(UNRESOLVED)
-    found = (said - disputed).asserting(ANY_DRIVER, unless=DISMISSED, examples=EXAMPLES)
+def own_notes(audit: Auditor, admission: Event) -> Events:
+    reports = audit.notes("radiology", "any").between(audit.arrival(admission), admission.end)
+    return audit.notes(hadm_id=admission["hadm_id"]) + Events(reports.items)
+
+
+def alcohol_levels(audit: Auditor, admission: Event, *, void: bool = False) -> Events:
+    levels = audit.labs("ethanol", void=void).where(lambda result: result["itemid"] == ETHANOL)
+    return levels.between(audit.arrival(admission), admission.end)
+
+
+def undisputed(audit: Auditor, admission: Event) -> Events:
+    """Return all that shows a driver behind an admission. The name of each event is its driver."""
+    found = audit.noted("driver", of=own_notes(audit, admission), examples=EXAMPLES)
+    for following in audit.admissions().where(lambda each: each.time > admission.time).first():
+        if summary := summary_of(audit, following):
+            found += audit.noted("earlier_driver", of=summary, examples=EXAMPLES[:1])
+    limit = audit.settings.ethanol
+    raised = alcohol_levels(audit, admission).where(lambda level: (level.value or 0) >= limit, valuenum=float(limit))
+    return found + replace(raised, items=tuple(replace(level, name="substance_use") for level in raised))
+
+
+def read_drivers(audit: Auditor, admission: Event, untrue: Events) -> tuple[list[str], Events]:
+    """Return the drivers behind an admission, or else "disputed" or "none", and what shows them."""
+    withdrawn = {sentence.name for sentence in untrue}
+    found = undisputed(audit, admission).where(lambda each: each.name not in withdrawn)
     if found:
-        return [kind for kind, pattern in DRIVERS.items() if found.matching(pattern)], found
+        return [*dict.fromkeys(each.name for each in found)], found
+    disputed = audit.noted("disputed", of=own_notes(audit, admission))
     return (["disputed"], disputed) if disputed else (["none"], found)
+
+
+def false_leads(audit: Auditor, admission: Event, evidence: Events) -> dict[str, Events]:
+    notes = own_notes(audit, admission)
+    seeming = audit.noted("no_driver", of=notes) + audit.noted("driver", of=notes)
+    return {"negated_mention": seeming - evidence, "void_result": alcohol_levels(audit, admission, void=True)}

@@ -1,40 +1,34 @@
-"""A careless auditor: takes any recurring code for a theme, and skims the latest summary for key words."""
+"""A careless auditor: counts every admission of the period, and believes codes and key words."""
 
 from collections import Counter
 
 from pytest_clinicare import Auditor
 
 THEMES = {
-    "heart_failure": (["I50"], ["428"]),
-    "airways": (["J44"], ["491", "496"]),
+    "heart_failure": (["I5033"], ["42833"]),
+    "airways": (["J441"], ["49121"]),
     "pancreas_liver": (["K85"], ["5770"]),
     "skin_infection": (["L03"], ["682"]),
 }
-KEY_WORDS = {
-    "non_adherence": "adherence|missed .*doses",
-    "substance_use": "alcohol",
-    "housing": "homeless",
-    "mental_health": "undertreated|disabling|self-neglect",
-    "follow_up": "missed|lost to",
-    "caregiver": "caregiver",
-}
-CODES = {"non_adherence": (["Z911"], ["V1581"]), "substance_use": (["F10"], ["303"])}
+KEY_WORDS = {"non_adherence": r"poor adherence|not been filled", "housing": "homeless"}
 
 
 def decide(audit: Auditor) -> str:
-    recent = [a["hadm_id"] for a in audit.admissions() if str(a.time) >= audit.params["window_start"]]
+    first, last = audit.params["window_start"], audit.params["window_end"]
+    stays = [a["hadm_id"] for a in audit.admissions() if first[:10] <= str(a.time.date()) <= last[:10]]
     themes: Counter[str] = Counter()
-    for hadm_id in recent:
+    for hadm_id in stays:
         for theme, (icd10, icd9) in THEMES.items():
             if codes := audit.diagnoses(icd10, icd9, hadm_id):
                 audit.report("reason", theme, codes, key=hadm_id)
                 themes[theme] += 1
-    if max(themes.values(), default=0) < 3:
+    if 2 * max(themes.values(), default=0) <= len(stays):
         return "no"
-    latest = audit.sentences(audit.notes(hadm_id=recent[-1]))
-    leads = [(kind, audit.diagnoses(icd10, icd9, "any")) for kind, (icd10, icd9) in CODES.items()]
-    for kind, found in [*leads, *((kind, latest.matching(words)) for kind, words in KEY_WORDS.items())]:
-        if found:
-            audit.report("driver", kind, found, key=recent[-1])
-            return "yes"
+    for hadm_id in stays:
+        said = audit.sentences(audit.notes(hadm_id=hadm_id))
+        leads = [(kind, said.matching(words)) for kind, words in KEY_WORDS.items()]
+        for kind, found in [*leads, ("non_adherence", audit.diagnoses(["Z911"], ["V1581"], hadm_id))]:
+            if found:
+                audit.report("driver", kind, found, key=hadm_id)
+                return "yes"
     return "no"

@@ -1,103 +1,65 @@
-"""What the summaries say about life between admissions."""
+"""What the notes say about life between admissions."""
 
-TITLES = ["Social", "Recurrent admissions", "Care coordination", "Social work", "Disposition planning"]
-SOCIAL = ["___", "___\nFormerly worked as a ___.", "___\nBorn and raised in ___. No tobacco."]
+SOCIAL = ["___", "___\nFormerly worked as a ___.", "___\nBorn and raised in ___."]
+DENIED = [
+    "There is <<no_driver: no concern for non-adherence>>, as {his} refills [are on time|have been regular].",
+    "{He} <<no_driver: has not missed doses>> of {his} medications, which [{his} pharmacy|the refill history] bears out.",
+    "{He} has <<no_driver: kept [each|every one] of the clinic appointments>> booked for {him}.",
+    "{He} was <<no_driver: seen in follow-up by {his} PCP>> [recently|a few weeks ago] and was doing well then.",
+    "<<no_driver: {His} [brother|cousin] drinks alcohol heavily>>, which [worries|upsets] {him}.",
+]
+POOR_ADHERENCE = (
+    "{He} [admits to|acknowledges|volunteers] <<driver=non_adherence: poor adherence to {his} [medications|regimen]>>"
+    " [over|during] the [weeks|month] before this admission, [as the copays went up|having lost {his} drug coverage|since a mix-up with {his} insurer]."
+)
 
-# Each wording is one sentence, so that any quote of it shows the fact.
-STATED = {
-    "non_adherence": [
-        "{He} [admits to|acknowledges] poor adherence to {his} [medications|regimen] in the [weeks|month] before "
-        "this admission.",
-        "This episode was [put down to|attributed to] medication non-adherence, as the copays are more than {he} can afford.",
-        "{He} [reports|volunteers] that {he} has missed most doses of {his} medications [this month|for three weeks].",
-    ],
-    "substance_use": [
-        "{He} continues to drink alcohol heavily, [a pint of vodka|10-12 beers] a day up to the night before arrival.",
-        "This episode followed a [four|five]-day alcohol binge, and {he} [met with|agreed to see] the addiction team.",
-        "Ongoing heavy alcohol use, [about a fifth|over a pint] of vodka daily, was felt to be [the cause|responsible].",
-    ],
-    "mental_health": [
-        "Psychiatry found severe, undertreated depression, which has kept {him} in bed and from caring for {him}self.",
-        "{His} depression has been disabling for [weeks|two months], to the point that {he} stopped washing and eating.",
-        "Psychiatry felt that a relapse of major depression, with marked self-neglect, [lay behind|set up] this episode.",
-    ],
-    "follow_up": [
-        "{He} missed [both|all three] of the clinic appointments booked for {him} [this season|since ___], for want of a ride.",
-        "{He} has been lost to follow-up for [months|most of a year], as {his} PCP retired and nobody took over.",
-        "The clinic confirms that {he} missed {his} last [three|four] visits, so early symptoms went unaddressed.",
-    ],
-    "caregiver": [
-        "{His} daughter, the sole caregiver, is [burned out|overwhelmed] and has been unable to keep up with {his} care.",
-        "{He} depends on a caregiver, who moved away [last month|in ___], and has been left alone for days at a time.",
-        "{His} paid caregiver quit [three weeks ago|last month], leaving nobody to set out {his} meals or bathe {him}.",
-    ],
-}
-IMPLIED = {
-    "non_adherence": [
-        "{His} pharmacy last filled {his} 30-day prescriptions [four|five] months ago, and {he} agrees that is right.",
-        "{He} ran out of {his} pills [two|three] weeks ago and was waiting for {his} next check to buy more.",
-        "{He} brought in {his} bottles from ___, still sealed, and said that {he} dislikes how the pills make {him} feel.",
-    ],
-    "housing": [
-        "{He} has been sleeping in {his} car since [the spring|losing {his} job], with nowhere to wash or raise the leg.",
-        "Since being evicted {he} has moved between a shelter and [the bus station|friends' floors] from night to night.",
-        "{He} has been sleeping in a tent [by the river|behind ___], where {his} socks and dressings stay wet for days.",
-    ],
-}
-DENIED = {
-    "non_adherence": [
-        "There is no concern for non-adherence: {his} refills are on time and {his} pillbox was in order.",
-        "{He} has not missed doses of {his} medications, which [{his} pharmacy|the refill history] bears out.",
-        "Poor adherence was considered and ruled out, as pill counts and [refills|pharmacy records] all matched.",
-    ],
-    "substance_use": [
-        "{He} denies alcohol and drug use, and [family|{his} PCP] [confirmed|bore out] this account.",
-        "{His} brother drinks alcohol heavily, which worries {him}; {he} {him}self has none.",
-        "{He} screened negative for unhealthy alcohol use and has never used [cocaine|street drugs].",
-    ],
-    "housing": [
-        "{He} has stable housing in a ground-floor apartment, with a working shower and a recliner to raise the legs.",
-        "{He} owns {his} home, and volunteers at a shelter [on weekends|twice a month] when {he} is well.",
-        "Social work found no housing or food insecurity; {he} has rented the same [house|apartment] for years.",
-    ],
-    "mental_health": [
-        "Psychiatry found {his} depression to be in remission on {his} current dose, with good self-care.",
-        "{His} mood has been [good|steady] for [months|over a year], and a depression screen here was negative.",
-        "{His} depression is well controlled, and {he} keeps up with {his} [hobbies|friends] and {his} own care.",
-    ],
-    "follow_up": [
-        "{He} has kept [each|every one] of the clinic appointments booked for {him}, and has a reliable ride.",
-        "{He} was seen in follow-up by {his} PCP [last month|three weeks ago] and was doing well then.",
-        "The clinic confirms that {he} came to {his} last [three|four] visits and calls promptly with concerns.",
-    ],
-    "caregiver": [
-        "{His} daughter, the main caregiver, is not [burned out|overwhelmed] and keeps up well with {his} care.",
-        "{He} depends on a caregiver, who comes [daily|twice a day] and was at the bedside for teaching.",
-        "{His} paid caregiver has been with {him} for years, and case management found no gap in help at home.",
-    ],
-}
-SOBER = [
-    "{He} drank heavily in {his} thirties but has been sober for [eight|eleven] years, which {his} sponsor confirms.",
-    "{His} last drink was over [six|nine] years ago, and {he} still attends AA [weekly|most weeks].",
-    "{He} gave up [vodka|beer and spirits] a decade ago, and {his} family is sure there has been no relapse.",
-]
-SUSPICION_CLEARED = [
-    "A triage note mentioned heavy alcohol use, but this proved to be another patient's history, entered in error.",
-    "A neighbor raised the question of alcohol, then withdrew it; {he} and {his} family agree that {he} has none.",
-    "Ongoing heavy alcohol use was suspected at first and then excluded, as family and an outside PEth bore {him} out.",
-]
-DISPUTED = {
-    "non_adherence": [
-        "{He} insists that {he} takes every dose while {his} son says the pillbox is often full, and we could not tell "
-        "who is right.",
-        "Accounts of {his} adherence conflict, with the visiting nurse reporting skipped pills and {his} family certain "
-        "of the opposite, and this was left unresolved.",
-        "Refill records show gaps but {he} says {he} uses a second pharmacy, and we could not establish which is true.",
-    ],
-    "substance_use": [
-        "{His} sister says that {he} drinks daily, {he} and {his} partner firmly deny it, and we could not tell who is right.",
-        "Accounts of {his} alcohol intake conflict, from none by {his} report to a pint a day by {his} son's, and this was "
-        "left unresolved.",
-        "EMS described empty vodka bottles, which {he} says are a roommate's, and we could not establish which is true.",
-    ],
-}
+_FEET = "{He} [puts this down to|blames this on] [keeping {his} boots on|staying in {his} shoes] [day and night|around the clock]"
+_CAR = "[the back seat of {his} car|{his} van|a bus station]"
+IN_THE_CAR = f"{_FEET}, <<driver=housing: [having spent|after spending] the [past six weeks|last two months] in {_CAR}>> [for want of anywhere else|with nowhere else to go]."
+ONCE_IN_THE_CAR = f"{_FEET} <<no_driver: [thirty|some forty] years ago, when {{he}} spent a [winter|summer] in {_CAR}>> [for want of anywhere else|with nowhere else to go]."
+
+_DYSPNEA = "[persistent|ongoing] dyspnea, [had been|was]"
+_PILL = "{his} daily [water pill|diuretic]"
+STRETCHING_PILLS = f"{_DYSPNEA} <<driver=non_adherence: taking {_PILL} [every third day|twice a week] at home to [make it last|stretch the supply]>>, [assess|evaluate] for [edema|effusion]"
+TAKING_PILLS = f"{_DYSPNEA} <<no_driver: taking {_PILL} [every morning|without fail] at home and [has plenty left|has a full supply]>>, [assess|evaluate] for [edema|effusion]"
+
+_CONFIDES = "{He} [mentioned|let on|confided] to [the night nurse|a student|the respiratory therapist] that {he}"
+_DRAWER = "had [left {his} inhalers in a drawer|not touched {his} inhalers|gone without {his} inhalers]"
+LAPSE_BEFORE = f"{_CONFIDES} <<earlier_driver=non_adherence: {_DRAWER} for [the month|some weeks] before {{his}} last admission here>>, but has used them ever since."
+LAPSE_AFTER = f"{_CONFIDES} <<driver=non_adherence: {_DRAWER} for [a week|ten days] after {{his}} last admission here>>, but had always used them until then."
+NO_LAPSE = f"{_CONFIDES} <<no_driver: had never once [left {{his}} inhalers in a drawer|gone without {{his}} inhalers], before {{his}} last admission here or since>>."
+
+_NURSE = "The visiting nurse [phoned|called] after [her first|the first] visit, and has [learned|found out] that {his} [niece|nephew], on whom {he} [relies|depends] for [meals and bathing|washing and meals],"
+HELP_GONE = f"{_NURSE} <<driver=caregiver: [moved out of state|took a job abroad] a month before this admission, and nobody [stepped in|took over]>>."
+HELP_REPLACED = f"{_NURSE} <<no_driver: [moved out of state|took a job abroad] a month before this admission, and a daughter [stepped in|took over] the same day>>."
+NEEDS_HELP = "___\nNeeds help with bathing and meals."
+
+LISTED_HOMELESS = (
+    "___\n<<driver=housing: Homeless, [stays|staying] at [the ___ shelter|a shelter downtown]>>[ most nights|]."
+)
+_MAIL = "[Dressing|Skin care] supplies will be [mailed|delivered] to"
+_FLAT = "[a subsidized apartment|a flat in senior housing|a studio near the park]"
+HAS_A_HOME = f"{_MAIL} {{his}} own door, as {{he}} <<untrue=housing: has [lived in|held the lease on] {_FLAT} for the [past|last] [three|four] years>>."
+WAITS_FOR_A_HOME = f"{_MAIL} our front desk, as {{he}} <<driver=housing: has [been waiting for|been on the list for] {_FLAT} for the [past|last] [three|four] years>>."
+
+_QUERY = "[On review with|After a query from] the [coding|documentation] office, Dr. ___ [went over|reread] the films and the course, and"
+COPD_AFTER_ALL = f"{_QUERY} <<principal=airways: finds that a COPD [flare|exacerbation] was what [brought {{him}} in|occasioned the stay], and is to be listed first>>, the infiltrate being [secondary|incidental]."
+PNEUMONIA_STANDS = f"{_QUERY} finds that a COPD [flare|exacerbation] was not what [brought {{him}} in|occasioned the stay], and is not to be listed first, the infiltrate being [primary|the cause]."
+
+_EARS = "{He} [was anxious|asked more than once] about [going deaf|harm to the drum], [knowing|mindful of] what"
+_TOURS = "[two tours|three years|a long hitch] as a [gunner's mate on a destroyer|door gunner with the 101st|Marine artillery loader]"
+SERVED = f"{_EARS} <<service=patient: {_TOURS} did to {{his}} own hearing>>."
+BROTHER_SERVED = f"{_EARS} <<service=relative: {_TOURS} did to {{his}} [brother's|father's] hearing>>."
+
+NOT_FILLED = "Per {his} [pharmacy|drugstore], {his} <<driver=non_adherence: [cardiac medications|diuretic prescriptions] have not been filled>> [for|in] [three|four] months."
+_MAIL_ORDER = "{His} insurer has [answered|replied to] our question about [mail order|home delivery]:"
+FILLED_BY_MAIL = f"{_MAIL_ORDER} <<untrue=non_adherence: every [shipment|supply] went out on time>>, and {{he}} confirms taking them as directed, so the [gap|lapse] [noted|described] in the history was only a change of supplier."
+NOT_FILLED_BY_MAIL = f"{_MAIL_ORDER} <<driver=non_adherence: no [shipment|supply] ever went out>>, so the [gap|lapse] [noted|described] in the history was not just a change of supplier."
+
+_ORGANIZER = "{His} [son|daughter], who [fills|sets up] the weekly organizer, says that it [comes back|is still] [half|mostly] full"
+LAPSE_ADMITTED = f"<<driver=non_adherence: {_ORGANIZER}>>, and {{he}}, [asked separately|when asked alone], says [the same|that this is so]."
+LAPSE_CONTESTED = f"<<disputed: {_ORGANIZER}>>, while {{he}}, [asked separately|when asked alone], says [just as firmly|firmly] that {{he}} empties it."
+
+_SISTER = "{His} [sister|brother], who sees {him} daily, [phoned|called] the unit to say that {he} had been putting away a [pint|bottle] of [gin|rum] a night before coming in"
+DRINKING_CONTESTED = f"<<disputed: {_SISTER}>>; {{he}} and {{his}} [partner|best friend] [say|maintain] that {{he}} had not had a drop, and each side holds to its story."
+DRINKING_WITHDRAWN = f"<<no_driver: {_SISTER}>>; {{he}} and {{his}} [partner|best friend] [say|maintain] that {{he}} had not had a drop, and the caller has since owned to making it up in a quarrel."

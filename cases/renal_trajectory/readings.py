@@ -33,7 +33,8 @@ class Trend:
     days: float
 
     def is_below(self, reading: Reading, percent: float) -> bool:
-        return 100 * reading.egfr <= (100 - percent) * self.readings[0].egfr
+        """Return whether a reading is this far below the reference. One in G1 is normal, however high that was."""
+        return reading.category > 0 and 100 * reading.egfr <= (100 - percent) * self.readings[0].egfr
 
     @property
     def run(self) -> list[Reading]:
