@@ -166,7 +166,7 @@ def report_readings(
     audit: Auditor, readings: list[Reading], trend: Trend, grounds: Grounds, creatinine: Events, earlier: Events
 ) -> None:
     void, compared = audit.labs("creatinine", void=True), trend.compared
-    in_hospital = creatinine - audit.in_clinic(creatinine)
+    last_baseline = [each.results.lowest() for each in readings if each.admission][-1:]
     for reading in readings:
         needs, lowest = grounds.needed("readings", when=reading in compared), reading.results.lowest()
         rules_out = earlier if needs["decisive"] else Events()
@@ -175,7 +175,7 @@ def report_readings(
             last = max(audit.admissions()[-1].end, reading.results[-1].time)
             rules_out += creatinine.between(last + DAY, last + 60 * DAY)
         if reading.admission is None:
-            decoys = {"admissions_only": in_hospital}
+            decoys = {"admissions_only": sum(last_baseline, Events())}
             audit.report(
                 "clinic_creatinine", lowest.value, lowest, key=reading.day, decoys=decoys, rules_out=rules_out, **needs
             )
