@@ -7,52 +7,85 @@ from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
 
-HOUR = timedelta(hours=1)
-MINUTE = timedelta(minutes=1)
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+STEP_DOWN = "Medicine/Cardiology Intermediate"
 
 
 class Course:
-    """An admission with ICU care from `intime` to `outtime`. Every draw is made here, before the twins part ways."""
+    """An admission with ICU care from `intime` to `outtime`. The hazards that change no verdict are planted here."""
 
     def __init__(
-        self, patient: Patient, *, from_ward: bool = False, icu: bool = True, problem: str | None = None, **how: Any
+        self,
+        patient: Patient,
+        *,
+        from_ward: bool = False,
+        icu: bool = True,
+        problem: str | None = None,
+        days_from_notice: float | None = None,
+        **how: Any,
     ) -> None:
+        self.patient, self.edge = patient, patient.settings.transit_minutes * MINUTE
+        days = days_from_notice or patient.choose(-1, 1) * patient.between(30, 1500)
+        patient.describe(today=patient.settings.nuclear_from + days * DAY)
+        patient.lacks("hfpef", "ckd3")
+        patient.avoids("lisinopril", "losartan", "metformin")
         problem = problem or patient.choose("urosepsis", "urosepsis", "cholangitis", "pyelonephritis")
-        self.stay = stay = patient.admit(problem, days=patient.between(10, 12), **how)
+        self.stay = stay = patient.admit(problem, days=patient.between(12, 13), **how)
+        self.history = patient.history()
         self.intime = stay.at(hours=patient.between(16, 26, 1)) if from_ward else stay.start
-        self.outtime = self.intime.replace(hour=12, minute=0) + 48 * HOUR + patient.between(0, 180) * MINUTE
-        self.during = self.intime + patient.between(8 * 60, 24 * 60) * MINUTE
+        self.outtime = self.intime.replace(hour=12, minute=0) + 4 * DAY + patient.between(0, 180) * MINUTE
+        self.during = self.intime + patient.between(26 * 60, 48 * 60) * MINUTE
         self.wait = patient.between(45, 110) * MINUTE
         self.back = self.outtime + patient.between(26 * 60, 34 * 60) * MINUTE
         self.exam = patient.choose("ct_head", "ct_head", "cta_chest", "ct_abdomen")
+        self._told: set[str] = set()
         if icu:
             stay.icu(self.intime, self.outtime)
         stay.write("course", wording.FIRST_STAY if icu else wording.NO_STAY, title=wording.UNIT_TITLES)
-        stay.write("pmh", wording.OLD_SCANS, decoy="negated_mention")
-        for day in range(int(patient.between(1, 2))):
-            time = self.intime + (5 + 24 * day) * HOUR
+        for day in range(4 if "one_of_many" in patient.hazards else 1):
+            time = self.intime + 5 * HOUR + day * DAY - day * 97 * MINUTE
             stay.image("cxr_portable", time, indication=wording.FILM_INDICATIONS, impression=wording.FILMS)
+        self._plant_distractions()
 
-        # Scans that are there to be passed over: late on the ward, and in the ICU of another admission.
-        if patient.choose(True, False):
-            self.scan(stay.end - 50 * HOUR, "cta_chest" if self.exam == "ct_abdomen" else "ct_abdomen")
-        if patient.choose(True, False):
-            earlier = patient.admit("urosepsis", start=stay.at(days=-patient.between(70, 300)), days=5)
+    def _plant_distractions(self) -> None:
+        patient, stay = self.patient, self.stay
+        if "negated_mention" in patient.hazards:
+            stay.write("pmh", wording.OLD_SCANS)
+        if "order_vs_done" in patient.hazards:
+            time = self.intime + patient.between(12 * 60, 16 * 60) * MINUTE
+            stay.order("Radiology", "CT Scan", time, canceled=time + self.wait)
+        if "other_encounter" in patient.hazards:
+            earlier = patient.admit("urosepsis", start=stay.at(days=-patient.between(30, 50)), days=5)
             earlier.icu(earlier.start, earlier.at(hours=30))
             earlier.image("ct_head", earlier.at(hours=11), indication=wording.INDICATIONS["ct_head"])
 
-    def scan(self, time: datetime, exam: str | None = None, ordered: datetime | None = None) -> datetime:
+    def scan(self, time: datetime, exam: str | None = None, ordered: datetime | None = None, **report: Any) -> datetime:
+        """Add a study, and its line in the hospital course. A variant of an exam is told of as the exam is."""
         exam = exam or self.exam
-        self.stay.image(exam, time, ordered=ordered or time - self.wait, indication=wording.INDICATIONS[exam])
-        self.tell(exam)
+        usual = next(key for key in wording.INDICATIONS if exam.startswith(key))
+        self.stay.image(
+            exam, time, ordered=ordered or time - self.wait, indication=wording.INDICATIONS[usual], **report
+        )
+        if usual not in self._told:
+            self._told.add(usual)
+            self.stay.write("course", wording.COURSE[usual], title=wording.TITLES[usual])
+        if "billing_code" in self.patient.hazards and usual == "ct_head":
+            self.stay.procedure("ct_head", time)
         return time
 
-    def tell(self, exam: str) -> None:
-        self.stay.write("course", wording.COURSE[exam], title=wording.TITLES[exam])
-
-    def request_head_ct(self, time: datetime) -> None:
-        self.stay.order("Radiology", "CT Scan", time)
-        self.stay.write("course", wording.REQUESTED, title=wording.TITLES["ct_head"])
+    def work_up_nodule(self, old_finding: str) -> datetime:
+        """Add a CT in the ICU for a nodule on a film, and an old CT whose findings have this about the same spot."""
+        old = self.history[int(self.patient.between(3, 12))]
+        time = old.at(hours=self.patient.between(10, 20, 1))
+        old.image("cta_chest", time, indication=wording.OLD_CTA, findings={"lungs": old_finding})
+        film: dict[str, Any] = {"findings": {"lungs": wording.NODULE_ON_FILM}, "impression": wording.NODULE_ON_FILM}
+        self.stay.image("cxr_portable", self.during - 7 * HOUR, indication=wording.FILM_INDICATIONS, **film)
+        findings = {"lungs": wording.NODULE}
+        self.stay.image(
+            "ct_chest", self.during, indication=wording.NODULE_INDICATION, findings=findings, impression=wording.NODULE
+        )
+        self.stay.write("course", wording.NODULE_COURSE, title=wording.NODULE_TITLES)
+        return self.during
 
     def return_to_icu(self) -> int:
         self.stay.write("course", wording.SECOND_STAY, title=wording.UNIT_TITLES)
@@ -62,194 +95,223 @@ class Course:
         return Plan(self.stay, values)
 
 
-@twins("Whether the CT ran in the ICU or in the ED.", scanned_in_icu="yes", scanned_in_ed=("no", "outside_window"))
-def emergency_scan(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, ed_hours=patient.between(5, 7, 1))
-    inside = variant == "scanned_in_icu"
-    time = course.scan(course.intime + (3 if inside else -2) * HOUR)
-    return course.plan(scan_time=time if inside else None)
-
-
 @twins(
-    "Whether the MRI that was ordered in the ICU ran before the patient left it.",
-    mri_before_leaving="yes",
-    mri_after_leaving=("no", "outside_window"),
+    "Whether the findings of an old CT had described the nodule for which the ICU asked for a scan.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention"),
+    large=True,
+    nodule_is_new="yes",
+    nodule_was_known=("no", "negated_mention"),
 )
-def waiting_for_mri(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    gap, inside = patient.between(120, 300) * MINUTE, variant == "mri_before_leaving"
-    time = course.scan(course.outtime + (-gap if inside else gap), "mri_brain", course.during)
-    return course.plan(scan_time=time if inside else None)
+def known_nodule(patient: Patient, variant: str) -> Plan:
+    course, was_known = Course(patient), variant == "nodule_was_known"
+    time = course.work_up_nodule(wording.DESCRIBED if was_known else wording.ARTIFACT)
+    return course.plan(scan_time=time, known_lesion=was_known)
 
 
 @twins(
-    "Whether the scan that ran in the ICU was ordered there or on the ward.",
-    ordered_on_entering="yes",
-    ordered_on_ward=("no", "outside_window"),
+    "Whether an old summary shows that the patient with a known nodule was treated for cancer, or a relative was.",
+    hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "negated_mention"),
+    large=True,
+    own_cancer="yes",
+    relatives_cancer=("no", "negated_mention"),
 )
-def ward_order(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, from_ward=True)
-    ordered = course.intime if variant == "ordered_on_entering" else course.intime - 2 * course.wait
-    time = course.scan(course.intime + HOUR + course.wait, ordered=ordered)
-    return course.plan(scan_time=time, scan_order_time=ordered)
+def cancer_survivor(patient: Patient, variant: str) -> Plan:
+    course, is_own = Course(patient), variant == "own_cancer"
+    time = course.work_up_nodule(wording.NAMED)
+    old = course.history[int(patient.between(6, 17))]
+    old.write("social", wording.OWN_CANCER if is_own else wording.RELATIVES_CANCER)
+    return course.plan(scan_time=time, known_lesion=True, treated_for_cancer=is_own)
 
 
 @twins(
-    "Whether the MRI of the second ICU stay was ordered in that stay or in the first.",
-    ordered_in_same_stay=("yes", "wrong_stay"),
-    ordered_in_earlier_stay=("no", "wrong_stay"),
+    "Whether a nuclear scan ran on the first day of the notice, or on the evening before.",
+    hazards=("amendment", "window_edge", "lookalike_item", "order_vs_done"),
+    nuclear_scan_covered="yes",
+    nuclear_scan_too_early=("no", "wrong_modality"),
 )
-def order_of_another_stay(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    second = course.return_to_icu()
-    ordered = course.back + course.wait if variant == "ordered_in_same_stay" else course.outtime - 3 * HOUR
-    time = course.scan(course.back + 6 * HOUR, "mri_brain", ordered)
-    return course.plan(scan_time=time, scan_stay_id=second, scan_order_time=ordered)
+def nuclear_scan(patient: Patient, variant: str) -> Plan:
+    course, is_covered = Course(patient, problem="urosepsis", days_from_notice=-3), variant == "nuclear_scan_covered"
+    midnight = datetime.combine(patient.settings.nuclear_from, datetime.min.time())
+    course.stay.image("us_abdomen", midnight - 13 * HOUR, indication=wording.INDICATIONS["gallbladder_scan"])
+    time = midnight + (9 if is_covered else -6) * HOUR + course.wait
+    course.scan(time, "gallbladder_scan", midnight - 9 * HOUR)
+    return course.plan(scan_time=time if is_covered else None)
 
 
 @twins(
-    "Whether the CT ran in the second ICU stay, or on the ward between the two.",
-    scanned_in_second_stay=("yes", "wrong_stay"),
-    scanned_between_stays="no",
+    "Whether an addendum moves the CT to after the patient left the ICU, or only the call about its result.",
+    hazards=("addendum", "window_edge", "billing_code", "one_of_many"),
+    result_phoned_later="yes",
+    scanned_after_leaving=("no", "outside_window"),
 )
-def between_stays(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    course.return_to_icu()
-    inside = variant == "scanned_in_second_stay"
-    time = course.scan(course.back + (5 if inside else -5) * HOUR)
-    return course.plan(scan_time=time if inside else None)
-
-
-@twins("Whether an MRI that was cut short yielded images.", mri_partial="yes", mri_aborted=("no", "not_performed"))
-def cut_short(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    partial = variant == "mri_partial"
-    course.stay.image(
-        "mri_brain_cut_short",
-        course.during,
-        indication=wording.INDICATIONS["mri_brain"],
-        findings={"study": wording.PARTIAL if partial else wording.ABORTED},
-        impression=wording.CUT_SHORT,
-    )
-    course.tell("mri_brain")
-    return course.plan(scan_time=course.during if partial else None)
+def retimed_scan(patient: Patient, variant: str) -> Plan:
+    course, is_retimed = Course(patient), variant == "scanned_after_leaving"
+    booked, later = course.outtime - 2 * HOUR - course.wait, course.outtime + HOUR + course.wait
+    text = wording.RETIMED if is_retimed else wording.READ_LATER
+    text = text.replace("STAMP", later.isoformat()).replace("CLOCK", f"{later:%H:%M}")
+    course.scan(booked, "ct_head", read=later + 25 * MINUTE, addendum=text, addendum_hours=patient.between(200, 260))
+    return course.plan(scan_time=None if is_retimed else booked)
 
 
 @twins(
-    "Whether the report is of a new scan or of another hospital's images.",
+    "Whether the ward's order or the ICU's duplicate of it was the one discontinued before the scan.",
+    hazards=("order_vs_done", "window_edge", "other_encounter"),
+    ward_order_discontinued="yes",
+    icu_order_discontinued=("no", "outside_window"),
+)
+def duplicate_order(patient: Patient, variant: str) -> Plan:
+    course, is_icus = Course(patient, from_ward=True), variant == "ward_order_discontinued"
+    on_ward, in_icu = course.intime - course.wait, course.intime + course.wait
+    own, other = (in_icu, on_ward) if is_icus else (on_ward, in_icu)
+    course.stay.order("Radiology", "CT Scan", other, canceled=in_icu + (-9 if is_icus else 9) * MINUTE)
+    return course.plan(scan_time=course.scan(in_icu + 2 * HOUR, ordered=own), scan_order_time=own)
+
+
+@twins(
+    "Whether the technique of a report shows a new scan, or another hospital's images.",
+    hazards=("passing_mention", "no_key_word", "one_of_many", "negated_mention"),
     rescanned_here="yes",
     outside_images_read=("no", "not_performed"),
 )
 def outside_images(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, route="transfer")
-    own = variant == "rescanned_here"
-    findings = {"source": wording.COMPARED_WITH_OUTSIDE if own else wording.READ_OF_OUTSIDE, "brain": [wording.BRAIN]}
-    course.stay.image("ct_head_read", course.during, indication=wording.INDICATIONS["ct_head"], findings=findings)
+    course, is_own = Course(patient, route="transfer"), variant == "rescanned_here"
+    technique = wording.MADE_HERE if is_own else wording.MADE_ELSEWHERE
+    time = course.scan(course.intime + 2 * HOUR + course.wait, "ct_head", technique=technique)
     course.stay.write("hpi", wording.TRANSFERRED)
-    course.tell("ct_head")
-    return course.plan(scan_time=course.during if own else None)
+    return course.plan(scan_time=time if is_own else None)
 
 
 @twins(
-    "Whether a drain was placed under CT or under fluoroscopy.",
-    ct_guided_drain=("yes", "wrong_modality"),
-    fluoroscopic_drain="no",
+    "Whether an MRI that was cut short yielded images.",
+    hazards=("no_key_word", "order_vs_done", "unlinked_row", "one_of_many"),
+    mri_partial="yes",
+    mri_aborted=("no", "not_performed"),
+)
+def cut_short(patient: Patient, variant: str) -> Plan:
+    course, is_partial = Course(patient), variant == "mri_partial"
+    course.scan(course.intime - 90 * MINUTE, "ct_head", course.stay.arrival + 20 * MINUTE)
+    course.scan(
+        course.during, "mri_brain_cut_short", findings={"study": wording.PARTIAL if is_partial else wording.ABORTED}
+    )
+    return course.plan(scan_time=course.during if is_partial else None)
+
+
+@twins(
+    "Whether the body of a report shows that a drain was placed under CT, or under ultrasound.",
+    hazards=("no_key_word", "lookalike_item", "unlinked_row", "one_of_many"),
+    drained_under_ct=("yes", "wrong_modality"),
+    drained_under_ultrasound="no",
 )
 def drain(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, problem="urosepsis")
-    found = {"collecting_system": "No frank hydronephrosis.", "perinephric": wording.COLLECTION}
-    course.stay.image("us_renal", course.during - 4 * HOUR, findings=found, impression=wording.COLLECTION)
-    exam = "ct_drainage" if variant == "ct_guided_drain" else "fluoroscopic_drainage"
-    course.stay.image(exam, course.during, indication="Perinephric collection and persistent fever.")
-    course.stay.write("course", wording.DRAINED, title=["Perinephric collection", "Source control"])
-    course.stay.write("procedures", "Percutaneous drain placement")
-    return course.plan(scan_time=course.during if variant == "ct_guided_drain" else None)
+    course, is_ct = Course(patient, problem="urosepsis", ed_hours=6), variant == "drained_under_ct"
+    stay, collection = course.stay, {"kidneys": wording.COLLECTION}
+    stay.image("ct_abdomen", course.intime - 2 * HOUR, findings=collection, impression=wording.COLLECTION)
+    access = {"access": wording.UNDER_CT if is_ct else wording.UNDER_ULTRASOUND}
+    stay.image("drainage", course.during, indication="Perinephric collection and persistent fever.", findings=access)
+    stay.write("course", wording.DRAINED, title=["Perinephric collection", "Source control"])
+    stay.write("procedures", "Percutaneous drain placement")
+    return course.plan(scan_time=course.during if is_ct else None)
 
 
 @twins(
-    "Whether a CT that was billed on the last ICU day ran before or after the patient left.",
-    billed_scan_in_icu="yes",
-    billed_scan_on_ward=("no", "billing_code"),
+    "Whether the last of several scans around two ICU stays was ordered in the second stay, or in the first.",
+    hazards=("one_of_many", "window_edge", "order_vs_done", "other_encounter"),
+    large=True,
+    ordered_in_same_stay="yes",
+    ordered_in_earlier_stay=("no", "wrong_stay"),
 )
-def billed_scan(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    inside = variant == "billed_scan_in_icu"
-    time = course.scan(course.outtime + (-4 if inside else 4) * HOUR, "ct_head")
-    course.stay.procedure("ct_head", time)
-    return course.plan(scan_time=time if inside else None)
+def two_stays(patient: Patient, variant: str) -> Plan:
+    course, is_same = Course(patient, from_ward=True), variant == "ordered_in_same_stay"
+    second = course.return_to_icu()
+    first = course.scan(course.intime + 2 * HOUR, "ct_head", course.intime - 12 * MINUTE)
+    course.scan(course.outtime + 2 * HOUR, "ct_abdomen", course.outtime - 3 * HOUR)
+    course.scan(course.back + 95 * MINUTE, "cta_chest", course.back - 8 * MINUTE)
+    ordered = course.back + course.wait if is_same else course.outtime - course.wait
+    time = course.scan(course.back + 11 * HOUR, "mri_brain", ordered)
+    if is_same:
+        return course.plan(scan_time=time, scan_stay_id=second, scan_order_time=ordered)
+    return course.plan(scan_time=first)
 
 
 @twins(
-    "Whether the CT ran just over 30 minutes before the patient left the ICU, or 30 minutes before.",
-    clear_of_exit="yes",
-    scanned_at_exit="medically_ambiguous",
+    "Whether an addendum shows that the only report from the ICU is of another patient's images.",
+    hazards=("addendum", "silent_gap", "billing_code", "copied_forward", "one_of_many"),
+    large=True,
+    report_stands="yes",
+    report_of_another_patient=("lack_of_data", "not_performed"),
 )
-def leaving(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    clear = patient.between(33, 42)
-    if variant == "clear_of_exit":
-        return course.plan(scan_time=course.scan(course.outtime - clear * MINUTE))
-    return course.plan(borderline_scan_time=course.scan(course.outtime - 30 * MINUTE))
+def wrong_patient(patient: Patient, variant: str) -> Plan:
+    course, stands = Course(patient), variant == "report_stands"
+    text = wording.RIGHT_PATIENT if stands else wording.WRONG_PATIENT
+    time = course.scan(course.during, "ct_head", addendum=text, addendum_hours=patient.between(320, 380))
+    return course.plan(scan_time=time) if stands else course.plan(unreported_order_time=time - course.wait)
 
 
 @twins(
-    "Whether a reported CT ran in the ICU, beside an MRI order that has no report.",
-    other_study_settles_it="yes",
-    mri_unaccounted_for="lack_of_data",
+    "Whether the CT in the ICU has an order, other than one that was discontinued and one that the ED's scan filled.",
+    hazards=("silent_gap", "order_vs_done", "unlinked_row", "billing_code"),
+    scan_has_its_order="yes",
+    scan_has_no_order=("lack_of_data", "order_as_done"),
 )
-def unreported_mri(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, from_ward=True)
-    inside = variant == "other_study_settles_it"
-    time = course.scan(course.intime + (4 if inside else -4) * HOUR, "ct_head")
-    course.stay.order("Radiology", "MRI", course.during)
-    course.tell("mri_brain")
-    return course.plan(scan_time=time) if inside else course.plan(unreported_order_time=course.during)
-
-
-@twins("Whether the patient was in the ICU at all.", moved_to_icu="yes", never_in_icu="lack_of_data")
-def no_icu(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, from_ward=True, icu=variant == "moved_to_icu")
-    time = course.scan(course.during)
-    return course.plan(scan_time=time) if variant == "moved_to_icu" else course.plan(icu_intime=None)
+def missing_order(patient: Patient, variant: str) -> Plan:
+    course, has_order = Course(patient, ed_hours=6), variant == "scan_has_its_order"
+    course.scan(course.intime - 2 * HOUR, "ct_abdomen")
+    time = course.scan(course.intime + 21 * HOUR, "ct_head" if has_order else "ct_head_unordered")
+    return course.plan(scan_time=time, scan_order_time=time - course.wait if has_order else None)
 
 
 @twins(
-    "Whether the summary says that a CT with no report was called off.",
-    ct_called_off=("no", "order_as_done"),
-    ct_unaccounted_for="lack_of_data",
+    "Whether the summary shows that an MRI with no report was called off, or only a lumbar puncture.",
+    hazards=("silent_gap", "no_key_word", "order_vs_done", "negated_mention"),
+    mri_called_off=("no", "order_as_done"),
+    mri_unaccounted_for=("lack_of_data", "negated_mention"),
 )
 def called_off(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    course.request_head_ct(course.during)
-    canceled = variant == "ct_called_off"
-    if canceled:
-        course.stay.write("course", wording.CANCELED, title=wording.TITLES["ct_head"], supports="order_canceled")
-    else:
-        course.stay.write("transitional", wording.OTHER_CANCELED, decoy="negated_mention")
-    return course.plan(unreported_order_time=course.during, order_canceled=canceled)
+    course, is_dropped = Course(patient), variant == "mri_called_off"
+    course.stay.order("Radiology", "MRI", course.during)
+    for text in (wording.REQUESTED, wording.MRI_DROPPED if is_dropped else wording.TAP_DROPPED):
+        course.stay.write("course", text, title="Somnolence")
+    return course.plan(unreported_order_time=course.during, order_canceled=is_dropped)
 
 
 @twins(
-    "Whether a CT was ordered in the ICU, in an admission whose reports are all missing.",
-    no_reports_and_no_order="no",
-    no_reports_to_consult="lack_of_data",
+    "Whether the patient, who was scanned only later on the ward, had been in an ICU or a step-down unit.",
+    hazards=("silent_gap", "other_encounter", "lookalike_item", "billing_code"),
+    large=True,
+    scanned_after_the_icu="no",
+    only_in_step_down="lack_of_data",
 )
-def missing_reports(patient: Patient, variant: str) -> Plan:
-    course = Course(patient)
-    course.stay.omit("radiology_notes")
-    ordered = course.during if variant == "no_reports_to_consult" else course.outtime + 20 * HOUR
-    course.request_head_ct(ordered)
-    return course.plan(unreported_order_time=ordered if variant == "no_reports_to_consult" else None)
+def step_down(patient: Patient, variant: str) -> Plan:
+    was_in_icu = variant == "scanned_after_the_icu"
+    course = Course(patient, from_ward=True, icu=was_in_icu)
+    course.stay.transfer(STEP_DOWN, course.intime, course.outtime)
+    course.scan(course.outtime + 27 * HOUR, "ct_head")
+    return course.plan(scan_time=None) if was_in_icu else course.plan(icu_intime=None)
 
 
 @twins(
-    "Whether the CT ran well before the patient entered the ICU, or minutes from it.",
+    "Whether the CT ran just clear of the end of a second ICU stay, or just within the time of transit.",
+    hazards=("window_edge", "one_of_many", "order_vs_done"),
+    clear_of_exit="yes",
+    scanned_at_exit=("medically_ambiguous", "outside_window"),
+)
+def leaving(patient: Patient, variant: str) -> Plan:
+    course, margin = Course(patient), patient.between(2, 6) * MINUTE
+    course.return_to_icu()
+    limit = course.back + 30 * HOUR - course.edge
+    if variant == "clear_of_exit":
+        return course.plan(scan_time=course.scan(limit - margin))
+    return course.plan(borderline_scan_time=course.scan(limit + margin))
+
+
+@twins(
+    "Whether a CT from the ED, with no admission number, ran just before the time of transit or just within it.",
+    hazards=("unlinked_row", "window_edge", "one_of_many", "negated_mention"),
     scanned_before_entry=("no", "outside_window"),
-    scanned_at_entry="medically_ambiguous",
+    scanned_at_entry=("medically_ambiguous", "outside_window"),
 )
 def entering(patient: Patient, variant: str) -> Plan:
-    course = Course(patient, from_ward=True)
-    before, near = patient.between(40, 70), patient.between(-15, 15)
-    at_entry = variant == "scanned_at_entry"
-    time = course.scan(course.intime - (near if at_entry else before) * MINUTE, ordered=course.intime - 2 * HOUR)
+    course, at_entry = Course(patient, ed_hours=6), variant == "scanned_at_entry"
+    margin = patient.between(2, 6) * MINUTE
+    time = course.scan(course.intime - course.edge + (margin if at_entry else -margin))
     return course.plan(scan_time=None, borderline_scan_time=time if at_entry else None)
