@@ -204,7 +204,7 @@ def cut_short(patient: Patient, variant: str) -> Plan:
 )
 def drain(patient: Patient, variant: str) -> Plan:
     course, is_ct = Course(patient, problem="urosepsis", ed_hours=6), variant == "drained_under_ct"
-    stay, collection = course.stay, {"kidneys": wording.COLLECTION}
+    stay, collection = course.stay, {"kidneys": wording.COLLECTION, "peritoneum": "No free air."}
     stay.image("ct_abdomen", course.intime - 2 * HOUR, findings=collection, impression=wording.COLLECTION)
     access = {"access": wording.UNDER_CT if is_ct else wording.UNDER_ULTRASOUND}
     stay.image("drainage", course.during, indication="Perinephric collection and persistent fever.", findings=access)

@@ -37,7 +37,7 @@ COURSE = {
 }
 FILM_INDICATIONS = ["[Sepsis|Fever], evaluate for interval change.", "Fluid resuscitation, ? edema."]
 FILMS = [
-    "[Mild|Minimal] basilar opacity, similar to before. CT could be considered if symptoms persist.",
+    "No [acute process|acute finding]. CT could be considered if symptoms persist.",
     "No new [consolidation|opacity]. [Nonurgent|Outpatient] chest CT may be obtained if clinically warranted.",
     "No [significant|appreciable] interval change.",
 ]
