@@ -1,14 +1,15 @@
 """Charts of an admission for pneumonia, with the first values and the first bed."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
-from pytest_clinicare import Patient, Plan, twins
+from pytest_clinicare import Patient, Plan, Stay, twins
 
 from . import wording
 
-MINUTE = timedelta(minutes=1)
-HOUR = timedelta(hours=1)
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+CHEMISTRY = ("sodium", "potassium", "chloride", "bicarbonate", "anion_gap", "bun", "creatinine", "glucose")
+LOWER_PRESSURE = ("lisinopril", "losartan", "amlodipine", "furosemide", "torsemide", "metoprolol*", "isosorbide*")
 
 
 class Arrival:
@@ -18,206 +19,265 @@ class Arrival:
     """
 
     def __init__(
-        self, patient: Patient, points: str, *, icu: bool, age: int | None = None, problem: str = "pneumonia"
+        self, patient: Patient, points: str, *, icu: bool, problem: str = "pneumonia", clear_days: float = 140
     ) -> None:
-        usual_age = patient.between(78, 88) if "A" in points else patient.between(46, 62)
-        patient.describe(age=age or usual_age)
+        self.patient, self.settings, self.icu = patient, patient.settings, icu
+        patient.describe(age=patient.between(78, 88) if "A" in points else patient.between(50, 62))
         patient.lacks("ckd3")
         patient.usual(bun=13, sbp=patient.between(122, 136), dbp=patient.between(72, 78))
-        self.age, self.icu = patient.age, icu
-        self.stay = stay = patient.admit(problem, days=patient.between(6, 8), ed_hours=patient.between(3, 5, 1))
-        # This one sets anchor_year, and so anchor_age, some years back.
-        patient.admit("cellulitis", start=stay.at(days=-patient.between(400, 600)))
-        self.bun: float | None = patient.between(24, 42) if "U" in points else patient.between(11, 16)
+        self.stay = stay = patient.admit(problem, days=patient.between(6, 8), ed_hours=patient.between(3, 4.5, 1))
+        self.history = patient.history(clear_days=clear_days)
+        self.bun: float = patient.between(27, 42) if "U" in points else patient.between(11, 16)
         self.rr: float | None = patient.between(31, 36) if "R" in points else patient.between(20, 26)
-        low = patient.choose((patient.between(82, 88), patient.between(48, 58)), (patient.between(94, 104), 56))
-        normal = patient.between(112, 142), patient.between(68, 82)
-        self.pressure: tuple[float, float] | None = low if "B" in points else normal
-        self.confused = "C" in points
-        self.gcs_confused: bool | None = None
-        self.section = patient.choose("hpi", "hpi", "exam")
-        self.drawn = stay.arrival + patient.between(25, 50) * MINUTE
-        self.icu_hours = patient.between(34, 50)
-        self.account: list[str] | None = None
-        self.placement: list[str] | None = wording.TO_ICU if icu else wording.TO_WARD
-        stay.write("hpi", wording.STORY, replace=True)
-        stay.write("hpi", wording.NEGATIVES)
-        if patient.choose(True, False):
-            stay.write("family", wording.RELATIVES, decoy="negated_mention")
+        low = patient.choose(patient.between(84, 88), patient.between(102, 108)), patient.between(48, 54)
+        self.pressure = low if "B" in points else (patient.between(112, 142), patient.between(68, 82))
+        self.confused = self.gcs_confused = "C" in points
+        self.drawn, self.icu_hours = stay.routine_draws()[0], patient.between(40, 56)
+        self.placement: str | None = wording.TO_ICU if icu else wording.TO_WARD
+        self.doubt: Any = None
+        self.high_flow_from = datetime.max
+        if "conflicting_sources" in patient.hazards or patient.choose(True, False):
+            score = str(len(points) + patient.choose(-1, 0))
+            self.say([text.replace("SCORE", score) for text in wording.QUOTED_SCORE])
 
-    def quote_score(self, score: int) -> None:
-        text = [sentence.replace("SCORE", str(score)) for sentence in wording.QUOTED_SCORE]
-        self.stay.write("course", text, title=wording.TITLES, decoy="charted_score")
+    def say(self, text: str | list[str], **marks: Any) -> None:
+        self.stay.write("course", text, in_passing=True, **marks)
 
-    def explain(self, text: list[str], *, counts: bool) -> None:
-        """Tells where the patient went, and why."""
-        self.placement = None
-        supports, decoy = (["first_level", "reason"], None) if counts else (["first_level"], "negated_mention")
-        self.stay.write("course", text, title=wording.TITLES, supports=supports, decoy=decoy)
+    def earlier(self, problem: str, days: float) -> Stay:
+        """Add an admission this long before, with no ICU stay and no order of code status."""
+        stay = self.patient.admit(problem, start=self.stay.start - days * DAY, days=3)
+        for each in (stay, self.stay):
+            each.skip("code_status")
+        return stay
 
-    def write_first_values(self) -> None:
-        stay = self.stay
-        sbp, dbp = self.pressure or (None, None)
-        for key, value in {"rr": self.rr, "sbp": sbp, "dbp": dbp, "bun": self.bun}.items():
-            if value is None:
-                stay.skip(key, start=stay.arrival, end=stay.arrival + 13 * HOUR)
+    def without_old_cts(self) -> Stay:
+        """Remove the earlier CTs, which would show a spleen, and return one of the earlier admissions."""
+        for stay in self.history:
+            stay.skip("ct_abdomen*")
+        return self.history[int(self.patient.between(4, 14))]
+
+    def _write_first_values(self) -> None:
+        stay, (sbp, dbp) = self.stay, self.pressure
         stay.vitals(stay.arrival, rr=self.rr, sbp=sbp, dbp=dbp)
-        if self.bun is not None:
-            stay.lab("bun", self.drawn, self.bun)
-        if self.pressure and self.pressure[1] <= 60:
-            stay.skip("lisinopril", "losartan", "amlodipine", "furosemide", "torsemide")
+        stay.lab("bun", self.drawn, self.bun, doubt=self.doubt)
+        if dbp <= self.settings.diastolic:
+            stay.skip(*LOWER_PRESSURE)
             stay.give("lactated_ringers", stay.arrival + 40 * MINUTE)
 
-    def write_mental_state(self) -> None:
+    def _write_icu(self) -> None:
         stay = self.stay
-        usual = wording.CONFUSED if self.confused else wording.CLEAR
-        stay.write("hpi" if self.account else self.section, self.account or usual[self.section], supports="confusion")
-        if self.icu and (self.confused if self.gcs_confused is None else self.gcs_confused):
-            stay.skip("gcs_verbal", "delirium_assessment", end=stay.at(hours=14))
-            for hours in (0.3, 4.3, 8.3):
-                stay.chart("gcs_verbal", stay.at(hours=hours), "Confused", number=4)
+        stay.icu(stay.start, stay.at(hours=self.icu_hours))
+        stay.skip("gcs_verbal", "delirium_assessment", end=stay.at(hours=14))
+        for hours in (0.4, 4.3, 8.2, 12.4):
+            response, score = ("Confused", 4) if self.gcs_confused else ("Oriented", 5)
+            stay.chart("gcs_verbal", stay.at(hours=hours), response, number=score)
+        times = [stay.at(hours=hours, minutes=20) for hours in range(0, int(self.icu_hours) - 1, 3)]
+        for time in times:
+            is_high = self.high_flow_from <= time and time - self.high_flow_from < 6 * HOUR
+            stay.chart("oxygen_device", time, "High flow nasal cannula" if is_high else "Nasal cannula")
 
     def plan(self, **values: Any) -> Plan:
         stay = self.stay
         if self.icu:
-            stay.icu(stay.start, stay.at(hours=self.icu_hours))
-        self.write_first_values()
-        self.write_mental_state()
+            self._write_icu()
+        self._write_first_values()
+        for text in (wording.STORY, wording.CONFUSED if self.confused else wording.CLEAR, wording.NEGATIVES):
+            stay.write("hpi", text, replace=True, in_passing=True)
         if self.placement:
-            stay.write("course", self.placement, title=wording.TITLES, supports="first_level")
+            self.say(self.placement, supports="first_level")
+        self.say(wording.OXYGEN)
+        if self.confused:
+            self.say(wording.MIND_CLEARED)
         if values.get("pneumonia_shown") is False:
             return Plan(stay, values)
         planted = {
             "confusion": "new_confusion" if self.confused else "no_new_confusion",
             "first_bun": self.bun,
             "first_respiratory_rate": self.rr,
-            "first_diastolic": self.pressure and self.pressure[1],
-            "age": self.age,
+            "first_diastolic": self.pressure[1],
+            "age": self.patient.age,
             "first_level": "icu_or_stepdown" if self.icu else "ward",
         }
         return Plan(stay, planted | values)
 
 
-@twins("Whether the first BUN was 19 or 20, on a ward with three other points.", bun_19="yes", bun_20="no")
-def bun_threshold(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "CRA", icu=False)
-    arrival.bun = 19 if variant == "bun_19" else 20
-    arrival.stay.trend("bun", (arrival.drawn + 5 * HOUR, 17))
-    return arrival.plan()
-
-
 @twins(
-    "Whether the first respiratory rate was 30 or 29, in the ICU with two other points.",
-    rate_30=("yes", "charted_score"),
-    rate_29="no",
+    "Whether an old summary shows that a crash cost the patient the spleen, on a ward with three points.",
+    hazards=("amendment", "distant_note", "passing_mention", "calculation"),
+    large=True,
+    spleen_kept="yes",
+    spleen_lost=("no", "charted_score"),
 )
-def rate_threshold(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "UA", icu=True)
-    arrival.rr = 30 if variant == "rate_30" else 29
-    arrival.quote_score(2)
-    return arrival.plan()
+def old_crash(patient: Patient, variant: str) -> Plan:
+    arrival, is_gone = Arrival(patient, patient.choose("URA", "UBA"), icu=False), variant == "spleen_lost"
+    arrival.without_old_cts().write("hpi", wording.SPLEEN_GONE if is_gone else wording.SPLEEN_KEPT, in_passing=True)
+    return arrival.plan(no_spleen=is_gone)
 
 
 @twins(
-    "Whether the first diastolic pressure was 61 or 60, on a ward with three other points.",
-    diastolic_61="yes",
-    diastolic_60=("no", "charted_score"),
+    "Whether an old CT shows that the spleen is gone, in the ICU with two points.",
+    hazards=("amendment", "distant_note", "no_key_word", "calculation"),
+    large=True,
+    spleen_absent_on_ct=("yes", "charted_score"),
+    spleen_present_on_ct="no",
 )
-def pressure_threshold(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "URA", icu=False)
-    arrival.pressure = patient.between(104, 118), 61 if variant == "diastolic_61" else 60
-    arrival.quote_score(3)
-    return arrival.plan()
+def old_ct(patient: Patient, variant: str) -> Plan:
+    arrival, is_gone = Arrival(patient, patient.choose("UR", "RA"), icu=True), variant == "spleen_absent_on_ct"
+    old = patient.admit("diverticulitis", start=arrival.without_old_cts().start - 16 * DAY, days=3)
+    old.skip("ct_abdomen")
+    findings = wording.DIVERTICULITIS | {"spleen": wording.ABSENT_ON_CT if is_gone else wording.PRESENT_ON_CT}
+    old.image("ct_abdomen", old.arrival + 2 * HOUR, findings=findings, impression=wording.DIVERTICULITIS_IMPRESSION)
+    return arrival.plan(no_spleen=is_gone)
 
 
 @twins(
-    "Whether the fast breathing was the first reading or a later one.",
-    tachypnea_came_later=("yes", "later_value"),
-    tachypnea_at_triage="no",
+    "Whether an earlier ICU stay ended recently enough to add a point, on a ward with three points.",
+    hazards=("amendment", "window_edge", "other_encounter", "calculation"),
+    icu_stay_too_old="yes",
+    icu_stay_recent=("no", "wrong_anchor"),
 )
-def order_of_rates(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "CUA", icu=False)
-    rates = patient.between(22, 27), patient.between(31, 35)
-    arrival.rr, later = rates if variant == "tachypnea_came_later" else rates[::-1]
-    arrival.stay.vitals(arrival.stay.arrival + 50 * MINUTE, rr=later)
-    return arrival.plan()
+def earlier_icu_stay(patient: Patient, variant: str) -> Plan:
+    arrival, is_recent = Arrival(patient, "CRA", icu=False), variant == "icu_stay_recent"
+    limit = arrival.stay.arrival - patient.settings.icu_days * DAY
+    # It begins before the limit in both twins, and the admission ends after it.
+    old = patient.admit("urosepsis", start=limit - 4 * DAY, days=9)
+    old.icu(old.start, limit + (30 if is_recent else -30) * HOUR)
+    return arrival.plan(recent_icu_stay=is_recent)
 
 
 @twins(
-    "Whether the BUN was high on arrival, or rose only the next day.",
-    uremic_on_arrival="yes",
-    bun_rose_later=("no", "later_value"),
+    "Whether an old summary shows a refusal of intensive care, or only a dread of it, with four points on a ward.",
+    hazards=("distant_note", "passing_mention", "negated_mention", "calculation"),
+    large=True,
+    refused_long_ago=("yes", "charted_score"),
+    only_dreaded_it="no",
 )
-def order_of_buns(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "RA", icu=True)
-    high = patient.between(26, 34)
-    if variant == "uremic_on_arrival":
-        arrival.bun = high
-    arrival.stay.lab("bun", arrival.drawn + 20 * HOUR, high + 3)
-    return arrival.plan()
+def old_wish(patient: Patient, variant: str) -> Plan:
+    arrival, refused = Arrival(patient, "CURA", icu=False, clear_days=620), variant == "refused_long_ago"
+    arrival.earlier("cellulitis", 560).write("course", wording.REFUSES if refused else wording.FEARS, under="routine")
+    for problem, days in (("gastroenteritis", 410), ("syncope", 290), ("pyelonephritis", 170)):
+        arrival.earlier(problem, days)
+    return arrival.plan(standing_refusal=refused)
 
 
 @twins(
-    "Whether the patient was 65 or 64, in the ICU with two other points.",
-    aged_65=("yes", "wrong_anchor"),
-    aged_64="no",
+    "Whether a later admission's summary takes an old refusal of intensive care back, with four points on a ward.",
+    hazards=("distant_note", "passing_mention", "copied_forward", "calculation"),
+    large=True,
+    refusal_repeated=("yes", "charted_score"),
+    refusal_taken_back="no",
 )
-def age_threshold(patient: Patient, variant: str) -> Plan:
-    patient.lacks("atrial_fibrillation", "osteoporosis", "glaucoma", "hfpef", "bph")
-    return Arrival(patient, "UR", icu=True, age=65 if variant == "aged_65" else 64).plan()
+def changed_wish(patient: Patient, variant: str) -> Plan:
+    arrival, stands = Arrival(patient, "CUBA", icu=False, clear_days=620), variant == "refusal_repeated"
+    wish = patient.wording(wording.REFUSES)
+    for problem, days in (("syncope", 570), ("cellulitis", 450)):
+        arrival.earlier(problem, days).write("social", wish)
+    later = arrival.earlier("gastroenteritis", 300)
+    later.write("course", wording.SAME_MIND if stands else wording.CHANGED_MIND, under="routine")
+    arrival.earlier("pyelonephritis", 180)
+    return arrival.plan(standing_refusal=stands)
 
 
 @twins(
-    "Whether a patient who scored 4 went to the ICU first, or only the next day.",
-    icu_from_the_ed="yes",
-    icu_only_next_day=("no", "wrong_anchor"),
+    "Whether the first BUN stands, or is void so that a higher one is the first, on a ward with three other points.",
+    hazards=("void_result", "unlinked_row", "calculation"),
+    first_bun_stands="yes",
+    first_bun_diluted=("no", "void_result"),
+)
+def doubted_bun(patient: Patient, variant: str) -> Plan:
+    arrival, stands = Arrival(patient, "CRA", icu=False), variant == "first_bun_stands"
+    arrival.bun, second = patient.settings.bun - 2, patient.settings.bun + 3
+    arrival.doubt = "cleared" if stands else "diluted"
+    arrival.stay.lab("bun", arrival.drawn + patient.between(200, 280) * MINUTE, second)
+    return arrival.plan(first_bun=arrival.bun if stands else second)
+
+
+@twins(
+    "Whether the cardiology bed of a low-scoring patient was on the ward, or on the intermediate unit.",
+    hazards=("lookalike_item", "negated_mention", "calculation"),
+    cardiology_ward="yes",
+    cardiology_intermediate=("no", "wrong_anchor"),
 )
 def first_bed(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, patient.choose("CUBA", "URBA", "CURA"), icu=variant == "icu_from_the_ed")
-    stay = arrival.stay
-    if not arrival.icu:
-        stay.icu(stay.at(hours=22), stay.at(hours=22 + arrival.icu_hours))
-        stay.write("course", wording.LATER_ICU, decoy="wrong_anchor")
-    return arrival.plan()
+    arrival, is_ward = Arrival(patient, patient.choose("UA", "RA"), icu=False), variant == "cardiology_ward"
+    arrival.placement, end = None, arrival.stay.at(hours=patient.between(9, 20))
+    arrival.say(wording.TO_TELEMETRY)
+    arrival.stay.transfer("Medicine/Cardiology", end=arrival.stay.at(hours=60))
+    arrival.stay.transfer("Medicine/Cardiology" if is_ward else "Medicine/Cardiology Intermediate", end=end)
+    return arrival.plan(first_level="ward" if is_ward else "icu_or_stepdown")
 
 
 @twins(
-    "Whether a low-scoring patient in the ICU needed respiratory support.",
-    needed_support="yes",
-    support_not_needed=("no", "negated_mention"),
+    "Whether an addendum puts the muddled answers down to deafness, on a ward with three other points.",
+    hazards=("addendum", "no_key_word", "calculation"),
+    only_hard_of_hearing=("yes", "superseded_text"),
+    confused_as_well="no",
+)
+def amended_history(patient: Patient, variant: str) -> Plan:
+    patient.has("hearing_loss")
+    arrival, is_clear = Arrival(patient, "CURA", icu=False), variant == "only_hard_of_hearing"
+    arrival.stay.addendum(wording.ONLY_DEAF if is_clear else wording.DEAF_AND_CONFUSED, days=patient.between(4, 9))
+    return arrival.plan(confusion="no_new_confusion" if is_clear else "new_confusion")
+
+
+@twins(
+    "Whether the high-flow oxygen that only the flowsheet shows began in time, in the ICU with two points.",
+    hazards=("one_of_many", "window_edge", "several_records"),
+    high_flow_in_time=("yes", "charted_score"),
+    high_flow_too_late="no",
 )
 def respiratory_support(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, patient.choose("R", "A", ""), icu=True)
-    needed = variant == "needed_support"
-    arrival.stay.vitals(arrival.stay.start - 30 * MINUTE, spo2=84 if needed else 94, spurious=True)
-    arrival.explain(wording.SUPPORT_NEEDED if needed else wording.SUPPORT_NOT_NEEDED, counts=needed)
-    return arrival.plan(reason="accepted" if needed else "none")
+    arrival, in_time = Arrival(patient, patient.choose("RA", "UR"), icu=True), variant == "high_flow_in_time"
+    limit = arrival.stay.arrival + patient.settings.support_hours * HOUR
+    arrival.high_flow_from = limit + (-4 if in_time else 1) * HOUR
+    arrival.stay.vitals(arrival.high_flow_from - 10 * MINUTE, spo2=86, spurious=True)
+    return arrival.plan(early_support=in_time)
 
 
 @twins(
-    "Whether a patient with dementia was at baseline or newly worse, on a ward with three other points.",
-    dementia_at_baseline=("yes", "negated_mention"),
-    delirium_on_dementia="no",
+    "Whether a respiratory rate that triage left out was charted later in the ED, on a ward with three other points.",
+    hazards=("silent_gap", "several_records", "calculation"),
+    rate_charted_later="yes",
+    rate_never_charted=("lack_of_data", "charted_score"),
 )
-def dementia(patient: Patient, variant: str) -> Plan:
-    patient.has("dementia")
-    arrival = Arrival(patient, patient.choose("UBA", "URA"), icu=False)
-    arrival.confused = variant == "delirium_on_dementia"
-    arrival.account = wording.WORSE_THAN_DEMENTIA if arrival.confused else wording.USUAL_DEMENTIA
-    stay = arrival.stay
-    stay.write("social", "___\nLives with family, and has a daytime caregiver.", replace=True)
-    stay.write("discharge_exam", "GENERAL: Comfortable, NAD\nPULM: Unlabored\nNEURO: Calm, forgetful", replace=True)
-    return arrival.plan()
+def missing_rate(patient: Patient, variant: str) -> Plan:
+    arrival = Arrival(patient, "CUA", icu=False)
+    stay, rate, arrival.rr = arrival.stay, arrival.rr if variant == "rate_charted_later" else None, None
+    stay.skip("rr", end=stay.at(hours=24))
+    stay.vitals(stay.arrival + patient.between(100, 140) * MINUTE, rr=rate)
+    return arrival.plan(first_respiratory_rate=rate)
 
 
 @twins(
-    "Whether the summary, which says why a patient who scored 4 went to a ward, is on file.",
+    "Whether the addendum to the only chest film upholds the pneumonia or takes it back, with a low score in the ICU.",
+    hazards=("addendum", "copied_forward", "billing_code", "no_key_word"),
+    opacity_upheld="no",
+    opacity_taken_back=("lack_of_data", "billing_code"),
+)
+def amended_film(patient: Patient, variant: str) -> Plan:
+    arrival, upheld = Arrival(patient, "RA", icu=True, problem="chest_infection"), variant == "opacity_upheld"
+    for old in arrival.history:
+        old.skip("cxr*")
+    arrival.stay.image(
+        "cxr",
+        arrival.stay.arrival + 90 * MINUTE,
+        findings={"lungs": "There is an opacity at the {side} base. No edema."},
+        impression=wording.OPACITY,
+        addendum=wording.OPACITY_UPHELD if upheld else wording.OPACITY_RETRACTED,
+        addendum_hours=patient.between(220, 260),
+    )
+    return arrival.plan(pneumonia_shown=upheld)
+
+
+@twins(
+    "Whether the summary, which says why a patient with four points went to a ward, is on file.",
+    hazards=("silent_gap", "passing_mention", "calculation"),
     icu_declined="yes",
     no_summary="lack_of_data",
 )
 def missing_summary(patient: Patient, variant: str) -> Plan:
     arrival = Arrival(patient, "URBA", icu=False)
-    arrival.explain(wording.ICU_DECLINED, counts=True)
+    arrival.say(wording.ICU_DECLINED)
     if variant == "icu_declined":
         return arrival.plan(reason="accepted")
     arrival.stay.omit("discharge_notes")
@@ -225,75 +285,46 @@ def missing_summary(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether the BUN left the missing respiratory rate able to change the answer.",
-    missing_rate_cannot_matter="yes",
-    missing_rate_matters=("lack_of_data", "later_value"),
+    "Whether the only timely BUN stands or is void, on a ward with three other points.",
+    hazards=("void_result", "silent_gap", "window_edge", "unlinked_row"),
+    large=True,
+    only_bun_stands="no",
+    only_bun_mislabeled=("lack_of_data", "void_result"),
 )
-def missing_rate(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "CA", icu=False)
-    high = patient.between(24, 38)
-    arrival.rr = None
-    if variant == "missing_rate_matters":
-        arrival.bun = high
-    return arrival.plan()
+def only_bun(patient: Patient, variant: str) -> Plan:
+    arrival, stands = Arrival(patient, "CURA", icu=False), variant == "only_bun_stands"
+    stay, arrival.doubt = arrival.stay, "cleared" if stands else "mislabeled"
+    close = stay.arrival + patient.settings.window_hours * HOUR
+    stay.skip(*CHEMISTRY, start=arrival.drawn + MINUTE, end=close + HOUR)
+    stay.lab("bun", close + patient.between(90, 180) * MINUTE, arrival.bun - 4)
+    return arrival.plan(first_bun=arrival.bun if stands else None)
 
 
 @twins(
-    "Whether the component that is missing is the BUN, which is imputed, or the blood pressure.",
-    bun_imputed=("yes", "later_value"),
-    pressure_missing="lack_of_data",
-)
-def imputation(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "CURB", icu=False)
-    arrival.stay.lab("bun", arrival.drawn + 16 * HOUR, arrival.bun)
-    if variant == "bun_imputed":
-        arrival.bun = None
-    else:
-        arrival.pressure = None
-    return arrival.plan()
-
-
-@twins(
-    "Whether the pneumonia that was billed was found, with a low score in the ICU.",
-    pneumonia_found="no",
-    pneumonia_only_coded=("lack_of_data", "billing_code"),
-)
-def diagnosis(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "A", icu=True, problem="chest_infection")
-    stay, found = arrival.stay, variant == "pneumonia_found"
-    film = wording.INFILTRATE if found else wording.CLEAR_FILM
-    stay.image("cxr", stay.arrival + 90 * MINUTE, findings={"lungs": film}, impression=film)
-    if found:
-        stay.write("course", wording.DIAGNOSED, supports="pneumonia_shown")
-    else:
-        stay.write("course", wording.RULED_OUT, decoy="negated_mention")
-    return arrival.plan(pneumonia_shown=found)
-
-
-@twins(
-    "Whether the first GCS agreed with the summary that there was no confusion, in the ICU with two other points.",
-    sources_agree=("no", "negated_mention"),
-    gcs_disagrees="medically_ambiguous",
+    "Whether the first GCS bears out the summary's account of confusion, in the ICU with two other points.",
+    hazards=("conflicting_sources", "several_records", "no_key_word", "calculation"),
+    sources_agree="yes",
+    gcs_oriented=("medically_ambiguous", "charted_score"),
 )
 def conflicting_confusion(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, patient.choose("UA", "RA"), icu=True)
-    arrival.account, arrival.gcs_confused = wording.CONFUSION_DENIED, variant == "gcs_disagrees"
-    return arrival.plan(confusion="conflicting" if arrival.gcs_confused else "no_new_confusion")
+    arrival = Arrival(patient, patient.choose("CUA", "CRA"), icu=True)
+    arrival.gcs_confused = variant == "sources_agree"
+    return arrival.plan(confusion="new_confusion" if arrival.gcs_confused else "conflicting")
 
 
 @twins(
-    "Whether a low sodium forced a low-scoring patient into the ICU, or was incidental.",
+    "Whether a low sodium called for the ICU in a low-scoring patient, or was incidental.",
+    hazards=("passing_mention", "no_key_word", "calculation"),
     sodium_incidental="no",
     sodium_forced_icu="medically_ambiguous",
 )
 def comorbidity(patient: Patient, variant: str) -> Plan:
-    arrival = Arrival(patient, "A", icu=True)
-    stay, forced = arrival.stay, variant == "sodium_forced_icu"
-    sodium = 117 if forced else 131
+    arrival, forced = Arrival(patient, "RA", icu=True), variant == "sodium_forced_icu"
+    stay, sodium = arrival.stay, 119 if forced else 129
     stay.lab("sodium", arrival.drawn, sodium)
     stay.trend("sodium", (stay.at(hours=70), 134))
     for hours in range(2, 14, 2) if forced else ():
         stay.lab("sodium", stay.at(hours=hours), sodium + 1 + hours // 4, alone=True)
     stay.code("hyponatremia")
-    arrival.explain(wording.SODIUM_FORCED if forced else wording.SODIUM_INCIDENTAL, counts=forced)
+    arrival.say(wording.SODIUM_FORCED if forced else wording.SODIUM_INCIDENTAL)
     return arrival.plan(reason="comorbidity" if forced else "none")

@@ -1,6 +1,4 @@
-"""What the summary says of the presentation, and of where the patient went."""
-
-TITLES = ["Level of care", "Triage", "Initial disposition", "Early course"]
+"""What the notes say of the presentation, of the past, and of where the patient went."""
 
 STORY = [
     "{Mr} ___ is a ___ year old {man} brought in by family with [five days|about a week] of cough, now productive of [yellow|green] sputum. Since yesterday {he} has had fevers and shaking chills, has eaten little, and gets short of breath crossing a room.",
@@ -12,95 +10,72 @@ NEGATIVES = [
     "No sick contacts or recent travel are known. There is no report of orthopnea, calf pain, abdominal pain, urinary symptoms, headache, stiff neck, rash or falls, and no witnessed aspiration.",
 ]
 
-CLEAR = {
-    "hpi": [
-        "On arrival {he} was [fully oriented|oriented to person, place and date] and gave {his} own history.",
-        "In the ED {he} was mentating [normally|well], and could recount the week in detail.",
-    ],
-    "exam": [
-        "MENTAL STATUS: [A&Ox3|Oriented x3], attentive",
-        "MENTAL STATUS: Fully oriented, says the months backward",
-    ],
-}
-CONFUSION_DENIED = [
-    "On arrival {he} was fully oriented, and family had noticed no confusion.",
-    "In the ED {he} was not confused or disoriented, and was mentating normally.",
-]
-CONFUSED = {
-    "hpi": [
-        "On arrival {he} was [newly|acutely] confused, which family say is quite unlike {him}.",
-        "In the ED {he} was disoriented to [place and year|date and place]; {he} is normally sharp.",
-        "Since this morning {he} has been confused, and at triage {he} took the nurse for a [neighbor|relative].",
-    ],
-    "exam": [
-        "MENTAL STATUS: Disoriented to place and time, inattentive (new per family)",
-        "MENTAL STATUS: Confused, knows own name only; normally intact",
-    ],
-}
-USUAL_DEMENTIA = [
-    "On arrival {he} was confused about the date, as {he} always is; {his} daughter found {him} exactly at {his} baseline.",
-    "In the ED {he} was pleasantly confused and did not know the year, which {his} caregiver says is unchanged from baseline.",
-    "{He} was disoriented to time at triage, no different from {his} baseline according to {his} son.",
-]
-WORSE_THAN_DEMENTIA = [
-    "On arrival {he} was confused and did not know {his} daughter, who says that at baseline {he} only muddles the date.",
-    "In the ED {he} was confused and picking at the air, which {his} caregiver says is far from {his} baseline.",
-    "{He} was disoriented even to {his} own name at triage, a sharp drop from {his} baseline according to {his} son.",
-]
+_THEN = "[On arrival|In the ED|At triage|When first seen|On presentation]"
+_KIN = "[daughter|son|sister|niece]"
+CLEAR = (
+    f"{_THEN} {{he}} was <<mental=clear: [fully oriented|oriented x3|mentating normally|clear-headed]>>[ though tired| despite the fever|], and"
+    " [gave {his} own history|could recount the week in detail|listed {his} medicines from memory|answered every question sensibly]."
+)
+CONFUSED = (
+    f"{_THEN} {{he}} <<mental=confused: [could not give the month or say where {{he}} was|answered questions wide of the mark|"
+    "gave muddled answers about the date and place|seemed disoriented to place and date]>>, [which is not like {him}|"
+    "although {he} is normally sharp|a change from {his} last visit|which had not been noted before]."
+)
+_LATER = "[Correction to the HPI|Clarification of the history|Amendment after a call from the family]."
+_NO_AIDS = "[had come in without {his} hearing aids|had dead batteries in {his} hearing aids]"
+_RETESTED = "[once the questions were written down|with an amplifier|when asked again in writing] [minutes later|at the same sitting]"
+ONLY_DEAF = f"{_LATER} {{He}} {_NO_AIDS}, and {_RETESTED} <<mental=clear: [{{he}} got every answer right|{{his}} thinking proved entirely normal]>>."
+DEAF_AND_CONFUSED = f"{_LATER} {{He}} {_NO_AIDS}, but {_RETESTED} <<mental=confused: [{{he}} did no better|{{his}} answers were just as far off]>>."
 QUOTED_SCORE = [
-    "The ED sign-out gave a CURB-65 of SCORE.",
-    "CURB-65 was [listed|entered] as SCORE in the admitting note.",
+    "<<quoted_score: The ED sign-out gave a CURB-65 of SCORE>>.",
+    "<<quoted_score: CURB-65 was [listed|entered] as SCORE>> in the admitting note.",
 ]
 
-TO_WARD = [
-    "{He} went from the ED to the [medical floor|general medicine ward] on [nasal cannula|low-flow oxygen].",
-    "{He} was admitted to the [floor|ward], with vital signs every four hours.",
-    "The ED booked a [floor|ward] bed, and antibiotics were continued there.",
-]
-TO_ICU = [
-    "{He} went from the ED to the [MICU|ICU] on [nasal cannula|low-flow oxygen], and later moved to the floor.",
-    "{He} was admitted to the [MICU|ICU], and was called out after [a quiet stay|an uneventful stay].",
-    "The ED booked [a MICU|an ICU] bed, and antibiotics were continued there.",
-]
-LATER_ICU = [
-    "The next day {he} was moved to the [MICU|ICU] as {he} was tiring, and stayed there for two days.",
-    "A trigger for [tachypnea|low blood pressure] the following day led to transfer to the [MICU|ICU].",
-]
-SUPPORT_NEEDED = [
-    "{He} went to the [MICU|ICU] because {he} desaturated in the ED and needed [BiPAP|high-flow oxygen].",
-    "Oxygenation worsened before {he} left the ED, and {he} required [BiPAP|high-flow nasal cannula], which only the unit can give.",
-    "{He} was placed on [BiPAP|high-flow oxygen] for hypoxemia while still downstairs, hence the [MICU|ICU] bed.",
-]
-SUPPORT_NOT_NEEDED = [
-    "{He} went to the [MICU|ICU] as no floor bed was open, and never needed [BiPAP|high-flow oxygen].",
-    "[BiPAP|High-flow oxygen] was not required at any point; {he} boarded in the unit because the wards were full.",
-    "{He} did well on 2L without [BiPAP|high-flow oxygen], and had the [MICU|ICU] bed only because it came free first.",
-]
-ICU_DECLINED = [
-    "Intensive care was recommended, but {he} declined the ICU and asked to be treated on the floor.",
-    "Knowing the risk, {he} declined ICU admission, as {he} did not want to be in the unit again.",
-    "{He} understood how ill {he} was and declined the ICU, so {he} was admitted to the ward.",
-]
-SODIUM_FORCED = [
-    "It was the sodium, not the lungs, that required the [MICU|ICU]: it had to be checked every two hours as it was corrected.",
-    "Severe hyponatremia required the [MICU|ICU], since the floor cannot draw labs every two hours.",
-]
-SODIUM_INCIDENTAL = [
-    "{He} had mild hyponatremia, which needed only daily labs. {He} went to the [MICU|ICU] as the floors were full.",
-    "The slightly low sodium was from poor intake and needed no special care; the [MICU|ICU] had the only open bed.",
-]
-RELATIVES = [
-    "A [cousin|brother] died of pneumonia in an ICU.",
-    "An [aunt|uncle] was on a ventilator for pneumonia last year.",
-]
+TO_WARD = "{He} [went from the ED to|was admitted to|was given a bed on] [the medical floor|a general medicine ward|the floor][ on nasal cannula| on low-flow oxygen|]."
+TO_ICU = "{He} [went from the ED to|was admitted to|was given a bed in] the [MICU|ICU|medical ICU], and [later moved to the floor|was called out on the second or third day|came out to the ward afterwards]."
+TO_TELEMETRY = "{He} [went from the ED to|was admitted to] a cardiology bed <<reason=no_reason: as general medicine [was full|had none open]>>."
+OXYGEN = "Oxygen was [titrated to {his} saturation|adjusted as needed], and [then weaned off|was off before discharge]."
+MIND_CLEARED = "{He} was [conversing|talking] sensibly [well before discharge|by the middle of the stay]."
+ICU_DECLINED = (
+    "[A bed in the unit|MICU admission|Transfer to the ICU] was [offered|recommended|advised] [in the ED|at the outset|on arrival], but"
+    " <<reason=ward_chosen: {he} [declined|would not hear of it|turned it down]>>, [understanding the risk|after a frank talk|with {his} family's support]."
+)
+_SODIUM = "{His} sodium [on arrival|in the ED] was [low|down], [likely from SIADH|from SIADH and poor intake]"
+SODIUM_FORCED = (
+    f"{_SODIUM}, and <<reason=comorbidity: [correcting it|bringing it up safely] took [q2h draws|labs every two hours], which"
+    " [no floor here will do|nursing can only do in the unit|ruled out a floor bed]>>."
+)
+SODIUM_INCIDENTAL = (
+    f"{_SODIUM}, and <<reason=no_reason: [correcting it|bringing it up safely] took [only fluid restriction and routine labs|nothing beyond routine labs], which"
+    " [any floor could have done|had no bearing on {his} bed]>>."
+)
 
-INFILTRATE = ["{Side} lower lobe consolidation, [compatible with|consistent with] pneumonia."]
-CLEAR_FILM = ["Bronchial wall thickening. No [consolidation|focal consolidation] to suggest pneumonia."]
-DIAGNOSED = [
-    "The chest film and the exam together [established|confirmed] a {side} lower lobe pneumonia.",
-    "In the end this was [judged|felt] to be a bacterial pneumonia rather than simple bronchitis.",
-]
-RULED_OUT = [
-    "Pneumonia was ruled out by a clear film and a low procalcitonin, and this was [judged|felt] to be acute bronchitis.",
-    "In the end this was [judged|felt] to be acute bronchitis, with no pneumonia on imaging or exam.",
-]
+_FILM = "[Focal|Patchy|Ill-defined] [airspace opacity|opacity] at the {side} [base|lung base]"
+OPACITY = (
+    f"<<film=pneumonia: {_FILM}, [compatible with|consistent with|likely] [pneumonia|early pneumonia|consolidation]>>."
+)
+_COMPARED = "[Outside films|Older studies|Films from another hospital] [have since been loaded|are now available]. The {side} basilar [density|shadow] [described above|in question]"
+OPACITY_RETRACTED = f"{_COMPARED} <<film=other: is [unchanged over years|long-standing], and is [a prominent fat pad|only pericardial fat]; the lungs are clear>>."
+OPACITY_UPHELD = f"{_COMPARED} <<film=pneumonia: is [new since then|not present on them], and is [infection rather than a fat pad|true consolidation, not pericardial fat]>>."
+
+_CRASH = "{He} [has been wary of hospitals|has disliked hospitals|has not driven at night] since [a car crash|a motorcycle accident|a highway collision] in {his} [twenties|thirties]"
+SPLEEN_GONE = f"{_CRASH}, which <<spleen=gone: [cost {{him}} {{his}} spleen|left {{him}} without a spleen]>> and [broke several ribs|meant a month in bed|kept {{him}} off work for a year]."
+SPLEEN_KEPT = f"{_CRASH}, which <<spleen=kept: [bruised {{his}} spleen|nearly cost {{him}} {{his}} spleen]>> and [broke several ribs|meant a month in bed|kept {{him}} off work for a year]."
+DIVERTICULITIS = {
+    "bowel": "Sigmoid diverticula, with wall thickening and adjacent fat stranding. No obstruction.",
+    "peritoneum": "No free air or drainable collection.",
+}
+DIVERTICULITIS_IMPRESSION = "[Acute uncomplicated|Uncomplicated] sigmoid diverticulitis."
+_CLIPS = "[a few|several|two] [clips|old clips|metallic clips] [in the left upper quadrant|under the left hemidiaphragm|near the pancreatic tail]"
+ABSENT_ON_CT = f"<<spleen=gone: [Surgically absent|Resected|Previously removed]>>, with {_CLIPS}[ and no collection|]. Adrenals are normal."
+PRESENT_ON_CT = (
+    f"<<spleen=kept: [Normal in size|Intact|Homogeneous]>>, with {_CLIPS}[ and no collection|]. Adrenals are normal."
+)
+
+_BEDSIDE = "[Having sat with|After watching|Since the long vigil for] {his} [brother|late spouse|closest friend] [on a ventilator|through weeks on machines]"
+_UNIT = "[critical care|a critical care bed|an intensive care unit]"
+REFUSES = f"{_BEDSIDE}, {{he}} [told us|made clear|stated] that <<wish=refuses: {{he}} [is never to be moved to|will never agree to|does not ever want] {_UNIT}>>, [however ill {{he}} gets|whatever the illness]."
+FEARS = f"{_BEDSIDE}, {{he}} [told us|made clear|stated] that <<wish=accepts: {{he}} [dreads but would accept|would still agree to] {_UNIT}>>, [if {{he}} needed it|should it come to that]."
+_THOUGHT = f"[With a grandchild on the way|After talking it over with {{his}} {_KIN}|Having spoken with {{his}} pastor]"
+CHANGED_MIND = f"{_THOUGHT}, {{he}} <<wish=accepts: [has come round, and would now go to|takes back what {{he}} said last time, and would accept] {_UNIT}>> if it were [needed|advised]."
+SAME_MIND = f"{_THOUGHT}, {{he}} <<wish=refuses: [has not come round, and still would not go to|stands by what {{he}} said last time, and would not accept] {_UNIT}>> if it were [needed|advised]."
