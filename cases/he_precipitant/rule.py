@@ -1,48 +1,32 @@
-"""policies/hepatic-encephalopathy.md, applied to a chart."""
+"""GI-120, its definitions and its practice notices, applied to a chart."""
 
 import math
 import re
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from pytest_clinicare import Auditor, Event, Events
 
-WINDOW = timedelta(hours=48)
-YEAR = timedelta(days=365)
-SECOND = timedelta(seconds=1)
-NOT_THIS_EPISODE = ("Past Medical History", "Family History", "Discharge Instructions", "TRANSITIONAL ISSUES")
-
-ENCEPHALOPATHY = r"hepatic (encephalopathy|coma)"
+SECOND, HOUR, DAY = timedelta(seconds=1), timedelta(hours=1), timedelta(days=1)
 NO_PATHOGEN = r"CANCELLED|MIXED|COAGULASE NEGATIVE"
-BLEEDING = r"\b(melena|hematemesis|hematochezia)\b"
-# For each precipitant that history can establish: its pattern, and sentences that would record it.
+SEDATIVES = r"azepam|azolam|zolpidem|zopiclone|zaleplon|codone|morph(in|on)e|codeine|tramadol|methadone|fentanyl"
+# For each precipitant that history can establish, sentences that would record it.
 HISTORY = {
-    "constipation": (
-        r"\bconstipat|\b(missed|ran out of|stopped taking) lactulose",
-        ["She had constipation.", "He missed lactulose."],
-    ),
-    "sedative_or_alcohol": (
-        r"\b(sedative|zolpidem|eszopiclone|alcohol (use|binge))\b",
-        ["She had taken a sedative.", "He had an alcohol binge."],
-    ),
-    "protein_load": (
-        r"\b(dietary protein|protein (load|shakes?))\b",
-        ["There was a protein load.", "He ate a lot of meat."],
-    ),
+    "constipation": ["She had constipation.", "He missed lactulose."],
+    "sedative_or_alcohol": ["She had taken a sedative.", "He had an alcohol binge."],
+    "protein_load": ["There was a protein load.", "He ate a lot of meat."],
 }
+SHUNT = ["He had a TIPS placed.", "A portosystemic shunt (stent) joins the portal and hepatic veins."]
 CULTURE_TESTS = {"BLOOD CULTURE": "Blood Culture, Routine", "URINE": "URINE CULTURE"}
-DOUBT = r"\b(unclear|conflicting|never settled|may or may not)\b"
-DISMISSED = r"\bruled out\b"
-EXCUSE = r"no safe pocket|none that was safe|\b(refused|declined|anuric)\b"
-TEST_WORDS = {"ascitic_count": "paracentesis|tap", "drug_screen": "drug screen|tox"}
+TEST_WORDS = {"ascitic_count": "paracentesis", "liver_ultrasound": "ultrasound"}
 # The policy's line for each precipitant.
 LINES = {
-    "sbp": "SBP: ascitic neutrophils",
+    "sbp": "Spontaneous bacterial peritonitis: at least",
     "other_infection": "Other infection:",
     "gi_bleeding": "Gastrointestinal bleeding:",
     "electrolytes": "Electrolytes: a sodium",
     "kidney_injury": "Kidney injury, which",
-    "constipation": "Constipation: the summary",
+    "constipation": "Constipation: a summary",
     "sedative_or_alcohol": "Sedative or alcohol:",
     "protein_load": "Protein load:",
 }
@@ -50,18 +34,18 @@ SCREENS = {
     "Benzodiazepine Screen, Urine": ["lorazepam", "diazepam", "midazolam", "alprazolam", "clonazepam", "oxazepam"],
     "Opiate Screen, Urine": ["morphine", "hydromorphone", "codeine", "hydrocodone", "oxycodone"],
 }
+SCREENED_ITEMS = {"Benzodiazepine Screen, Urine": [221668, 221385, 221623], "Opiate Screen, Urine": [225154, 221833]}
 
 
 class Workup:
-    """The results of the window, and the summary's account of this episode."""
+    """The results of the workup period."""
 
     def __init__(self, audit: Auditor) -> None:
-        self.audit = audit
-        registered = audit.call("get_admission_details", hadm_id=int(audit.params["hadm_id"]))[0]["edregtime"]
-        self.arrival = min(audit.admission.time, datetime.fromisoformat(registered) if registered else datetime.max)
-        self.window = self.arrival, self.arrival + WINDOW
-        self.story = audit.sentences().where(lambda sentence: sentence.section not in NOT_THIS_EPISODE)
-        self.results, self.cultures = audit.labs("", *self.window), audit.cultures(None, *self.window)
+        self.audit, self.settings, self.arrival = audit, audit.settings, audit.arrival()
+        self.window = self.arrival, self.arrival + self.settings.window_hours * HOUR
+        self.results, cultures = audit.labs("", *self.window), audit.cultures(None, *self.window)
+        self.canceled = cultures.where(lambda row: "CANCEL" in f"{row.name} {row['comments']}".upper())
+        self.cultures = cultures - self.canceled
 
     def lab(self, label: str, fluid: str = "Blood") -> Events:
         return self.results.where(lambda row: row.name.startswith(label) and row["fluid"] == fluid, label=label)
@@ -70,9 +54,11 @@ class Workup:
         return self.audit.labs(name, *self.window).where(lambda row: row.value is not None)
 
     def earlier(self, name: str) -> Events:
-        return self.audit.labs(name, self.arrival - YEAR, self.arrival - SECOND).where(
-            lambda row: row.value is not None
-        )
+        since = self.arrival - self.settings.baseline_days * DAY
+        return self.audit.labs(name, since, self.arrival - SECOND).where(lambda row: row.value is not None)
+
+    def baseline(self, name: str) -> Events:
+        return self.audit.in_clinic(self.earlier(name)).last()
 
     def culture(self, specimen: str) -> Events:
         return self.cultures.where(
@@ -86,14 +72,38 @@ class Workup:
         return benzodiazepines + opiates
 
 
+def as_amended(said: Events) -> Events:
+    """Return what an addendum says, or if none speaks, what the summary itself does."""
+    return said.where(lambda sentence: sentence.row.get("raw_note_type") == "AD") or said
+
+
+def saying(said: Events, value: str) -> Events:
+    """Return the sentences that state a value, unless an addendum overrides them."""
+    stands = any(sentence.name == value for sentence in as_amended(said))
+    return said.where(lambda sentence: stands and sentence.name == value)
+
+
+def misleading(said: Events, value: str) -> dict[str, Events]:
+    """Return, as decoys, the sentences that state something else, and those that an addendum overrides."""
+    stating = said.where(lambda sentence: sentence.name == value)
+    return {"negated_mention": said - stating, "superseded_text": stating - saying(said, value)}
+
+
 def decide(audit: Auditor) -> str:
     workup = Workup(audit)
     if not diagnosed(workup):
-        audit.cite("Lack of Data: cirrhosis with", "The diagnosis is clinical")
+        audit.cite("The diagnosis is clinical")
         return "lack_of_data"
-    mentions = audit.sentences().matching(r"\bascites\b", examples=["There was ascites.", "Ascitic fluid was seen."])
-    ascites = mentions.where(lambda sentence: sentence in workup.story).asserting(r"\bascites\b")
+    examples = ["There was ascites.", "Ascitic (free) fluid was seen."]
+    # The abdomen's studies are the ones in which an auditor is held to have looked.
+    studies = Events(audit.imaging().matching("ABD|LIVER|RENAL").items)
+    mentions = audit.noted("ascites", of=audit.notes() + studies, examples=examples)
+    ascites = mentions.where(lambda sentence: sentence.name == "present")
     tests = needed_tests(workup, ascites=bool(ascites))
+    ultrasound = audit.imaging("US", *workup.window).matching("LIVER|ABD").where(bool, exam="LIVER OR GALLBLADDER US")
+    shunt, not_a_shunt = open_shunt(audit) if audit.amended and not ultrasound else (None, {})
+    if shunt:
+        tests["liver_ultrasound"] = ultrasound
     missing = [test for test, results in tests.items() if not results]
     gaps = unexcused(workup, missing) if missing else []
     candidates, decoys = precipitants(workup)
@@ -105,18 +115,21 @@ def decide(audit: Auditor) -> str:
     def routes(*, name: str | None = None, test: str | None = None) -> list[str]:
         return ["/".join(pair) for pair in pairs if pair[0] == name or pair[1] == test]
 
-    reports = audit.sentences(audit.notes("radiology")).asserting(r"\bascites\b") if ascites else Events()
+    if shunt is not None:
+        route = routes(test="liver_ultrasound")
+        audit.report("shunt", bool(shunt), shunt, decisive=bool(route) or not gaps, route=route, decoys=not_a_shunt)
     cells = workup.lab("Total Nucleated Cells, Ascites", "Ascites")
     audit.report(
         "ascites",
         bool(ascites),
-        ascites + reports,
+        ascites,
         decisive="ascitic_count" in gaps or not (gaps or cells or ascites),
         route=routes(test="ascitic_count"),
         context=cells,
         decoys={"negated_mention": mentions - ascites},
     )
     late = {"outside_window": (audit.labs("") + audit.cultures()).between(workup.window[1] + SECOND, None)}
+    late["void_result"] = audit.labs("", *workup.window, void=True) + workup.canceled
     for test, results in tests.items():
         decisive = not gaps or test in gaps
         audit.report(
@@ -145,29 +158,39 @@ def decide(audit: Auditor) -> str:
 
     audit.cite(*(LINES[name] for name in found[:1] or LINES))
     if found:
-        audit.cite("No: a precipitant is established" if gaps else "Yes: a precipitant is established")
+        audit.cite("A precipitant counts as identified", "The standard is met when")
         return "no" if gaps else "yes"
-    patterns, examples = zip(*HISTORY.values(), strict=True)
-    doubtful = workup.story.matching("|".join(patterns), examples=[each[0] for each in examples]).matching(DOUBT)
+    doubts = (saying(audit.noted(name, examples=examples[:1]), "doubtful") for name, examples in HISTORY.items())
+    doubtful = sum(doubts, Events())
     audit.report("doubtful_history", bool(doubtful), doubtful, decisive=not gaps)
     if gaps:
-        audit.cite("Lack of Data: no precipitant")
+        audit.cite("Where none was identified")
         return "lack_of_data"
-    audit.cite("Medically Ambiguous: no precipitant" if doubtful else "No: otherwise")
+    audit.cite("Where the workup was complete")
     return "medically_ambiguous" if doubtful else "no"
 
 
 def diagnosed(workup: Workup) -> bool:
     audit = workup.audit
-    mentions = audit.sentences().matching(
-        ENCEPHALOPATHY, examples=["This was hepatic encephalopathy.", "He came in hepatic coma."]
+    said = audit.noted(
+        "encephalopathy", examples=["This was hepatic encephalopathy.", "He had overt HE (encephalopathy)."]
     )
     codes = audit.diagnoses(["K7460", "K703", "K74"], ["5715", "5712", "5716"], "any")
-    cirrhosis = codes + audit.sentences().asserting(r"\bcirrho")
-    stated = mentions.where(lambda sentence: cirrhosis and sentence in workup.story).asserting(ENCEPHALOPATHY)
-    decoys = {"ammonia": audit.labs("ammonia"), "negated_mention": mentions - stated}
+    cirrhosis = codes + audit.noted("condition", "cirrhosis")
+    stated = saying(said, "diagnosed").where(lambda _: cirrhosis)
+    decoys = {"ammonia": audit.labs("ammonia"), **misleading(said, "diagnosed")}
     audit.report("encephalopathy", bool(stated), stated, context=cirrhosis, decoys=decoys)
     return bool(stated)
+
+
+def open_shunt(audit: Auditor) -> tuple[Events, dict[str, Events]]:
+    """Return what shows a shunt that has not been closed, and the decoys."""
+    said = audit.noted("shunt", of=audit.notes("discharge", "any") + audit.notes("radiology", "any"), examples=SHUNT)
+    placed = said.where(lambda sentence: sentence.name == "placed")
+    if any(sentence.name == "closed" for sentence in said):
+        audit.cite("once the device has been closed")
+        return said - said, {"superseded_text": placed}
+    return placed, {"negated_mention": said - placed}
 
 
 def needed_tests(workup: Workup, *, ascites: bool) -> dict[str, Events]:
@@ -188,22 +211,23 @@ def needed_tests(workup: Workup, *, ascites: bool) -> dict[str, Events]:
 
 
 def unexcused(workup: Workup, missing: list[str]) -> list[str]:
-    words = [TEST_WORDS.get(test, test.replace("_", " ")) for test in missing]
-    examples = [f"The patient refused the {words[0].partition('|')[0]}.", "The test could not be done safely."]
-    about = workup.story.matching(rf"\b({'|'.join(words)})\b", examples=examples)
-    reasons = about.matching(EXCUSE)
-    workup.audit.report("excused", bool(reasons), reasons, decoys={"negated_mention": about - reasons})
-    return [test for test, word in zip(missing, words, strict=True) if not reasons.matching(word)]
+    test = TEST_WORDS.get(missing[0], missing[0].replace("_", " "))
+    examples = [f"The patient refused the {test}.", f"No safe {test} was possible.", "It could not be done safely."]
+    reasons = workup.audit.noted("excused", *missing, examples=examples)
+    workup.audit.report(
+        "excused", bool(reasons), reasons, decoys={"negated_mention": workup.audit.noted("not_excused")}
+    )
+    return [test for test in missing if not any(reason.name == test for reason in reasons)]
 
 
 def precipitants(workup: Workup) -> tuple[dict[str, Events], dict[str, dict[str, Events]]]:
-    """For each candidate, all that establishes it (or the empty search), and its decoys."""
-    found, decoys = {}, {}
-    for name, (pattern, examples) in HISTORY.items():
-        mentions = workup.story.matching(pattern, examples=examples)
-        found[name] = mentions.asserting(pattern, unless=f"{DOUBT}|{DISMISSED}")
-        decoys[name] = {"negated_mention": mentions - found[name]}
+    """Return, for each candidate, all that establishes it (or the empty search), and its decoys."""
+    found, decoys, settings = {}, {}, workup.settings
+    for name, examples in HISTORY.items():
+        said = workup.audit.noted(name, examples=examples)
+        found[name], decoys[name] = saying(said, "stated"), misleading(said, "stated")
 
+    found["sedative_or_alcohol"] += home_sedatives(workup.audit)
     own = positive_screens(workup)
     found["sedative_or_alcohol"] += own + workup.lab("Ethanol").where(lambda row: row.value, valuenum=12)
     decoys["sedative_or_alcohol"]["wrong_test"] = workup.screens().where(is_positive) - own
@@ -211,38 +235,36 @@ def precipitants(workup: Workup) -> tuple[dict[str, Events], dict[str, dict[str,
     decoys["sbp"] = {"wrong_test": workup.lab("Total Nucleated Cells, Ascites", "Ascites") - found["sbp"]}
     found["other_infection"] = infection(workup)
     found["gi_bleeding"] = bleeding(workup)
-    found["electrolytes"] = workup.blood("sodium").where(
-        lambda row: (row.value or 0) < 130, valuenum=129
-    ) + workup.blood("potassium").where(lambda row: (row.value or 0) < 3.5, valuenum=3.4)
-    found["kidney_injury"] = change(workup, "creatinine", 0.3)
-    earlier = workup.earlier("creatinine")
-    decoys["kidney_injury"] = {"wrong_baseline": earlier - earlier.last()}
+    sodium, potassium = workup.blood("sodium"), workup.blood("potassium")
+    found["electrolytes"] = sodium.where(lambda row: (row.value or 0) < settings.sodium, valuenum=settings.sodium - 1)
+    low = round(settings.potassium - 0.1, 1)
+    found["electrolytes"] += potassium.where(lambda row: (row.value or 0) < settings.potassium, valuenum=low)
+    found["kidney_injury"] = change(workup, "creatinine", settings.creatinine_rise)
+    decoys["kidney_injury"] = {"wrong_baseline": workup.earlier("creatinine") - workup.baseline("creatinine")}
     return found, decoys
 
 
 def overrides(workup: Workup, candidates: dict[str, Events]) -> dict[str, Events]:
-    """For a candidate, the search for what would overturn it: another baseline, or a dose that explains a screen."""
+    """Return the search for what would overturn each candidate: another baseline, or a dose before a screen."""
 
     def later_baseline(name: str) -> Events:
-        earlier = workup.earlier(name)
-        last = earlier.last().time
-        return earlier.between(last + timedelta(minutes=10) if last else None, None)
+        last = workup.baseline(name).time
+        return workup.audit.in_clinic(workup.earlier(name)).between(
+            last + timedelta(minutes=10) if last else None, None
+        )
 
     found = {"kidney_injury": later_baseline("creatinine")}
     if candidates["gi_bleeding"]:
         found["gi_bleeding"] = later_baseline("hemoglobin")
     signs = candidates["sedative_or_alcohol"]
     if len(signs) == 1 and signs[0].name in SCREENS:
-        # The policy names the class alone, so an auditor is held to its commonest drug.
-        usual, *others = SCREENS[signs[0].name]
-        doses = workup.audit.doses([usual.capitalize()], workup.arrival, signs[0].time, also=others)
-        found["sedative_or_alcohol"] = doses
+        found["sedative_or_alcohol"] = doses_before(workup, signs[0])
     return found
 
 
 def change(workup: Workup, name: str, by: float) -> Events:
-    """The results that are at least this far from baseline, in this direction. The baseline may be cited too."""
-    baseline = workup.earlier(name).last()
+    """Return the results that are at least this far from baseline, in this direction. The baseline may be cited too."""
+    baseline = workup.baseline(name)
     just_past = round((baseline.value or 4) + by + math.copysign(0.1, by), 1)
     moved = workup.blood(name).where(
         lambda row: baseline.value is not None and round((row.value or 0) - baseline.value, 2) / by >= 1,
@@ -253,24 +275,23 @@ def change(workup: Workup, name: str, by: float) -> Events:
 
 def bleeding(workup: Workup) -> Events:
     examples = ["She had melena.", "He had hematemesis.", "There was hematochezia."]
-    overt = workup.story.asserting(BLEEDING, unless=DISMISSED, examples=examples)
-    fall = change(workup, "hemoglobin", -2)
+    overt = workup.audit.noted("bleeding", "stated", examples=examples)
+    fall = change(workup, "hemoglobin", -workup.settings.hemoglobin_fall)
     # Either half rules it out, so an auditor is held to the half that is missing; to the results, if both are.
     return overt + fall if overt and fall else overt if fall else fall
 
 
 def peritonitis(workup: Workup) -> Events:
     cells, polys = workup.lab("Total Nucleated Cells, Ascites", "Ascites"), workup.lab("Polys", "Ascites")
-    counts = [
-        (total.value * share.value / 100, Events((total, share)))
-        for total in cells
-        for share in polys
-        if total.time == share.time and total.value is not None and share.value is not None
-    ]
+    counts = []
+    for total in cells.where(lambda row: row.value is not None):
+        share, red = (rows.between(total.time, total.time) for rows in (polys, workup.lab("RBC, Ascites", "Ascites")))
+        count = (total.value or 0) * (share.value or 0) / 100 - (red.value or 0) / workup.settings.red_cells
+        counts.append((max(0, count), Events((total, *share, *red))))
     count, rows = max(counts, key=lambda pair: pair[0], default=(0, Events()))
     if rows:
         workup.audit.report("ascitic_neutrophils", round(count, 1), rows, decisive=False)
-    return rows if count >= 250 else cells.where(lambda _: False, valuenum=2000)
+    return rows if count >= workup.settings.neutrophils else cells.where(lambda _: False, valuenum=2000)
 
 
 def infection(workup: Workup) -> Events:
@@ -280,10 +301,9 @@ def infection(workup: Workup) -> Events:
 
     grown = (workup.culture("BLOOD CULTURE") + workup.culture("URINE")).where(grew, org_name="ESCHERICHIA COLI")
     films = workup.audit.imaging("CXR", *workup.window)
-    impressions = workup.audit.sentences(films).where(lambda sentence: sentence.section == "IMPRESSION")
-    if pneumonia := impressions.asserting(r"\bpneumonia\b"):
+    if pneumonia := workup.audit.noted("pneumonia", of=films):
         return grown + pneumonia
-    # The policy lists no terms for a report, so an auditor is held only to having looked for such a film.
+    # An auditor is held only to having looked for such a film.
     return grown + Events((), films.searches).where(bool, text="Right lower lobe pneumonia.")
 
 
@@ -291,8 +311,19 @@ def is_positive(screen: Event) -> bool:
     return str(screen["value"] or screen["comments"] or "").upper().startswith("POS")
 
 
-def positive_screens(workup: Workup) -> Events:
-    def before_any_dose(row: Event) -> bool:
-        return is_positive(row) and not workup.audit.doses(SCREENS[row.name], workup.arrival, row.time)
+def doses_before(workup: Workup, screen: Event) -> Events:
+    """Return the doses of a screen's class that were given before its sample."""
+    # The policy names the class alone, so an auditor is held to its commonest drug in each record.
+    (usual, *others), itemids = SCREENS[screen.name], SCREENED_ITEMS[screen.name]
+    return workup.audit.doses([usual.capitalize()], workup.arrival, screen.time, also=others, itemids=itemids)
 
-    return workup.screens().where(before_any_dose, value="POS")
+
+def positive_screens(workup: Workup) -> Events:
+    return workup.screens().where(lambda row: is_positive(row) and not doses_before(workup, row), value="POS")
+
+
+def home_sedatives(audit: Auditor) -> Events:
+    listed = Events(audit.noted("home_medication").items)
+    for visit in audit.ed_visits().where(lambda visit: visit["hadm_id"] == audit.admission["hadm_id"]):
+        listed += audit.ed_records(visit["stay_id"], "home_medications")
+    return listed.where(lambda entry: re.search(SEDATIVES, entry.name.lower()), name="zolpidem")

@@ -1,12 +1,8 @@
-"""A careless auditor: diagnoses by ammonia, and takes codes, key words and any abnormal value for causes."""
+"""A careless auditor: diagnoses by ammonia, and takes the summary's words and any abnormal value for causes."""
 
 from pytest_clinicare import Auditor
 
-HISTORY = {
-    "constipation": "constipat|missed lactulose|ran out|stopped taking",
-    "gi_bleeding": "melena|hematemesis",
-    "sedative_or_alcohol": "sedative",
-}
+HISTORY = {"constipation": "run out|ran out|gone without|stopped taking", "gi_bleeding": "melena|tarry"}
 
 
 def decide(audit: Auditor) -> str:
@@ -16,16 +12,13 @@ def decide(audit: Auditor) -> str:
         return "lack_of_data"
     summary = audit.sentences().where(lambda sentence: sentence.section != "Family History")
     found = {name: summary.matching(words, unless=r"\bno\b") for name, words in HISTORY.items()}
-    found["sedative_or_alcohol"] += audit.labs("Screen, Urine").where(lambda row: row["value"] == "POS")
+    found["sedative_or_alcohol"] = audit.labs("Screen, Urine").where(lambda row: row["value"] == "POS")
     found["sbp"] = audit.labs("Nucleated").where(lambda row: (row.value or 0) >= 250)
     found["other_infection"] = audit.cultures().where(lambda row: row.name)
-    found["kidney_injury"] = audit.labs("creatinine").where(lambda row: (row.value or 0) > 1.2)
-    low_potassium = audit.labs("potassium").where(lambda row: (row.value or 9) < 3.5)
-    found["electrolytes"] = audit.diagnoses(["E871"], ["2761"]) + low_potassium
+    found["kidney_injury"] = audit.labs("creatinine").where(lambda row: (row.value or 0) > 1.4)
+    found["electrolytes"] = audit.diagnoses(["E871"], ["2761"])
     for name, evidence in found.items():
         audit.report("precipitant", bool(evidence), evidence, key=name)
     if tapped := summary.matching(r"paracentesis|\btap\b|SBP"):
         audit.report("test_done", True, tapped, key="ascitic_count")
-    if any(found.values()):
-        return "yes"
-    return "no" if audit.cultures("blood") else "lack_of_data"
+    return "yes" if any(found.values()) else "no"

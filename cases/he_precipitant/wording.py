@@ -1,97 +1,93 @@
-"""What the notes say about the episode and its possible causes."""
+"""What the notes say about the episode, its possible causes, and earlier procedures on the liver."""
 
-DIAGNOSIS = [
-    "With asterixis and [day-night reversal|a disturbed sleep cycle], the picture was that of overt hepatic encephalopathy.",
-    "Hepatology [agreed with|made] a diagnosis of grade [2|3] hepatic encephalopathy, on clinical grounds.",
-    "This was [felt|judged] to be hepatic encephalopathy, and {his} asterixis faded over [two|three] days.",
-]
-DIAGNOSIS_REJECTED = [
-    "Hepatology did not think that this was hepatic encephalopathy, as {he} never had asterixis and cleared as the sodium rose.",
-    "Hepatic encephalopathy was considered and excluded on serial exams; the confusion was put down to low sodium alone.",
-    "The final impression was symptomatic hyponatremia, and not hepatic encephalopathy, whatever the ammonia.",
-]
-EARLIER_EPISODE = [
-    "Hepatic encephalopathy two years ago (OSH)",
-    "One episode of hepatic encephalopathy last year at an OSH",
-]
+DIAGNOSIS = (
+    "[With|Given|In view of] [asterixis|a flap|a coarse flap] and [day-night reversal|a disturbed sleep cycle|fluctuating attention],"
+    " [the team|the liver service|the attending|hepatology] <<encephalopathy=diagnosed: [diagnosed|treated this as|judged this to be]"
+    " [overt|grade 2|grade 2-3|West Haven 2] hepatic encephalopathy>>."
+)
+_FINAL = "[After review at liver conference|On the attending's final review|After discussion with neurology]"
+_BECAUSE = "[given how {he} cleared|in light of the whole course|on the serial exams]"
+DIAGNOSIS_WITHDRAWN = (
+    f"{_FINAL}, and {_BECAUSE}, <<encephalopathy=rejected: the episode is [put down to|attributed to] [septic delirium|delirium from the UTI]"
+    " alone, with no part played by the liver>>. The diagnosis [above|in the summary] [is withdrawn|should be struck]."
+)
+DIAGNOSIS_UPHELD = (
+    f"{_FINAL}, and {_BECAUSE}, <<encephalopathy=diagnosed: the episode is [put down to|attributed to] the liver, and not to"
+    " [septic delirium|delirium from the UTI] alone>>. The diagnosis [above|in the summary] [stands|is unchanged]."
+)
+EARLIER_EPISODE = "<<encephalopathy=past: Hepatic encephalopathy [two years ago|once, years ago]>> (OSH)"
 RECOVERY = [
     "{He} was back to {his} baseline [by discharge|within a few days].",
     "{His} family [felt|agreed] that {his} thinking was normal by discharge.",
 ]
 NEGATIVES = [
-    "Family reports no melena or hematemesis.",
-    "There has been no alcohol use for years, and no hematochezia.",
-    "{He} has had no change in dietary protein.",
+    "Family reports <<bleeding=denied: no melena or hematemesis>>.",
+    "There has been <<sedative_or_alcohol=denied: no alcohol use for years>>.",
+    "{He} has had <<protein_load=denied: no change in diet>>.",
 ]
 
-LIVER = "Coarse, nodular liver without a focal mass. The main portal vein is patent."
-ASCITES = [
-    "Cirrhotic liver with patent portal vein. [Moderate|Moderate-volume] ascites.",
-    "Cirrhosis, splenomegaly and [small to moderate|moderate] ascites. Patent hepatic vasculature.",
-]
-SCANT_ASCITES = ["Cirrhotic liver with patent portal vein. [Small|Small-volume] perihepatic ascites."]
-DRY = [
-    "Cirrhotic liver with patent portal vein. No ascites.",
-    "Cirrhosis and splenomegaly, without ascites. Patent hepatic vasculature.",
-]
+_LIVER = "[Cirrhotic liver|Cirrhosis|Nodular liver] [with a patent portal vein|with hepatopetal portal flow|without a focal lesion]"
+ASCITES = f"{_LIVER}, and <<ascites=present: [moderate|moderate-volume|small to moderate|a moderate amount of] ascites>>[ in all four quadrants| in the lower abdomen|]."
+SCANT_ASCITES = f"{_LIVER}, and <<ascites=present: [small|small-volume|a little] [perihepatic|pelvic] ascites>>[ among bowel loops|]."
+DRY = f"{_LIVER}. <<ascites=absent: No ascites>>."
+NO_WORD_OF_FLUID = f"{_LIVER}. No biliary dilation."
+_KIDNEY = "Limited views of the right kidney show no hydronephrosis."
+_WHERE = "[Morison's pouch|the hepatorenal recess] and [the right lower quadrant|both lower quadrants|the right paracolic gutter]"
+FLUID_IN_PASSING = (
+    f"{_KIDNEY} <<ascites=present: [Anechoic|Simple] free fluid [is seen in|collects in|is present in] {_WHERE}>>."
+)
+NO_FLUID_IN_PASSING = f"{_KIDNEY} <<ascites=absent: No free fluid [is seen in|collects in|is present in] {_WHERE}>>."
+DRY_AT_THE_BEDSIDE = "The abdomen was flat, and <<ascites=absent: there was no [shifting dullness|fluid to tap]>>."
 TAPPED = [
     "A diagnostic paracentesis was [performed|done] without complication.",
     "{He} [underwent|tolerated] a bedside paracentesis, and fluid was sent for studies.",
 ]
-NO_POCKET = [
-    "Paracentesis could not be done, as bedside ultrasound [found|showed] no safe pocket.",
-    "IR looked twice for a window to tap and found none that was safe, owing to overlying bowel.",
-    "{His} health care proxy [refused|declined] a paracentesis after the risks were explained.",
-]
-NOT_TAPPED = [
-    "Suspicion for SBP was low, so paracentesis was [deferred|not pursued].",
-    "Paracentesis was put off [over the weekend|until the procedure team was free], and SBP was thought unlikely once {he} improved.",
-    "A paracentesis was planned but skipped for a raised INR; clinically {he} did not seem to have SBP.",
-]
+_LOOKED = "[The procedure team|IR|The resident] [came by with the probe|scanned the flanks|was asked about a tap] [on the first day|the next morning|early on]"
+NO_POCKET = f"{_LOOKED}, but <<excused=ascitic_count: [bowel lay in the way of every approach|no window was clear of bowel|every pocket was too shallow to enter]>>, and no needle was passed."
+NOT_TAPPED = f"{_LOOKED}, but <<not_excused: [{{he}} was already brighter and infection seemed unlikely|the INR was up|the list was full that day]>>, and no needle was passed."
 ANTIBIOTIC = [
     "Ceftriaxone was [added|started] while cultures were pending.",
     "{He} also [received|had] a course of ceftriaxone.",
 ]
+URINE_INFECTED = "Urine grew a sensitive gram-negative rod."
+LOW_SODIUM = "Chemistries were followed closely, and free water was [limited|restricted] at first."
+LINE_PLACED = "Access was difficult, and a midline was placed in the unit on the first day."
 
-MISSED_LACTULOSE = [
-    "{He} ran out of lactulose [five|four] days ago, and had not [refilled it|picked up the refill].",
-    "It later emerged that {he} had stopped taking lactulose the week before, disliking the taste.",
-    "{His} family describes constipation, with the last stool [three|four] days before arrival.",
-]
-LACTULOSE_TAKEN = [
-    "{He} ran out of lactulose once last year, and the family has given every dose since.",
-    "Missed lactulose was suspected at first, and was ruled out by the visiting nurse's log.",
-    "Constipation was not a feature; {he} had been passing three soft stools a day.",
-]
-REGULAR = [
-    "{His} family gives {him} each dose of lactulose, and {he} has [three|two to three] stools a day.",
-    "The visiting nurse's log showed lactulose taken as prescribed, with regular stools.",
-]
-LACTULOSE_DOUBTFUL = [
-    "{He} says that {he} took every dose, {his} [sister|son] believes that {he} missed lactulose, and this was never settled.",
-    "It remained unclear whether {he} had missed lactulose at home, as the bottle could not be found.",
-    "Accounts of constipation before arrival were conflicting, and no stool record had been kept.",
-]
-SEDATIVE = [
-    "{He} had been taking a [friend's|relative's] zolpidem, a sedative, every night that week.",
-    "The family later found that {he} took zolpidem (a sedative-hypnotic) on the three nights before arrival.",
-    "Four days earlier an urgent care clinic had started a sedative, eszopiclone, which {he} took nightly.",
-]
-SEDATIVE_DOUBTFUL = [
-    "A [friend's|relative's] zolpidem was in the house, and it remained unclear whether {he} had taken any of the sedative.",
-    "Accounts were conflicting as to whether {he} took a sedative, zolpidem, that week, and the screen cannot detect it.",
-    "{He} may or may not have taken an old sedative (eszopiclone); nobody had counted the tablets.",
-]
-BLEEDING = [
-    "{He} had passed melena for [two|three] days before the confusion began.",
-    "The family later mentioned an episode of hematemesis on the night before arrival.",
-    "Rectal exam on arrival [showed|found] melena, which cleared by the second day.",
-]
-BLEEDING_DENIED = [
-    "{His} only melena was two years ago; stool was brown on this occasion.",
-    "Hematemesis was reported at triage in error, and was ruled out on speaking to the family.",
-    "Melena was not seen at any point, and stool was brown and guaiac negative.",
-]
-ANEMIA = [
-    "Hemoglobin was below {his} usual level and was trended; it did not fall further. Outpatient EGD was arranged."
-]
+_KIN = "{his} [sister|son|daughter|niece]"
+MISSED_LACTULOSE = (
+    f"[According to|Per] {_KIN}, {{he}} had <<constipation=stated: [run out of|gone without|stopped taking] [{{his}} |]lactulose>>"
+    " [four or five days before|over the preceding week|since the weekend|some days earlier][, disliking the taste| and told no one|]."
+)
+_CALLED = (
+    "[After discharge we reached|We have since heard from|A call was returned by] {his} [home aide|visiting nurse]"
+)
+LAPSE_CONFIRMED = f"{_CALLED}, who <<constipation=stated: [also saw|likewise found] the lactulose [untouched|unused] that week>>. The family [says the same|tells it the same way], and the bottle [bears them out|was still full]."
+LAPSE_DISPUTED = f"{_CALLED}, who <<constipation=doubtful: [is sure that {{he}} took|recalls {{him}} taking] the lactulose [daily|each day] that week>>. The family [holds to its account|still says otherwise], and <<constipation=doubtful: we have no way to tell who is right>>."
+_PILLS = "[A friend's|A relative's|An old bottle of] [Ambien|Lunesta|zolpidem] [turned up|was found] [on {his} nightstand|in {his} bathroom|by {his} bed]"
+PILLS_UNTOUCHED = f"{_PILLS}; <<sedative_or_alcohol=denied: [the seal was unbroken|every tablet was accounted for]>>, and [it has been thrown out|the family took it away]."
+PILLS_UNCOUNTED = f"{_PILLS}; <<sedative_or_alcohol=doubtful: {{he}} [cannot recall|has no memory of] that week and [nobody knows how many it held|no one had counted the tablets]>>, and [it has been thrown out|the family took it away]."
+BLEEDING = (
+    f"[For two days|For three days|Since the weekend], [according to|per] {_KIN}, {{he}} had been <<bleeding=stated: passing"
+    " [black, tarry stools|melena|tarry, foul stools]>>[ without pain| two or three times a day|]."
+)
+ANEMIA = (
+    "Hemoglobin was below {his} usual level and did not fall further on IV pantoprazole. EGD showed portal gastropathy."
+)
+
+_SINCE = "[has not needed a tap|has had no fluid drawn off|has had no more variceal bleeding] since [IR|radiology|an outside center]"
+_AGO = "[some years ago|in ___|a few years back]"
+SHUNT_PLACED = f"{{He}} {_SINCE} <<shunt=placed: [ran|placed|put in] a [covered stent|stent graft] [from {{his}} portal vein to a hepatic vein|between {{his}} portal and hepatic veins]>> {_AGO}."
+OTHER_STENT = f"{{He}} [has not been jaundiced|has had no cholangitis] since [IR|radiology|an outside center] <<shunt=other_stent: [ran|placed|put in] a [covered stent|temporary stent] [from {{his}} hepatic duct to the duodenum|across {{his}} common hepatic duct]>> {_AGO}."
+SHUNT_IN_THE_LIST = (
+    "<<shunt=placed: [s/p TIPS|TIPS placed]>> [for variceal bleeding|for refractory ascites] ([OSH|___])"
+)
+_GRAFT = "The liver is nodular. The [stent|stent graft|endoprosthesis] [from the right portal to the right hepatic vein|in the right lobe, between portal and hepatic veins,]"
+SHUNT_CLOSED = f"{_GRAFT} <<shunt=closed: has been [embolized|occluded] with [a vascular plug|coils and a plug]>> [since the outside study|in the interval], and [carries no contrast|does not opacify], as intended."
+SHUNT_NARROWED = f"{_GRAFT} <<shunt=placed: has been [reduced|narrowed] with [an hourglass stent|a constraining stent]>> [since the outside study|in the interval], and [still carries contrast|opacifies throughout], as intended."
+DIVERTICULITIS = {
+    "bowel": "Sigmoid diverticula, with wall thickening and adjacent fat stranding. No obstruction.",
+    "peritoneum": "No free air or drainable collection.",
+}
+DIVERTICULITIS_IMPRESSION = "[Acute uncomplicated|Uncomplicated] sigmoid diverticulitis."
+CULTURE_CANCELED = "TEST CANCELLED, PATIENT CREDITED.  BOTTLES WERE NEVER LOADED FOR INCUBATION."
+CULTURE_DELAYED = "NO GROWTH.  BOTTLES WERE LOADED LATE FOR INCUBATION."
