@@ -149,7 +149,7 @@ def revised_shunt(patient: Patient, variant: str) -> Plan:
     episode.infect_urine()
     episode.ceftriaxone()
     episode.say(wording.URINE_INFECTED)
-    return episode.plan("other_infection", shunt=not is_closed)
+    return episode.plan("other_infection", shunt=True, shunt_closed=is_closed)
 
 
 @twins(

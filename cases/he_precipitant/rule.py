@@ -17,6 +17,7 @@ HISTORY = {
     "protein_load": ["There was a protein load.", "He ate a lot of meat."],
 }
 SHUNT = ["He had a TIPS placed.", "A portosystemic shunt (stent) joins the portal and hepatic veins."]
+CLOSURE = ["The TIPS was occluded with a plug.", "The portal stent (shunt) has been embolized."]
 CULTURE_TESTS = {"BLOOD CULTURE": "Blood Culture, Routine", "URINE": "URINE CULTURE"}
 TEST_WORDS = {"ascitic_count": "paracentesis", "liver_ultrasound": "ultrasound"}
 # The policy's line for each precipitant.
@@ -101,8 +102,9 @@ def decide(audit: Auditor) -> str:
     ascites = mentions.where(lambda sentence: sentence.name == "present")
     tests = needed_tests(workup, ascites=bool(ascites))
     ultrasound = audit.imaging("US", *workup.window).matching("LIVER|ABD").where(bool, exam="LIVER OR GALLBLADDER US")
-    shunt, not_a_shunt = open_shunt(audit) if audit.amended and not ultrasound else (None, {})
-    if shunt:
+    may_need_one = audit.amended and not ultrasound
+    stents, closed = shunt_history(audit) if may_need_one else (Events(), Events())
+    if not closed and any(sentence.name == "placed" for sentence in stents):
         tests["liver_ultrasound"] = ultrasound
     missing = [test for test, results in tests.items() if not results]
     gaps = unexcused(workup, missing) if missing else []
@@ -115,9 +117,8 @@ def decide(audit: Auditor) -> str:
     def routes(*, name: str | None = None, test: str | None = None) -> list[str]:
         return ["/".join(pair) for pair in pairs if pair[0] == name or pair[1] == test]
 
-    if shunt is not None:
-        route = routes(test="liver_ultrasound")
-        audit.report("shunt", bool(shunt), shunt, decisive=bool(route) or not gaps, route=route, decoys=not_a_shunt)
+    if may_need_one:
+        report_shunt(audit, stents, closed, routes(test="liver_ultrasound"), is_complete=not gaps)
     cells = workup.lab("Total Nucleated Cells, Ascites", "Ascites")
     audit.report(
         "ascites",
@@ -183,14 +184,20 @@ def diagnosed(workup: Workup) -> bool:
     return bool(stated)
 
 
-def open_shunt(audit: Auditor) -> tuple[Events, dict[str, Events]]:
-    """Return what shows a shunt that has not been closed, and the decoys."""
-    said = audit.noted("shunt", of=audit.notes("discharge", "any") + audit.notes("radiology", "any"), examples=SHUNT)
-    placed = said.where(lambda sentence: sentence.name == "placed")
-    if any(sentence.name == "closed" for sentence in said):
-        audit.cite("once the device has been closed")
-        return said - said, {"superseded_text": placed}
-    return placed, {"negated_mention": said - placed}
+def shunt_history(audit: Auditor) -> tuple[Events, Events]:
+    """Return all that is said of a shunt or a stent, and what shows that a shunt was closed."""
+    notes = audit.notes("discharge", "any") + audit.notes("radiology", "any")
+    return audit.noted("shunt", of=notes, examples=SHUNT), audit.noted("shunt", "closed", of=notes, examples=CLOSURE)
+
+
+def report_shunt(audit: Auditor, said: Events, closed: Events, route: list[str], *, is_complete: bool) -> None:
+    """Report the shunt. One that was closed needs no ultrasound, so its closure is then all that must be shown."""
+    placed = said.where(lambda sentence: sentence.name != "other_stent")
+    decisive = bool(route) or is_complete
+    decoys = {"negated_mention": said - placed}
+    audit.report("shunt", bool(placed), placed, decisive=decisive and not closed, route=route, decoys=decoys)
+    if placed:
+        audit.report("shunt_closed", bool(closed), closed, decisive=decisive, route=route, context=placed)
 
 
 def needed_tests(workup: Workup, *, ascites: bool) -> dict[str, Events]:

@@ -10,7 +10,7 @@ NEGATIVES = [
     "No sick contacts or recent travel are known. There is no report of orthopnea, calf pain, abdominal pain, urinary symptoms, headache, stiff neck, rash or falls, and no witnessed aspiration.",
 ]
 
-_THEN = "[On arrival|In the ED|At triage|When first seen|On presentation]"
+_THEN = "[On arrival|In the ED|At triage|When first seen|On presentation|On reaching the hospital|With the triage nurse|At the first ED assessment]"
 _KIN = "[daughter|son|sister|niece]"
 CLEAR = (
     f"{_THEN} {{he}} was <<mental=clear: [fully oriented|oriented x3|mentating normally|clear-headed]>>[ though tired| despite the fever|], and"
@@ -18,7 +18,7 @@ CLEAR = (
 )
 CONFUSED = (
     f"{_THEN} {{he}} <<mental=confused: [could not give the month or say where {{he}} was|answered questions wide of the mark|"
-    "gave muddled answers about the date and place|seemed disoriented to place and date]>>, [which is not like {him}|"
+    "gave muddled answers about the date and place|seemed disoriented to place and date]>>[ despite prompting| on repeated asking|], [which is not like {him}|"
     "although {he} is normally sharp|a change from {his} last visit|which had not been noted before]."
 )
 _LATER = "[Correction to the HPI|Clarification of the history|Amendment after a call from the family]."
@@ -31,8 +31,10 @@ QUOTED_SCORE = [
     "<<quoted_score: CURB-65 was [listed|entered] as SCORE>> in the admitting note.",
 ]
 
-TO_WARD = "{He} [went from the ED to|was admitted to|was given a bed on] [the medical floor|a general medicine ward|the floor][ on nasal cannula| on low-flow oxygen|]."
-TO_ICU = "{He} [went from the ED to|was admitted to|was given a bed in] the [MICU|ICU|medical ICU], and [later moved to the floor|was called out on the second or third day|came out to the ward afterwards]."
+_NEXT = "[After the first doses|Once antibiotics were running|After a few hours downstairs|Following the ED workup|With treatment under way|When a bed came free]"
+_SENT = "{he} [went to|was admitted to|was taken to|was sent up to|moved to]"
+TO_WARD = f"{_NEXT}, {_SENT} [the medical floor|a general medicine ward|the floor|a ward bed][ on nasal cannula| on low-flow oxygen|][, with q4h vitals|, with spot oximetry|]."
+TO_ICU = f"{_NEXT}, {_SENT} the [MICU|ICU|medical ICU], and [later moved to the floor|was called out on the second or third day|came out to the ward afterwards]."
 TO_TELEMETRY = "{He} [went from the ED to|was admitted to] a cardiology bed <<reason=no_reason: as general medicine [was full|had none open]>>."
 OXYGEN = "Oxygen was [titrated to {his} saturation|adjusted as needed], and [then weaned off|was off before discharge]."
 MIND_CLEARED = "{He} was [conversing|talking] sensibly [well before discharge|by the middle of the stay]."
