@@ -249,11 +249,11 @@ def had_earlier_overdose(review: Review) -> bool:
     notes = audit.notes("discharge", "any")
     shown = audit.noted("revived", "patient", of=notes, examples=REVIVED)
     shown += Events(tuple(code for code in audit.diagnoses(*POISONING, hadm_id="any") if code.time < arrival))
-    visits = {visit["stay_id"]: visit.time for visit in audit.ed_visits() if visit.time < arrival}
-    for row in audit.call("get_diagnosis_history"):
-        is_poisoning = row["icd_code"].startswith(tuple(POISONING[row["icd_version"] == 9]))
-        if is_poisoning and row["source"] != "inpatient" and row["encounter_id"] in visits:
-            shown += Events((Event(row["ref"], visits[row["encounter_id"]], row=row),))
+    for visit in (visit for visit in audit.ed_visits() if visit.time < arrival and not visit["hadm_id"]):
+        [details] = audit.call("get_ed_visit_details", stay_id=visit["stay_id"])
+        for row in details["ed_diagnoses"]:
+            if row["icd_code"].startswith(tuple(POISONING[row["icd_version"] == 9])):
+                shown += Events((Event(row["ref"], visit.time, row=row),))
     review.note(
         "earlier_overdose", bool(shown), shown, decoys={"negated_mention": audit.noted("revived", "other", of=notes)}
     )
