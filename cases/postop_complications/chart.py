@@ -1,272 +1,188 @@
 """Charts with one colectomy, and the complication or ordinary setback that followed it."""
 
-from datetime import datetime, timedelta
-from typing import Any
-
 from pytest_clinicare import Patient, Plan, twins
 
 from . import wording
-
-CHEMISTRY = (
-    *("sodium", "potassium", "chloride", "bicarbonate", "anion_gap", "bun", "creatinine", "glucose"),
-    *("calcium", "magnesium", "phosphate"),
-)
-OPERATIONS = {"sigmoid_cancer": "sigmoidectomy", "right_colon_cancer": "right_colectomy", "perforation": "hartmann"}
-
-
-class Recovery:
-    """An admission with an operation at `began`. Every draw is made here, before the twins part ways."""
-
-    def __init__(
-        self, patient: Patient, problem: str | None = None, *, icu: bool = False, wait: float = 0, baseline: bool = True
-    ) -> None:
-        patient.lacks("atrial_fibrillation", "coronary_disease", "ckd3", "iron_deficiency")
-        self.creatinine = patient.between(0.8, 1.1, 1)
-        patient.usual(creatinine=self.creatinine)
-        problem = problem or patient.choose("sigmoid_cancer", "right_colon_cancer")
-        self.stay = stay = patient.admit(problem, days=patient.between(8, 9) + wait // 24)
-        self.began = stay.at(hours=wait, minutes=patient.between(130, 200))
-        stay.procedure(OPERATIONS[problem], self.began)
-        if patient.choose(True, False, False) or icu:
-            stay.icu(self.at(4), self.at(100 if icu else 28))
-        patient.clinic(patient.today - timedelta(days=patient.between(7, 20), hours=-10), creatinine=self.creatinine)
-        stay.give("cefazolin", self.at(-0.5))
-        stay.give("metronidazole", self.at(-0.6))
-        stay.skip("heparin_sc", start=self.at(-1), end=self.at(8))
-        stay.trend("wbc", (self.at(20), 11.5), (self.at(70), 8.5))
-        stay.write(*patient.choose(*wording.ELSEWHERE), decoy="negated_mention")
-        stay.write("course", wording.KIDNEYS, title=["GU", "Renal"])
-        self.values: dict[str, Any] = {}
-        if baseline:
-            self.baseline(self.creatinine)
-
-    def at(self, hours: float) -> datetime:
-        return self.began + timedelta(minutes=round(hours * 60))
-
-    def on(self, day: int, hour: float = 13.25) -> datetime:
-        """A time on a postoperative day."""
-        return self.began.replace(hour=0, minute=0) + timedelta(days=day, hours=hour)
-
-    def baseline(self, level: float) -> None:
-        self.stay.lab("creatinine", self.at(-1.6), level)
-        self.values["baseline_creatinine"] = level
-
-    def no_baseline(self) -> None:
-        self.stay.skip(*CHEMISTRY, end=self.at(1))
-        self.values["baseline_creatinine"] = None
-
-    def shows(self, finding: str, text: list[str], title: list[str], value: str = "present") -> None:
-        self.stay.write("course", text, title=title, supports=finding)
-        self.values[finding] = value
-
-    def only(self, finding: str, text: list[str], title: list[str], decoy: str = "ordinary_change") -> None:
-        self.stay.write("course", text, title=title, decoy=decoy)
-        self.values[finding] = "none"
-
-    def anticoagulate(self, patient: Patient) -> None:
-        dose = round(patient.weight, -1)
-        self.stay.skip("heparin_sc", start=self.on(4))
-        self.stay.prescribe("heparin_sc", self.at(9), self.on(4))
-        self.stay.prescribe("enoxaparin", self.on(4, 17), dose=dose, frequency="Q12H")
-        self.stay.write("discharge_medications", f"Enoxaparin Sodium {dose:g} mg SC Q12H")
-
-    def duplex(self, patient: Patient, *, clot: bool) -> None:
-        self.stay.write("course", wording.SWOLLEN_LEG, title=wording.BLOOD)
-        self.stay.image(
-            "us_leg_veins",
-            self.on(4),
-            indication=wording.LEG_INDICATION,
-            findings={"veins": wording.DVT_FINDING} if clot else None,
-            impression=wording.DVT if clot else wording.NO_DVT,
-            supports="thromboembolism" if clot else (),
-            decoy=None if clot else "negated_mention",
-        )
-        self.values["thromboembolism"] = "present" if clot else "none"
-        if clot:
-            self.anticoagulate(patient)
-        else:
-            self.stay.write("discharge_medications", "Enoxaparin Sodium 40 mg SC DAILY for 28 days")
-
-    def scan(self, report: list[str] | None) -> None:
-        """A CT on day 5, with a collection that is drained if there is a report for it, and bland if not."""
-        self.stay.write("course", wording.FEVER, title=wording.GUT)
-        fluid = "Thick-walled collection containing gas." if report else "Trace free air and a little simple fluid."
-        self.stay.image(
-            "ct_abdomen",
-            self.on(5, 10.5),
-            indication="Abdominal pain after colectomy",
-            findings={"bowel": "Changes of recent colectomy. No obstruction.", "peritoneum": fluid},
-            impression=report or wording.BLAND_REPORT,
-            supports="leak" if report else (),
-            decoy=None if report else "ordinary_change",
-        )
-        if report:
-            self.stay.procedure("drain", self.on(5))
-            self.stay.prescribe("meropenem", self.on(5, 14))
-            self.stay.skip("piperacillin_tazobactam", start=self.on(5, 14))
-            self.shows("leak", wording.DRAINED, wording.GUT)
-        else:
-            self.stay.prescribe("famotidine", self.on(5, 14), frequency="BID")
-            self.only("leak", wording.LEFT_ALONE, wording.GUT)
-
-    def plan(self, **values: Any) -> Plan:
-        return Plan(self.stay, self.values | values, {"procedure_time": self.began})
-
-
-@twins("Whether the gut's pause was prolonged.", prolonged_ileus="yes", brief_ileus=("no", "ordinary_change"))
-def ileus(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    recovery.stay.code("ileus")
-    if variant == "prolonged_ileus":
-        recovery.shows("ileus", wording.ILEUS, wording.GUT)
-    else:
-        recovery.only("ileus", wording.SLOW_GUT, wording.GUT)
-    return recovery.plan()
+from .chart_recovery import CHEMISTRY, Recovery
 
 
 @twins(
-    "Whether the incision drained pus. Neither chart has a code.",
-    uncoded_wound_infection=("yes", "billing_code"),
-    harmless_wound_change="no",
+    "Whether the summary of a readmission for something else shows pus from the incision, or serum.",
+    hazards=("distant_note", "passing_mention", "no_key_word", "negated_mention"),
+    large=True,
+    pus_at_readmission=("yes", "billing_code"),
+    serum_at_readmission="no",
 )
 def wound(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    if variant == "uncoded_wound_infection":
-        recovery.shows("site_infection", wording.PUS, wording.WOUND)
-    else:
-        recovery.only("site_infection", wording.SEROMA, wording.WOUND)
-    return recovery.plan()
-
-
-@twins("Whether the duplex found a deep clot.", deep_clot="yes", no_deep_clot=("no", "negated_mention"))
-def leg_clot(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    recovery.duplex(patient, clot=variant == "deep_clot")
-    recovery.stay.write("course", wording.CLOT_FEARED, title=wording.BLOOD, decoy="negated_mention")
-    return recovery.plan()
-
-
-@twins("Whether a collection was a leak or bland fluid.", leak_drained="yes", bland_fluid=("no", "ordinary_change"))
-def collection(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient, "sigmoid_cancer")
-    recovery.stay.code("digestive_complication")
-    recovery.scan(wording.LEAK_REPORT if variant == "leak_drained" else None)
-    return recovery.plan()
+    recovery, is_pus = Recovery(patient, "right_colon_cancer"), variant == "pus_at_readmission"
+    recovery.stay.write("course", wording.SMOOTH)
+    later = recovery.readmit("dehydration", patient.between(15, 21))
+    later.write("course", wording.PUS if is_pus else wording.SERUM, under="routine")
+    return recovery.plan(site_infection="present" if is_pus else "none", readmitted=True)
 
 
 @twins(
-    "Whether the blood ordered for a bleed was given.",
-    bleed_transfused="yes",
-    blood_only_ordered=("no", "order_as_administration"),
+    "Whether an admission for pneumonia began just inside the period of surveillance, or after it.",
+    hazards=("other_encounter", "window_edge", "negated_mention", "lookalike_item"),
+    large=True,
+    pneumonia_within_the_period=("yes", "outside_window"),
+    pneumonia_after_the_period="no",
+)
+def late_pneumonia(patient: Patient, variant: str) -> Plan:
+    recovery, is_within = Recovery(patient), variant == "pneumonia_within_the_period"
+    recovery.stay.write("course", wording.SMOOTH)
+    later = recovery.readmit("pneumonia", patient.settings.window_days + (-1 if is_within else 2))
+    later.write("hpi", wording.COUGH, replace=True)
+    return recovery.plan(respiratory="present" if is_within else "none", readmitted=is_within)
+
+
+@twins(
+    "Whether the addendum to an abdominal CT finds a clot at the lung base, or an artifact.",
+    hazards=("addendum", "no_key_word", "copied_forward", "billing_code"),
+    overread_finds_a_clot="yes",
+    overread_finds_an_artifact=("no", "presenting_illness"),
+)
+def lung_base(patient: Patient, variant: str) -> Plan:
+    recovery, is_clot = Recovery(patient, "perforation"), variant == "overread_finds_a_clot"
+    recovery.stay.code("peritonitis")
+    recovery.says(f"{wording.BELLY_PAIN} {wording.LEFT_ALONE}")
+    recovery.scan(
+        wording.BLAND_REPORT,
+        "Trace free air and a little simple fluid.",
+        addendum=wording.CLOT_AT_THE_BASE if is_clot else wording.BLUR_AT_THE_BASE,
+        addendum_hours=patient.between(170, 220),
+    )
+    return recovery.plan(thromboembolism="present" if is_clot else "none")
+
+
+@twins(
+    "Whether an old summary shows that the arrhythmia which the surgeons called new had happened before.",
+    hazards=("distant_note", "no_key_word", "passing_mention", "order_vs_done"),
+    large=True,
+    first_arrhythmia="yes",
+    arrhythmia_not_new=("no", "negated_mention"),
+)
+def old_rhythm(patient: Patient, variant: str) -> Plan:
+    recovery, is_new = Recovery(patient), variant == "first_arrhythmia"
+    old = recovery.history[int(patient.between(5, 15))]
+    old.write("hpi", wording.ONLY_JITTERS if is_new else wording.SHOCKED, in_passing=True)
+    recovery.fibrillates(given=True)
+    return recovery.plan(arrhythmia="present" if is_new else "none", earlier_arrhythmia=not is_new)
+
+
+@twins(
+    "Whether the second of two units of red cells went in, or was stopped at once.",
+    hazards=("route_or_dose", "lookalike_item", "calculation", "order_vs_done", "billing_code"),
+    both_units_given="yes",
+    second_unit_stopped=("no", "order_as_administration"),
 )
 def bleed(patient: Patient, variant: str) -> Plan:
     patient.usual(hemoglobin=11.4)
-    recovery = Recovery(patient, icu=True)
-    stay, given = recovery.stay, variant == "bleed_transfused"
-    stay.trend("hemoglobin", (recovery.began, 11.4))
-    stay.lab("hemoglobin", recovery.on(1, 11), patient.between(7.5, 7.9, 1))
+    recovery, is_enough = Recovery(patient, icu=True), variant == "both_units_given"
+    stay, little = recovery.stay, patient.between(25, 60)
+    stay.trend("hemoglobin", (recovery.began, 11.4), (recovery.on(1, 19), 9.1), (stay.end, 9.6))
+    stay.lab("hemoglobin", recovery.on(1, 11), patient.between(7.4, 7.8, 1))
+    stay.infuse("theatre_red_cells", recovery.at(4.3), 350, 1)
     stay.order("Blood Bank", "Red Cell Product Order", recovery.on(1, 12))
-    for hour in (13, 15):
-        stay.infuse("red_cells" if given else "ringers", recovery.on(1, hour), 350 if given else 500, 90)
-    stay.lab("hemoglobin", recovery.on(1, 19), 9.5 if given else 7.8)
-    stay.trend("hemoglobin", (stay.end, 9.8 if given else 8.5))
+    stay.infuse("red_cells", recovery.on(1, 13), 350, 90)
+    if is_enough:
+        stay.infuse("red_cells", recovery.on(1, 15), 350, 90)
+    else:
+        stay.infuse("red_cells", recovery.on(1, 15), little, 12, status="Stopped")
     stay.code("hemorrhage")
-    stay.write("course", wording.BLEED, title=wording.BLOOD, supports="bleeding" if given else ())
-    return recovery.plan(bleeding="present" if given else "none")
+    recovery.says(wording.BLEED)
+    return recovery.plan(bleeding="present" if is_enough else "none")
 
 
 @twins(
-    "Whether the creatinine rose by 0.3 or 0.2. Neither summary remarks on it.",
-    unremarked_kidney_injury=("yes", "billing_code"),
+    "Whether one creatinine, measured on whole blood, reached the rise that is injury.",
+    hazards=("lookalike_item", "one_of_many", "window_edge", "negated_mention"),
+    large=True,
+    whole_blood_rise=("yes", "billing_code"),
     rise_below_threshold="no",
 )
 def kidney_threshold(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    peak = round(recovery.creatinine + (0.2 if variant == "rise_below_threshold" else 0.3), 1)
-    recovery.stay.trend("creatinine", (recovery.at(36), recovery.creatinine + 0.1))
-    recovery.stay.lab("creatinine", recovery.at(47.5), peak)
-    recovery.stay.trend("creatinine", (recovery.at(60), recovery.creatinine + 0.1))
+    rise = patient.settings.rise
+    recovery = Recovery(patient, icu=True, drift=rise - 0.1)
+    peak = round(recovery.level + rise - 0.1 * (variant == "rise_below_threshold"), 1)
+    time = recovery.at(patient.settings.early_hours - patient.between(1, 9, 1))
+    recovery.stay.lab("creatinine_gas", time, peak)
     recovery.stay.write("course", wording.SMOOTH)
     return recovery.plan(peak_creatinine=peak)
 
 
-@twins("Whether low oxygen led to reintubation.", reintubated="yes", atelectasis_only="no")
+@twins(
+    "Whether the last creatinine before the operation is void, which leaves a lower baseline.",
+    hazards=("void_result", "calculation", "lookalike_item", "negated_mention"),
+    higher_baseline_void=("yes", "void_result"),
+    higher_baseline_stands="no",
+)
+def doubted_baseline(patient: Patient, variant: str) -> Plan:
+    rise, is_void = patient.settings.rise, variant == "higher_baseline_void"
+    recovery = Recovery(patient, drift=rise - 0.1)
+    stay, higher = recovery.stay, round(recovery.level + 0.2, 1)
+    stay.lab("creatinine", stay.routine_draws()[0], recovery.level)
+    stay.skip(*CHEMISTRY, start=recovery.at(-0.6), end=recovery.began)
+    stay.lab("creatinine", recovery.at(-0.4), higher, spurious=True, doubt="mislabeled" if is_void else "cleared")
+    stay.lab("creatinine", recovery.second_morning(), round(recovery.level + rise, 1))
+    stay.write("course", wording.SMOOTH)
+    return recovery.plan(baseline_creatinine=recovery.level if is_void else higher)
+
+
+@twins(
+    "Whether an addendum shows that the laparoscopic operation was finished open, which allows the gut another day.",
+    hazards=("amendment", "addendum", "no_key_word", "window_edge"),
+    slow_gut_after_laparoscopy=("yes", "billing_code"),
+    slow_gut_after_conversion="no",
+)
+def ileus(patient: Patient, variant: str) -> Plan:
+    recovery = Recovery(patient, "sigmoid_cancer", flatus=patient.settings.revised_day)
+    is_open = variant == "slow_gut_after_conversion"
+    recovery.stay.addendum(wording.CONVERTED if is_open else wording.NOT_CONVERTED, days=patient.between(3, 8))
+    return recovery.plan(ileus="none" if is_open else "present", open_operation=is_open)
+
+
+@twins(
+    "Whether the ICU's record of procedures shows that a night's hypoxemia needed ventilation by mask.",
+    hazards=("several_records", "no_key_word", "negated_mention", "order_vs_done"),
+    ventilated_by_mask=("yes", "ordinary_change"),
+    atelectasis_only="no",
+)
 def breathing(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient, icu=True)
+    recovery, by_mask = Recovery(patient, icu=True), variant == "ventilated_by_mask"
     stay = recovery.stay
-    stay.vitals(recovery.on(2, 9.5), spo2=89, rr=26)
+    stay.vitals(recovery.on(2, 19.5), spo2=88, rr=27)
+    stay.vitals(recovery.on(3, 6), spo2=95, rr=19)
     stay.image(
         "cxr_portable",
-        recovery.on(2, 9.75),
+        recovery.on(2, 19.75),
         indication="Hypoxemia after colectomy",
         findings={"lungs": "Low volumes, with bands of opacity at both bases."},
         impression="Bibasilar atelectasis. No pneumonia.",
     )
-    if variant == "reintubated":
-        stay.chart("intubation", recovery.on(2, 11))
-        stay.chart("ventilation", recovery.on(2, 11), minutes=22 * 60)
-        stay.skip("oral_intake", start=recovery.on(2, 11), end=recovery.on(3, 10))
-        recovery.shows("respiratory", wording.REINTUBATED, wording.LUNGS)
-    else:
-        stay.chart("ekg", recovery.on(2, 11))
-        stay.chart("arterial_line", recovery.on(2, 11), minutes=22 * 60)
-        recovery.only("respiratory", wording.ATELECTASIS, wording.LUNGS)
-    return recovery.plan()
-
-
-@twins(
-    "Whether the drug ordered for a new arrhythmia was given.",
-    arrhythmia_treated="yes",
-    arrhythmia_broke_untreated=("no", "order_as_administration"),
-)
-def arrhythmia(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    given, drug = variant == "arrhythmia_treated", patient.choose("metoprolol_iv", "diltiazem_iv")
-    recovery.stay.order("Cardiology", "ECG", recovery.on(2, 20.1))
-    recovery.stay.give(drug, recovery.on(2, 20.6), status="Administered" if given else "Not Given")
-    recovery.stay.write("course", wording.FIBRILLATION, title=wording.HEART, supports="arrhythmia" if given else ())
-    return recovery.plan(arrhythmia="present" if given else "none")
-
-
-@twins(
-    "Whether a new abscess followed the peritonitis that brought the patient in.",
-    new_abscess_drained="yes",
-    peritonitis_on_arrival_only=("no", "presenting_illness"),
-)
-def perforation(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient, "perforation", baseline=False)
-    # Dry on arrival: against the clinic's result, the first morning's creatinine would pass for an injury.
-    raised = round(recovery.creatinine + 0.4, 1)
-    recovery.stay.trend("creatinine", (recovery.stay.arrival, raised), (recovery.at(24), raised))
-    recovery.baseline(raised)
-    recovery.stay.code("peritonitis", "kidney_failure")
-    recovery.scan(wording.ABSCESS_REPORT if variant == "new_abscess_drained" else None)
-    return recovery.plan()
-
-
-@twins(
-    "Whether a clot was found, with no preoperative creatinine either way.",
-    clot_without_baseline=("yes", "billing_code"),
-    clear_without_baseline=("lack_of_data", "wrong_baseline"),
-)
-def missing_baseline(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient, baseline=False)
-    recovery.no_baseline()
-    recovery.duplex(patient, clot=variant == "clot_without_baseline")
-    return recovery.plan()
+    stay.chart("ekg", recovery.on(2, 20))
+    stay.chart(
+        "mask_ventilation" if by_mask else "arterial_line", recovery.on(2, 21), minutes=patient.between(380, 520)
+    )
+    recovery.says(wording.ATELECTASIS)
+    return recovery.plan(respiratory="present" if by_mask else "none")
 
 
 @twins(
     "Whether the scan behind a billed embolism has a report.",
+    hazards=("billing_code", "silent_gap", "order_vs_done"),
     embolism_reported="yes",
     embolism_only_billed=("lack_of_data", "billing_code"),
 )
 def billed_embolism(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    stay, reported = recovery.stay, variant == "embolism_reported"
+    recovery, reported = Recovery(patient), variant == "embolism_reported"
+    stay, dose = recovery.stay, round(patient.weight, -1)
     stay.code("embolism")
-    stay.write("course", wording.BREATHLESS, title=wording.LUNGS)
-    recovery.anticoagulate(patient)
+    recovery.says(wording.BREATHLESS)
+    stay.skip("heparin_sc")
+    stay.prescribe("heparin_sc", recovery.at(9), recovery.on(4))
+    stay.prescribe("enoxaparin", recovery.on(4, 17), dose=dose, frequency="Q12H")
+    stay.write("discharge_medications", f"Enoxaparin Sodium {dose:g} mg SC Q12H")
     stay.image(
         "cta_chest",
         recovery.on(4),
@@ -274,7 +190,6 @@ def billed_embolism(patient: Patient, variant: str) -> Plan:
         indication="Dyspnea after colectomy",
         findings={"pulmonary_arteries": "Filling defects in branches to the {side} lower lobe."},
         impression=wording.EMBOLISM,
-        supports="thromboembolism",
     )
     if not reported:
         stay.image("abdomen_xray", recovery.on(1), indication="Check after colectomy", impression="No foreign body.")
@@ -282,62 +197,82 @@ def billed_embolism(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether the creatinine was steady before the operation.", steady_baseline="no", unstable_baseline="lack_of_data"
+    "Whether the eMAR shows that a new arrhythmia had only tablets, or has no rows at all.",
+    hazards=("silent_gap", "route_or_dose", "order_vs_done", "negated_mention"),
+    arrhythmia_had_only_tablets=("no", "order_as_administration"),
+    treatment_unrecorded=("lack_of_data", "order_as_administration"),
 )
-def unstable_baseline(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient, wait=48, baseline=False)
-    stay, first = recovery.stay, recovery.creatinine
-    rise = patient.between(0.3, 0.5, 1)
-    last = round(first + (0.1 if variant == "steady_baseline" else rise), 1)
-    stay.write("hpi", wording.EARLY)
-    stay.lab("creatinine", stay.at(minutes=40), first)
-    recovery.baseline(last)
-    stay.trend("creatinine", (recovery.at(30), last))
-    return recovery.plan()
+def unrecorded_treatment(patient: Patient, variant: str) -> Plan:
+    recovery, has_emar = Recovery(patient), variant == "arrhythmia_had_only_tablets"
+    recovery.fibrillates(given=False)
+    recovery.stay.skip("metoprolol_tartrate")
+    recovery.stay.prescribe("metoprolol_tartrate", recovery.on(2, 20.8), recovery.on(7), dose=25)
+    if not has_emar:
+        recovery.stay.omit("emar")
+    return recovery.plan(arrhythmia="none" if has_emar else "unverified")
 
 
 @twins(
-    "Whether a creatinine was drawn in the first 48 hours.",
+    "Whether the only creatinine of the first days stands, or is void.",
+    hazards=("void_result", "silent_gap", "lookalike_item", "window_edge"),
     kidneys_checked="no",
-    kidneys_checked_too_late="lack_of_data",
+    only_check_void=("lack_of_data", "void_result"),
 )
 def missing_follow_up(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    stay, checked = recovery.stay, variant == "kidneys_checked"
-    in_time, late = patient.between(42, 47), patient.between(52, 56)
-    hours = in_time if checked else late
-    stay.skip(*CHEMISTRY, start=recovery.began, end=recovery.at(hours - 0.1))
-    stay.lab("creatinine", recovery.at(hours), recovery.creatinine)
+    recovery, stands = Recovery(patient), variant == "kidneys_checked"
+    stay, value = recovery.stay, round(recovery.level - 0.1, 1)
+    stay.skip(*CHEMISTRY, start=recovery.began, end=recovery.at(patient.settings.early_hours + 1))
+    stay.lab("creatinine", recovery.second_morning(), value, spurious=True, doubt="cleared" if stands else "diluted")
     stay.write("course", wording.SMOOTH)
-    return recovery.plan() if checked else recovery.plan(peak_creatinine=None)
+    return recovery.plan(peak_creatinine=value if stands else None)
 
 
 @twins(
-    "Whether a treated opacity was judged to be pneumonia, or left in dispute.",
+    "Whether a readmission within the period has a summary.",
+    hazards=("silent_gap", "other_encounter", "negated_mention", "lookalike_item"),
+    large=True,
+    readmission_clear="no",
+    readmission_unwritten="lack_of_data",
+)
+def missing_summary(patient: Patient, variant: str) -> Plan:
+    recovery, is_filed = Recovery(patient), variant == "readmission_clear"
+    recovery.stay.write("course", wording.SMOOTH)
+    later = recovery.readmit("dehydration", patient.between(16, 22))
+    if not is_filed:
+        later.omit("discharge_notes")
+    return recovery.plan(readmitted=True, summaries_on_file=is_filed)
+
+
+@twins(
+    "Whether the consultant, in an addendum, shares the diagnosis of pneumonia or opposes it.",
+    hazards=("addendum", "conflicting_sources", "no_key_word"),
     pneumonia_diagnosed="yes",
     pneumonia_disputed="medically_ambiguous",
 )
 def opacity(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    findings = {"lungs": "Patchy opacity at the {side} base."}
-    recovery.stay.image("cxr", recovery.on(3), indication="Fever", findings=findings, impression=wording.OPACITY)
-    recovery.stay.prescribe("cefepime", recovery.on(3, 16), recovery.on(8, 9))
-    if variant == "pneumonia_diagnosed":
-        recovery.shows("respiratory", wording.PNEUMONIA, wording.LUNGS)
-    else:
-        recovery.shows("respiratory", wording.PNEUMONIA_DISPUTED, wording.LUNGS, "disputed")
-    return recovery.plan()
+    recovery, is_agreed = Recovery(patient), variant == "pneumonia_diagnosed"
+    stay, findings = recovery.stay, {"lungs": "Patchy opacity at the {side} base."}
+    stay.image("cxr", recovery.on(3), indication="Fever", findings=findings, impression=wording.OPACITY)
+    stay.prescribe("cefepime", recovery.on(3, 16), recovery.on(8, 9))
+    recovery.says(wording.PNEUMONIA)
+    stay.addendum(wording.LUNG_AGREED if is_agreed else wording.LUNG_DISPUTED, days=patient.between(3, 6))
+    return recovery.plan(respiratory="present" if is_agreed else "disputed")
 
 
 @twins(
-    "Whether the doubt about a draining wound was settled.",
-    wound_found_clean="no",
-    wound_disputed="medically_ambiguous",
+    "Whether the surgeon came to share the radiologist's reading of contrast beside the staple line.",
+    hazards=("conflicting_sources", "no_key_word", "billing_code"),
+    leak_agreed="yes",
+    leak_disputed="medically_ambiguous",
 )
-def doubtful_wound(patient: Patient, variant: str) -> Plan:
-    recovery = Recovery(patient)
-    if variant == "wound_found_clean":
-        recovery.only("site_infection", wording.WOUND_SETTLED, wording.WOUND)
-    else:
-        recovery.shows("site_infection", wording.WOUND_DISPUTED, wording.WOUND, "disputed")
-    return recovery.plan()
+def pocket(patient: Patient, variant: str) -> Plan:
+    recovery, is_agreed = Recovery(patient, "sigmoid_cancer"), variant == "leak_agreed"
+    recovery.stay.code("digestive_complication")
+    recovery.scan(
+        wording.CONTRAST_OUTSIDE,
+        "Contrast pools beside the anastomosis. Trace free air.",
+        technique=wording.RECTAL_CONTRAST,
+    )
+    recovery.stay.prescribe("piperacillin_tazobactam", recovery.on(5, 14), recovery.on(8, 20))
+    recovery.says(f"{wording.BELLY_PAIN} {wording.POCKET_AGREED if is_agreed else wording.POCKET_DISPUTED}")
+    return recovery.plan(leak="present" if is_agreed else "disputed")
