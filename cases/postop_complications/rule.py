@@ -70,7 +70,9 @@ def ventilated(period: Period, described: Events) -> Screen:
     audit = period.audit
     later = period.summaries - audit.notes()
     shown = described + audit.icu_procedures(VENTILATION, period.began, period.ended)
-    shown += Events(audit.noted("problem", "pneumonia", of=later).items if later else ())
+    if later:
+        course = audit.noted("problem_story", "pneumonia", of=later, section="Brief Hospital Course")
+        shown += Events((audit.noted("problem", "pneumonia", of=later) + course).items)
     after = audit.notes("discharge", "any").between(period.began, None) - period.summaries
     too_late = audit.noted("problem", "pneumonia", of=after) if after else Events()
     return Screen("present" if shown else "none", shown, decoys={"outside_window": too_late})
