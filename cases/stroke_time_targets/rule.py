@@ -14,7 +14,7 @@ SEEN_WELL = ["He was last known well (LKW), last seen normal, at 09:30, before t
 BLED = ["He once had an intracranial hemorrhage (ICH), a brain bleed.", "She once had a subdural hematoma (SDH)."]
 NOT_LYSED = ["Thrombolysis with tPA (alteplase) was withheld for active bleeding."]
 NOT_RETRIEVED = ["The family declined endovascular thrombectomy."]
-PUNCTURED = ["Groin puncture was at 11:05, when the femoral artery was accessed."]
+PUNCTURED = ["Groin puncture for thrombectomy was at 11:05.", "The femoral artery was accessed at 11:05."]
 OCCLUDED = ["There is an occlusion of the left M2 segment."]
 
 
