@@ -18,8 +18,9 @@ NAMES = {
     "ventilation": "intubation or mechanical ventilation by a ventilator or breathing machine",
     "vasopressor": "vasopressors (pressors)",
 }
-WISH = "She refused and declined {}, and would never want it, by her wishes, living will and advance directive."
-CHANGE = "He revoked his living will and advance directive, changed his wishes, and would now want and accept {}."
+IN_WRITING = "Her living will and advance directive give her wishes, and say what she would never want."
+REFUSED = "She refused and declined {}."
+ACCEPTED = "He revoked his refusal, and would now accept {}."
 EXPLAINED = ["The family asked us to continue it.", "It was done for relief of dyspnea."]
 DISPUTED = ["Her sons disagreed over what she would have wanted."]
 AGENT = ["He signed a health care proxy form.", "Her HCP, agent or surrogate decision maker has power of attorney."]
@@ -122,13 +123,13 @@ def check_refusal(review: Review) -> str | None:
         return None
     notes, searched, context, lapsed = audit.notes(hadm_id="any"), Events(), Events(), Events()
     for kind in ran:
-        refusals = audit.noted("refusal", kind, of=notes, examples=[WISH.format(NAMES[kind])])
+        refusals = audit.noted("refusal", kind, of=notes, examples=[REFUSED.format(NAMES[kind]), IN_WRITING])
         listed, accepted = audit.noted("listed_refusal", kind, of=notes), audit.noted("acceptance", kind, of=notes)
         searched, context = searched + (refusals - refusals), context + accepted + refusals
         if not refusals and not listed:
             continue
         since = notes - [note for note in notes if note.time < (refusals.last().time or datetime.min)]
-        withdrawn = audit.noted("acceptance", kind, of=since, examples=[CHANGE.format(NAMES[kind])])
+        withdrawn = audit.noted("acceptance", kind, of=since, examples=[ACCEPTED.format(NAMES[kind]), IN_WRITING])
         review.note("refusal", "refusal_withdrawn", bool(withdrawn), withdrawn, context=refusals + listed)
         if not withdrawn:
             review.note("refusal", "refused_treatment", kind, refusals + listed, context=review.given[kind])
