@@ -86,7 +86,8 @@ def test_events_lie_within_their_admission(store):
 def test_nothing_happens_after_death(store):
     deaths = "(SELECT subject_id, coalesce(max(deathtime), dod + 1) AS died FROM patients LEFT JOIN admissions USING (subject_id) GROUP BY subject_id, dod)"
     for table in CHART_TABLES:
-        if table.time:
+        # A summary may get an addendum after the death.
+        if table.time and table.name != "discharge_notes":
             none_of(
                 store,
                 f"FROM {table.name} JOIN {deaths} USING (subject_id) WHERE {table.time} > died + INTERVAL 1 MINUTE",

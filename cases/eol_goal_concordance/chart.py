@@ -73,7 +73,7 @@ def corrected_request(patient: Patient, variant: str) -> Plan:
     death.pressor(death.before(patient.between(1, 3, 1)), wean=())
     death.comfort()
     death.says(wording.REQUESTED.replace("KIN", patient.choose("son", "daughter")))
-    death.stay.addendum(wording.REQUEST_STANDS if stands else wording.REQUEST_WITHDRAWN, days=0)
+    death.stay.addendum(wording.REQUEST_STANDS if stands else wording.REQUEST_WITHDRAWN, days=patient.between(5, 18))
     return death.plan(explanation="family_request" if stands else "none")
 
 
@@ -218,7 +218,7 @@ def thoracentesis(patient: Patient, variant: str) -> Plan:
     death.stay.chart("thoracentesis", death.before(patient.between(7, 11, 1)))
     death.stay.write("procedures", "Thoracentesis")
     death.says(f"{wording.EFFUSION} {wording.FOR_RELIEF}")
-    death.stay.addendum(wording.PURPOSE_DISPUTED, days=0)
+    death.stay.addendum(wording.PURPOSE_DISPUTED, days=patient.between(5, 18))
     if variant == "no_summary":
         death.stay.omit("discharge_notes", "discharge_detail")
         return Plan(death.stay, {"summary_present": False})
