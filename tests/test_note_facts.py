@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pytest_clinicare import Sandbox, SetupError
+from pytest_clinicare.ehr.notes import sentences
 from pytest_clinicare.synth.markup import read_markup
 from pytest_clinicare.synth.templates import fill
 from pytest_clinicare.tracks.audit.annotations import Annotations, NoteFact
@@ -69,3 +70,13 @@ def test_no_tool_shows_a_mark():
     shown = json.dumps(replies)
     assert "cycler" in shown
     assert [word for word in ("<<", "dialysis=", "annotations") if word in shown] == []
+
+
+def test_sentences_are_unwrapped_and_keep_their_section():
+    note = "Past Medical History:\nHTN\nSeen by Dr. ___ for \ngout. Stable.\n\nDischarge Medications:\n1. Aspirin 81 mg"
+    assert list(sentences(note)) == [
+        ("Past Medical History", "HTN"),
+        ("Past Medical History", "Seen by Dr. ___ for gout."),
+        ("Past Medical History", "Stable."),
+        ("Discharge Medications", "1. Aspirin 81 mg"),
+    ]

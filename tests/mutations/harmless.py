@@ -32,9 +32,8 @@ SI_UNITS = {
 
 
 def in_si(item):
-    known = [
-        each for word, each in SI_UNITS.items() if word in item.field.name.split("_") and item.field.type == "number"
-    ]
+    is_a_level = item.field.type == "number" and "/" in (item.field.unit or "")
+    known = [each for word, each in SI_UNITS.items() if is_a_level and word in item.field.name.split("_")]
     return known and f"{item.value * known[0][0]:.{known[0][2]}f} {known[0][1]}"
 
 
@@ -168,6 +167,9 @@ def doses_filtered_on_their_status_in_sql(work):
         query="SELECT ref, charttime, medication FROM emar WHERE event_txt NOT ILIKE '%not given%'",
         max_rows=5000,
     )
+    for item in work.items:
+        if not item.entry.decisive:
+            item.remove()
     return work.task.scenario == "hyperkalemia-management" and work.present(lambda item: item.field.type == "time")
 
 

@@ -11,9 +11,6 @@ from typing import Any
 
 from ...ehr.schema import TABLES, Row, table_of
 from ...ehr.times import stamp
-from .negation import asserts
-
-_REASON = r"(?:(?<=\bbecause )|(?<=\bdue to )|(?<=\bowing to )|(?<=\bgiven )|(?<=, as ))[^,;]+"
 
 
 @dataclass(unsafe_hash=True, slots=True)
@@ -184,16 +181,6 @@ class Events:
         kept = tuple(s for s, name in names if not s.rare or (name and wanted(name) and not unwanted(name)))
         searches = tuple(search.with_example({"text": text}) for search in kept for text in examples)
         return Events(items, searches or kept, self.pool, self.unavailable)
-
-    def asserting(self, pattern: str, *, unless: str | None = None, examples: Sequence[str] = ()) -> Events:
-        """Return what `matching` does, less mentions that are negated, hypothetical, past or about a relative."""
-        wanted = re.compile(pattern, re.IGNORECASE)
-        mentions = self.matching(pattern, unless=unless, examples=examples)
-        return mentions.where(lambda event: asserts(event.text or event.name, event.section, wanted))
-
-    def with_reason(self) -> Events:
-        """Return the sentences, with the clause that gives a reason, if any, as the part that a quote must hold."""
-        return replace(self, items=tuple(_with_matches(event, _REASON) for event in self.items))
 
     def first(self) -> Events:
         return self._best(lambda event: event.time, min)._with_neighbours(later=False, is_picked=bool(self.pool))
