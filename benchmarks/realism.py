@@ -59,7 +59,8 @@ FIGURES = {
     "Mean step of potassium": mean_step(50971),
     "Mean step of hemoglobin": mean_step(51222),
     "Potassium results with a hemolysis comment, %": (
-        "SELECT 100 * avg(coalesce(comments ILIKE '%hemoly%', false)::INT) FROM labevents WHERE itemid IN (50971, 50822)"
+        "SELECT 100 * avg(coalesce(comments ILIKE '%hemoly%', false)::INT)"
+        " FROM labevents WHERE itemid IN (50971, 50822)"
     ),
 }
 

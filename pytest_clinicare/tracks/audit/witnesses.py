@@ -106,7 +106,8 @@ def _renamed_report(chart: Chart, search: Search) -> Iterator[Witness]:
     """Yield a test that the agent knew what study a report is. A list of reports would show a new one without that."""
     exam, details = search.example["exam"], chart.where("radiology_detail", "field_name", ["exam_name"])
     alike = {row["note_id"] for row in details if modality(row["field_value"]) == modality(exam)}
-    others = (row for row in chart.rows(search.table) if row["note_id"] not in alike and search.covers(row))
+    reports = (row for row in chart.rows(search.table) if row["note_type"] != "AR")
+    others = (row for row in reports if row["note_id"] not in alike and search.covers(row))
     for row in itertools.islice(others, 1 if search.hadm_id or (search.start and search.end) else 0):
         rows = {search.table: [{"ref": row["ref"]}]}
         yield Witness(
