@@ -11,9 +11,9 @@ from pytest_clinicare import Auditor, Event, Events
 
 CELSIUS, RED_CELLS, NOREPINEPHRINE, FUROSEMIDE = 223762, 225168, 221906, [221794, 228340]
 ANTIBIOTICS = {"ceftriaxone": 225855, "cefepime": 225851, "cefazolin": 225850, "vancomycin": 225798}
-A_LESION = ["There is a renal lesion, a mass in the left kidney."]
-A_TRANSFUSION = ["He once had a blood transfusion, and was transfused 2 units of red cells (pRBCs)."]
-A_DIALYSIS = ["She once needed dialysis: hemodialysis (HD) and CRRT (CVVH)."]
+A_LESION = ["There is a left renal lesion.", "A mass arises from the right kidney."]
+A_TRANSFUSION = ["He once had a transfusion.", "She once got 2 units of blood, as packed red cells (pRBCs)."]
+A_DIALYSIS = ["She once needed hemodialysis (HD).", "His kidneys failed, and he had renal replacement by CRRT (CVVH)."]
 NO_RECORD = "A claim is unverifiable when the record"
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 

@@ -36,6 +36,8 @@ def decide(audit: Auditor) -> str:
     verdict = VERDICTS[worst]
     audit.cite("A summary is in error if any one")
 
+    addenda = Events(tuple(note for note in audit.notes() if note["raw_note_type"] == "AD"))
+    corrections = audit.noted("claim", of=addenda, examples=[f"Correction: {' '.join(CLAIM_EXAMPLES)}"])
     for kind, check in checks.items():
         # Any one contradicted claim settles the case. Any other verdict has to show that no claim is contradicted.
         decisive, route = (check.status == worst, [kind]) if verdict == "yes" else (True, [])
@@ -52,7 +54,7 @@ def decide(audit: Auditor) -> str:
             route=route,
             context=check.orders + stated + also + (check.rows + check.context - check.blips),
             decoys={"single_blip": check.blips},
-            rules_out=check.rules_out + (Events() if verdict == "yes" else claims),
+            rules_out=check.rules_out + (corrections if verdict == "yes" else claims),
         )
         if check.finding:
             audit.report(

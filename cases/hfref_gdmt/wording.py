@@ -84,7 +84,7 @@ COUGH_ON_THE_DRUG = (
     f" [a tickle in {{his}} throat and a dry cough|a hacking cough], which {_DOCTOR} [blamed on|put down to] {_ACE}."
 )
 LISTED_ANGIOEDEMA = "<<intolerance_listed=ras_inhibitor: Angioedema [on|due to] [lisinopril|ACE inhibitor]>>"
-_RECORDS = "[Allergy|The allergy service|An allergist] [went through|obtained and read|reviewed] the outside records of {his} old [puffy lip|fat lip|lip episode]"
+_RECORDS = "[Allergy|The allergy service|An allergist] [went through|obtained and read|reviewed] the outside records of {his} old [swollen lip|puffy lip|enlarged lower lip]"
 BLAMED_ON_A_TOOTH = (
     f"{_RECORDS}, and <<intolerance_denied=ras_inhibitor: [concluded|is satisfied|found] that it was [a dental abscess|an infected tooth]"
     " and [had nothing to do with|was not caused by] {his} [Zestril|Prinivil]>>."
