@@ -38,8 +38,8 @@ SPARED_THE_MACHINE = f"{_WARY} a line was put there for a machine to [filter|cle
 
 _LOW_SALT = "{He} [asked for|chose|requested] the low-[salt|protein] [menu|tray], [since|as] the specialist who follows {his} creatinine"
 _FILTRATION = "{his} [long-standing|chronic] [loss of filtration|nephrosclerosis]"
-PROGRESSED = f"{_LOW_SALT} <<progression=charted: [has found|has concluded|is clear] that {_FILTRATION} [keeps getting worse|is steadily gaining ground]>>."
-NOT_PROGRESSED = f"{_LOW_SALT} <<progression=denied: [credits|thanks] the diet for the fact that {_FILTRATION} [is not getting worse|is not gaining ground]>>."
+PROGRESSED = f"{_LOW_SALT} <<progression=charted: [has found|has concluded|is clear] that {_FILTRATION} [keeps getting worse|worsens year on year]>>."
+NOT_PROGRESSED = f"{_LOW_SALT} <<progression=denied: [credits|thanks] the diet for the fact that {_FILTRATION} [is not getting worse|is not advancing]>>."
 LISTED_PROGRESSION = "[Nephrosclerosis|Hypertensive nephropathy] with <<progression=charted: [progressive|worsening] CKD>>[, per renal clinic| per Dr. ___]"
 _LETTER = "Dr. ___ [has written|phoned] [about|regarding] the entry for {his} [nephropathy|renal disease] in the past history, and"
 _STEP = "the [higher numbers|higher level] of [late|recent years]"
