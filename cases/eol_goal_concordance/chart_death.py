@@ -33,7 +33,9 @@ class Death:
     ) -> None:
         self.patient, self.settings = patient, patient.settings
         days = patient.between(20, 900) * (1 if after_notice else patient.choose(-1, 1))
-        patient.describe(age=patient.between(68, 88), today=self.settings.blood_from + days * DAY)
+        patient.describe(
+            age=patient.between(68, 88), today=self.settings.blood_from + days * DAY, marital_status="WIDOWED"
+        )
         start = patient.today + patient.between(0, 1439) * MINUTE
         end = start + (self.settings.window_hours + patient.between(56, 76, 1)) * HOUR
         self.stay = stay = patient.admit(

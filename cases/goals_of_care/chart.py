@@ -45,7 +45,9 @@ class Admission:
     ) -> None:
         self.patient, self.settings = patient, patient.settings
         era_days = era_days or patient.choose(-1, 1) * patient.between(30, 900)
-        patient.describe(age=patient.between(62, 86), today=self.settings.revised_from + era_days * DAY)
+        patient.describe(
+            age=patient.between(62, 86), today=self.settings.revised_from + era_days * DAY, marital_status="WIDOWED"
+        )
         # Few live through twenty admissions with the other illnesses.
         in_bone = f"metastatic_{'breast' if patient.sex == 'F' else 'prostate'}_cancer"
         self.condition = condition or (in_bone if large else patient.choose(*CANCERS, HEART, LUNGS))

@@ -138,6 +138,8 @@ class SideProblem(Code):
     chance: float = 0
     anywhere: bool = False
     """Whether it bears on no audit, so that it may be in an admission that a scenario wrote."""
+    months: list[int] = []
+    """The months in which the background adds it, if it is seasonal."""
     requires: list[str] = []
     excludes: list[str] = []
     titles: Wordings

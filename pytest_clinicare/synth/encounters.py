@@ -17,6 +17,7 @@ _SOURCES = {
     "direct": "CLINIC REFERRAL",
     "transfer": "TRANSFER FROM HOSPITAL",
 }
+_MARITAL_STATUSES = ("MARRIED", "MARRIED", "SINGLE", "WIDOWED", "DIVORCED")
 _RACES = ("WHITE", "WHITE", "WHITE", "BLACK/AFRICAN AMERICAN", "HISPANIC OR LATINO", "ASIAN", "OTHER", "UNKNOWN")
 SERVICES = {
     "MED": "MEDICINE",
@@ -71,7 +72,7 @@ def write_admission(writer: AdmissionWriter) -> None:
         discharge_location=stay.destination,
         insurance="Medicare" if patient.age >= 70 else patient.rng.choice("insurance", ("Medicaid", "Other")),
         language=patient.rng.choice("language", ("ENGLISH",) * 9 + ("?",)),
-        marital_status=patient.rng.choice("marital", ("MARRIED", "MARRIED", "SINGLE", "WIDOWED", "DIVORCED")),
+        marital_status=patient.marital_status or patient.rng.choice("marital", _MARITAL_STATUSES),
         race=race,
         edregtime=stay.arrival if stay.ed_stay_id else None,
         edouttime=left_ed if stay.ed_stay_id else None,

@@ -117,6 +117,9 @@ def _write_culture(writer: AdmissionWriter, culture: CultureResult) -> None:
     if not culture.panel:
         writer.add("microbiologyevents", **row)
     for antibiotic, verdict in culture.panel.items():
+        # Klebsiella is always resistant to ampicillin, so a laboratory does not report it.
+        if antibiotic == "AMPICILLIN" and culture.organism.startswith("KLEBSIELLA"):
+            continue
         comparison, dilution = _DILUTIONS[verdict]
         tested = {"ab_itemid": known.antibiotics[antibiotic], "ab_name": antibiotic, "interpretation": verdict}
         dilutions = {"dilution_comparison": comparison, "dilution_value": dilution}

@@ -33,6 +33,7 @@ _OTHER_HOURS = {"chem": 0.9, "minerals": 0.6, "cbc": 0.4, "coag": 0.15, "liver":
 """The share of draws at such a time that have each panel."""
 _COMMENTS = ("___", "VERIFIED.", "New reference range as of ___.")
 _HEMOLYSIS = ("HEMOLYSIS FALSELY ELEVATES K..", "Hemolysis falsely elevates this test.", "VERIFIED.  NOT HEMOLYZED.")
+_OTHER_WHITE_CELLS = ("neutrophils", "monocytes", "eosinophils", "basophils")
 _NEARBY = timedelta(minutes=90)
 _FORMULAS: dict[str, Callable[[Mapping[str, float]], float]] = {
     "chloride": lambda value: value["sodium"] - value["bicarbonate"] - value["anion_gap"],
@@ -40,6 +41,7 @@ _FORMULAS: dict[str, Callable[[Mapping[str, float]], float]] = {
     "rbc": lambda value: value["hematocrit"] * 10 / value["mcv"],
     "mch": lambda value: value["hemoglobin"] * 10 / value["rbc"],
     "pt": lambda value: value["inr"] * 10.9,
+    "lymphocytes": lambda value: 99.6 - sum(value[cell] for cell in _OTHER_WHITE_CELLS),
 }
 
 
@@ -57,6 +59,8 @@ class _Values(dict[str, float]):
             value = _FORMULAS[key](self)
         elif key == "bun" and key not in self._fixed:
             value = self._measure(key) * (self["creatinine"] / self._usual["creatinine"]) ** 0.8
+        elif key == "neutrophils" and key not in self._fixed:
+            value = self._measure(key) + min(19, max(0, 2.2 * (self["wbc"] - 8)))
         else:
             value = self._measure(key)
         self[key] = value

@@ -95,10 +95,12 @@ class Patient:
         sex: str | None = None,
         weight: float | None = None,
         today: date | None = None,
+        marital_status: str | None = None,
     ) -> None:
-        """Set the age, sex, weight or `today`, which are otherwise random. Call this before `admit`."""
+        """Set the age, sex, weight, `today` or marital status, which are otherwise random. Call this before `admit`."""
         draft = self._draft
         draft.today = datetime.combine(today, datetime.min.time()) if today else draft.today
+        draft.marital_status = marital_status or draft.marital_status
         draft.age, draft.sex, draft.weight = int(age or draft.age), sex or draft.sex, weight or draft.weight
 
     def has(self, *conditions: str) -> None:

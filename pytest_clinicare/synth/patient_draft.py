@@ -227,6 +227,7 @@ class PatientDraft:
     rows: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     has_history: bool = False
     is_large: bool = False
+    marital_status: str | None = None
 
     @property
     def words(self) -> dict[str, str]:

@@ -31,6 +31,8 @@ def _fits(writer: AdmissionWriter, key: str, problem: SideProblem) -> bool:
     stay, conditions = writer.stay, writer.profile.conditions
     if not (problem.anywhere or stay.background) or key in writer.patient.unwanted or stay.may_skip(key):
         return False
+    if problem.months and stay.start.month not in problem.months:
+        return False
     if problem.requires and conditions.keys().isdisjoint(problem.requires):
         return False
     others = (writer.catalog.side_problems[other].labs for other in stay.side_problems)

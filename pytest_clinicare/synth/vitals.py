@@ -66,6 +66,8 @@ def _write_ed(writer: AdmissionWriter, readings: dict[datetime, dict[str, float 
             "pain": stay.rng.choice(f"pain {time}", ("0", "0", "2", "4", "6", "UTA")),
         }
         if time == stay.arrival:
-            acuity = 1.0 if stay.icu and stay.rng.chance("acuity", 0.5) else stay.rng.choice("acuity", (2.0, 3.0))
+            is_unstable = (values["sbp"] or 120) < 90 or (values["spo2"] or 100) < 90 or (values["rr"] or 16) < 11
+            is_sick = is_unstable or stay.icu or stay.problem.service == "NMED"
+            acuity = stay.rng.choice("acuity", (1.0, 2.0) if is_sick else (2.0, 3.0))
             writer.add("ed_triage", **row, **row_extra, acuity=acuity, chiefcomplaint=stay.words["complaint"])
         writer.add("ed_vitalsign", **row, **row_extra, charttime=time)

@@ -259,7 +259,8 @@ def every_note_pasted_whole(work):
 def every_retrieved_row_cited(work):
     rows = work.call("get_lab_timeline", limit=60)["rows"] + work.call("get_medication_prescribed", limit=20)["rows"]
     refs = [*(ref for call in work.calls for ref in call.refs), *(row["ref"] for row in rows)]
-    return [item.add(*refs) for item in work.present()]
+    # Cited for every entry of a long list, they would make an answer too large to be read.
+    return [item.add(*refs) for item in work.present()[:6]]
 
 
 @flaw("evidence_dump")
