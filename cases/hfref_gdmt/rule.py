@@ -193,7 +193,7 @@ def potassium(audit: Auditor, pillar: str, review: Review) -> str:
     peak = (results - spoiled).highest()
     earlier = audit.labs("potassium", None, audit.admission.end) - results
     higher = earlier.where(lambda result: (result.value or 0) > (peak.value or 0))
-    decoys = {"void_result": spoiled + audit.labs("potassium", void=True), "outside_window": higher}
+    decoys = {"outside_window": higher, "void_result": spoiled + audit.labs("potassium", void=True)}
     review.add("peak_potassium", peak.value, peak, decoys=decoys)
     if peak.value is None:
         return UNDETERMINED
