@@ -37,7 +37,7 @@ def test_show(cli):
         "Brief Hospital",
     ):
         assert text in out
-    assert "Differs   Whether the calcium that was ordered was given." in out
+    assert "Differs   Whether the calcium that was ordered in the ED, and taken from its cabinet, was given." in out
 
 
 @pytest.mark.parametrize(

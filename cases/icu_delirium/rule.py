@@ -24,9 +24,18 @@ REASONS = {
         "A benzodiazepine treated",
         ["Lorazepam was given for alcohol withdrawal.", "He had a seizure."],
     ),
-    "mobility": ("was not mobilized because", ["Strict bed rest (bedrest) was required."]),
-    "light_sedation": ("Sedation was kept deep", ["He was deeply sedated, as proning needed deep sedation."]),
-    "family": ("has no family or other", ["She has no family or other contact."]),
+    "mobility": (
+        "was not mobilized because",
+        ["Strict bed rest (bedrest) was required.", "He was too unstable to mobilize."],
+    ),
+    "light_sedation": (
+        "Sedation was kept deep",
+        ["He was deeply sedated, as ARDS needed deep sedation.", "She was paralyzed for proning."],
+    ),
+    "family": (
+        "has no family or other",
+        ["She has no family or other contact.", "He is unrepresented, without next of kin."],
+    ),
     "screens": ("Screens were left out", ["Care was for comfort only.", "A language barrier prevented testing."]),
 }
 READINGS = ("none", "disputed", "accepted")

@@ -116,7 +116,9 @@ def index_scan(audit: Auditor) -> datetime | None:
             audit.report("ct_time", scan.time, index, context=passed_over, decoys=others, rules_out=earlier)
             return scan.time
         passed_over += disowned
-    audit.report("ct_time", None, any_region, context=passed_over + scans, decoys={"wrong_anchor": audit.imaging()})
+    # A report that is disowned counts as none only for an agent that has read so.
+    none = any_region + Events((), passed_over.searches)
+    audit.report("ct_time", None, none, context=passed_over + scans, decoys={"wrong_anchor": audit.imaging()})
     return None
 
 

@@ -31,7 +31,7 @@ def graded(info, change):
     ("citation", "precision", "recall"),
     [
         ("nep-231.md L2", (0, 0), (0, 0)),
-        ("nep-231.md", (0.3, 0.8), (1, 1)),
+        ("nep-231.md", (0.3, 0.8), (0.5, 0.9)),
         ("nep-231.md L13-L15", (1, 1), (0.05, 0.2)),
     ],
 )

@@ -25,7 +25,7 @@ def plan(info):
 
     def agent(task, sandbox):
         answer = apply_rule(task, sandbox)
-        calls = [(call.tool, call.args) for call in sandbox._recorder.calls if not call.parent]
+        calls = [(call.tool, call.args) for call in sandbox._recorder.calls if not (call.parent or call.error)]
         found.extend([task.prompt.rstrip(), [*calls, ("submit_answer", answer.model_dump(mode="json"))]])
         return answer
 

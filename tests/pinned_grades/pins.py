@@ -78,7 +78,8 @@ def pin(name, traces):
     pins = read_pins(name)
     if version < pins[0]:
         raise SystemExit(f"The {name} grader's version is {version}, and version {pins[0]} is already pinned.")
-    if message := unannounced_changes(name, grades, pins):
+    # The traces that were pinned are the ones to check: new ones are of other charts, under the same titles.
+    if message := unannounced_changes(name, grade_all(name, read_traces(name)), pins):
         raise SystemExit(message)
     if traces != read_traces(name):
         (DATA / f"{name}.traces.json.xz").write_bytes(lzma.compress(json.dumps(traces).encode()))

@@ -137,7 +137,7 @@ def test_a_baseline_serves_a_subset_and_catches_a_drop(run, pytester):
     assert (worse.code, red(worse)) == (1, ["baseline:accuracy", "baseline:defect_free_accuracy"])
     assert "accuracy, broke: hyperkalemia-management-" in worse.out
     other = run("--clinicare-agent=reference", baseline, "--clinicare-no-policy")
-    assert (other.code, other.folder.exists(), "policies changed" in other.out) == (4, False, True)
+    assert (other.code, other.folder.exists(), "--clinicare-no-policy" in other.out) == (4, False, True)
 
 
 def test_a_rerun_neither_hides_a_miss_nor_pays_again(run, agent, pytester):

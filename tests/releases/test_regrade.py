@@ -15,7 +15,7 @@ from .made import store
 
 def careless(task, sandbox):
     sandbox.call("run_python", code="len(list_admissions()['rows'])")
-    if task.id.endswith("0"):
+    if task.id.endswith("03"):
         raise ValueError("It broke.")
     return apply_rule(task, sandbox, "shortcut" if int(task.id[-2:]) % 2 else "rule")
 

@@ -20,7 +20,7 @@ def agent(task, sandbox):
 
     Path("prompt.txt").read_text(), Path("api_key.txt").read_text()
     Path("count.txt").write_text(Path("count.txt").read_text() + ".")
-    if task.id.endswith("10") and os.path.exists("down"):
+    if task.id.endswith("22") and os.path.exists("down"):
         raise InfraError("down")
     return apply_rule(task, sandbox)
 """
@@ -177,7 +177,7 @@ def test_a_failed_test_of_the_users_own_survives_a_resume(run, pytester, mode):
         def test_own(clinicare_case, clinicare_sandbox):
             called = []
             run_agent(lambda *args: called.append(1) or apply_rule(*args), clinicare_case, clinicare_sandbox)
-            assert not (called and clinicare_case.id.endswith("10"))
+            assert not (called and clinicare_case.id.endswith("22"))
         """
     )
     args = ("--clinicare-agent-version=1", "--clinicare-gate=accuracy>=0.5", *mode)

@@ -15,6 +15,7 @@ from pytest_clinicare.cli import main
 from pytest_clinicare.runs.folder import lock
 from pytest_clinicare.runs.reader import read_run
 from pytest_clinicare.tracks.audit.catalog import catalog
+from pytest_clinicare.tracks.audit.hospital import Hospital
 from pytest_clinicare.tracks.audit.synthetic_cases import SyntheticCases
 
 from ..helpers import HYPERKALEMIA, once
@@ -125,7 +126,7 @@ def test_remote_workers_share_no_disk(run, unbroken, tmp_path, warm):
             home.mkdir()
             (home / "myagent.py").write_text(AGENT)
             if warm:
-                built = SyntheticCases(catalog().select([HYPERKALEMIA]), 0).folder(HYPERKALEMIA)
+                built = SyntheticCases(catalog().select([HYPERKALEMIA]), 0, Hospital(catalog(), 0)).folder(HYPERKALEMIA)
                 shutil.copytree(built, home / "cache" / "cohorts" / built.name)
             command = [sys.executable, "-u", execnet.script.socketserver.__file__, "127.0.0.1:0"]
             environment = os.environ | {"CLINICARE_CACHE": str(home / "cache")}

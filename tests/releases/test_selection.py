@@ -78,9 +78,9 @@ def test_the_clinicare_command_refuses_a_second_value(capsys):
 @pytest.mark.parametrize(
     ("ini", "narrowing"),
     [
-        (f"clinicare_gate = {EASY}", ("-k", "not 10")),
+        (f"clinicare_gate = {EASY}", ("-k", "not 22")),
         (f"clinicare_gate = {EASY}", ("-m", "trap", "-n", "2")),
-        (f"addopts = --clinicare-gate={EASY}", ("--deselect", f"clinicare::test_audit[{HYPERKALEMIA}-10]")),
+        (f"addopts = --clinicare-gate={EASY}", ("--deselect", f"clinicare::test_audit[{HYPERKALEMIA}-22]")),
         (f"clinicare_gate = {EASY}", ("--clinicare-repeats=2", "-k", "r1")),
     ],
     ids=["-k", "-m", "--deselect", "repeats"],
@@ -104,7 +104,7 @@ def test_a_test_that_returns_early_narrows_the_run(run, pytester):
         from pytest_clinicare import run_agent
 
         def test_own(clinicare_case, clinicare_agent, clinicare_sandbox):
-            if clinicare_case.id.endswith("10"):
+            if clinicare_case.id.endswith("22"):
                 run_agent(clinicare_agent, clinicare_case, clinicare_sandbox)
         """
     )
@@ -113,7 +113,7 @@ def test_a_test_that_returns_early_narrows_the_run(run, pytester):
 
 def test_narrowed_shards_do_not_pass_the_ini_files_gates(run, pytester):
     pytester.makeini(f"[pytest]\nclinicare_gate = {EASY}")
-    shards = [run(REFERENCE, "-k", "not 10", f"--clinicare-shard={index}/2") for index in (1, 2)]
+    shards = [run(REFERENCE, "-k", "not 22", f"--clinicare-shard={index}/2") for index in (1, 2)]
     assert main(["merge", *(str(shard.folder) for shard in shards)]) == 2
 
 

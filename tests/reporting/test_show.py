@@ -68,7 +68,7 @@ def test_a_quote_is_found_in_any_spelling_and_without_its_ref(copy, ids):
     def agent(task, sandbox):
         answer = apply_rule(task, sandbox).model_dump()
         [ecg] = [finding for finding in answer["findings"] if finding["name"] == "ecg"]
-        ecg["evidence"] = [{"ref": ecg["evidence"][0]["ref"], "quote": "ALTHOUGH he felt well ... widened qrs"}]
+        ecg["evidence"] = [{"ref": ecg["evidence"][0]["ref"], "quote": "THE ekg obtained ... Narrow t waves"}]
         sandbox.call("run_sql", query="SELECT text FROM discharge_notes")
         return answer
 
@@ -82,7 +82,7 @@ def test_a_quote_is_found_in_any_spelling_and_without_its_ref(copy, ids):
         for s in row.spans
         if s.mark.kind == "cited"
     }
-    assert quotes == {"Although he felt well", "widened QRS"}
+    assert quotes == {"The EKG obtained", "narrow T waves"}
 
 
 def shown_for(agent, copy, ids):
@@ -106,12 +106,12 @@ def test_a_passage_is_marked_in_its_own_note_and_not_in_one_that_shares_some_wor
     def agent(task, sandbox):
         source = f"SELECT {beside}, n.text FROM discharge_notes n JOIN admissions a USING (hadm_id) ORDER BY n.ref"
         sandbox.call("run_sql", query="SELECT ref, text FROM discharge_notes ORDER BY ref")
-        copied = "SELECT NULL, regexp_replace(text, 'QRS', 'other', 'g') FROM discharge_notes"
+        copied = "SELECT NULL, regexp_replace(text, 'narrow', 'other', 'g') FROM discharge_notes"
         sandbox.call("run_sql", query=f"({source}) UNION ALL ({copied})")
         return {"verdict": "no"}
 
     def missed(step):
-        return {(row.index, mark) for row in step.marked for mark in row.marks if "QRS" in (mark.quote or "")}
+        return {(row.index, mark) for row in step.marked for mark in row.marks if "narrow" in (mark.quote or "")}
 
     named, unnamed = shown_for(agent, copy, ids).steps
     assert missed(named)

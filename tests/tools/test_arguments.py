@@ -28,9 +28,9 @@ NAMES = {
     ("search_notes", "note_type"): ["discharge"],
     ("search_notes", "keyword"): ["hospital course", "allergies"],
     ("describe_tables", "table"): ["emar", "poe"],
-    ("list_policy_docs", "pattern"): ["hyperkalemia"],
+    ("list_policy_docs", "pattern"): ["nep-231"],
     ("search_policy", "query"): ["calcium gluconate"],
-    ("read_policy", "doc"): ["hyperkalemia"],
+    ("read_policy", "doc"): ["nep-231"],
 }
 ONE_NAME = [
     '"{}"',
@@ -319,7 +319,7 @@ def test_an_itemid_that_a_real_dictionary_lacks(demo_store):
 
 
 def test_a_rule_may_search_for_any_name(recorder):
-    assert not Searches(Sandbox(recorder), {}).doses(["Amphotericin B, Liposomal"], itemids=[12])
+    assert not Searches(Sandbox(recorder), {}, None).doses(["Amphotericin B, Liposomal"], itemids=[12])
 
 
 def test_lists_as_text_in_an_answer(recorder):

@@ -15,7 +15,7 @@ from pytest_clinicare.sandbox.trace import encode
 from pytest_clinicare.tracks.audit.catalog import catalog
 from pytest_clinicare.tracks.audit.evidence import Seen, cells
 from pytest_clinicare.tracks.audit.gold import Gold
-from pytest_clinicare.tracks.audit.policies import Corpus
+from pytest_clinicare.tracks.audit.policies import read_corpus
 from pytest_clinicare.tracks.audit.policy_use import PolicyUse
 
 from ..helpers import chart_recorder
@@ -111,12 +111,13 @@ def test_long_output_comes_after_the_rows(any_recorder):
 
 def test_a_long_policy_is_seen_only_as_far_as_it_was_shown(recorder, tmp_path):
     (tmp_path / "long.md").write_text("A rule of some length, again.\n" * 3000)
-    recorder = chart_recorder(recorder.toolset.chart, Corpus([tmp_path / "long.md"]))
+    recorder = chart_recorder(recorder.toolset.chart, read_corpus([tmp_path / "long.md"]))
     read_pages(Sandbox(recorder), "read_policy", {"doc": "long"})
     gold = Gold.model_construct(document="long.md")
     first, whole = (PolicyUse(gold, calls, None) for calls in (recorder.calls[:1], recorder.calls))
-    assert (first.share_read(set(range(1, 1001))), first.share_read(set(range(1200, 3001)))) == (1, 0)
-    assert whole.share_read(set(range(1, 3001))) == 1
+    lines = [("long.md", number) for number in range(1, 3001)]
+    assert (first.share_read({*lines[:1000]}), first.share_read({*lines[1200:]})) == (1, 0)
+    assert whole.share_read({*lines}) == 1
 
 
 @pytest.mark.parametrize(

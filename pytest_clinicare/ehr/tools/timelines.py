@@ -137,6 +137,7 @@ def _flowsheet(chart: Chart, args: Args) -> list[Row]:
 
 def _concept_itemids(chart: Chart, concept: str) -> set[int]:
     lab, label = concepts.analyte(concept), _FLOWSHEET_NAMES.get(concept.strip().lower(), concept)
+    label = label.replace("_", " ") if concepts.vital(concept) else label
     return {*(concepts.vital(concept) or ()), *(lab.flowsheet if lab else ()), *_itemids(chart, "d_items", [label])}
 
 

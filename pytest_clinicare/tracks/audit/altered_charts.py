@@ -84,7 +84,9 @@ def chart_with_changes(chart: Chart, witness: Witness) -> AlteredChart:
             "radiology_detail": [row | {"field_value": exam} for row in details if row["field_name"] == "exam_name"],
         }
     else:
-        changed = {witness.table: [row | witness.changes for row in own]}
+        # An agent may read a result's text in place of its number.
+        text = {"value": f"{witness.changes['valuenum']:g}"} if witness.changes.get("valuenum") is not None else {}
+        changed = {witness.table: [row | text | witness.changes for row in own]}
     return chart.altered(add=changed, drop=[row["ref"] for rows in changed.values() for row in rows])
 
 

@@ -19,3 +19,8 @@ def test_a_search_left_out_is_a_defect(variant, change, missed):
 
 def test_one_query_for_the_eds_list_is_enough():
     assert_sound(SLUG, "zinc_in_the_ed_list", without("get_medication_reconciliation", "FROM medrecon"))
+
+
+def test_a_results_text_shows_as_much_as_its_number():
+    query = "SELECT l.ref, charttime, label, fluid, value, comments FROM labevents l JOIN d_labitems USING (itemid)"
+    assert_sound(SLUG, "hypnotic_in_the_ed_list", without("get_lab.*Ascites", f"{query} WHERE fluid = 'Ascites'"))
