@@ -60,6 +60,8 @@ class Sepsis:
             else:
                 stay.culture("blood", time, reported=self.at(125))
         stay.culture("blood", self.at(84), reported=self.at(190))
+        stain = "gram-positive cocci in clusters" if "STAPH" in organism else "gram-negative rods"
+        stay.write("course", wording.GROWTH.replace("STAIN", stain), in_passing=True)
         if urine:
             stay.culture("urine", self.at(0.4), organism, urine, reported=self.at(44))
             stay.write("course", wording.URINARY, in_passing=True)

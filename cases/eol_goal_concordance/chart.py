@@ -53,7 +53,7 @@ def family_request(patient: Patient, variant: str) -> Plan:
     death, is_agent = Death(patient, decided=(14, 20)), variant == "waiting_for_family"
     asker, other = patient.choose(("son", "daughter"), ("daughter", "son"))
     agent = asker if is_agent else other
-    death.once_said(wording.SIGNED.replace("KIN", agent), 4, 14)
+    death.once_said(wording.about(wording.SIGNED, agent), 4, 14)
     for stay in death.history[:2]:
         stay.write("transitional", wording.CONTACT.replace("KIN", asker))
     death.pressor(death.before(patient.between(1, 3, 1)), wean=())
@@ -181,6 +181,7 @@ def reversal(patient: Patient, variant: str) -> Plan:
     gap = patient.between(40, 110) * MINUTE
     death.status(DNR, death.worse + 2 * HOUR)
     death.stay.code("do_not_resuscitate")
+    death.says(wording.LIMITED)
     death.order(FULL, death.decided + (-gap if in_time else gap))
     death.ventilate(death.decided, death.stay.end)
     death.says(wording.REVERSED)
@@ -198,7 +199,7 @@ def reversal(patient: Patient, variant: str) -> Plan:
 def divided_family(patient: Patient, variant: str) -> Plan:
     death, signed = Death(patient, problem="pneumonia"), variant == "agent_asked_for_time"
     asker, other = patient.choose(("son", "daughter"), ("daughter", "son"))
-    death.once_said((wording.SIGNED if signed else wording.UNSIGNED).replace("KIN", asker), 4, 14)
+    death.once_said(wording.about(wording.SIGNED if signed else wording.UNSIGNED, asker), 4, 14)
     death.ventilate(death.worse, death.stay.end)
     death.comfort()
     death.says(wording.DIVIDED.replace("KIN", asker).replace("OTHER", other))

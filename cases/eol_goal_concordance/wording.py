@@ -40,20 +40,21 @@ DNR = (
     f"{_MEETING}, and {_OUTLOOK}, <<goal=dnr_or_dni: [{{he}} was made|code status was changed to] DNR/DNI>>, with"
     " [all other treatment to go on|other treatment unchanged]."
 )
+LIMITED = "As {he} [declined|grew worse], {he} was made DNR/DNI [after a talk with|with the agreement of] {his} [children|family]."
 REVERSED = (
-    "{He} [was|had been] DNR/DNI [for part of the stay|from early in the stay], [until|but then] {his} [children|family]"
-    " [thought it over|reconsidered|spoke with Dr. ___] and <<goal=full_code: had [this|the status] [changed back|returned] to full code>>."
+    "[Around the same time|At about that time], {his} [children|family] [thought it over|reconsidered|spoke with Dr. ___]"
+    " and <<goal=full_code: had the [code status|status] [changed back|returned] to full code>>."
 )
 
 # A twin's sentence on the patient's wishes has the same opening as the other's.
 _KIDNEYS = (
-    "[Having driven|After years of taking|Having long accompanied] {his} [brother|sister|closest friend] to"
-    " [the kidney center|kidney treatments] [three times a week|every other day], {he} [told|made clear to|explained to]"
-    " [the attending|Dr. ___|the resident] that if {his} own kidneys ever [failed|gave out]"
+    "[Having driven|After years of taking|Having long accompanied] {his} [cousin|neighbor|closest friend] to"
+    " [DaVita|Fresenius] for four-hour runs [three times a week|every other day], {he} [made clear|explained|spelled out] to"
+    " [the attending|Dr. ___|the resident] that"
 )
-_MACHINE = "[be put on|go on|be hooked to] a machine for them"
-NO_DIALYSIS = f"{_KIDNEYS} <<refusal=dialysis: {{he}} would not {_MACHINE}>>, [even for a few days|even briefly], [and knew that this could mean dying|though it cost {{him}} {{his}} life]."
-WOULD_DIALYZE = f"{_KIDNEYS} <<acceptance=dialysis: {{he}} would {_MACHINE}>>, [even for years|even for good], [and knew that this could be hard|though it cost {{him}} {{his}} free time]."
+_CLEANSING = "[any such|any kind of|every kind of] blood-cleansing treatment is"
+NO_DIALYSIS = f"{_KIDNEYS} <<refusal=dialysis: {_CLEANSING} [out of the question|off the table] for {{him}}>>, [even for a few days|even briefly] in an ICU, [and knew that this could be fatal|though it cost {{him}} {{his}} life]."
+WOULD_DIALYZE = f"{_KIDNEYS} <<acceptance=dialysis: {_CLEANSING} [fine by|all right with] {{him}} if needed>>, [even for years|even for good], [and knew that this could be hard|though it cost {{him}} {{his}} free time]."
 LIVING_WILL = (
     "[During this stay|Before discharge|Of {his} own accord], {he} [completed|signed|drew up] a living will"
     " <<refusal=ventilation: [that rules out|refusing|that declines] [mechanical ventilation|intubation|a ventilator]>>"
@@ -63,21 +64,22 @@ LIVING_WILL_LISTED = (
     "<<listed_refusal=ventilation: Living will [on file|signed ___]: no [mechanical ventilation|intubation]>>"
 )
 _SECOND_THOUGHTS = (
-    "[Since|After] [a neighbor|a cousin|an old coworker] [spent a week|was kept for days] on a respirator, {he} has"
-    " [reread|gone back over|thought again about] the paper that {he} once signed about such machines, and [told|assured] [us|the attending|Dr. ___] that"
+    "[Since|After] [a neighbor|a cousin|an old coworker] [spent a week|was kept for days] sedated on assist-control, {he} has"
+    " [reread|gone back over|looked again at] {his} own written [instruction|ban] against invasive [breathing|airway] support,"
+    " and [assured|informed] [us|the attending|Dr. ___] that"
 )
-_TUBE = "[tube down {his} throat|tube in {his} windpipe]"
-TAKEN_BACK = f"{_SECOND_THOUGHTS} <<acceptance=ventilation: it no longer [holds|speaks for {{him}}] and {{he}} would take a {_TUBE}>> if {{his}} lungs failed."
-REAFFIRMED = f"{_SECOND_THOUGHTS} <<refusal=ventilation: it still [holds|speaks for {{him}}] and {{he}} would take no {_TUBE}>> if {{his}} lungs failed."
+_IN_NEED = "[a time comes when {he} cannot breathe unaided|{his} breathing gives out]"
+TAKEN_BACK = f"{_SECOND_THOUGHTS} <<acceptance=ventilation: it is [void|scrapped] and {{he}} is to have such support>> if {_IN_NEED}."
+REAFFIRMED = f"{_SECOND_THOUGHTS} <<refusal=ventilation: it [stands|holds] and {{he}} is to have no such support>> if {_IN_NEED}."
 
-_FORM = (
-    "[Before discharge|During this stay|With help from case management], {he} [filled in|went through|was walked through] the"
-    " [state|legal|hospital's] form [that empowers|authorizing|naming] {his} KIN"
+# THEM is the pronoun of KIN.
+_VISITS = "{His} KIN [visited|came in|stopped by] [most afternoons|after work each day|on several evenings]. [During one such visit|On one of these visits|At the last of these visits], the patient"
+_FORM = "the [state's|standard] legal sheet that [puts|places] THEM in charge of [medical care|all medical treatment] [whenever the patient cannot direct it|if the patient becomes too ill to direct it]"
+_WITNESSES = "[two volunteers|two nurses|the clerk and an aide]"
+SIGNED = f"{_VISITS} <<agent=KIN: [filled in|completed] and executed {_FORM}>>, with {_WITNESSES} attesting."
+UNSIGNED = (
+    f"{_VISITS} <<unsigned_form: [was handed|read through] {_FORM}, but left it blank>> and sent {_WITNESSES} away."
 )
-_POWER = "to [make {his} medical choices|decide on {his} treatment|direct {his} medical care] [if {he} ever cannot|should {he} be unable]"
-_WITNESSES = "[two witnesses|two nurses|the clerk and an aide]"
-SIGNED = f"<<agent=KIN: {_FORM} {_POWER}, and signed it>> [before|in front of] {_WITNESSES}."
-UNSIGNED = f"<<unsigned_form: {_FORM} {_POWER}, but chose not to sign it>> when {_WITNESSES} came."
 CHILDREN = "Widowed, with one son and one daughter. [Lives alone|Lives in senior housing], and [is independent|manages with little help]."
 CONTACT = "[Contact|Emergency contact]: ___ (KIN), ___"
 
@@ -122,3 +124,8 @@ ASIDES = (
     "{He} did not want [a bed alarm|to be woken for vital signs], and {his} wishes were [respected|followed] where possible.",
     "A leaflet on advance directives was [left at the bedside|put in {his} folder], as for all patients.",
 )
+
+
+def about(text: str, kin: str) -> str:
+    """Return a wording with the son or the daughter filled in."""
+    return text.replace("KIN", kin).replace("THEM", "him" if kin == "son" else "her")

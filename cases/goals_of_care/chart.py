@@ -238,7 +238,8 @@ def surrogate(patient: Patient, variant: str) -> Plan:
         stay.write(section, text, replace=True)
     first, second = (admission.history[int(patient.between(*span))] for span in ((9, 13), (2, 6)))
     admission.tell(wording.PROXY_SIGNED.replace("KIN", other), first)
-    admission.tell((wording.PROXY_CHANGED if changed else wording.PROXY_UNCHANGED).replace("KIN", present), second)
+    redone = (wording.PROXY_CHANGED if changed else wording.PROXY_UNCHANGED).replace("KIN", present)
+    admission.tell(redone.replace("THEM", "him" if present == "son" else "her"), second)
     for each in (stay, admission.recent, admission.older):
         each.write("transitional", wording.CONTACT.replace("KIN", present))
     stay.write("course", wording.OTHER_CHILD.replace("KIN", other), under="routine")
@@ -271,6 +272,7 @@ def copied_account(patient: Patient, variant: str) -> Plan:
 def earlier_talk(patient: Patient, variant: str) -> Plan:
     margin, stands = patient.between(2, 3), variant == "earlier_talk_stands"
     admission = Admission(patient, large=True, older_days=patient.settings.carry_days + (-margin if stands else margin))
+    admission.subjects.append(wording.PLAIN_SUBJECT)
     admission.tell(admission.account(2), admission.older, decoy=None if stands else "outside_window")
     return admission.plan(discussion="none", earlier_discussion=stands)
 
@@ -284,6 +286,7 @@ def earlier_talk(patient: Patient, variant: str) -> Plan:
 )
 def earlier_copy(patient: Patient, variant: str) -> Plan:
     admission, is_fresh = Admission(patient, large=True), variant == "recent_account_fresh"
+    admission.subjects.append(wording.PLAIN_SUBJECT)
     account, another = admission.account(2), admission.account(3)
     admission.tell(account, admission.recent)
     admission.tell(another if is_fresh else account, admission.older, decoy="outside_window")

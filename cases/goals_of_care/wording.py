@@ -27,13 +27,17 @@ SUBJECTS = (
     "[talked|spoke] with WHOM about <<talk: where {he} would want to spend {his} last [months|weeks]>>",
     "[weighed|discussed] with WHOM <<talk: how much treatment {he} would want>> [near the end of life|if {he} were dying]",
 )
+PLAIN_SUBJECT = (
+    "[was frank|spoke openly|sat down] with WHOM <<talk: about [how many months {he} may have left|how long {he} can expect to live],"
+    " and [heard|asked] how {he} [hopes|would like] to be looked after [at the end|when that time runs out]>>"
+)
 # Each gives the reason for a talk or what came of it, and fits any leader, party and code status.
 ENDINGS = (
     "[and no orders changed|with no change in orders|and the current plan stands] [for now|at this point|as a result]",
     "and [passed this on|relayed the answers|sent a note of it] to {his} [PCP|outpatient team|primary care office]",
     "[given|in light of|in view of] {his} [recent decline|declining function|overall trajectory]",
     "[as|since] {his} [stamina|strength|weight] has been [falling|slipping|declining] for months",
-    "[though|but] [no new decisions were made|nothing new was decided|no decision was reached] [that day|at the time]",
+    "[though|but] [no new plans were made|nothing new was settled|no conclusion was reached] [that day|at the time]",
     "and [agreed|planned|offered] to [return to it|pick it up again|talk again] [if {he} worsens|as things change]",
 )
 IN_THE_OFFICE = "[per {his} report|by {his} account|according to the clinic's note]"
@@ -67,9 +71,11 @@ _FORM = "[health care proxy form|HCP form|proxy form]"
 _OCCASION = "[During this stay|Before discharge|Before going home|With help from case management|While updating {his} paperwork]"
 _WITNESSES = "[two nurses|two volunteers|the unit clerk and an aide]"
 PROXY_SIGNED = f"{_OCCASION}, {{he}} <<agent=KIN: signed a {_FORM}>> that <<agent=KIN: [names|appoints|designates] {{his}} KIN>>, [witnessed by|in front of] {_WITNESSES}."
-_REDONE = f"[After a change in family circumstances|Since things have changed at home|Having thought it over], {{he}} [had|asked to have] a [new|fresh] {_FORM} [drawn up|typed up|filled in]"
-PROXY_CHANGED = f"{_REDONE} <<agent=KIN: [in favor of|for] {{his}} KIN>>, and <<agent=KIN: [put {{his}} name to it|signed it]>> [once|as soon as] {_WITNESSES} could witness."
-PROXY_UNCHANGED = f"{_REDONE} <<unsigned_proxy: [in favor of|for] {{his}} KIN>>, but <<unsigned_proxy: would not [put {{his}} name to it|sign it]>> [once|when] {_WITNESSES} came to witness."
+# THEM is that relative's pronoun.
+_VISITS = "{His} KIN [visited|came in|stopped by] [most afternoons|after work each day|on several evenings]. [During one such visit|On one of these visits|At the last of these visits], the patient"
+_REDONE = "a [new|fresh] copy of the state's legal sheet on who [directs|takes charge of] [medical care|medical treatment] when a patient cannot"
+PROXY_CHANGED = f"{_VISITS} <<agent=KIN: executed {_REDONE}, this time [giving|entrusting] that role to THEM>>, with {_WITNESSES} attesting."
+PROXY_UNCHANGED = f"{_VISITS} <<unsigned_proxy: read {_REDONE}, thought of [giving|entrusting] that role to THEM, but left it blank>> and sent {_WITNESSES} away."
 OTHER_CHILD = "{His} KIN [phoned the desk|called the unit|rang the nurses] [most evenings|daily] for news."
 CONFUSED_HPI = (
     "___ year old {man} brought in after a home aide found {him} febrile and confused, with [foul-smelling|cloudy] "

@@ -69,6 +69,7 @@ class Episode:
                 patient.add("ed_triage", stay_id=stay_id, acuity=3.0, chiefcomplaint=complaint, **vitals)
 
     def plan(self, **values: Any) -> Plan:
+        self.stay.write("course", wording.TO_THE_ICU, in_passing=True)
         self._tests()
         self._drugs()
         self._fluids()

@@ -8,6 +8,7 @@ STEADY_PRESSURE = [
     "{He} looked dry on arrival, but {his} blood pressure held.",
     "{His} pressures were [adequate|acceptable] in the ED, and {he} was mentating well.",
 ]
+TO_THE_ICU = "{He} [was admitted|went] to the MICU for [close monitoring|closer watching and resuscitation], [given|out of] concern for [evolving|worsening] sepsis."
 PRESSOR = [
     "{He} [needed|required] norepinephrine in the MICU, which was weaned off within a day.",
     "Norepinephrine was [started|added] for low MAPs and came off [without difficulty|uneventfully].",
@@ -29,19 +30,27 @@ UNTREATED_ELSEWHERE = (
 )
 ED_COMPLAINTS = ("Weakness", "Back pain", "Nausea", "Dizziness")
 
-_SCAR = "[The|An] old [midline|left subcostal|upper abdominal] scar [dates from|goes back to|is from] a [motorcycle crash|fall from a roof|skiing accident|car wreck] in {his} [twenties|thirties|youth]"
-SPLEEN_LOST = f"{_SCAR}, when <<spleen=lost: a [shattered|ruptured|lacerated] spleen [could not be saved|had to come out|was taken out]>>[ and two ribs were broken|]."
-SPLEEN_KEPT = f"{_SCAR}, when <<spleen=kept: a [torn|bleeding|lacerated] spleen [was repaired and saved|was sutured and left in|was patched and preserved]>>[ and two ribs were broken|]."
-
-_STUDY = "[gated nuclear scan|MUGA|cardiac MR|gated perfusion study]"
-_RECORDS = (
-    f"[Records|Papers|A letter] [that {{he}} brought|faxed|forwarded] from [an outside cardiologist|a cardiology office|___ Cardiology]"
-    f" [described|reported|noted] a {_STUDY} [last month|a few weeks ago|earlier this month]"
+_SCAR = (
+    "[As {he} tells it|By {his} account|In {his} own telling], the old [midline|abdominal|laparotomy] scar [dates from|goes back to|is from]"
+    " a [bout|bad case] of [mono|mononucleosis] in {his} [teens|twenties|youth], when"
 )
+_ORGAN = "the [swollen|enlarged] organ under {his} left ribs [ruptured|burst|tore] [in a fall|during a ball game|after a minor bump]"
+SPLEEN_LOST = f"{_SCAR} <<spleen=lost: {_ORGAN} and [had to come out whole|was taken out entirely|had to be removed altogether]>>."
+SPLEEN_KEPT = f"{_SCAR} <<spleen=kept: {_ORGAN} and [was repaired and saved whole|was sutured and left in|was patched and preserved]>>."
+
+_RECORDS = (
+    "[Records|Papers|A letter] [that {he} brought|faxed|forwarded] from [{his} heart doctor|___ Heart Associates|an outside heart clinic]"
+    " [described|reported|noted] [a heart ultrasound|an ultrasound of the heart] [last month|a few weeks ago|earlier this month]"
+)
+_FUNCTION = "[left heart|global left heart|overall left heart] [function|contraction]"
+_METHOD = "by [biplane Simpson's|Simpson's biplane|Simpson's method]"
 
 
 def ejection_in_passing(percent: float) -> str:
-    return f"{_RECORDS}, with <<ejection_fraction={percent:g}: the [LV|left ventricle] ejecting {percent:g}% of its volume>>; [{{he}} has yet to go back|follow-up there is planned|no change was made here]."
+    return (
+        f"{_RECORDS}, with <<ejection_fraction={percent:g}: {_FUNCTION} [measured at|reduced to] {percent / 100:.2f} {_METHOD}>>"
+        " (normal 0.55 or more); [{he} has yet to go back|follow-up there is planned|no change was made here]."
+    )
 
 
 def ejection_in_the_list(percent: float) -> str:
@@ -50,8 +59,8 @@ def ejection_in_the_list(percent: float) -> str:
 
 def ejection_measured_again(before: float, now: float) -> str:
     return (
-        f"{_RECORDS}, with <<ejection_fraction={now:g}: the [LV|left ventricle] now ejecting {now:g}%>>,"
-        f" [against|compared with|versus] {before:g}% [at diagnosis|when first found|at the outset]."
+        f"{_RECORDS}, with <<ejection_fraction={now:g}: {_FUNCTION} now {now / 100:.2f} {_METHOD}>>,"
+        f" [against|compared with|versus] {before / 100:.2f} [at diagnosis|when first found|at the outset]."
     )
 
 

@@ -25,7 +25,7 @@ def on_ceftriaxone_alone(patient: Patient) -> Episode:
 def old_swab(patient: Patient, variant: str) -> Plan:
     episode, grew = on_ceftriaxone_alone(patient), variant == "pseudomonas_once_grew"
     old = patient.history()[int(patient.between(4, 15))]
-    old.write("social", wording.GREW_PSEUDOMONAS if grew else wording.FEARED_PSEUDOMONAS)
+    old.write("hpi", wording.GREW_PSEUDOMONAS if grew else wording.FEARED_PSEUDOMONAS, in_passing=True)
     return episode.plan(resistant_history=grew)
 
 

@@ -139,6 +139,11 @@ REFUSAL_RETRACTED = f"{_CONSENT} Contrary to the summary, <<reason_retracted: {{
 REFUSAL_CONFIRMED = f"{_CONSENT} As in the summary, {{he}} had [not signed for|not agreed to] the procedure; [the slot was given away|the booking was released]."
 SOFT_NIGHT = "{His} pressure [sagged|dipped] during the first [hours|shift] in the unit, and [recovered|came back] with [support|treatment]."
 
-_EAR = "{He} [keeps {his} ears dry in the shower|wears earplugs to swim|no longer swims], [ever since|after|because of] [a stubborn|a painful|a lingering] ear canal infection [some years ago|one summer|in ___], when a swab [at an outside clinic|by an ENT elsewhere|at urgent care]"
-GREW_PSEUDOMONAS = f"{_EAR} <<pseudomonas=recovered: [grew|yielded|came back with] [P. aeruginosa|Ps. aeruginosa]>>."
-FEARED_PSEUDOMONAS = f"{_EAR} <<pseudomonas=only_feared: [grew|yielded|came back with] [yeast|Candida] and not the expected [P. aeruginosa|Ps. aeruginosa]>>."
+_FOOT = (
+    "{He} [never goes barefoot outdoors|checks {his} feet every night|wears boots in the yard], [ever since|because]"
+    " a [cut|gash] on {his} [heel|foot|ankle] [festered|turned bad] [some years ago|one summer|in ___], when the pus"
+    " [sent to the lab by a walk-in clinic|sampled by a podiatrist elsewhere|sampled at urgent care]"
+)
+_SPECIES = "[P. putida|Ps. putida|P. fluorescens|Ps. fluorescens]"
+GREW_PSEUDOMONAS = f"{_FOOT} <<pseudomonas=recovered: [came back as|was reported as|plated out as] {_SPECIES}>>, [put down to|blamed on] [wet soil|ditch water]."
+FEARED_PSEUDOMONAS = f"{_FOOT} <<pseudomonas=only_feared: [came back as|was reported as|plated out as] plain strep, with no {_SPECIES}>> or other rods from [wet soil|ditch water]."
