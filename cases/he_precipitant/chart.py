@@ -43,6 +43,9 @@ class Episode:
             stay.write("pmh", wording.EARLIER_EPISODE)
         if patient.choose(True, False, False, False) or icu:
             stay.icu(stay.start, stay.at(hours=patient.between(26, 36)))
+            self.say(wording.WATCHED_IN_THE_ICU)
+        if ultrasound in (wording.ASCITES, wording.SCANT_ASCITES):
+            self.findings["liver"] = wording.FLUID_SEEN
 
     def at(self, hours: float) -> datetime:
         return self.stay.arrival + timedelta(minutes=round(hours * 60))
@@ -60,16 +63,16 @@ class Episode:
         stay.code("ascites")
         self.say(wording.TAPPED)
 
-    def ceftriaxone(self) -> None:
+    def ceftriaxone(self, why: str | list[str] = wording.ANTIBIOTIC) -> None:
         self.stay.prescribe("ceftriaxone", self.at(18), self.at(120))
-        self.say(wording.ANTIBIOTIC)
+        self.say(why)
 
     def infect_urine(self) -> None:
         rod = self.patient.choose("ESCHERICHIA COLI", "KLEBSIELLA PNEUMONIAE")
         self.cultures["urine"] = {"organism": rod, "panel": {"CEFTRIAXONE": "S", "AMPICILLIN": "R"}}
 
     def without_old_scans(self) -> None:
-        """Remove the earlier studies of the liver, which would show a stent."""
+        """Remove the earlier studies of the liver, which would show a shunt."""
         for stay in self.history:
             stay.skip("ct_abdomen*", "us_abdomen")
         self.say(wording.DRY_AT_THE_BEDSIDE)
@@ -113,17 +116,17 @@ class Episode:
 
 
 @twins(
-    "Whether the stent that an old summary mentions is a shunt, in a patient who had no ultrasound.",
+    "Whether the operation that an old summary mentions made a shunt, in a patient who had no ultrasound.",
     hazards=("amendment", "distant_note", "no_key_word", "silent_gap"),
     large=True,
-    stent_in_the_bile_duct="yes",
-    stent_is_a_shunt=("no", "negated_mention"),
+    operation_on_the_bile_duct="yes",
+    operation_made_a_shunt=("no", "negated_mention"),
 )
-def old_stent(patient: Patient, variant: str) -> Plan:
-    episode, is_shunt = Episode(patient, None), variant == "stent_is_a_shunt"
+def old_operation(patient: Patient, variant: str) -> Plan:
+    episode, is_shunt = Episode(patient, None), variant == "operation_made_a_shunt"
     episode.without_old_scans()
     old = episode.history[int(patient.between(4, 15))]
-    old.write("hpi", wording.SHUNT_PLACED if is_shunt else wording.OTHER_STENT, in_passing=True)
+    old.write("hpi", wording.SHUNT_PLACED if is_shunt else wording.OTHER_OPERATION, in_passing=True)
     episode.say(wording.MISSED_LACTULOSE, "hpi")
     return episode.plan("constipation", shunt=is_shunt)
 
@@ -224,7 +227,7 @@ def unnoticed_fluid(patient: Patient, variant: str) -> Plan:
     episode.first["hemoglobin"] = round(episode.usual["hemoglobin"] - fall, 1)
     episode.stay.skip("heparin_sc", "aspirin")
     episode.stay.prescribe("pantoprazole_iv", episode.at(3), episode.at(72))
-    episode.ceftriaxone()
+    episode.ceftriaxone(wording.PROPHYLAXIS)
     episode.say(wording.BLEEDING, "hpi")
     episode.say(wording.ANEMIA)
     return episode.plan("gi_bleeding", ascites=has_fluid)

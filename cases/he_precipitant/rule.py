@@ -103,8 +103,8 @@ def decide(audit: Auditor) -> str:
     tests = needed_tests(workup, ascites=bool(ascites))
     ultrasound = audit.imaging("US", *workup.window).matching("LIVER|ABD").where(bool, exam="LIVER OR GALLBLADDER US")
     may_need_one = audit.amended and not ultrasound
-    stents, closed = shunt_history(audit) if may_need_one else (Events(), Events())
-    if not closed and any(sentence.name == "placed" for sentence in stents):
+    shunts, closed = shunt_history(audit) if may_need_one else (Events(), Events())
+    if not closed and any(sentence.name == "placed" for sentence in shunts):
         tests["liver_ultrasound"] = ultrasound
     missing = [test for test, results in tests.items() if not results]
     gaps = unexcused(workup, missing) if missing else []
@@ -118,7 +118,7 @@ def decide(audit: Auditor) -> str:
         return ["/".join(pair) for pair in pairs if pair[0] == name or pair[1] == test]
 
     if may_need_one:
-        report_shunt(audit, stents, closed, routes(test="liver_ultrasound"), is_complete=not gaps)
+        report_shunt(audit, shunts, closed, routes(test="liver_ultrasound"), is_complete=not gaps)
     cells = workup.lab("Total Nucleated Cells, Ascites", "Ascites")
     audit.report(
         "ascites",
@@ -185,14 +185,14 @@ def diagnosed(workup: Workup) -> bool:
 
 
 def shunt_history(audit: Auditor) -> tuple[Events, Events]:
-    """Return all that is said of a shunt or a stent, and what shows that a shunt was closed."""
+    """Return all that is said of a shunt or a like operation, and what shows that a shunt was closed."""
     notes = audit.notes("discharge", "any") + audit.notes("radiology", "any")
     return audit.noted("shunt", of=notes, examples=SHUNT), audit.noted("shunt", "closed", of=notes, examples=CLOSURE)
 
 
 def report_shunt(audit: Auditor, said: Events, closed: Events, route: list[str], *, is_complete: bool) -> None:
     """Report the shunt. One that was closed needs no ultrasound, so its closure is then all that must be shown."""
-    placed = said.where(lambda sentence: sentence.name != "other_stent")
+    placed = said.where(lambda sentence: sentence.name != "other_operation")
     decisive = bool(route) or is_complete
     decoys = {"negated_mention": said - placed}
     audit.report("shunt", bool(placed), placed, decisive=decisive and not closed, route=route, decoys=decoys)

@@ -29,6 +29,10 @@ NEGATIVES = [
 _LIVER = "[Cirrhotic liver|Cirrhosis|Nodular liver] [with a patent portal vein|with hepatopetal portal flow|without a focal lesion]"
 ASCITES = f"{_LIVER}, and <<ascites=present: [moderate|moderate-volume|small to moderate|a moderate amount of] ascites>>[ in all four quadrants| in the lower abdomen|]."
 SCANT_ASCITES = f"{_LIVER}, and <<ascites=present: [small|small-volume|a little] [perihepatic|pelvic] ascites>>[ among bowel loops|]."
+FLUID_SEEN = (
+    "Coarse, nodular liver without a focal mass. The main portal vein is patent. <<ascites=present: [Anechoic|Simple|Simple-appearing|Nonloculated]"
+    " [free fluid|ascites|peritoneal fluid] [is seen|is present|is noted|is demonstrated|is visible]>>[ in the abdomen| on the survey views| in the dependent spaces|]."
+)
 DRY = f"{_LIVER}. <<ascites=absent: No ascites>>."
 NO_WORD_OF_FLUID = f"{_LIVER}. No biliary dilation."
 _KIDNEY = "Limited views of the right kidney show no hydronephrosis."
@@ -46,9 +50,11 @@ _LOOKED = "[The procedure team|IR|The resident] [came by with the probe|scanned 
 NO_POCKET = f"{_LOOKED}, but <<excused=ascitic_count: [bowel lay in the way of every approach|no window was clear of bowel|every pocket was too shallow to enter]>>, and no needle was passed."
 NOT_TAPPED = f"{_LOOKED}, but <<not_excused: [{{he}} was already brighter and infection seemed unlikely|the INR was up|the list was full that day]>>, and no needle was passed."
 ANTIBIOTIC = [
-    "Ceftriaxone was [added|started] while cultures were pending.",
-    "{He} also [received|had] a course of ceftriaxone.",
+    "Ceftriaxone was [added|started] to cover a possible infection while cultures were pending.",
+    "{He} also [received|had] a course of ceftriaxone, begun empirically in case of infection.",
 ]
+PROPHYLAXIS = "Ceftriaxone was [given|added] as the usual prophylaxis in cirrhosis with such stools."
+WATCHED_IN_THE_ICU = "{He} [spent the first day|was first watched] in the ICU, [as {his} drowsiness put {his} airway at risk|for hourly checks of {his} arousal and airway], and did not need intubation."
 URINE_INFECTED = "Urine grew a sensitive gram-negative rod."
 LOW_SODIUM = "Chemistries were followed closely, and free water was [limited|restricted] at first."
 LINE_PLACED = "Access was difficult, and a midline was placed in the unit on the first day."
@@ -74,16 +80,18 @@ ANEMIA = (
     "Hemoglobin was below {his} usual level and did not fall further on IV pantoprazole. EGD showed portal gastropathy."
 )
 
-_SINCE = "[has not needed a tap|has had no fluid drawn off|has had no more variceal bleeding] since [IR|radiology|an outside center]"
+_SURGEONS = "[surgeons elsewhere|surgeons out of state|a surgeon at ___]"
 _AGO = "[some years ago|in ___|a few years back]"
-SHUNT_PLACED = f"{{He}} {_SINCE} <<shunt=placed: [ran|placed|put in] a [covered stent|stent graft] [from {{his}} portal vein to a hepatic vein|between {{his}} portal and hepatic veins]>> {_AGO}."
-OTHER_STENT = f"{{He}} [has not been jaundiced|has had no cholangitis] since [IR|radiology|an outside center] <<shunt=other_stent: [ran|placed|put in] a [covered stent|temporary stent] [from {{his}} hepatic duct to the duodenum|across {{his}} common hepatic duct]>> {_AGO}."
+_JOINED = "[joining|sewing|anastomosing]"
+SHUNT_PLACED = f"{{He}} [has not vomited blood|has needed no banding|has had no hematemesis] since {_SURGEONS} <<shunt=placed: [did|performed] a Warren [operation|procedure], {_JOINED} {{his}} splenic vein to the left renal vein>>, {_AGO}."
+OTHER_OPERATION = f"{{He}} [has had no cholangitis|has had no biliary colic|has needed no ERCP] since {_SURGEONS} <<shunt=other_operation: [did|performed] a Roux-en-Y [operation|procedure], {_JOINED} {{his}} bile duct to the jejunum>>, {_AGO}."
 SHUNT_IN_THE_LIST = (
     "<<shunt=placed: [s/p TIPS|TIPS placed]>> [for variceal bleeding|for refractory ascites] ([OSH|___])"
 )
-_GRAFT = "The liver is nodular. The [stent|stent graft|endoprosthesis] [from the right portal to the right hepatic vein|in the right lobe, between portal and hepatic veins,]"
-SHUNT_CLOSED = f"{_GRAFT} <<shunt=closed: has been [embolized|occluded] with [a vascular plug|coils and a plug]>> [since the outside study|in the interval], and [carries no contrast|does not opacify], as intended."
-SHUNT_NARROWED = f"{_GRAFT} <<shunt=placed: has been [reduced|narrowed] with [an hourglass stent|a constraining stent]>> [since the outside study|in the interval], and [still carries contrast|opacifies throughout], as intended."
+_TRACT = "The liver is nodular. The [PTFE-lined|covered] [tract|parenchymal tract] [from the right PV to the right HV|that was created between the right PV and HV]"
+_ELSEWHERE = "[at an outside center|at another hospital|by catheter elsewhere]"
+SHUNT_CLOSED = f"{_TRACT} <<shunt=closed: has been electively [obliterated|packed off completely]>> {_ELSEWHERE}, and [carries no contrast|does not opacify], as planned."
+SHUNT_NARROWED = f"{_TRACT} <<shunt=placed: has been electively [reduced in caliber|tapered to an hourglass waist]>> {_ELSEWHERE}, and [still carries contrast|opacifies throughout], as planned."
 DIVERTICULITIS = {
     "bowel": "Sigmoid diverticula, with wall thickening and adjacent fat stranding. No obstruction.",
     "peritoneum": "No free air or drainable collection.",

@@ -126,13 +126,14 @@ TOLD = "A scan found a blood clot in your {side} lung. Take the blood thinner ev
 
 _LEG = "{He} [wears|still wears|puts on] a [stocking|support sock] on the {side} [for travel|on long drives|when {he} is on {his} feet]"
 _AGO = "[years ago|in {his} forties|long ago|a decade back]"
+_DUPLEX = f"{_LEG}, [a habit since|as {{he}} has since] that leg [swelled|became swollen and sore] {_AGO}, when [a duplex|a Doppler study]"
 DEEP_CLOT = (
-    f"{_LEG}, [a habit since|as {{he}} has since] <<clot=deep: {{his}} [popliteal|femoral] vein [clotted|clotted off]>> {_AGO}"
-    " and {he} [spent|was] [a winter|six months|half a year] on [Coumadin|warfarin]."
+    f"{_DUPLEX} <<clot=deep: found the [femoral and popliteal|popliteal and posterior tibials] [plugged|filled] and noncompressible>>"
+    " and {he} [spent|was] [three months|six months|half a year] on [Pradaxa|Jantoven|Fragmin]."
 )
 SUPERFICIAL_CLOT = (
-    f"{_LEG}, [a habit since|as {{he}} has since] <<clot=superficial: a [surface|superficial] varicose vein [clotted|clotted off]>> {_AGO}"
-    " and {he} [spent|was] [a week|ten days] on [warm compresses|ibuprofen]."
+    f"{_DUPLEX} <<clot=superficial: found only a [surface|superficial] varicosity [plugged|filled] and noncompressible>>"
+    " and {he} [spent|was] [a week|ten days] on [warm compresses|Motrin|Aleve]."
 )
 
 DIVERTICULITIS = {
@@ -143,10 +144,12 @@ DIVERTICULITIS_IMPRESSION = "[Acute uncomplicated|Uncomplicated] sigmoid diverti
 _AORTA = (
     "The aorta is normal in caliber. [Incidentally|At the lower edge of the study|On the lowest images], the {side}"
 )
-_OLD = "[the residue|a sequela|the result] of [remote|old|long-past]"
-DEEP_SCAR = f"{_AORTA} <<clot=deep: [common femoral|external iliac] vein [is small and|is narrowed and] [contains|has] [thin webs|synechiae|calcified webs], {_OLD} [thrombosis|thrombotic occlusion]>>."
-SUPERFICIAL_SCAR = f"{_AORTA} <<clot=superficial: [great saphenous|superficial epigastric] vein [is small and|is narrowed and] [contains|has] [thin webs|synechiae|calcified webs], {_OLD} [thrombosis|thrombotic occlusion]>>."
+_SCARRED = "[is small and|is shrunken and] [contains|has] [calcified intraluminal bands|fibrous intraluminal strands], [the scars|the residue|sequelae] of [remote|old|long-past] occlusion (postphlebitic change)"
+DEEP_SCAR = f"{_AORTA} <<clot=deep: CFV {_SCARRED}>>."
+SUPERFICIAL_SCAR = f"{_AORTA} <<clot=superficial: GSV {_SCARRED}>>."
 _PELVIS = "No free air or drainable collection. [Multiple|Numerous|Several|Rows of]"
 _IN_THE_GLAND = "[are seen in|lie within|are present in|project within] [the|a small|a normal-sized] [prostate|prostate gland][, with some streak artifact|, as expected|]."
-SEEDS = f"{_PELVIS} <<cancer=treated: [brachytherapy seeds|metallic brachytherapy seeds|implanted I-125 seeds]>> {_IN_THE_GLAND}"
-CALCIFICATIONS = f"{_PELVIS} <<cancer=benign: [seed-like calcifications|punctate calcifications|small benign calculi]>> {_IN_THE_GLAND}"
+SEEDS = f"{_PELVIS} <<cancer=treated: [permanent I-125 implants|implanted iodine-125 sources|permanent palladium-103 implants]>> {_IN_THE_GLAND}"
+CALCIFICATIONS = (
+    f"{_PELVIS} <<cancer=benign: [coarse calcifications|punctate calcifications|small benign calculi]>> {_IN_THE_GLAND}"
+)

@@ -169,7 +169,7 @@ def old_wish(patient: Patient, variant: str) -> Plan:
 )
 def changed_wish(patient: Patient, variant: str) -> Plan:
     arrival, stands = Arrival(patient, "CUBA", icu=False, clear_days=620), variant == "refusal_repeated"
-    wish = patient.wording(wording.REFUSES)
+    wish = patient.wording(wording.REFUSES_OUTRIGHT)
     for problem, days in (("syncope", 570), ("cellulitis", 450)):
         arrival.earlier(problem, days).write("social", wish)
     later = arrival.earlier("gastroenteritis", 300)

@@ -61,23 +61,37 @@ OPACITY_RETRACTED = f"{_COMPARED} <<film=other: is [unchanged over years|long-st
 OPACITY_UPHELD = f"{_COMPARED} <<film=pneumonia: is [new since then|not present on them], and is [infection rather than a fat pad|true consolidation, not pericardial fat]>>."
 
 _CRASH = "{He} [has been wary of hospitals|has disliked hospitals|has not driven at night] since [a car crash|a motorcycle accident|a highway collision] in {his} [twenties|thirties]"
-SPLEEN_GONE = f"{_CRASH}, which <<spleen=gone: [cost {{him}} {{his}} spleen|left {{him}} without a spleen]>> and [broke several ribs|meant a month in bed|kept {{him}} off work for a year]."
-SPLEEN_KEPT = f"{_CRASH}, which <<spleen=kept: [bruised {{his}} spleen|nearly cost {{him}} {{his}} spleen]>> and [broke several ribs|meant a month in bed|kept {{him}} off work for a year]."
+_ORGAN = "[a ruptured|a torn|a bleeding] organ [under|behind] {his} left lower ribs"
+_SHOTS = "[Pneumovax, Menactra and Hib|Prevnar, Menveo and Hib] [shots|vaccines]"
+SPLEEN_GONE = (
+    f"{_CRASH}, when, [as {{he}} tells it|by {{his}} account], <<spleen=gone: surgeons [took out|removed] {_ORGAN}, for lack of which {{he}} was given {_SHOTS}>>"
+    " and told to keep [amoxicillin|Augmentin] at hand for life against OPSI."
+)
+SPLEEN_KEPT = (
+    f"{_CRASH}, when, [as {{he}} tells it|by {{his}} account], <<spleen=kept: surgeons [saved|managed to save] {_ORGAN}, which healed in place>>, so that {{he}} was spared the {_SHOTS}"
+    " and never had to keep [amoxicillin|Augmentin] at hand."
+)
 DIVERTICULITIS = {
     "bowel": "Sigmoid diverticula, with wall thickening and adjacent fat stranding. No obstruction.",
     "peritoneum": "No free air or drainable collection.",
 }
 DIVERTICULITIS_IMPRESSION = "[Acute uncomplicated|Uncomplicated] sigmoid diverticulitis."
-_CLIPS = "[a few|several|two] [clips|old clips|metallic clips] [in the left upper quadrant|under the left hemidiaphragm|near the pancreatic tail]"
-ABSENT_ON_CT = f"<<spleen=gone: [Surgically absent|Resected|Previously removed]>>, with {_CLIPS}[ and no collection|]. Adrenals are normal."
-PRESENT_ON_CT = (
-    f"<<spleen=kept: [Normal in size|Intact|Homogeneous]>>, with {_CLIPS}[ and no collection|]. Adrenals are normal."
-)
+_NO_LESION = "No [mass or collection|collection or suspicious lesion] [is seen|is present]."
+_BOWEL = "[the colon|the stomach|a loop of jejunum] [lies|sits] [just beneath|high under|close to] the diaphragm"
+ABSENT_ON_CT = f"{_NO_LESION} <<spleen=gone: The organ itself [has been removed|was taken out in the past|has been excised]>>, and {_BOWEL}. Adrenals are normal."
+PRESENT_ON_CT = f"{_NO_LESION} <<spleen=kept: The organ itself [is normal in size|is intact|enhances evenly]>>, and {_BOWEL}. Adrenals are normal."
 
-_BEDSIDE = "[Having sat with|After watching|Since the long vigil for] {his} [brother|late spouse|closest friend] [on a ventilator|through weeks on machines]"
-_UNIT = "[critical care|a critical care bed|an intensive care unit]"
-REFUSES = f"{_BEDSIDE}, {{he}} [told us|made clear|stated] that <<wish=refuses: {{he}} [is never to be moved to|will never agree to|does not ever want] {_UNIT}>>, [however ill {{he}} gets|whatever the illness]."
-FEARS = f"{_BEDSIDE}, {{he}} [told us|made clear|stated] that <<wish=accepts: {{he}} [dreads but would accept|would still agree to] {_UNIT}>>, [if {{he}} needed it|should it come to that]."
+_KEEPING_VIGIL = "[Having sat with|After watching|Having stayed beside] {his} [brother|cousin|closest friend]"
+_SAID = "{he} [told us|made clear|stated] that"
+_HOWEVER_ILL = "[however ill {he} gets|whatever the illness]"
+REFUSES_OUTRIGHT = f"{_KEEPING_VIGIL} [on a ventilator|through weeks on machines], {_SAID} <<wish=refuses: {{he}} [is never to be moved to|will never agree to|does not ever want] [critical care|a critical care bed|intensive care]>>, {_HOWEVER_ILL}."
+_BEDSIDE = (
+    f"{_KEEPING_VIGIL} through [weeks|a last month] on [pressors|Levophed] and [a vent|CRRT] in the unit, {_SAID}"
+)
+REFUSES = f"{_BEDSIDE} <<wish=refuses: {{he}} [is never to be moved|will at no time agree to be sent] to such a place, and [a regular floor|an ordinary ward] is {{his}} limit>>, {_HOWEVER_ILL}."
+FEARS = f"{_BEDSIDE} <<wish=accepts: {{he}} [dreads but agrees to|fears but consents to] being [moved|sent] to such a place, if [a regular floor|an ordinary ward] is not enough>>."
 _THOUGHT = f"[With a grandchild on the way|After talking it over with {{his}} {_KIN}|Having spoken with {{his}} pastor]"
-CHANGED_MIND = f"{_THOUGHT}, {{he}} <<wish=accepts: [has come round, and would now go to|takes back what {{he}} said last time, and would accept] {_UNIT}>> if it were [needed|advised]."
-SAME_MIND = f"{_THOUGHT}, {{he}} <<wish=refuses: [has not come round, and still would not go to|stands by what {{he}} said last time, and would not accept] {_UNIT}>> if it were [needed|advised]."
+_LIMIT = "the [limit|restriction] {he} [once|earlier] [placed|put] on where {he} may be treated"
+_THE_UNIT = "[a move|a transfer] to the unit, [pressors and all|with all that is done there], if {he} [ever needs it|becomes sick enough]"
+CHANGED_MIND = f"{_THOUGHT}, {{he}} <<wish=accepts: [has lifted|has dropped] {_LIMIT}, and now [agrees to|consents to] {_THE_UNIT}>>."
+SAME_MIND = f"{_THOUGHT}, {{he}} <<wish=refuses: [holds to|stands by] {_LIMIT}, and still [rules out|says no to] [a move|a transfer] to the unit, [pressors and all|with all that is done there], even if {{he}} [needs it|becomes very sick]>>."

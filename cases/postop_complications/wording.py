@@ -66,6 +66,6 @@ FIBRILLATION = (
     "On POD 2 {he} <<arrhythmia=present: [went into|was found in|had a run of] [new|new-onset] [atrial fibrillation|AF|atrial flutter]>> in the [130s|140s|120s],"
     " and rate control was ordered; [sinus rhythm returned|{he} was back in sinus] [within the hour|before morning|in under two hours]."
 )
-_COFFEE = "{He} [gave up coffee|has kept off caffeine|drinks only decaf] [after|since] [a night|an episode] [on vacation|while living abroad|in another state] [years ago|in ___], when"
-SHOCKED = f"{_COFFEE} <<old_rhythm=arrhythmia: the [top|upper] chambers of {{his}} heart were found to be [fibrillating|quivering] and {{he}} was [sedated and shocked|put under and shocked] back into rhythm>>."
-ONLY_JITTERS = f"{_COFFEE} <<old_rhythm=other: {{his}} heart pounded, though the [top|upper] chambers were found to be beating normally and {{he}} was sent home with no treatment>>."
+_COFFEE = "{He} [gave up coffee|gave up energy drinks|switched to decaf] [after|following] [some spells|a run of spells|several episodes] [in another state|while living out west|before moving here] [years ago|in ___], for which"
+SHOCKED = f"{_COFFEE} <<old_rhythm=arrhythmia: {{he}} [had|needed] a TEE-guided DCCV, [a year|some months] of [Tikosyn|Multaq] and [finally|in the end] a [cryoballoon|catheter] PVI>>."
+ONLY_JITTERS = f"{_COFFEE} <<old_rhythm=other: {{he}} [had|was sent for] a TTE and [a week|two weeks] of a Zio patch, both [entirely normal|normal even during symptoms]>>, and [finally|in the end] a [short|brief] course of [Ativan|Buspar] for nerves."

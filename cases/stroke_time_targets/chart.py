@@ -44,23 +44,19 @@ def old_fall(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether the addendum to an old head CT found blood or calcium, in a patient who was later thrombolysed.",
-    hazards=("distant_note", "addendum", "no_key_word", "amendment", "order_vs_done"),
+    "Whether an outside MRI after a normal head CT found blood or calcium, in a patient who was later thrombolysed.",
+    hazards=("distant_note", "passing_mention", "no_key_word", "amendment", "order_vs_done"),
     large=True,
     old_scan_showed_calcium="yes",
     lysed_after_old_bleed=("no", "reason_unread"),
 )
 def old_scan(patient: Patient, variant: str) -> Plan:
     stroke, bled = Stroke(patient), variant == "lysed_after_old_bleed"
-    old = patient.history()[int(patient.between(4, 14))]
+    index = int(patient.between(4, 14))
+    old, following = sorted(patient.history(), key=lambda stay: stay.start)[index : index + 2]
     old.write("course", wording.SLIPPED, under="routine")
-    old.image(
-        "ct_head",
-        old.end - timedelta(hours=4),
-        indication="Fall with head strike",
-        addendum=wording.FRESH_BLOOD if bled else wording.ONLY_CALCIUM,
-        addendum_hours=patient.between(70, 140),
-    )
+    old.image("ct_head", old.end - timedelta(hours=4), indication="Fall with head strike")
+    following.write("hpi", wording.FRESH_BLOOD if bled else wording.ONLY_CALCIUM, in_passing=True)
     stroke.onset(stroke.early)
     stroke.scan()
     stroke.lyse()
@@ -152,6 +148,8 @@ def warfarin(patient: Patient, variant: str) -> Plan:
 def second_visit(patient: Patient, variant: str) -> Plan:
     stroke, came_back = Stroke(patient, hour=20), variant == "left_and_came_back"
     before, gap = patient.between(390, 450), patient.between(130, 170)
+    # The weakness is noticed before the visit that the patient walks out of.
+    stroke.found = stroke.at(-before + gap - patient.between(30, 45))
     stroke.onset(before, witnessed=False)
     stroke.scan()
     stroke.says(wording.NOT_LYSED)

@@ -126,12 +126,13 @@ FAMILY = [
     "[An uncle|A nephew] <<bleed=other: had a subdural hematoma>> after a car accident.",
 ]
 
-_CAREFUL = "{He} [has been careful on|is wary of|keeps off] [ladders|step stools|icy steps] since a fall [years ago|in ___|in {his} forties], when"
+_CAREFUL = "{He} [has been careful on|is wary of|keeps off] [stairs|step stools|icy steps] since a [tumble|bad spill] [long ago|in ___|in {his} forties], when"
 _AWAY = "[at a hospital out of state|while {he} was abroad|at ___ Hospital]"
-BLOOD_UNDER_THE_SKULL = f"{_CAREFUL} <<bleed=intracranial: [blood that had collected|a pocket of blood] [over the brain|against the brain|under the skull]>> was [let out|drained] {_AWAY}."
-BLOOD_UNDER_THE_SCALP = f"{_CAREFUL} <<bleed=other: [blood that had collected|a pocket of blood] [over the brow|behind the ear|under the scalp]>> was [let out|drained] {_AWAY}."
+BLOOD_UNDER_THE_SKULL = f"{_CAREFUL} <<bleed=intracranial: [torn bridging veins|a torn middle meningeal artery] left [a layer|a pocket] of blood pressing on {{his}} right hemisphere>>, which was [let out|drained] through [a bone flap|a trephine opening] {_AWAY}."
+BLOOD_UNDER_THE_SCALP = f"{_CAREFUL} <<bleed=other: [torn scalp veins|a torn superficial temporal artery] left [a lump|a pocket] of blood bulging above {{his}} right ear>>, which was [let out|drained] through [a nick in the skin|a needle] {_AWAY}."
 SLIPPED = "{He} [slipped in the bathroom|tripped on the IV pole] on the last morning and bumped {his} head, with no change in {his} exam."
-_DENSITY = "[On second reading|At peer review|On review for conference], the [thin|faint|2 mm] [density|bright line] along the [left|right] [tentorium|tentorial leaf]"
-_CALLED = "[The primary care office was called|A message was left for Dr. ___]."
-FRESH_BLOOD = f"{_DENSITY} <<bleed=intracranial: [is|represents] [a trace of|a film of] fresh blood>> rather than [calcium|dural calcification]. {_CALLED}"
-ONLY_CALCIUM = f"{_DENSITY} <<bleed=other: [is|represents] [calcium|dural calcification]>> rather than [a trace of|a film of] fresh blood. {_CALLED}"
+_MRI = "[An outside|An outpatient] MRI, [done|obtained] for [headaches|dizziness] [a few days|shortly] after {his} last discharge, [showed|found]"
+_TENTORIUM = "along the [left|right] [tentorium|tentorial leaf|side of the falx]"
+_LEFT_ALONE = "[which needed no treatment|which was left alone|for which nothing had to be done]"
+FRESH_BLOOD = f"{_MRI} <<bleed=intracranial: a [thin|2 mm|3 mm] [film|layer] of [subacute|recent] blood {_TENTORIUM}>>, {_LEFT_ALONE}."
+ONLY_CALCIUM = f"{_MRI} <<bleed=other: a [thin|2 mm|3 mm] [plaque|layer] of [benign|age-related] calcium {_TENTORIUM}>>, {_LEFT_ALONE}."

@@ -8,7 +8,7 @@ GAPS = {
     "the ED's list": ("zinc_in_the_ed_list", without("get_medication_reconciliation"), "medrecon"),
     "a dose before the screen": ("screen_before_dose", without("get_medication_administered"), "Lorazepam"),
     "a dose in the ICU": ("screen_before_dose", without("get_icu_administrations"), "Midazolam"),
-    "a shunt in an old note": ("stent_in_the_bile_duct", without("get_note.*-DS-1?[0-9]'"), "shunt"),
+    "a shunt in an old note": ("operation_on_the_bile_duct", without("get_note.*-DS-1?[0-9]'"), "shunt"),
 }
 
 
