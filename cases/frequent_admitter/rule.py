@@ -52,6 +52,8 @@ LINES = {
 }
 MOST_COMBINED = 8
 """With more admissions than this, the sets of them that settle the theme are too many to list."""
+LEADING_CODES = 3
+"""How many of an admission's first diagnoses a clinician might take for its reason."""
 
 
 Route = tuple[tuple[Event, ...], tuple[Event, ...]]
@@ -131,6 +133,8 @@ def judge(
     # With no driver, the verdict is No whether or not a theme recurs.
     by_drivers: list[Route] = [] if shown or is_missing or is_disputed else [((), everyone)]
     if not recurs:
+        if not audit.amended:
+            require_no_near_theme(audit, themes)
         audit.cite("A theme recurs when")
         return "no", [*((some, ()) for some in reasons), *by_drivers]
     if shown:
@@ -143,6 +147,19 @@ def judge(
         "If all have one, a disputed driver", "A driver is disputed when" if is_disputed else "These are not drivers"
     )
     return ("medically_ambiguous", [(some, everyone) for some in reasons]) if is_disputed else ("no", by_drivers)
+
+
+def require_no_near_theme(audit: Auditor, themes: dict[Event, str]) -> None:
+    """Decline a real case in which no theme recurs by the policy, though a clinician might see one."""
+    share = audit.settings.theme_percent * len(themes) / 100
+    if max(Counter(themes.values()).values()) >= share:
+        audit.decline("one theme reaches the required share of admissions, and does not exceed it")
+    leading: Counter[str] = Counter()
+    for admission in themes:
+        billed = audit.diagnoses([""], [""], admission["hadm_id"])
+        leading.update({theme_of(diagnosis) for diagnosis in billed if diagnosis["seq_num"] <= LEADING_CODES})
+    if max(leading.values()) > share:
+        audit.decline("a theme recurs only if the leading secondary diagnoses count")
 
 
 def if_planned(counted: Events) -> Events:
@@ -171,6 +188,10 @@ def group_of(diagnosis: Event) -> str | None:
     return next((name for name, (ten, nine) in GROUPS.items() if code.startswith(ten if is_ten else nine)), None)
 
 
+def theme_of(diagnosis: Event) -> str:
+    return group_of(diagnosis) or f"{diagnosis['icd_version']}:{diagnosis['icd_code'].strip()[:3]}"
+
+
 def theme(audit: Auditor, admission: Event) -> str:
     """Return the group of the principal diagnosis; for "other", the start of its code."""
     if changed := correction(audit, admission):
@@ -181,7 +202,7 @@ def theme(audit: Auditor, admission: Event) -> str:
     code, version = principal[0]["icd_code"].strip(), principal[0]["icd_version"]
     if re.match(ARGUABLE[version], code):
         audit.decline("the group of a principal diagnosis takes clinical judgment")
-    return group_of(principal[0]) or f"{version}:{code[:3]}"
+    return theme_of(principal[0])
 
 
 def summary_of(audit: Auditor, admission: Event) -> Events:

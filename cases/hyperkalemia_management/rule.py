@@ -11,6 +11,10 @@ MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 IV = ("IV", "IV BOLUS")
 FINGERSTICK, REGULAR_INSULIN, BACK_FROM_SURGERY = 225664, 223258, 225469
 DIURETIC_ITEMS, DIALYSIS_ITEMS = [221794, 228340, 229639], [225441, 225802, 225803, 225805, 225809]
+TREATMENTS = [
+    *("Calcium Gluconate", "Calcium Chloride", "Insulin", "Sodium Bicarbonate"),
+    *("Furosemide", "Bumetanide", "Torsemide", "Polystyrene", "Patiromer", "Zirconium"),
+]
 DOSES = {"calcium", "shift", "dextrose", "escalation"}
 ECG_CHANGES = ["The ECG had peaked T waves.", "EKG with a wide QRS."]
 OLD_BLOCK = ["She has a left bundle branch block (LBBB) on EKG.", "His pacemaker gives a paced, wide QRS on ECG."]
@@ -145,6 +149,8 @@ def conclude(review: Review, repeat: Events, *, is_in_doubt: bool) -> tuple[str,
     faults = missing & DOSES if is_unrecorded else missing - excused(review)
     if faults & DOSES and emar and not audit.amended:
         require_clear_records(review, emar)
+    if is_unrecorded and not audit.amended:
+        require_room_for_a_dose(review)
     review.report(faults)
     if faults & {"calcium", "shift"} or not faults:
         audit.cite("Severe hyperkalemia calls for" if review.is_severe else "Moderate hyperkalemia calls for")
@@ -352,3 +358,17 @@ def require_clear_records(review: Review, emar: Events) -> None:
     under_way = (audit.icu_procedures(DIALYSIS_ITEMS) + audit.inputs(DIURETIC_ITEMS)).running(drawn, drawn)
     if under_way or audit.orders("Hemodialysis", None, drawn - 24 * HOUR, last_due):
         audit.decline("a dose is missing, and removal was under way, or dialysis was ordered")
+
+
+def require_room_for_a_dose(review: Review) -> None:
+    """Decline a real case with no eMAR if its other records suggest that the missing dose was never given."""
+    audit, (drawn, close) = review.audit, review.period
+    if any(stay.time <= drawn and close <= stay.end for stay in audit.icu_stays()):
+        audit.decline("there is no eMAR, but the ICU's inputs span the treatment window and lack a dose")
+    # The ED gives drugs with no inpatient order.
+    if audit.lacks("prescriptions") or any("Emergency" in unit.name for unit in audit.unit_at(drawn)):
+        return
+    # A standing order for albuterol is for the airways, at a fraction of the dose that shifts potassium.
+    ordered = audit.prescriptions(TREATMENTS).running(drawn, close) + audit.prescriptions(["Albuterol"], drawn, close)
+    if not (ordered or audit.orders("Hemodialysis", None, drawn - 24 * HOUR, close)):
+        audit.decline("there is no eMAR, but no treatment was even ordered")

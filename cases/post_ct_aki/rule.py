@@ -8,6 +8,7 @@ from pytest_clinicare import Auditor, Events
 
 SECOND, HOUR, DAY = timedelta(seconds=1), timedelta(hours=1), timedelta(days=1)
 ORDER_TO_SCAN = 3 * HOUR
+INJURY_SHOWS_WITHIN = 7 * DAY
 ONCOLOGY = "Hematology/Oncology"
 DIALYSIS_ITEMS = [225441, 225802, 225803, 225805, 225809, 225955]
 ON_DIALYSIS = ["He has ESRD and is on hemodialysis (HD).", "She is on peritoneal dialysis."]
@@ -94,8 +95,19 @@ def decide(audit: Auditor) -> str:
         later = read(audit, zero + ORDER_TO_SCAN, hours, reading.rise)
         if later.verdict != verdict or (verdict == "yes" and later.pre_scan.value != reading.pre_scan.value):
             audit.decline("the verdict turns on how soon after its order the scan ran")
+    if verdict == "lack_of_data" and not audit.amended:
+        require_open_course(audit, reading, zero)
     report_creatinine(audit, reading, zero, None if dialysis else verdict)
     return verdict
+
+
+def require_open_course(audit: Auditor, reading: Reading, zero: datetime) -> None:
+    """Decline a real case that lacks a draw which the policy requires, if its other draws show no injury."""
+    after = creatinine(audit, zero + SECOND, zero + INJURY_SHOWS_WITHIN)
+    before, peak = reading.pre_scan.value or reading.window.value, after.highest().value
+    is_followed = bool(after.between(zero + audit.settings.late_hours * HOUR, None))
+    if before and peak and is_followed and not reading.is_injury(peak, before, reading.low.value or before):
+        audit.decline("a required creatinine is missing, but the others show no rise in the days after the scan")
 
 
 def index_scan(audit: Auditor) -> datetime | None:

@@ -8,6 +8,7 @@ from pytest_clinicare import Auditor, Event, Events
 
 SECOND, HOUR, DAY = timedelta(seconds=1), timedelta(hours=1), timedelta(days=1)
 BOOKED = ("ELECTIVE", "SURGICAL SAME DAY ADMISSION")
+PSYCHIATRY = "INTERNAL TRANSFER TO OR FROM PSYCH"
 ELSEWHERE = ["He was admitted to an outside hospital (OSH).", "She stayed elsewhere, in another hospital."]
 BARIATRIC = ["She had bariatric surgery for weight loss.", "He had a gastric bypass (Roux-en-Y)."]
 NOT_A_STUDY = ["These images were made at an outside hospital.", "This report is withdrawn: wrong patient."]
@@ -94,6 +95,8 @@ def judge_returns(audit: Auditor, index: Event) -> str:
     stays = arrivals(audit, index.end, closes) - [index]
     returns = [class_of(audit, stay, before) for stay, before in zip(stays, [index, *stays], strict=False)]
     classes = {each.name for each in returns}
+    if not audit.amended:
+        require_no_move_to_psychiatry(audit, returns)
     is_elsewhere = "unplanned" not in classes and stayed_elsewhere(audit, index)
     report_next_admission(audit, index)
     report_returns(audit, stays, returns, matter=not is_elsewhere)
@@ -107,7 +110,33 @@ def judge_returns(audit: Auditor, index: Event) -> str:
     if in_doubt:
         audit.cite("Where no readmission is found")
         return "medically_ambiguous"
+    if not followed and not audit.amended:
+        require_lost_patient(audit, closes)
     return "no" if followed else "lack_of_data"
+
+
+def require_no_move_to_psychiatry(audit: Auditor, returns: list[Return]) -> None:
+    """Decline a real case that turns on a move to or from psychiatry, which MIMIC files as a new admission."""
+
+    def is_move(stay: Event) -> bool:
+        [details] = audit.call("get_admission_details", hadm_id=stay["hadm_id"])
+        to_psychiatry = any(row["curr_service"] == "PSYCH" for row in details["services"])
+        return details["admission_location"] == PSYCHIATRY or (to_psychiatry and not details["edregtime"])
+
+    counted = [each for each in returns if each.name not in ("observation", "planned")]
+    moves = [each for each in counted if is_move(each.stay)]
+    if moves and not any(each.name == "unplanned" for each in counted if each not in moves):
+        audit.decline("a return is a move to or from psychiatry, and may be the same episode")
+
+
+def require_lost_patient(audit: Auditor, closes: datetime) -> None:
+    """Decline a real case with no contact in time, if the record shows what became of the patient."""
+    died = audit.patient()["dod"]
+    if died and datetime.fromisoformat(died) <= closes:
+        audit.decline("the patient died within the window, with no readmission")
+    encounters = (audit.admissions() + audit.ed_visits()).between(closes, None)
+    if encounters or audit.labs("creatinine", closes):
+        audit.decline("no readmission is found, and the next contact came too late to count")
 
 
 def arrivals(audit: Auditor, start: datetime, end: datetime) -> Events:

@@ -9,6 +9,8 @@ from pytest_clinicare import Auditor, Events
 from .readings import Reading, Trend, find_readings
 
 DAY = timedelta(days=1)
+ACUTE_RISE = 0.3
+"""The least rise in creatinine, in mg/dL, that a clinician would take for an acute episode."""
 CKD_ICD10, CKD_ICD9 = ["N183", "N184", "N185", "N186"], ["5853", "5854", "5855", "5856"]
 BEGUN = ["Began maintenance hemodialysis.", "Underwent a living-donor transplant."]
 ESTABLISHED = ["ESRD on maintenance hemodialysis (HD) for years."]
@@ -69,6 +71,8 @@ def decide(audit: Auditor) -> str:
         trend = trend if temporary else revised
 
     grounds = judge(audit, trend, noted)
+    if grounds.verdict == "lack_of_data" and not audit.amended:
+        require_open_course(audit, trend, creatinine)
     # Replacement before the first admission outranks every ground for Yes. The first summary would say so.
     earlier = Events()
     if grounds.verdict == "yes" and not noted.on_replacement.unavailable:
@@ -83,6 +87,16 @@ def decide(audit: Auditor) -> str:
         audit.report("temporary_dialysis", bool(temporary), temporary, decoys=decoys, **grounds.needed("readings"))
     report_notes(audit, noted, grounds, earlier, creatinine)
     return grounds.verdict
+
+
+def require_open_course(audit: Auditor, trend: Trend, creatinine: Events) -> None:
+    """Decline a real case whose last creatinine, be it a reading or not, is near the reference of months before."""
+    reference = trend.readings[0].results.lowest() if trend.readings else creatinine.first()
+    last = creatinine.last()
+    if not (reference.value and last.value) or last[0].time - reference[0].time < trend.days * DAY:
+        return
+    if round(last.value - reference.value, 2) < max(ACUTE_RISE, reference.value * trend.percent / 100):
+        audit.decline("the readings leave the trend open, but the last creatinine is near the reference")
 
 
 def summaries(audit: Auditor) -> Events:

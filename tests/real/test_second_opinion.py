@@ -63,5 +63,7 @@ def test_every_real_admission(slug, demo_store):
         )
         ruled, second = by_rule(slug, store, admissions.to_pylist()), by_sql(slug, store)
     assert len(ruled) >= 250
-    assert len(set(ruled.values())) == 4
+    # The demo's one doubtful return is a move to psychiatry, which the rule leaves out.
+    doubtful = {"medically_ambiguous"} if slug == "post-ct-aki" else set()
+    assert set(ruled.values()) == {"yes", "no", "lack_of_data"} | doubtful
     assert ruled == {hadm_id: second[hadm_id] for hadm_id in ruled}
