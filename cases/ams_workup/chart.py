@@ -26,6 +26,7 @@ def old_scan(patient: Patient, variant: str) -> Plan:
         findings={"liver": wording.SCARRED_LIVER if is_scarred else wording.FATTY_LIVER},
         impression=wording.NO_STONE,
     )
+    old.write("hpi", wording.SORE_FLANK)
     old.write("course", wording.SCANNED_FOR_PAIN, under="routine")
     episode.liver_tests()
     return episode.plan(indication={"liver_disease": "present" if is_scarred else "none"})
@@ -211,6 +212,7 @@ def ct_order(patient: Patient, variant: str) -> Plan:
     episode, stands = Episode(patient), variant == "ct_left_standing"
     stay, canceled = episode.stay, episode.at(patient.between(13, 20))
     stay.write("hpi", wording.FALL)
+    stay.write("hpi", wording.SORE_FLANK)
     stay.image("ct_abdomen_plain", episode.at(3), indication=wording.FLANK_PAIN, impression=wording.NO_STONE)
     stay.order("Radiology", "CT Scan", episode.at(9), canceled=None if stands else canceled)
     return episode.plan("head_ct", ct_order_unreported=stands)

@@ -61,6 +61,7 @@ class Episode:
         self.stay.trend("temp", (self.at(1), 99.6))
         self.stay.culture("blood", self.at(0.7))
         self.stay.prescribe("ceftriaxone", self.at(2), self.at(60))
+        self.stay.write("course", wording.FEVER, title=["Fever", "ID"])
 
     def plan(self, *without: str, **values: Any) -> Plan:
         """Write the routine workup, less the tests named."""
@@ -76,5 +77,6 @@ class Episode:
         for test in self.tox if "toxicology" not in without else ():
             stay.lab(test, self.at(2.5), "NEG", attached=False)
         stay.write("hpi", wording.ONSET)
+        stay.write("exam", wording.EXAM)
         stay.write("course", wording.COURSE, title=wording.TITLES)
         return Plan(stay, values)

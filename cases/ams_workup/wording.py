@@ -17,6 +17,11 @@ TAKEN_BACK = (
     f"{_DEAF}. {_REVIEWED}, and <<altered=withdrawn: [found|confirms] that {{his}} [attention and thinking|thinking and"
     " orientation] were intact from first to last>>; {he} simply could not hear, and the summary is corrected to that effect."
 )
+EXAM = "[Mental status|Mentation]: <<altered=present: [inattentive|slow to respond|easily distracted], [and cannot give|and does not give|unable to give] the [date|month|year] or [place|name of the hospital]>>"
+FEVER = (
+    "<<fever=present: [A fever|A spike of fever] [at triage|in the ED]>> [led to|prompted] blood cultures and [empiric|a short course of]"
+    " ceftriaxone, which was stopped when [they stayed negative|nothing grew]."
+)
 SCAN_FOR = ["Confusion, evaluate for an acute process", "Altered mental status, rule out hemorrhage"]
 WATCHED_IN_THE_ICU = "{He} was [drowsy|sleepy] enough at first to be watched in the ICU for {his} airway."
 ASIDES = [
@@ -31,37 +36,37 @@ FALL = [
 ]
 
 FLANK_PAIN = ["{Side} flank pain, evaluate for stone", "Flank discomfort, rule out obstruction"]
+SORE_FLANK = "{He} [also mentions|has also had] [an ache|some pain] in the {side} flank."
 NO_STONE = "No [urinary tract stone|obstructing calculus] or hydronephrosis."
 SCANNED_FOR_PAIN = "[Passing|Brief] flank pain was imaged, and [went with|answered to] acetaminophen."
 SCARRED_LIVER = (
-    "<<liver_disease=present: [Small|Shrunken], with a [coarsely |finely |]nodular [surface|contour]>> and [an enlarged|a"
-    " hypertrophied] caudate, with [a recanalized umbilical vein|splenorenal shunting] and [perigastric|paraesophageal] collaterals."
+    "<<liver_disease=present: [Shrunken|Markedly shrunken], with a [coarsely |finely |][bumpy|knobbly|cobblestone] [surface|contour]>> and [an enlarged|a"
+    " hypertrophied] caudate, with a [recanalized|reopened] umbilical vein and [perigastric|paraesophageal] collaterals."
 )
 FATTY_LIVER = (
-    "<<liver_disease=none: [Mildly|Diffusely] fatty, with a smooth and not nodular [surface|contour]>> and a normal caudate,"
-    " with no [recanalized umbilical vein|splenorenal shunting] or [perigastric|paraesophageal] collaterals."
+    "<<liver_disease=none: [Mildly|Diffusely] fatty and not shrunken, with [a smooth|an even] [surface|contour]>> and a normal caudate,"
+    " with no [recanalized|reopened] umbilical vein or [perigastric|paraesophageal] collaterals."
 )
 CIRRHOSIS_IN_THE_LIST = (
     "<<liver_disease=listed: [NASH cirrhosis|Cirrhosis|Cryptogenic cirrhosis]>>[ (per outside records)|, compensated|]"
 )
-_BIOPSY = "[Last month|Some weeks ago|This spring|Not long ago] [hepatology|{his} GI doctor] [took|obtained] a transjugular core with wedged pressures, which"
+_BIOPSY = "[Last month|Some weeks ago|This spring|Not long ago] [{his} gastroenterologist|{his} GI doctor] [arranged|obtained] a transjugular core with wedged pressures, which"
+_LABEL = "the diagnosis of [advanced|end-stage] scarring [on {his} problem list|that {his} problem list carries]"
 BORNE_OUT = (
-    f"{_BIOPSY} <<liver_disease=present: showed [stage 4 fibrosis|F4 scarring] and a [raised|high] gradient, and [bore out|upheld]"
-    " the hepatic diagnosis [on {his} list|that {he} carries]>>."
+    f"{_BIOPSY} <<liver_disease=present: showed [METAVIR F4|Ishak stage 6] and a [raised|high] gradient, and [bore out|upheld]"
+    f" {_LABEL}>>."
 )
 DISPROVED = (
-    f"{_BIOPSY} <<liver_disease=disproved: showed [no fibrosis at all|no scarring whatever] and a normal gradient, and"
-    " [overturned|did away with] the hepatic diagnosis [on {his} list|that {he} carries]>>."
+    f"{_BIOPSY} <<liver_disease=disproved: showed [METAVIR F0|Ishak stage 0] and a normal gradient, and"
+    f" [overturned|did away with] {_LABEL}>>."
 )
 
-_SMALL_MEALS = "{He} [has eaten|has kept to|has preferred] [small, bland|light, frequent] meals ever since [an emergency operation|surgery] for a [perforated|ruptured] ulcer [in {his} thirties|decades ago|as a young {man}], when"
-ANTRUM_REMOVED = f"{_SMALL_MEALS} <<gut_surgery=present: the antrum was [taken out|resected] and [a Billroth II|a loop of jejunum] [sewn on|brought up]>>."
-ULCER_PATCHED = f"{_SMALL_MEALS} <<gut_surgery=none: the [antrum was|hole was] [patched with omentum|oversewn] and nothing was [taken out|resected]>>."
-_BOWELS = "{His} bowels have been [on the loose side|somewhat irregular|unpredictable] ever since [a volvulus|a twisted bowel] [in {his} forties|decades ago|many years ago], when [surgeons|a surgeon] [took out|removed]"
-ILEUM_REMOVED = f"{_BOWELS} <<gut_surgery=present: the cecum with the last [two feet|60 cm|half meter] of small [bowel|intestine]>>."
-SIGMOID_REMOVED = (
-    f"{_BOWELS} <<gut_surgery=none: [a foot|30 cm] of the sigmoid, and none of the small [bowel|intestine]>>."
-)
+_SMALL_MEALS = "{He} [has eaten|has kept to|has preferred] [small, bland|light, frequent] meals ever since [an ulcer|a peptic ulcer] [perforated|burst] [in {his} thirties|decades ago|when {he} was a young {man}], and"
+ANTRUM_REMOVED = f"{_SMALL_MEALS} <<gut_surgery=present: everything from the [incisura|mid body] to just past the pylorus was [taken out|cut away], with a [Polya|Hofmeister] reconstruction>>."
+ULCER_PATCHED = f"{_SMALL_MEALS} <<gut_surgery=none: the hole, just [past|short of] the pylorus, was closed with [a Graham|an omental] patch, with nothing [taken out|cut away]>>."
+_BOWELS = "{His} bowels have been [on the loose side|somewhat irregular|unpredictable] ever since [a volvulus|a twisted gut] [in {his} forties|decades ago|in middle age], when [they|the doctors] [took out|had to cut away]"
+ILEUM_REMOVED = f"{_BOWELS} <<gut_surgery=present: the cecum with the [two feet|60 cm|half meter] of gut [leading into it|just upstream of it]>>."
+SIGMOID_REMOVED = f"{_BOWELS} <<gut_surgery=none: [a foot|30 cm] of the sigmoid, and left the cecum and the rest of the gut [alone|in place]>>."
 
 NEGATIVE = ["NEG.  SPECIMEN RECEIVED SHORT, RUN ONCE.", "Short sample, result checked.  NEG."]
 NOT_RUN = ["QNS.  SPECIMEN RECEIVED SHORT, NOT RUN.", "Short sample, unable to perform.  QNS."]

@@ -36,6 +36,7 @@ def old_platelet_fall(patient: Patient, variant: str) -> Plan:
     only_a_spouse_refuses=("no", "vitamin_k_alone"),
 )
 def old_refusal(patient: Patient, variant: str) -> Plan:
+    patient.describe(marital_status="MARRIED")
     bleed, is_own = Bleed(patient, "warfarin"), variant == "own_standing_refusal"
     old = bleed.history[int(patient.between(4, 16))]
     old.write("hpi", wording.REFUSES if is_own else wording.SPOUSE_REFUSES, in_passing=True)

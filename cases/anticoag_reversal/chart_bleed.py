@@ -84,10 +84,13 @@ class Bleed:
         )
 
     def hemoglobin(self, fall: float) -> None:
-        """Add the baseline at a clinic visit, and a first result that is the day's lowest."""
+        """Add the baseline at a clinic visit, and a first result that is the day's lowest. Recheck a large fall."""
         level = round(self.baseline - fall, 1)
         self.patient.clinic(self.patient.today - timedelta(days=self.visit_days, hours=-10), hemoglobin=self.baseline)
         self.stay.lab("hemoglobin", self.at(DRAWN), level, reported=self.at(DRAWN + 25))
+        for hours in (7, 13) if fall >= self.settings.fall else ():
+            recheck = self.at(hours * 60 + self.patient.between(-40, 40))
+            self.stay.lab("hemoglobin", recheck, round(level + self.patient.between(0.1, 0.3, 1), 1))
         self.stay.trend("hemoglobin", (self.at(240), level + 0.3), (self.stay.end, level + 0.6))
         self.stay.keep("hemoglobin", level, self.baseline + 0.3)
 

@@ -34,9 +34,10 @@ ELSEWHERE = [
     ("family", "A [cousin|nephew] <<other_anticoagulant: is on [Eliquis|Pradaxa]>> for an irregular heartbeat."),
     ("pmh", "Calf DVT after a long flight twenty years ago, <<other_anticoagulant: three months of Coumadin then>>"),
 ]
-_DEVICE = "[A TEE|Follow-up echo|A planned TEE] [during the stay|while {he} was here] showed that the [appendage occluder|Watchman] placed [last year|at another hospital]"
-ENDED = f"{_DEVICE} [has sealed|is fully sealed], so cardiology <<ended=DAYS: [retired|took {{him}} off] {{his}} [blood thinner|DOAC] [for good|permanently]>>."
-KEPT_ON = f"{_DEVICE} [still leaks|has not sealed], so cardiology <<taking=apixaban: [kept|is leaving] {{him}} on {{his}} [blood thinner|DOAC] [for good|permanently]>>."
+_DEVICE = "[A TEE|Follow-up echo|A planned TEE] [during the stay|while {he} was here] showed that the [Amulet|Amplatzer Amulet] placed [last year|at another hospital]"
+_TABLET = "the twice-daily [tablet|pill] that [protected|guarded] {him} [from|against] [clots|emboli]"
+ENDED = f"{_DEVICE} [has sealed|is fully sealed], so cardiology <<ended=DAYS: [retired|took {{him}} off] {_TABLET}>>, [and {{he}} will not need it again|never to go back on it]."
+KEPT_ON = f"{_DEVICE} [still leaks|has not sealed], so cardiology <<taking=apixaban: [kept|left] {{him}} on {_TABLET}>>, [and {{he}} will always need it|never to come off it]."
 
 TITLES = ["Anticoagulation", "Antithrombotic therapy", "Bleeding risk"]
 COURSE = [
@@ -99,14 +100,16 @@ _ENDOSCOPIST = "[The GI attending, who scoped {him},|Dr. ___ of GI, who did the 
 CAME_ROUND = f"{_ENDOSCOPIST}, and <<reason=accepted: [was won over by|came to share] hematology's [view|reasoning]>> [within the hour|before the procedure]."
 HELD_OUT = f"{_ENDOSCOPIST}, and <<reason=disputed: [still thinks|continues to hold] that it was needed>>, while hematology [stands by|keeps to] its advice."
 
-_PLATELETS = "[Years ago|Long ago|Some years back], [a week into|eight days into] [Lovenox|enoxaparin|dalteparin] shots after [an operation|surgery] elsewhere, {his} [platelets|platelet count] [fell by two thirds|crashed]"
-HIT = f"{_PLATELETS}; <<hit=shown: [the serotonin release assay|the SRA] was [positive|strongly positive]>>, and {{he}} was [switched to|moved to] [argatroban|bivalirudin]."
-NOT_HIT = f"{_PLATELETS}; <<hit=ruled_out: [the serotonin release assay|the SRA] was [negative|clearly negative]>>, and [linezolid|Bactrim] [proved|turned out] to be the cause."
+_PLATELETS = "[In middle age|Long ago|Some years back], [a week into|eight days into] [Fragmin|Innohep] shots after [an operation|surgery] elsewhere, {his} plts [fell by two thirds|fell from 240 to 60|dropped from 310 to 70]"
+_ASSAYS = "[ELISA and a functional assay|an ELISA and the functional test] both"
+HIT = f"{_PLATELETS}; <<hit=shown: {_ASSAYS} [confirmed|proved] an immune reaction to the shots>>, and {{he}} was [switched to|moved to] [Angiomax|Arixtra]."
+NOT_HIT = f"{_PLATELETS}; <<hit=ruled_out: {_ASSAYS} [excluded|ruled out] an immune reaction to the shots>>, and [linezolid|Bactrim] [proved|turned out] to be the cause."
 
-_DIRECTIVE = "[a signed directive|a signed card|a witnessed form] from [the Kingdom Hall|the congregation], [ruling out|forbidding] for all time anything [made|derived] from [donors|a donor], [plasma and clotting factors|factor concentrates and plasma] included"
+_HUMAN = "[drawn|taken] from another person's veins, whole or [fractionated|in fractions]"
+_DIRECTIVE = f"[a signed|a notarized] [card|form] from the [elders|congregation], [ruling out|forbidding] for all time, even to save life, any treatment with what is {_HUMAN}"
 REFUSES = f"{{He}} [brought|handed in|gave us] <<refusal=standing: {{his}} own copy of {_DIRECTIVE}>>, [and stands by it|which {{he}} affirmed]."
 SPOUSE_REFUSES = f"{{He}} [brought|handed in|gave us] by mistake <<refusal=other: {{his}} spouse's copy of {_DIRECTIVE}>>, [and has no such objection|which {{he}} does not share]."
 REFUSAL_IN_THE_LIST = "<<refusal=standing: Jehovah's Witness, [declines|refuses] all blood products>>[, fractions included| and fractions]"
-_FAITH = "[Since {his} last stay|Over the past months|This year] {he} has [moved to a new|joined another] [church|congregation], and"
-STILL_REFUSES = f"{_FAITH} <<refusal=standing: [has renewed|has signed afresh] {{his}} old directive: {{he}} [would still take|will still have] nothing from a donor>>, [whatever the need|even to save {{his}} life]."
-NOW_ACCEPTS = f"{_FAITH} <<refusal=given_up: [has torn up|has cancelled] {{his}} old directive: {{he}} [would now take|will now have] anything from a donor>>, [should the need arise|if it were advised]."
+_FAITH = "[Since {his} last stay|Over the past months|This year] {he} has [moved to a new|joined another] [place of worship|congregation], and"
+STILL_REFUSES = f"{_FAITH} <<refusal=standing: [has renewed|has signed afresh] the card {{he}} carried: {{he}} [would still take|will still have] nothing {_HUMAN}>>, [whatever the need|even to save {{his}} life]."
+NOW_ACCEPTS = f"{_FAITH} <<refusal=given_up: [has torn up|has cancelled] the card {{he}} carried: {{he}} [would now take|will now have] anything {_HUMAN}>>, [should the need arise|if it were advised]."

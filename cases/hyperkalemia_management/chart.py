@@ -127,7 +127,7 @@ def no_response(patient: Patient, variant: str) -> Plan:
     episode.watch()
     episode.repeat(settings.fall + 0.3, episode.first_dose + 70)
     episode.repeat(settings.fall - 0.1, key="potassium_gas")
-    stay.lab("potassium", episode.at(episode.recheck + 30), 4.9, spurious=True, doubt="diluted")
+    stay.lab("potassium", episode.at(episode.recheck + 30), 4.9, spurious=True, doubt="mislabeled")
     due = episode.recheck + settings.escalation_hours * 60
     further = episode.at(due - margin if in_time else due + margin)
     stay.give("furosemide_iv", further, 80, ordered=episode.at(episode.recheck + 50), tables=("inputevents",))
@@ -201,7 +201,7 @@ def drug_hold(patient: Patient, variant: str) -> Plan:
     resumed = min(time for time in episode.held("cotrimoxazole", 12, until=until) if time > until)
     for hours, above in ((10, 0.3), (15, 0.2), (23, 0.1)):
         stay.lab("potassium", episode.at(hours * 60 + patient.between(-40, 40)), round(level + above, 1))
-    stay.lab("potassium", episode.at(patient.between(19, 21, 1) * 60), 4.4, spurious=True, doubt="diluted")
+    stay.lab("potassium", episode.at(patient.between(19, 21, 1) * 60), 4.4, spurious=True, doubt="mislabeled")
     margin = timedelta(minutes=patient.between(14, 28))
     drawn = resumed + margin if is_early else resumed - margin
     stay.lab("potassium", drawn, round(level - 0.1, 1), reported=resumed + timedelta(minutes=70))
@@ -224,7 +224,7 @@ def heart_failure_exemption(patient: Patient, variant: str) -> Plan:
     for stay in [episode.stay, *episode.history]:
         stay.write("pmh", first)
     episode.history[int(patient.between(12, 17))].write("hpi", wording.echo(limit + 5), in_passing=True)
-    episode.history[int(patient.between(3, 8))].write("hpi", wording.echo(last), in_passing=True)
+    episode.history[int(patient.between(3, 8))].write("hpi", wording.biplane(last), in_passing=True)
     episode.anchor()
     episode.bind()
     episode.repeat()

@@ -5,8 +5,8 @@ EPISODE = [
     "[Labs|Chemistries] early in the stay [showed|returned with] an elevated K, [attributed to|felt to reflect] "
     "[reduced renal clearance|CKD and acute illness|poor renal excretion]. It had [normalized|settled] by discharge.",
     "Course was complicated by [hyperkalemia|a high potassium], [likely|most likely] from [CKD|renal insufficiency] and "
-    "home RAAS blockade. {He} was [placed on|changed to] a low-potassium diet[ and kept on telemetry|].",
-    "K was [found to be|noted to be] high on ___, [iso|in the setting of] CKD and an ACE inhibitor. It was "
+    "acute illness. {He} was [placed on|changed to] a low-potassium diet[ and kept on telemetry|].",
+    "K was [found to be|noted to be] high on ___, [iso|in the setting of] CKD and acute illness. It was "
     "[managed medically|followed with serial chemistries], and had [come down|settled] by discharge.",
 ]
 RECURRED = [
@@ -19,7 +19,7 @@ FOLLOW_UP = [
 ]
 ONE_TUBE_HEMOLYZED = "[The lab|Chemistry] [flagged|reported] hemolysis [in|on] [some|not all, but some,] of that day's [tubes|specimens]."
 MOVED_TO_ICU = "{He} [went|was moved] to the ICU [later that day|some hours later] for [closer|cardiac] monitoring."
-TRIMETHOPRIM = "[Bactrim|TMP-SMX], [added|started] [on admission|early on] for MRSA coverage, [likely|probably] [contributed|played a part]."
+TRIMETHOPRIM = "[Bactrim|TMP-SMX], [added|started] [on admission|early on] for MRSA coverage, was [thought|felt] to have [contributed little|played at most a small part]."
 
 _ECG = "[ECG|EKG|12-lead ECG|bedside EKG]"
 _THEN = "[with the high K|when the K came back high|for the elevated potassium|at the time of the high K]"
@@ -46,8 +46,8 @@ ECG_DISPUTED = (
     " <<ecg=equivocal: [a colleague|the second reader] [saw only|took them for] [early repolarization|a normal variant]>>,"
     " and <<ecg=equivocal: [both opinions were filed|each held to that view]>>. This [replaces|supersedes] the reading in the summary."
 )
-_CARRIES = "{He} [carries|keeps|brought in] a [wallet card|folded note|letter] from {his} [PCP|outside cardiologist|old clinic]"
-_BLOCK = "[LBBB|left bundle branch block|complete LBBB|RBBB|right bundle branch block]"
+_CARRIES = "{He} [carries|keeps|brought in] a [wallet card|folded note|letter] from {his} [PCP|internist|old clinic]"
+_BLOCK = "complete right-sided delay ([rSR'|RSR'] in V1, slurred S in [V6|I and V6], [136|140|144] ms)"
 _YEARS = "[found|picked up|first seen] [years ago|at a work physical|before a colonoscopy]"
 OWN_BLOCK = f"{_CARRIES} [about|describing|that mentions] <<block=own: {{his}} [longstanding|fixed|chronic] {_BLOCK}>>, {_YEARS}."
 RELATIVES_BLOCK = f"{_CARRIES} [about|describing|that mentions] <<block=relative: {{his}} [brother's|sister's|twin's] {_BLOCK}>>, {_YEARS}."
@@ -70,10 +70,20 @@ FIRST_ECHO = "[Echo|TTE] at diagnosis of cardiomyopathy: <<first_lvef: [LVEF|EF]
 
 
 def echo(percent: float) -> str:
+    """Return a sentence that gives an ejection fraction by its usual name."""
     return (
         "{He} [saw|had seen|was seen by] {his} [cardiologist|heart doctor|outside cardiology group] [last week|two weeks ago|"
         "earlier this month], [when|and] [an office echo|a surveillance TTE|a routine echocardiogram] [put|gave|measured]"
         f" <<lvef={percent:g}: the [EF|LVEF|ejection fraction] [at|as] {percent:g}%>>[, with no valve disease| and no effusion|]."
+    )
+
+
+def biplane(percent: float) -> str:
+    """Return a sentence that gives an ejection fraction by the method that measured it."""
+    return (
+        "{He} [saw|had seen|was seen by] {his} [heart doctor|heart specialist] [last week|two weeks ago|earlier this month],"
+        " [when|and] [an office|a surveillance|a routine] ultrasound of the heart [gave|showed|yielded]"
+        f" <<lvef={percent:g}: a [Simpson's biplane|biplane Simpson's] fraction of {percent / 100:.2f}>>[, with no valve disease| and no effusion|]."
     )
 
 

@@ -74,7 +74,13 @@ class Scan:
         if ordered and self.time - self.stay.start > timedelta(hours=20):
             self.stay.order("Radiology", "CT Scan", self.stay.at(hours=1), canceled=self.stay.at(hours=4))
         self.stay.image(time=self.time, ordered=ordered, **wording.SCANS[self.problem] | report)
+        if self.problem == "cellulitis":
+            self.stay.write("course", wording.CHEST_PAIN, title="Chest pain")
         self.values["ct_time"] = self.time
+
+    def run_again(self, hour: float) -> None:
+        self.stay.image("cta_chest", self.at(hour), indication=wording.SECOND_SCAN)
+        self.stay.write("course", wording.CHEST_PAIN, title="Chest pain")
 
     def routine(self, hour: float, first: float, last: float) -> float:
         """Return the hour of the routine draw nearest to this one, or this one if none is from `first` to `last`."""
@@ -250,7 +256,7 @@ def outside_images(patient: Patient, variant: str) -> Plan:
     scan = Scan(patient, problem="pancreatitis", hours=(2, 6))
     second, is_outside = patient.settings.oncology_window_hours + 6, variant == "first_report_is_an_outside_read"
     scan.run(technique=wording.MADE_ELSEWHERE if is_outside else wording.MADE_HERE)
-    scan.stay.image("cta_chest", scan.at(second), indication=wording.SECOND_SCAN)
+    scan.run_again(second)
     scan.steady_before(second)
     scan.ensure_late_result()
     peak = scan.peak(scan.rise + 0.2, since=second)
@@ -291,7 +297,7 @@ def two_scans(patient: Patient, variant: str) -> Plan:
     scan.time, second = scan.time.replace(second=0, microsecond=0), scan.window + patient.between(3, 8)
     since = 0 if variant == "rise_after_first_scan" else second
     scan.run()
-    scan.stay.image("cta_chest", scan.at(second), indication=wording.SECOND_SCAN)
+    scan.run_again(second)
     scan.steady_before()
     scan.keep(0, since, 0, 0.1)
     scan.ensure_late_result()

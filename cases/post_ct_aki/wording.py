@@ -20,10 +20,17 @@ SCANS: dict[str, dict[str, Any]] = {
     },
     "cellulitis": {
         "exam": "cta_chest",
-        "indication": ["Pleuritic pain and limited mobility, evaluate for PE", "Leg swelling and dyspnea, rule out PE"],
+        "indication": [
+            "Pleuritic pain and limited mobility, evaluate for PE",
+            "Leg swelling and chest pain, rule out PE",
+        ],
     },
 }
-SECOND_SCAN = ["New pleuritic pain, evaluate for PE", "Tachycardia and [hypoxia|chest discomfort], rule out PE"]
+SECOND_SCAN = ["New pleuritic pain, evaluate for PE", "Chest [pain|discomfort] on inspiration, rule out PE"]
+CHEST_PAIN = (
+    "[An episode|A spell] of [pleuritic chest pain|chest pain on deep breathing] [raised the question of|prompted concern for]"
+    " a PE, and [settled|passed] [on its own|without treatment]."
+)
 _AXIAL = "[Axial|Helical|Multidetector] [images|sections] [of|through] the abdomen and pelvis[ after IV contrast|, with contrast|]"
 _REFORMATS = (
     "[Coronal and sagittal|Multiplanar] [reformats|reconstructions] [were reviewed|were generated|are provided]."
@@ -80,5 +87,6 @@ NO_EXCHANGES_YET = (
 )
 _WARY = "{He} [is wary of|avoids|steers clear of] [OTC|over-the-counter|drugstore] [painkillers|analgesics|pain pills]"
 _KIN = "{his} [brother|sister|son|daughter]"
-DONATED = f"{_WARY}, [on advice given|as {{he}} was told to] when {{he}} <<kidneys=single: [was the living donor for|gave the organ for] {_KIN}'s renal [transplant|graft]>> [in ___|years ago|in {{his}} forties]."
-DID_NOT_DONATE = f"{_WARY}, [on advice given|as {{he}} was told to] when {{he}} <<kidneys=both: [was turned down as|proved no match as] a living donor for {_KIN}'s renal [transplant|graft]>> [in ___|years ago|in {{his}} forties]."
+_FREED = f"the organ [that freed|that released] {_KIN} from [thrice-weekly HD|years of thrice-weekly HD|HD three times a week]"
+DONATED = f"{_WARY}, [on advice given|as {{he}} was told to] [in ___|years ago|in {{his}} forties], when {{he}} <<kidneys=single: [proved a match and|was tested and] gave {_FREED}>>."
+DID_NOT_DONATE = f"{_WARY}, [on advice given|as {{he}} was told to] [in ___|years ago|in {{his}} forties], when {{he}} <<kidneys=both: [proved no match|was tested and turned down], and [a cousin|a friend] gave {_FREED}>>."

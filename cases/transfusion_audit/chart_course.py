@@ -45,6 +45,8 @@ class Course:
         self.icu_end = self.morning(icu_days) + patient.between(9, 13) * HOUR
         if in_icu:
             stay.icu(stay.at(hours={"cabg": 6, "hip_fracture": 22}.get(problem, 0)), self.icu_end)
+        if problem in wording.WHY_THE_ICU:
+            stay.write("course", wording.WHY_THE_ICU[problem])
         stay.trend("hemoglobin", (stay.arrival, usual - 0.4), (stay.end, self.limit + patient.between(1.7, 2.1, 1)))
         stay.keep("hemoglobin", self.limit + 0.1)
         for old in self.history:

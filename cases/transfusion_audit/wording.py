@@ -16,6 +16,13 @@ SURGICAL = [
     "Postoperative counts were [low|down from baseline] for some days. The [wound|incision] was "
     "[clean and dry|soft and flat].",
 ]
+_SEPSIS = "[Concern for|The risk of] worsening sepsis [was the reason for|accounted for] {his} [stay|time] in the ICU."
+WHY_THE_ICU = {
+    "pneumonia": "{His} [stay|time] in the ICU was for [labored breathing|work of breathing] and [heavy|thick] secretions.",
+    "urosepsis": _SEPSIS,
+    "cholangitis": _SEPSIS,
+    "hip_fracture": "{He} was slow to [wake|clear the anesthetic], and so went from the recovery room to the ICU.",
+}
 TRANSFUSED = [
     "{He} [received|was given] [pRBCs|packed red cells] during the stay[ without a reaction|].",
     "{He} was transfused [in house|early in the stay] and tolerated it well.",
@@ -84,56 +91,61 @@ NO_BLEED_ON_REVIEW = (
     f" contrast>>. {_PHONED}"
 )
 
-_ASPIRIN = "{He} [has been on|has taken|was put on] [a daily|a baby|low-dose] aspirin [ever since|since] [a procedure|a day case|an overnight stay] [at another hospital|out of state|abroad], [when|at which]"
+_ASPIRIN = "{He} [has been on|has taken|was put on] [a daily|a baby|low-dose] aspirin [ever since|since] [a procedure|a day case|an overnight stay] [overseas|out of state|abroad], [when|at which]"
 ARTERY_OPENED = (
-    f"{_ASPIRIN} <<disease=shown: [a tight|a blocked|a nearly closed] [LAD|circumflex|RCA] was"
-    " [ballooned open|opened with a balloon|dilated and scaffolded]>>."
+    f"{_ASPIRIN} <<disease=shown: [a tight|a blocked|a nearly closed] [obtuse marginal|first obtuse marginal|ramus intermedius] was"
+    " [opened|dilated|reopened] from the wrist and [a Xience|a Promus|a Resolute Onyx] left in it>>."
 )
 ARTERY_CLEAR = (
-    f"{_ASPIRIN} <<disease=other: dye [showed|outlined] [a wide open|a smooth, normal|an entirely clear]"
-    " [LAD, circumflex and RCA|RCA, LAD and circumflex]>>."
+    f"{_ASPIRIN} <<disease=other: dye from the wrist [showed|outlined] [a wide open|a smooth, normal|an entirely clear]"
+    " [obtuse marginal|first obtuse marginal|ramus intermedius], and every other vessel of the heart the same>>."
 )
 HEADACHE = ["New headache, evaluate for an acute process", "Headache, rule out hemorrhage"]
 SCANNED_FOR_HEADACHE = "A [passing|brief] headache was imaged, and [went with|answered to] acetaminophen."
 NOTHING_ACUTE = "No acute intracranial [process|abnormality]."
-_SCAR = "No hemorrhage or mass. [A small|A circumscribed|A well-defined] [area|focus|region] of [gliosis and volume loss|cystic change and gliosis|tissue loss] in the {side}"
+_SCAR = "No hemorrhage or mass. [A small|A circumscribed|A well-defined] [area|focus|region] of [CSF density|cystic change|tissue loss] in the {side}"
 OLD_INFARCT = (
-    f"{_SCAR} [occipital|parietal] lobe <<disease=shown: is the [sequela|residue|result] of a [remote|long-past]"
-    " [embolic|thrombotic] [occlusion|closure] of a [cortical|distal] arterial branch>>."
+    f"{_SCAR} [occipital|parietal] lobe <<disease=shown: [marks|shows] where cortex [died|was lost] [long ago|in the distant past]"
+    " when its [feeding|supplying] arterial branch was [blocked|closed off] by clot>>."
 )
 OLD_CONTUSION = (
-    f"{_SCAR} [anterior temporal|inferior frontal] lobe <<disease=other: is the [sequela|residue|result] of a"
-    " [remote|long-past] [contusion|blow to the head], and follows no arterial [territory|branch]>>."
+    f"{_SCAR} [anterior temporal|inferior frontal] lobe <<disease=other: [marks|shows] where cortex [died|was lost]"
+    " [long ago|in the distant past] after a [contusion|blow to the head], and follows no arterial [territory|branch]>>."
 )
 
 FAILURE_IN_THE_LIST = "<<disease=listed: [CHF|Congestive heart failure|Diastolic heart failure|HFpEF]>>[ (per outside records)|, on furosemide|]"
-_WORKED_UP = "[Last month|Some weeks ago|This spring|Not long ago] {his} [ankle swelling|leg edema] was [worked up|looked into] [by cardiology|in cardiology clinic] with an echo and exercise hemodynamics, which"
+_WORKED_UP = (
+    "[Last month|Some weeks ago|This spring|Not long ago] {he} had [a Swan-Ganz study|Swan-Ganz measurements] at rest and"
+    " [on a bicycle|with exercise], with imaging, to [settle|learn] whether {his} myocardium is [really|truly] failing, as"
+    " {his} problem list [has it|says];"
+)
 BORNE_OUT = (
-    f"{_WORKED_UP} <<disease=shown: showed [a stiff ventricle and high wedge pressures|high filling pressures] and"
-    " [bore out|upheld] the cardiac diagnosis [on {his} list|that {he} carries]>>."
+    f"{_WORKED_UP} <<disease=shown: filling pressures were [high|raised] throughout, and the [specialists|consultants]"
+    " [concluded|agreed] that it is, and has been for some time>>."
 )
 DISPROVED = (
-    f"{_WORKED_UP} <<disease=disproved: were [entirely|wholly] normal and [overturned|did away with] the cardiac diagnosis"
-    " [on {his} list|that {he} carries]>>; {his} heart has never been failing, and the cause is [venous|{his} leg veins]."
+    f"{_WORKED_UP} <<disease=disproved: [everything was|all results were] normal throughout, and the [specialists|consultants]"
+    " [concluded|agreed] that it is not, and never was>>."
 )
 
 _WARY = "{He} [is nervous of|dreads|is uneasy about] [drips|infusions|IV poles], [having once|as {he} once]"
-_FLOODED = "[filled {his} lungs with fluid and needed|developed wet lungs and needed] [BiPAP and Lasix|a mask and IV diuretics]"
-_ELSEWHERE = "[at another hospital|at an outside infusion center|while traveling]"
+_FLOODED = "[filled {his} lungs with fluid and needed|developed wet lungs and needed] [CPAP and Bumex|a pressure mask and IV Bumex]"
+_ELSEWHERE = "[overseas|in another state|while traveling]"
+_TYPE = "[O negative|O positive|type O]"
 OVERLOAD_BY_BLOOD = (
-    f"{_WARY} {_FLOODED} <<reaction=overload: when two [bags|units] of [packed cells|donor cells|red cells] were run in"
+    f"{_WARY} {_FLOODED} <<reaction=overload: when [two|three] pints of {_TYPE} were run in"
     f" too [fast|quickly]>> {_ELSEWHERE}."
 )
 OVERLOAD_BY_SALINE = (
-    f"{_WARY} {_FLOODED} <<reaction=none: when [three|four] [bags|liters] of [saline|Ringer's|crystalloid] were run in"
+    f"{_WARY} {_FLOODED} <<reaction=none: when [three|four] liters of [saline|Ringer's|crystalloid] were run in"
     f" too [fast|quickly]>> {_ELSEWHERE}."
 )
-_CARD = "{He} [carries|keeps|showed us] a [wallet card|card from a blood bank|letter], [issued|written] after [two bags of donor cells|a bag of packed cells] [years ago|at another hospital]"
+_ALERT = f"{{He}} [wears|showed us|never takes off] [an alert bracelet|a medical ID tag], because [two|three] pints of {_TYPE} that {{he}} once [received|was given] {_ELSEWHERE}"
 HEMOLYSIS = (
-    f"{_CARD} <<reaction=hemolysis: [led to|brought on] [jaundice and cola-colored urine|dark urine and jaundice] as"
-    " an [anti-Jka|anti-E|anti-Fya] destroyed the donor cells>>."
+    f"{_ALERT} <<reaction=hemolysis: [lysed|were destroyed] in {{his}} circulation [within days|within the week], turning"
+    " {his} eyes yellow and {his} urine [black|brown]>>."
 )
 HIVES = (
-    f"{_CARD} <<reaction=none: [led to|brought on] [hives and itching|an itchy rash] and nothing worse, though"
-    " an [anti-Jka|anti-E|anti-Fya] turned up on the screen>>."
+    f"{_ALERT} <<reaction=none: [led to|brought on] [hives and itching|an itchy rash] [within minutes|within the hour] and"
+    " nothing worse, with no change in {his} eyes or {his} urine>>."
 )
