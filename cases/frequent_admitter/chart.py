@@ -117,6 +117,9 @@ def stale_history(patient: Patient, variant: str) -> Plan:
 def corrected_reason(patient: Patient, variant: str) -> Plan:
     returns = Returns(patient, [LUNGS, "pneumonia", "diverticulitis", LUNGS, SKIN, LUNGS], denials=False)
     stay, is_changed = returns.stays[1], variant == "fourth_by_addendum"
+    for drug in ("prednisone", "ipratropium_albuterol"):
+        stay.prescribe(drug, stay.at(hours=2), stay.at(hours=90))
+    stay.write("course", wording.ALSO_WHEEZED)
     stay.addendum(wording.COPD_AFTER_ALL if is_changed else wording.PNEUMONIA_STANDS, days=patient.between(8, 16))
     returns.reasons[stay.hadm_id] = "airways" if is_changed else "pneumonia"
     returns.stays[3].write("hpi", wording.POOR_ADHERENCE, in_passing=True)

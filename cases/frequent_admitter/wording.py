@@ -14,9 +14,9 @@ POOR_ADHERENCE = (
 )
 
 _FEET = "{He} [puts this down to|blames this on] [keeping {his} boots on|staying in {his} shoes] [day and night|around the clock]"
-_CAR = "[the back seat of {his} car|{his} van|a bus station]"
-IN_THE_CAR = f"{_FEET}, <<driver=housing: [having spent|after spending] the [past six weeks|last two months] in {_CAR}>> [for want of anywhere else|with nowhere else to go]."
-ONCE_IN_THE_CAR = f"{_FEET} <<no_driver: [thirty|some forty] years ago, when {{he}} spent a [winter|summer] in {_CAR}>> [for want of anywhere else|with nowhere else to go]."
+_CAR = "in the back of {his} [Buick|Corolla|Chevy]"
+IN_THE_CAR = f"{_FEET}, <<driver=housing: having [bedded down|spent every night] {_CAR} for the [past six weeks|last two months]>>, that being the only [roof|address] {{he}} has."
+ONCE_IN_THE_CAR = f"{_FEET} <<no_driver: [thirty|some forty] years ago, when {{he}} [bedded down|spent every night] {_CAR} for a [winter|summer]>>, that being the only [roof|address] {{he}} had."
 
 _DYSPNEA = "[persistent|ongoing] dyspnea, [had been|was]"
 _PILL = "{his} daily [water pill|diuretic]"
@@ -24,10 +24,11 @@ STRETCHING_PILLS = f"{_DYSPNEA} <<driver=non_adherence: taking {_PILL} [every th
 TAKING_PILLS = f"{_DYSPNEA} <<no_driver: taking {_PILL} [every morning|without fail] at home and [has plenty left|has a full supply]>>, [assess|evaluate] for [edema|effusion]"
 
 _CONFIDES = "{He} [mentioned|let on|confided] to [the night nurse|a student|the respiratory therapist] that {he}"
-_DRAWER = "had [left {his} inhalers in a drawer|not touched {his} inhalers|gone without {his} inhalers]"
-LAPSE_BEFORE = f"{_CONFIDES} <<earlier_driver=non_adherence: {_DRAWER} for [the month|some weeks] before {{his}} last admission here>>, but has used them ever since."
-LAPSE_AFTER = f"{_CONFIDES} <<driver=non_adherence: {_DRAWER} for [a week|ten days] after {{his}} last admission here>>, but had always used them until then."
-NO_LAPSE = f"{_CONFIDES} <<no_driver: had never once [left {{his}} inhalers in a drawer|gone without {{his}} inhalers], before {{his}} last admission here or since>>."
+_PUFFERS = "{his} [daily|everyday] puffers"
+_DRAWER = f"had [left {_PUFFERS} in a drawer|not touched {_PUFFERS}|let {_PUFFERS} gather dust]"
+LAPSE_BEFORE = f"{_CONFIDES} <<earlier_driver=non_adherence: {_DRAWER} for [the month|some weeks] leading up to {{his}} last stay with us>>, but has used them ever since."
+LAPSE_AFTER = f"{_CONFIDES} <<driver=non_adherence: {_DRAWER} for [a week|ten days] following {{his}} last stay with us>>, but had always used them until then."
+NO_LAPSE = f"{_CONFIDES} <<no_driver: had never once [left {_PUFFERS} in a drawer|let {_PUFFERS} gather dust], leading up to {{his}} last stay with us or since>>."
 
 _NURSE = "The visiting nurse [phoned|called] after [her first|the first] visit, and has [learned|found out] that {his} [niece|nephew], on whom {he} [relies|depends] for [meals and bathing|washing and meals],"
 HELP_GONE = f"{_NURSE} <<driver=caregiver: [moved out of state|took a job abroad] a month before this admission, and nobody [stepped in|took over]>>."
@@ -42,12 +43,19 @@ _FLAT = "[a subsidized apartment|a flat in senior housing|a studio near the park
 HAS_A_HOME = f"{_MAIL} {{his}} own door, as {{he}} <<untrue=housing: has [lived in|held the lease on] {_FLAT} for the [past|last] [three|four] years>>."
 WAITS_FOR_A_HOME = f"{_MAIL} our front desk, as {{he}} <<driver=housing: has [been waiting for|been on the list for] {_FLAT} for the [past|last] [three|four] years>>."
 
-_QUERY = "[On review with|After a query from] the [coding|documentation] office, Dr. ___ [went over|reread] the films and the course, and"
-COPD_AFTER_ALL = f"{_QUERY} <<principal=airways: finds that a COPD [flare|exacerbation] was what [brought {{him}} in|occasioned the stay], and is to be listed first>>, the infiltrate being [secondary|incidental]."
-PNEUMONIA_STANDS = f"{_QUERY} finds that a COPD [flare|exacerbation] was not what [brought {{him}} in|occasioned the stay], and is not to be listed first, the infiltrate being [primary|the cause]."
+ALSO_WHEEZED = [
+    "{His} COPD flared alongside the infection, with [diffuse|marked] wheeze, and {he} had prednisone and nebulizers.",
+    "{He} was also [tight and wheezy|wheezing widely] from {his} COPD, which [eased|settled] on prednisone and nebulizers.",
+]
+_QUERY = (
+    "[On review with|After a query from] the [coding|documentation] office, Dr. ___ [went over|reread] the course, and"
+)
+_NEEDED_A_BED = "was what [called for a hospital bed|occasioned the stay], and is to be listed first"
+COPD_AFTER_ALL = f"{_QUERY} <<principal=airways: finds that the COPD [flare|exacerbation] {_NEEDED_A_BED}>>, with the pneumonia [second|as a secondary diagnosis]."
+PNEUMONIA_STANDS = f"{_QUERY} finds that the pneumonia {_NEEDED_A_BED}, with the COPD [flare|exacerbation] [second|as a secondary diagnosis]."
 
 _EARS = "{He} [was anxious|asked more than once] about [going deaf|harm to the drum], [knowing|mindful of] what"
-_TOURS = "[two tours|three years|a long hitch] as a [gunner's mate on a destroyer|door gunner with the 101st|Marine artillery loader]"
+_TOURS = "[four|five|six] years as a [petty officer on the flight deck of the Nimitz|staff sergeant in an Abrams tank|lance corporal on a howitzer crew]"
 SERVED = f"{_EARS} <<service=patient: {_TOURS} did to {{his}} own hearing>>."
 BROTHER_SERVED = f"{_EARS} <<service=relative: {_TOURS} did to {{his}} [brother's|father's] hearing>>."
 

@@ -55,7 +55,7 @@ def copied_label(patient: Patient, variant: str) -> Plan:
     for stay in [discharge.stay, *discharge.history]:
         stay.write("pmh", entry)
     old = discharge.history[int(patient.between(3, 9))]
-    old.write("course", wording.BLAMED_ON_THE_DRUG if confirmed else wording.BLAMED_ON_A_TOOTH, under="routine")
+    old.write("course", wording.LABEL_CONFIRMED if confirmed else wording.LABEL_DISPROVED, under="routine")
     return discharge.plan(intolerance={RAS: "established" if confirmed else "ruled_out"})
 
 
@@ -222,7 +222,7 @@ def old_echo(patient: Patient, variant: str) -> Plan:
     discharge, is_recent = Discharge(patient, MRA, echo=False), variant == "echo_recent_enough"
     inside = discharge.recent()[-1]
     outside = next(s for s in discharge.history if (discharge.stay.end - s.end).days > patient.settings.ef_days + 3)
-    discharge.echo(inside if is_recent else outside, discharge.low)
+    discharge.echo(inside if is_recent else outside, discharge.low, wording.ULTRASOUND)
     for stay in [discharge.stay, outside if is_recent else inside]:
         stay.write("course", with_figure(wording.KNOWN_EF, discharge.low), under="hfref")
     discharge.stay.write("transitional", filled(wording.DEFERRED, discharge.drugs[MRA]), decoy="held_drug")

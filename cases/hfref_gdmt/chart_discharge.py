@@ -72,9 +72,9 @@ class Discharge:
             stay.lab("urine_potassium", stay.at(hours=30), patient.between(22, 48))
             stay.lab("urine_creatinine", stay.at(hours=30), patient.between(40, 110))
 
-    def echo(self, stay: Stay, fraction: float) -> None:
+    def echo(self, stay: Stay, fraction: float, text: str | Sequence[str] = wording.ECHO) -> None:
         stay.order("Cardiology", "Echo", stay.at(hours=14))
-        stay.write("course", with_figure(wording.ECHO, fraction), under="hfref")
+        stay.write("course", with_figure(text, fraction), under="hfref")
 
     def recent(self) -> list[Stay]:
         """Return the earlier admissions, latest first, that are well within the age limit for a study."""

@@ -20,6 +20,10 @@ ECHO = [
     f"[TTE|Echocardiogram|Echo] [this admission|on hospital day 2|in house] [showed|demonstrated|gave] <<ef=NN: an LVEF of NN%>>, with {_VALVES}.",
     f"On [repeat|inpatient] [echo|TTE] [this stay|here] <<ef=NN: the ejection fraction was NN%>>[ by biplane|], with {_VALVES} and no [effusion|thrombus].",
 ]
+ULTRASOUND = (
+    "[Ultrasound|Sonography] of the heart [this admission|on hospital day 2|during this stay] <<ef=NN: put left-sided"
+    f" [systolic|pump] function at NN percent by [Simpson's rule|the method of discs]>>, with {_VALVES}."
+)
 KNOWN_EF = [
     "[Known|Longstanding] LV dysfunction, <<ef_by_history=NN: LVEF NN%>> [by history|per {his} problem list].",
     "{He} carries <<ef_by_history=NN: an EF of NN%>> from prior records, and is followed by [cardiology|Dr. ___].",
@@ -29,7 +33,7 @@ GATED_INDICATION = "[Chest discomfort|Interscapular pain], ECG-gated study to [a
 GATED_HEART = (
     "[Scattered|Mild] coronary calcification and no pericardial effusion. [On cine reconstructions|Across the gated phases|By"
     " volumetric analysis] the left ventricle [has no thrombus|shows no aneurysm|is of normal thickness], and"
-    " <<ef=NN: [ejects NN% of its end-diastolic volume|its stroke volume is NN% of end-diastolic volume]>>."
+    " <<ef=NN: [expels|empties] NN percent of its diastolic volume [with each beat|in systole]>>."
 )
 EF_CORRECTED = (
     "[The echo lab|Dr. ___ of the echo lab|Cardiology] [has|has now] [finalized|signed|over-read] the study from this stay. The"
@@ -63,48 +67,47 @@ STRUCK = (
     " it [was canceled before {he} left|was never prescribed for home], and {he} [is not taking it|has no supply]."
 )
 SALT_CORRECTED = (
-    f"{_CHECK}, the metoprolol line [shows the inpatient order|was copied from the ward order] by mistake, and"
+    f"{_CHECK}, the metoprolol line [was carried over|was copied] from the ward order by mistake, and"
     " <<added=Metoprolol Succinate XL: {he} [in fact left on|actually went home on|was sent home with] Toprol XL 50 mg daily>>"
     " [in its place|instead]."
 )
 SALT_CONFIRMED = (
-    f"{_CHECK}, the metoprolol line [shows the inpatient order|was copied from the ward order] as intended, and"
-    " {he} [may be changed to|could later move to] Toprol XL 50 mg daily [in clinic|at follow-up]."
+    f"{_CHECK}, the metoprolol line [matches the ward order|was compared with the ward order] and is correct."
+    " {He} [may be changed to|could later move to] Toprol XL 50 mg daily [in clinic|at follow-up]."
 )
 
-_ACE = "[Zestril|Vasotec|Altace|Prinivil|Lotensin]"
+_ACE = "[Mavik|Univasc|Aceon|Capoten]"
 _ASKED = "[Asked about|In going over|When we reviewed] [older prescriptions|pills {he} no longer takes|past medicines]"
-_DOCTOR = "{his} [internist|former cardiologist|doctor at the time]"
+_VERDICT = (
+    f"and {{his}} [internist|former cardiologist|doctor at the time] [told {{him}}|was certain] that {_ACE} had done it"
+)
 SWELLING_ON_THE_DRUG = (
-    f"{_ASKED}, {{he}} [recalled|described] <<intolerance=ras_inhibitor: [a night in an outside ICU|an ambulance trip|an ED visit]"
-    f" with {{his}} tongue [too thick to talk|twice its size|filling {{his}} mouth], which {_DOCTOR} [blamed on|put down to] {_ACE}>>."
+    f"{_ASKED}, {{he}} [recalled|described] <<intolerance=ras_inhibitor: [an ambulance trip|a night in an ER] when"
+    f" {{his}} mouth, cheeks and eyelids [blew up to twice their size|ballooned until {{he}} could hardly speak], {_VERDICT}>>."
 )
 COUGH_ON_THE_DRUG = (
-    f"{_ASKED}, {{he}} [recalled|described] [a winter|some months|a long spell] with"
-    f" [a tickle in {{his}} throat and a dry cough|a hacking cough], which {_DOCTOR} [blamed on|put down to] {_ACE}."
+    f"{_ASKED}, {{he}} [recalled|described] [a winter|a long spell] when"
+    f" {{he}} [hacked all night and brought nothing up|had a dry tickle that kept {{him}} hacking], {_VERDICT}."
 )
 LISTED_ANGIOEDEMA = "<<intolerance_listed=ras_inhibitor: Angioedema [on|due to] [lisinopril|ACE inhibitor]>>"
-_RECORDS = "[Allergy|The allergy service|An allergist] [went through|obtained and read|reviewed] the outside records of {his} old [swollen lip|puffy lip|enlarged lower lip]"
-BLAMED_ON_A_TOOTH = (
-    f"{_RECORDS}, and <<intolerance_denied=ras_inhibitor: [concluded|is satisfied|found] that it was [a dental abscess|an infected tooth]"
-    " and [had nothing to do with|was not caused by] {his} [Zestril|Prinivil]>>."
-)
-BLAMED_ON_THE_DRUG = (
-    f"{_RECORDS}, and <<intolerance=ras_inhibitor: [concluded|is satisfied|found] that the swelling was no [dental abscess|infected tooth]"
-    " and [came from|was caused by] {his} [Zestril|Prinivil]>>."
-)
-_CARDIOLOGIST = (
-    "{His} cardiologist, [who saw the lip at the time|who treated that episode|reached by phone about the lip]"
-)
-CARDIOLOGIST_BLAMES_THE_DRUG = f"{_CARDIOLOGIST}, <<intolerance=ras_inhibitor: [maintains|is sure|holds] that [the drug|the pill] [caused|was behind] the swelling>>."
-CARDIOLOGIST_BLAMES_THE_TOOTH = f"{_CARDIOLOGIST}, <<intolerance_denied=ras_inhibitor: [maintains|is sure|holds] that [the tooth|the infection] [caused|was behind] the swelling>>."
+_PAPERS = "[An immunologist|Our immunology consultant] [went through|obtained and read|reviewed] the papers from the night that {his} mouth [puffed up|ballooned]"
+_TOOTH = "[an infected molar|a rotten molar|an infected wisdom tooth]"
+_FOUND = "[concluded|is satisfied|found] that"
+_CLEARED = f"<<intolerance_denied=ras_inhibitor: {_FOUND} it was {_TOOTH} all along and that the pill [played no part|was innocent]>>"
+_LISTED = "which our past history [lays to|pins on] a heart pill"
+LABEL_DISPROVED = f"{_PAPERS}, {_LISTED}, and {_CLEARED}."
+LABEL_CONFIRMED = f"{_PAPERS}, {_LISTED}, and <<intolerance=ras_inhibitor: {_FOUND} it was the pill all along and that {_TOOTH} [played no part|was a red herring]>>."
+BLAMED_ON_A_TOOTH = f"{_PAPERS} while {{he}} was on {_ACE}, and {_CLEARED}."
+_CARDIOLOGIST = "{His} cardiologist, [who saw {him} that night|who treated that episode|reached by phone about it]"
+CARDIOLOGIST_BLAMES_THE_DRUG = f"{_CARDIOLOGIST}, <<intolerance=ras_inhibitor: [maintains|is sure|holds] that it was the [doing|work] of the pill>>."
+CARDIOLOGIST_BLAMES_THE_TOOTH = f"{_CARDIOLOGIST}, <<intolerance_denied=ras_inhibitor: [maintains|is sure|holds] that it was the [doing|work] of the tooth>>."
 ANGIOEDEMA = (
     "<<intolerance=ras_inhibitor: [{He} had|There is a clear history of] angioedema [of the tongue|of the lips|with stridor] on"
     " [lisinopril|enalapril|ramipril]>>, so [ACE inhibitors, ARBs and ARNI are avoided|{he} stays off the whole class]."
 )
-_SICK = "[{He} is anxious about missing meals|{He} checks {his} sugars closely when unwell|{He} came in early this time], [having once spent|after spending] [two|three|four] days on an insulin drip [at another hospital|while abroad|out of state]"
-KETOTIC = f"{_SICK} <<intolerance=sglt2_inhibitor: with [a pH of 7.1|a pH of 7.0|a wide-gap acidosis] and [large serum ketones|a very high beta-hydroxybutyrate]>>."
-NOT_KETOTIC = f"{_SICK} with [a sugar over 700|a sugar over 800], a normal pH and [no serum ketones|a normal beta-hydroxybutyrate]."
+_SICK = "[{He} is anxious about missing meals|{He} checks {his} sugars closely when unwell|{He} came in early this time], [having once spent|after spending] [two|three|four] days in intensive care [on a trip|while abroad|out of state]"
+KETOTIC = f"{_SICK} <<intolerance=sglt2_inhibitor: with a sugar near [500|450], a pH of [7.0|7.1], a bicarbonate of [6|8] and [large serum acetone|a BOHB of 9 mmol/L]>>."
+NOT_KETOTIC = f"{_SICK} with a sugar near [800|900], a pH of [7.38|7.40], a bicarbonate of [23|25] and [no serum acetone|a BOHB of 0.2 mmol/L]."
 
 _MRA = "[an MRA|spironolactone|an aldosterone antagonist]"
 POTASSIUM = [

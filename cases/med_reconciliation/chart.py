@@ -52,7 +52,7 @@ def copied_allergy(patient: Patient, variant: str) -> Plan:
     for stay in [discharge.stay, *discharge.history]:
         stay.write("allergies", "<<allergy_entry=amlodipine: amlodipine>>", replace=True)
     old = discharge.history[int(patient.between(3, 10))]
-    old.write("course", wording.NORVASC_BLAMED if confirmed else wording.NORVASC_CLEARED, under="routine")
+    old.write("course", wording.AMLODIPINE_BLAMED if confirmed else wording.AMLODIPINE_CLEARED, under="routine")
     return discharge.plan(reaction="stands" if confirmed else "disproved")
 
 
@@ -68,9 +68,10 @@ def stale_entry(patient: Patient, variant: str) -> Plan:
     discharge.overlook(drug)
     old = discharge.recent()[-1]
     if variant == "stopped_last_year":
-        discharge.stop_earlier(drug, "BuSpar", old)
+        discharge.stop_earlier(drug, old)
     else:
-        old.write("course", filled(wording.QUESTIONED_THEN, drug, "BuSpar"), under="routine", decoy="negated_mention")
+        text = filled(wording.QUESTIONED_THEN, drug, wording.DESCRIBED[drug])
+        old.write("course", text, under="routine", decoy="negated_mention")
     discharge.differs(drug, "not_resumed", "deliberate" if variant == "stopped_last_year" else "none")
     return discharge.plan()
 
@@ -87,7 +88,7 @@ def old_decision(patient: Patient, variant: str) -> Plan:
     discharge.overlook("topiramate")
     limit = patient.settings.lookback_days + 2
     lapsed = next(stay for stay in discharge.history if (discharge.stay.arrival - stay.end).days > limit)
-    discharge.stop_earlier("topiramate", "Topamax", discharge.recent()[-1] if stands else lapsed)
+    discharge.stop_earlier("topiramate", discharge.recent()[-1] if stands else lapsed)
     discharge.differs("topiramate", "not_resumed", "deliberate" if stands else "none")
     return discharge.plan()
 

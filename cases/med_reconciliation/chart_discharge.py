@@ -135,9 +135,9 @@ class Discharge:
         self.hold(drug)
         self.leave_off(self.stay, drug, "home_medications")
 
-    def stop_earlier(self, drug: str, brand: str, stopped_in: Stay) -> None:
+    def stop_earlier(self, drug: str, stopped_in: Stay) -> None:
         """Stop a drug in an earlier admission, and keep it out of every summary from then on."""
-        stopped_in.write("course", filled(wording.STOPPED_THEN, drug, brand), under="routine")
+        stopped_in.write("course", filled(wording.STOPPED_THEN, drug, wording.DESCRIBED[drug]), under="routine")
         for stay in self.history[: self.history.index(stopped_in) + 1]:
             stay.skip(drug)
             self.leave_off(stay, drug, "discharge_medications", *["home_medications"] * (stay is not stopped_in))

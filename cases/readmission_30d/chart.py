@@ -49,8 +49,8 @@ def film_request(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether an addendum bears out the stay elsewhere that later summaries list, or corrects it to an ED visit.",
-    hazards=("copied_forward", "addendum", "distant_note", "no_key_word"),
+    "Whether one summary bears out the stay elsewhere that later summaries list, or corrects it to an ED visit.",
+    hazards=("copied_forward", "passing_mention", "distant_note", "no_key_word"),
     large=True,
     listed_stay_confirmed="yes",
     listed_stay_corrected=("no", "misread_note"),
@@ -60,8 +60,8 @@ def listed_stay(patient: Patient, variant: str) -> Plan:
     later, entry = index.later_years(15), patient.wording(index.about(wording.LISTED_STAY))
     for stay in later[:9]:
         stay.write("pmh", entry)
-    text = index.about(wording.STAY_CONFIRMED if stands else wording.STAY_RETRACTED)
-    later[int(patient.between(3, 6))].addendum(text, days=patient.between(9, 20))
+    text = wording.STAY_CONFIRMED if stands else wording.STAY_RETRACTED
+    later[int(patient.between(3, 6))].write("course", text, under="routine")
     return index.plan(stay_elsewhere=stands)
 
 
@@ -76,7 +76,7 @@ def exempt_patient(patient: Patient, variant: str) -> Plan:
     index, is_exempt = Discharge(patient, "nstemi", era="after"), variant == "lost_weight_by_surgery"
     for stay in [*index.history, *index.later_years(2)]:
         stay.skip("ct_abdomen*")
-    text = wording.STOMACH_STAPLED if is_exempt else wording.DIETED_INSTEAD
+    text = wording.OPERATED_ON if is_exempt else wording.DIETED_INSTEAD
     index.history[int(patient.between(5, 15))].write("course", text, under="routine")
     hours = patient.settings.revised_hours + patient.between(7, 9)
     index.observe(index.soon, hours, "observation" if is_exempt else "unplanned")

@@ -39,44 +39,44 @@ FAINTED_AFTER_DISCHARGE = [
 ]
 
 ANCHORS = {
-    "cholangitis": "[cholangitis|bile duct infection]",
-    "nstemi": "[NSTEMI|heart attack]",
-    "upper_gi_bleed": "[bleeding ulcer|GI bleed]",
+    "cholangitis": "[fever and jaundice|infected common duct stone]",
+    "nstemi": "[MI|myocardial infarct]",
+    "upper_gi_bleed": "[tarry stools|duodenal hemorrhage]",
 }
 """The index illness, which a chart has only once. It takes the place of ILLNESS, since notes mask their dates."""
-_SINCE = "after [we sent {him} home from|{he} left us following|{his} discharge from here for] {his} ILLNESS"
-_SOON = f"[about ten days|some two weeks|barely a week|twelve days or so] {_SINCE}"
-_LATE = f"[about ten weeks|some two months|nearly three months|twelve weeks or so] {_SINCE}"
+_SINCE = "from the ILLNESS that we [treated|looked after]"
+_SOON = f"{{he}} had been home [about ten days|some two weeks|barely a week|twelve days or so] {_SINCE}"
+_LATE = f"{{he}} had been home [about ten weeks|some two months|nearly three months|twelve weeks or so] {_SINCE}"
 _PLACE = "[___ Memorial|___ General|___ Community|___ Regional]"
+_NAMED_PLACE = "[Mercy|Good Samaritan|Sacred Heart|Holy Family]"
 _NIGHTS = "[four|five|six] [nights|days]"
-_ILL = "[a sudden kidney infection|a bad case of influenza|a sudden bout of colitis]"
+_ILL = "[pyelonephritis|a bad case of influenza|a sudden bout of colitis]"
 _SAME_RASH = (
     "{He} [recalls|remembers|describes] [the same|a similar|just such a] [rash|reaction] from the [dressings|IV tape]"
+    f" at {_NAMED_PLACE}, across town, where an ambulance took {{him}} with {_ILL} when {_SOON}"
 )
-ON_THEIR_WARD = (
-    f"{_SAME_RASH} at {_PLACE}, where {_ILL} <<elsewhere=readmission: [kept|landed] {{him}} on the medical"
-    f" [ward|floor] for {_NIGHTS}>>, starting {_SOON}."
+_UPSTAIRS = "{him} up to their [medicine|medical teaching] service for [five|six] days"
+ON_THEIR_WARD = f"{_SAME_RASH}, and <<elsewhere=readmission: whose ER [sent|moved] {_UPSTAIRS}>>."
+IN_THEIR_ED = f"{_SAME_RASH}, and <<elsewhere=other: whose ER [sent {{him}} home|let {{him}} go] in [five|six] hours>>."
+_COUGH = "[new|recurrent|worsening] cough, [like|much like|similar to] the [chest infection|pneumonia] for which"
+_KEPT = f"the ER at {_NAMED_PLACE}, across town, sent {_UPSTAIRS}"
+COUGH_SOON_AFTER = f"{_COUGH} <<elsewhere=readmission: {_KEPT}, when {_SOON}>>"
+COUGH_LONG_AFTER = f"{_COUGH} <<elsewhere=other: {_KEPT}, when {_LATE}>>"
+LISTED_STAY = (
+    "[Vertigo|Acute vertigo|Severe vertigo], <<elsewhere=readmission: [urgent|emergency] admission to"
+    f" [OSH|an outside hospital]>> when {_SOON}"
 )
-IN_THEIR_ED = (
-    f"{_SAME_RASH} at {_PLACE}, where {_ILL} <<elsewhere=other: [kept|landed] {{him}} in the emergency"
-    f" [room|department] for [four|five|six] hours before {{he}} went home>>, {_SOON}."
-)
-_COUGH = "[new|recurrent|worsening] cough, [like|much like|similar to] the [chest infection|bronchitis] that"
-_KEPT = f"[put|landed] {{him}} on the [wards|medical floor] at {_PLACE} for {_NIGHTS}"
-COUGH_SOON_AFTER = f"{_COUGH} <<elsewhere=readmission: {_KEPT}, beginning {_SOON}>>"
-COUGH_LONG_AFTER = f"{_COUGH} <<elsewhere=other: {_KEPT}, beginning {_LATE}>>"
-LISTED_STAY = f"[Dehydration|Vertigo|Kidney stone], <<elsewhere=readmission: [urgent|emergency] admission to [OSH|an outside hospital]>> {_SOON}"
 _PAPERS = (
-    f"[The papers|The chart copies|The faxed pages] [we asked for|requested] from {_PLACE} [have come|arrived today]"
+    f"[Chart copies|Faxed pages] from {_NAMED_PLACE} on the [spinning spell|attack of room-spinning] [entered|listed] in"
+    " {his} past history [came|reached us] this week, and show that"
 )
-_EPISODE = "for the episode [in {his} past history|listed in {his} history] that followed {his} ILLNESS"
 STAY_RETRACTED = (
-    f"{_PAPERS}. They show that {_EPISODE}, {{he}} <<elsewhere=retracted: was [treated|looked after] in their emergency"
-    " room and [went home the same evening|left that afternoon]>>, and [was never given a bed|never went upstairs]."
+    f"{_PAPERS} <<elsewhere=retracted: our entry is wrong: {{he}} [went home from their ER the same evening|left their ER"
+    " for home that afternoon]>>, and [was never given a bed|never went upstairs]."
 )
 STAY_CONFIRMED = (
-    f"{_PAPERS}. They show that {_EPISODE}, {{he}} was [treated|looked after] in their emergency"
-    " room and then <<elsewhere=readmission: [spent three nights upstairs|had a ward bed for three nights] as an inpatient>>."
+    f"{_PAPERS} <<elsewhere=readmission: our entry is right: {{he}} [went up from their ER the same evening|left their ER"
+    " that afternoon for a bed upstairs]>>, and spent [four|five] days on their medicine service."
 )
 OTHER_CARE = [
     "{He} [has been|was] [worn out|short of sleep] from visiting <<elsewhere=other: {his} [brother|sister|neighbor], who"
@@ -87,9 +87,10 @@ OTHER_CARE = [
 ]
 
 _MEALS = "{He} [asked for|was given|prefers] [small trays|half portions|small, frequent meals], [a habit|as has been {his} way] since"
-_LOST = "{he} [shed|dropped|took off] [ninety|over a hundred|about eighty] pounds [in {his} forties|years ago]"
-STOMACH_STAPLED = f"{_MEALS} {_LOST} by <<bariatric=done: having [most of {{his}} stomach stapled off|{{his}} stomach made into a small pouch]>>."
-DIETED_INSTEAD = f"{_MEALS} {_LOST} by <<bariatric=not_done: dieting, rather than have [most of {{his}} stomach stapled off|{{his}} stomach made into a small pouch]>>."
+_OPERATION = "[Scopinaro|Mason|Fobi] operation"
+_SLIMMED = "[in {his} forties|years ago] to [get|come] down from [310|340|365] lb"
+OPERATED_ON = f"{_MEALS} <<bariatric=done: the {_OPERATION} that {{he}} had {_SLIMMED}>>."
+DIETED_INSTEAD = f"{_MEALS} <<bariatric=not_done: the diet that {{he}} chose over a {_OPERATION} {_SLIMMED}>>."
 
 _PATHOLOGY = "[Final pathology|The pathologist's report] [is back|has been reviewed] and, [read with|taken with] the operative findings, shows"
 _FIRST = "[should be listed first|is the principal diagnosis|stands as the main diagnosis]"

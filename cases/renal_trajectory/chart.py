@@ -51,8 +51,8 @@ def within_category(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether an addendum confirms or withdraws the progression that later summaries go on listing.",
-    hazards=("copied_forward", "addendum", "distant_note", "no_key_word"),
+    "Whether one summary confirms or withdraws the progression that later summaries go on listing.",
+    hazards=("copied_forward", "passing_mention", "distant_note", "no_key_word"),
     large=True,
     listed_progression_confirmed="yes",
     listed_progression_withdrawn=("no", "negated_mention"),
@@ -63,7 +63,7 @@ def listed_progression(patient: Patient, variant: str) -> Plan:
     for stay in years.stays[first:]:
         stay.write("pmh", entry)
     text = wording.PROGRESSION_CONFIRMED if stands else wording.PROGRESSION_RETRACTED
-    years.stays[first].addendum(text, days=patient.between(6, 12))
+    years.stays[first + int(patient.between(2, 4))].write("course", text, under="routine")
     return years.plan(progression_charted=stands)
 
 
