@@ -49,6 +49,9 @@ class Course:
 
     def _plant_distractions(self) -> None:
         patient, stay = self.patient, self.stay
+        if "billing_code" in patient.hazards:
+            # A CT is billed as a procedure, but no summary would list it as an invasive one.
+            stay.write("procedures", "None", replace=True)
         if "negated_mention" in patient.hazards:
             stay.write("pmh", wording.OLD_SCANS)
         if "order_vs_done" in patient.hazards:
@@ -57,12 +60,17 @@ class Course:
         if "other_encounter" in patient.hazards:
             earlier = patient.admit("urosepsis", start=stay.at(days=-patient.between(30, 50)), days=5)
             earlier.icu(earlier.start, earlier.at(hours=30))
+            earlier.write("course", wording.FIRST_STAY, title=wording.UNIT_TITLES)
             earlier.image("ct_head", earlier.at(hours=11), indication=wording.INDICATIONS["ct_head"])
+            earlier.write("course", wording.COURSE["ct_head"], title=wording.TITLES["ct_head"])
 
     def scan(self, time: datetime, exam: str | None = None, ordered: datetime | None = None, **report: Any) -> datetime:
         """Add a study, and its line in the hospital course. A variant of an exam is told of as the exam is."""
         exam = exam or self.exam
         usual = next(key for key in wording.INDICATIONS if exam.startswith(key))
+        if usual == "ct_abdomen":
+            # The stock findings may put a cyst in either kidney, whatever another report says.
+            report.setdefault("findings", {"kidneys": wording.KIDNEYS})
         self.stay.image(
             exam, time, ordered=ordered or time - self.wait, indication=wording.INDICATIONS[usual], **report
         )
@@ -119,7 +127,7 @@ def cancer_survivor(patient: Patient, variant: str) -> Plan:
     course, is_own = Course(patient), variant == "own_cancer"
     time = course.work_up_nodule(wording.NAMED)
     old = course.history[int(patient.between(6, 17))]
-    old.write("social", wording.OWN_CANCER if is_own else wording.RELATIVES_CANCER)
+    old.write("course", wording.OWN_CANCER if is_own else wording.RELATIVES_CANCER, under="routine")
     return course.plan(scan_time=time, known_lesion=True, treated_for_cancer=is_own)
 
 

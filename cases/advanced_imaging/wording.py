@@ -35,12 +35,13 @@ COURSE = {
         "Bloating [prompted|led to] a [CT A/P|CT of the abdomen], which was [benign|unrevealing].",
     ],
 }
-FILM_INDICATIONS = ["[Sepsis|Fever], evaluate for interval change.", "Fluid resuscitation, ? edema."]
+FILM_INDICATIONS = ["[Sepsis|Fever], evaluate for pneumonia.", "Fluid resuscitation, ? edema."]
 FILMS = [
     "No [acute process|acute finding]. CT could be considered if symptoms persist.",
     "No new [consolidation|opacity]. [Nonurgent|Outpatient] chest CT may be obtained if clinically warranted.",
-    "No [significant|appreciable] interval change.",
+    "No [edema|pulmonary edema] or consolidation.",
 ]
+KIDNEYS = "No [stone or hydronephrosis|hydronephrosis on either side]."
 UNIT_TITLES = ["Hypotension", "Level of care", "Hemodynamics"]
 FIRST_STAY = [
     "{He} was [watched|monitored] in the [MICU|ICU] for soft pressures, which responded to fluid.",
@@ -101,11 +102,11 @@ _ROUND = "No consolidation. A [13|14] mm [round|ovoid|rounded] [soft-tissue dens
 DESCRIBED = f"{_ROUND} <<lesion=described: [lies|sits|is seen] [within the lung|in the parenchyma] at the right apex>>, with [smooth|sharp|even] [margins|borders]."
 ARTIFACT = f"{_ROUND} over the right apex on the scout <<lesion=artifact: [is|proves to be] [a gown snap|a monitor electrode] on the skin>>, and the lung beneath is [clear|normal]."
 NAMED = "A [smooth|solid] 13 mm <<lesion=described: nodule in the right upper lobe>>, [near|toward|just below] the apex, is [noted incidentally|an incidental finding|also seen]."
-_DREAD = "{He} [has dreaded|has hated|has been uneasy in] [hospitals|hospital wards] ever since"
-_CYCLES = "[six|eight] [cycles|months|rounds] of ABVD [for Hodgkin's|for Hodgkin disease] [in {his} twenties|decades ago|as a young adult]"
-OWN_CANCER = f"{_DREAD} <<cancer=patient: {{he}} [went through|was put through|endured] {_CYCLES}>>."
+_DREAD = "{He} [was ill at ease|was tense|felt on edge] [on the ward|at first|around the IV pumps], as being here [brings back|reminds {him} of|recalls] the [months|long months|winter] that"
+_REGIMEN = "[ATRA and arsenic for APL|hyper-CVAD for Burkitt's|CODOX-M for Burkitt's]"
+OWN_CANCER = f"{_DREAD} <<cancer=patient: {{he}} spent [on|getting|receiving] {_REGIMEN}>> in ___."
 RELATIVES_CANCER = (
-    f"{_DREAD} <<cancer=relative: {{he}} [sat with|nursed] {{his}} [twin|brother|sister] through {_CYCLES}>>."
+    f"{_DREAD} <<cancer=relative: {{his}} [twin|brother|sister] spent [on|getting|receiving] {_REGIMEN}>> in ___."
 )
 
 REQUESTED = "{He} was [slow to wake|drowsy and inattentive] in the unit, and [head imaging|imaging of the brain] and a lumbar puncture were [requested|planned]."

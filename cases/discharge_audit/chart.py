@@ -23,7 +23,7 @@ def wrong_if(is_wrong: bool) -> str:
 def past_dialysis(patient: Patient, variant: str) -> Plan:
     course, dialyzed = Course(patient, "creatinine_peak", revised=True), variant == "once_dialyzed"
     course.said["creatinine_peak"] = round(course.peak - patient.settings.creatinine_gap - 0.1, 1)
-    course.old_stay().write("hpi", wording.ON_A_MACHINE if dialyzed else wording.SPARED_THE_MACHINE, in_passing=True)
+    course.old_stay().write("course", wording.ON_A_MACHINE if dialyzed else wording.SPARED_THE_MACHINE, under="routine")
     return course.plan({"creatinine_peak": wrong_if(dialyzed)}, ever_dialyzed=dialyzed)
 
 
@@ -36,7 +36,7 @@ def past_dialysis(patient: Patient, variant: str) -> Plan:
 )
 def past_transfusion(patient: Patient, variant: str) -> Plan:
     course, transfused = Course(patient, "red_cell_count", "first_transfusion"), variant == "transfused_long_ago"
-    course.old_stay().write("hpi", wording.GOT_BLOOD if transfused else wording.GOT_NO_BLOOD, in_passing=True)
+    course.old_stay().write("course", wording.GOT_BLOOD if transfused else wording.GOT_NO_BLOOD, under="routine")
     return course.plan({"first_transfusion": wrong_if(transfused)}, transfused_before=transfused)
 
 

@@ -27,7 +27,7 @@ def slow_fall(patient: Patient) -> Course:
 def old_low(patient: Patient, variant: str) -> Plan:
     course, needed_help = slow_fall(patient), variant == "low_needed_help"
     old = course.history[int(patient.between(5, 16))]
-    old.write("social", wording.NEEDED_HELP if needed_help else wording.HELPED_SELF)
+    old.write("course", wording.NEEDED_HELP if needed_help else wording.HELPED_SELF, under="routine")
     return course.plan(prone_to_lows=needed_help)
 
 
@@ -41,22 +41,23 @@ def old_low(patient: Patient, variant: str) -> Plan:
 def warning_symptoms(patient: Patient, variant: str) -> Plan:
     course, is_unaware = slow_fall(patient), variant == "no_longer_feels_lows"
     old = course.history[int(patient.between(3, 12))]
-    old.write("course", wording.NO_WARNING if is_unaware else wording.FULL_WARNING, under="type_1_diabetes")
+    old.write("course", wording.NO_WARNING if is_unaware else wording.FULL_WARNING, under="routine")
     return course.plan(prone_to_lows=is_unaware)
 
 
 @twins(
-    "Whether the addendum to an old summary gives its hypoglycemic seizure to a relative, or only redates it.",
-    hazards=("amendment", "distant_note", "addendum", "no_key_word"),
+    "Whether a later summary gives an old summary's hypoglycemic seizure to a relative, or only redates it.",
+    hazards=("amendment", "distant_note", "passing_mention", "no_key_word"),
     large=True,
     seizure_was_a_relatives="yes",
     seizure_stands=("no", "misread_history"),
 )
 def corrected_history(patient: Patient, variant: str) -> Plan:
     course, stands = slow_fall(patient), variant == "seizure_stands"
-    old = course.history[int(patient.between(4, 15))]
-    old.write("hpi", wording.SEIZURE_AT_HOME)
-    old.addendum(wording.WAS_EARLIER if stands else wording.WAS_A_RELATIVE, days=patient.between(6, 12))
+    number = int(patient.between(6, 15))
+    course.history[number].write("hpi", wording.SEIZURE_AT_HOME)
+    later = course.history[number - int(patient.between(2, 4))]
+    later.write("course", wording.WAS_EARLIER if stands else wording.WAS_A_RELATIVE, under="routine")
     return course.plan(prone_to_lows=stands)
 
 

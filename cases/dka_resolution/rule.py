@@ -271,12 +271,12 @@ def longest_lapse(insulin: Events, dextrose: Events, glucose: Events, level: flo
 
 
 def prone_to_lows(steps: Steps, breaches: list[str]) -> bool:
-    """Return whether any summary shows a severe low or impaired awareness that its addendum does not withdraw."""
+    """Return whether any summary shows a severe low or impaired awareness that no later note withdraws."""
     audit = steps.audit
     notes = audit.notes("discharge", "any")
     stated = audit.noted("lows", "severe", "unaware", of=notes, examples=LOW_EXAMPLES)
     corrections = audit.noted("lows", "withdrawn", of=notes)
-    standing = stated.where(lambda said: all(said["hadm_id"] != later["hadm_id"] for later in corrections))
+    standing = stated.where(lambda said: all(correction.time < said.time for correction in corrections))
     decoys = {"misread_history": audit.noted("lows", "harmless", of=notes) + (stated - standing)}
     steps.note(breaches, "prone_to_lows", bool(standing), standing, context=corrections, decoys=decoys)
     return bool(standing)

@@ -24,29 +24,36 @@ ABOUT_LOWS = [
     ("family", "[A cousin|An uncle] with diabetes <<lows=harmless: had a seizure from severe hypoglycemia>>."),
     ("transitional", "<<lows=harmless: [Hypoglycemia|Low blood sugar] teaching>> to be [repeated|reviewed] in clinic."),
 ]
-_WORK = "{He} [gave up|left|was moved off] [the early shift|ladder work|a delivery route|night work] [some years ago|in ___|a while back]"
-_READING = "[the meter|{his} meter] [read|showed] [31|34|27|38]"
-_KIN = "[a coworker|{his} supervisor|a friend]"
+_TRAYS = "[Trays|Meals] were [timed to|brought up with|matched to] {his} [mealtime|premeal] shots, [as {he} asked|at {his} request|which matters to {him}]."
+_MISSED = "[The day|The time] that {he} [missed|skipped|worked through] lunch after taking one [at work|on the job], {his} Accu-Chek [was|showed|fell to]"
+_KIN = "[a colleague|{his} supervisor|the receptionist]"
+_SWEET = "[cake frosting|maple syrup|grape jelly]"
 NEEDED_HELP = (
-    f"{_WORK}, after a day when {_READING} and {_KIN} <<lows=severe: [found {{him}} slumped over|could not get a word out of {{him}}]"
-    " and had to [rub cake frosting inside {his} cheek|rub honey on {his} gums|use the red emergency kit] to bring {him} round>>."
+    f"{_TRAYS} {_MISSED} [31|34|27|28] and {{he}} <<lows=severe: [lay limp|was out cold], past helping {{him}}self,"
+    f" until {_KIN} [rubbed|smeared] {_SWEET} inside {{his}} cheek>>."
 )
 HELPED_SELF = (
-    f"{_WORK}, after a day when the meter read [58|61|63] and {{he}} <<lows=harmless: [felt shaky|broke into a sweat], told {_KIN},"
-    " and [fetched {him}self some cake frosting|got {him}self a spoon of honey|bought {him}self a soda] before carrying on>>."
+    f"{_TRAYS} {_MISSED} [58|61|63] and {{he}} <<lows=harmless: [turned clammy|felt it coming], waved off {_KIN},"
+    f" and [fetched|got] {{him}}self some {_SWEET} before carrying on>>."
 )
-_SENSOR = "[Review of|A download of|A look through] {his} [meter|home logbook|sensor] [turned up|showed] [a few|occasional|several] [daytime|afternoon] [dips|readings] [into the 50s|near 55]"
-_SHAKES = "[shakes and sweats|tremor and sweating|jitters and pounding heart]"
-NO_WARNING = f"{_SENSOR}; {{he}} <<lows=unaware: [no longer gets|has stopped getting] the {_SHAKES} that used to [tip {{him}} off|come with them]>>, and [feels fine|notices nothing] at those times."
-FULL_WARNING = f"{_SENSOR}; {{he}} <<lows=harmless: [still gets|reliably gets] the {_SHAKES} that [tip {{him}} off|come with them]>>, and [has a snack|takes juice] at those times."
+_LOG = "[Nursing|{His} nurse|The educator] [went through|looked over|copied] {his} home [log|diary], which has [a few|occasional|several] [daytime|afternoon] Accu-Cheks of [48 to 54|51 to 55|47 to 53]."
+_DROPPING = "when {he} [drops|dips|falls] [that far|to such numbers]"
+NO_WARNING = f"{_LOG} {{He}} <<lows=unaware: [used to be able to tell|could formerly tell] {_DROPPING}, but [these days|now] feels [perfectly well|nothing at all]>>, and [finds out|learns of it] only by [testing|checking]."
+FULL_WARNING = f"{_LOG} {{He}} <<lows=harmless: [has always been able to tell|can always tell] {_DROPPING}, and [these days|now] feels it [as plainly as ever|just as early]>>, [before|well before] [testing|checking]."
 SEIZURE_AT_HOME = (
     "[Of note,|By report,|In the past year] {he} <<lows=severe: had a [hypoglycemic seizure|seizure from hypoglycemia|convulsion from a low blood sugar]>>"
-    " [at a family wedding|on a camping trip|at a family reunion] [in the spring|over the summer|in the fall], and [was given glucagon|needed glucagon] from a relative."
+    " [at a family wedding|at a family cookout|at a family reunion] [in the spring|over the summer|in the fall], and [was given glucagon|needed glucagon] from a relative."
 )
-_CALLED = "[{His} sister|{His} daughter|{His} niece] [called|phoned the office|wrote in] after reading the summary."
-_EPISODE = "The [episode|event|incident] away from home that [the history describes|is described in the HPI]"
-WAS_A_RELATIVE = f"{_CALLED} {_EPISODE} <<lows=withdrawn: [happened to|was in fact that of] {{his}} [brother|nephew]>>, who also takes insulin; the patient was the one who gave the injection."
-WAS_EARLIER = f"{_CALLED} {_EPISODE} was a year earlier than stated; {{his}} [brother|nephew], who also takes insulin, was the one who gave the injection."
+_PORTAL = "{He} [has been through|has looked over|had printed out] {his} [old|past] summaries [on|from] the portal, and [pointed out|showed us|told us of] a [slip|mix-up]."
+_EPISODE = "The [medical scare|emergency] at a [gathering|get-together] of {his} relatives, which [an earlier HPI|a previous HPI] [tells|records] as {his} own,"
+WAS_A_RELATIVE = (
+    f"{_PORTAL} {_EPISODE} <<lows=withdrawn: [happened to|was in fact that of] {{his}} [cousin|uncle]>>;"
+    " the patient was the one who gave the shot, and has never had [anything of the kind|such a spell]."
+)
+WAS_EARLIER = (
+    f"{_PORTAL} {_EPISODE} [happened to {{him}}|was in fact] a year before the date given;"
+    " {his} [cousin|uncle] was the one who gave the shot, and had never seen [anything of the kind|such a spell]."
+)
 
 DESATURATED = "{He} [briefly needed|was put on] [a little oxygen|nasal oxygen] in the unit, and [was weaned|came off it] the next day."
 FILM_INDICATION = "[New oxygen requirement|Desaturation] during treatment of DKA"

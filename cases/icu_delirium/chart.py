@@ -27,21 +27,23 @@ def previous_delirium(patient: Patient, variant: str) -> Plan:
 
 
 @twins(
-    "Whether the findings of an old head CT show a healed infarct, or a normal space.",
+    "Whether an old summary names a brainstem infarct by its eponym. An old head CT shows only a normal space.",
     hazards=("amendment", "distant_note", "no_key_word", "passing_mention", "billing_code"),
     large=True,
     perivascular_space=("yes", "billing_code"),
-    silent_infarct=("no", "misread_history"),
+    medullary_infarct=("no", "misread_history"),
 )
 def previous_stroke(patient: Patient, variant: str) -> Plan:
-    unit, is_infarct = Unit(patient, delirious=False, twice_daily=True), variant == "silent_infarct"
+    unit, is_infarct = Unit(patient, delirious=False, twice_daily=True), variant == "medullary_infarct"
     old = unit.history[int(patient.between(2, 12))]
-    findings = {"brain": wording.OLD_LACUNE if is_infarct else wording.NORMAL_SPACE}
+    findings = {"brain": wording.NORMAL_SPACE}
     time = old.at(hours=patient.between(10, 20, 1))
     old.image(
         "ct_head", time, indication=wording.HEAD_CT, findings=findings, impression="No acute intracranial process."
     )
     old.write("course", wording.HEAD_CT_DONE, under="routine")
+    older = unit.history[int(patient.between(13, 17))]
+    older.write("course", wording.WALLENBERG if is_infarct else wording.LUDWIG, under="routine")
     return unit.plan(high_risk=is_infarct)
 
 

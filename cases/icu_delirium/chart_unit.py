@@ -75,6 +75,9 @@ class Unit:
 
         if ventilated:
             self.ventilate()
+        else:
+            stay.trend("sbp", (stay.arrival, 88), (self.start, 94), (self.start + 8 * HOUR, 116))
+            stay.write("course", wording.SOFT_PRESSURES, title=wording.UNIT_TITLES)
         if delirious:
             confused = [time for time in self.rounds if self.positive <= time <= self.clears]
             self.screens |= {time: "Positive" for time in confused if time in self.screens}

@@ -11,6 +11,11 @@ ON_THE_WARD = [
     "Two nights after leaving the ICU {he} became [confused|delirious] on the floor. This cleared with reorientation.",
     "After transfer to the floor {he} had a night of [hyperactive |]delirium, which resolved by morning.",
 ]
+UNIT_TITLES = ["Sepsis", "Hypotension", "Hemodynamics"]
+SOFT_PRESSURES = [
+    "{He} was admitted to the ICU for [soft|borderline] pressures from the infection, which came up without pressors.",
+    "Sepsis with [low|labile] blood pressure in the ED [prompted|led to] ICU admission. {He} never needed pressors.",
+]
 AIRWAY_TITLES = ["Acute hypoxemic respiratory failure", "Respiratory failure"]
 VENTILATED = [
     "{He} [tired|worsened] soon after reaching the ICU, and was intubated and sedated with propofol. Extubation was "
@@ -46,16 +51,21 @@ ABOUT_THE_MIND = [
 ]
 _NIGHTS = "[On the second night|For a night and a morning|One evening]"
 _ASTRAY = (
-    "[took the ward for a train station|believed it was decades ago|took the nurses for intruders],"
-    " [picked at things in the air|saw cats on the bed|could not follow a simple request]"
+    "[took the ward for a bus depot|took the ward for a hotel|took the nurses for burglars],"
+    " [picked at things in the air|shooed cats off the bed|chatted with visitors who were not there]"
+    " and [could not hold on to a simple question|lost the thread of every question]"
 )
-_SITTER = "[needed a sitter|had to be watched at the nurses' station]"
-MUDDLED = f"{_NIGHTS} {{he}} was not {{him}}self: {{he}} <<history=delirium: {_ASTRAY} and {_SITTER}>>, [which had passed by the next day|but this soon lifted]."
-ROOMMATE = f"{_NIGHTS} {{he}} got little rest, as {{his}} <<history=neither: roommate {_ASTRAY} and {_SITTER}>>, [and {{he}} was moved the next day|but a quieter room was found]."
+MUDDLED = f"{_NIGHTS} {{he}}, [ordinarily|normally] [sharp|quite sharp], <<history=delirium: {_ASTRAY}>>, [all of which had passed by the next day|but this soon lifted]."
+ROOMMATE = f"{_NIGHTS} {{he}} got little rest, as <<history=neither: the patient in the next bed {_ASTRAY}>>, [and a move was made the next day|but a quieter room was found]."
+_PILLS = (
+    "{He} [takes|likes to take|asked to take] {his} pills [one at a time|in applesauce|with a spoon of yogurt],"
+    " a habit [left over from|dating from|kept from] the [weeks|months] of [poor|difficult] swallowing that followed {his}"
+)
+WALLENBERG = f"{_PILLS} <<history=stroke: Wallenberg syndrome in ___, from [a blocked|an occluded] {{side}} PICA>>."
+LUDWIG = f"{_PILLS} <<history=neither: Ludwig angina in ___, from [an infected|an abscessed] {{side}} molar>>."
 HEAD_CT = "[Headache|Bumped head on a cabinet door], [evaluate for bleed|rule out acute process]"
 HEAD_CT_DONE = "A head CT [for a passing headache|after a minor knock] showed nothing acute."
 _FOCUS = "No hemorrhage, edema or mass. A [6|7|8|9] mm [well-defined|sharply marginated] [fluid-density|CSF-density] [focus|cavity] in the {side}"
-OLD_LACUNE = f"{_FOCUS} [thalamus|caudate head|corona radiata], with a gliotic rim, <<history=stroke: is [the residue|the scar|the sequela] of a [remote|long-past] [small-vessel occlusion|perforator occlusion]>>."
 NORMAL_SPACE = f"{_FOCUS} [inferior putamen|subinsular region], with no gliotic rim, <<history=neither: is a [prominent|dilated] [perivascular|Virchow-Robin] space around a normal perforator>>."
 
 _FILLS = "[Pharmacy|The transitions pharmacist] [reached|spoke with] {his} [drugstore|home pharmacy] and {his} [daughter|son] after discharge."

@@ -44,7 +44,9 @@ def infusion(patient: Patient, variant: str) -> Plan:
 def leftovers(patient: Patient, variant: str) -> Plan:
     case = Overdose(patient, hours=between_the_periods(patient), age=patient.between(58, 66))
     is_long = variant == "leftovers_long_acting"
-    old = patient.admit("hip_fracture", start=case.history[2].end + timedelta(days=12), days=4)
+    old = patient.admit(
+        "hip_fracture", start=case.history[2].end + timedelta(days=12), days=4, destination="HOME HEALTH CARE"
+    )
     old.write("discharge_medications", wording.LONG_SUPPLY if is_long else wording.SHORT_SUPPLY)
     case.presents(wording.LEFTOVERS, code="opioid_poisoning").follows_through()
     case.stay.write("course", wording.WENT_HOME)
@@ -76,7 +78,7 @@ def urine_screen(patient: Patient, variant: str) -> Plan:
 def old_overdose(patient: Patient, variant: str) -> Plan:
     case, was_revived = Overdose(patient).presents(), variant == "once_revived"
     old = case.history[int(patient.between(5, 15))]
-    old.write("hpi", wording.WAS_REVIVED if was_revived else wording.SAW_A_REVIVAL, in_passing=True)
+    old.write("course", wording.WAS_REVIVED if was_revived else wording.SAW_A_REVIVAL, under="routine")
     case.follows_through()
     return case.plan(earlier_overdose=was_revived)
 

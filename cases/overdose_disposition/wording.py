@@ -74,12 +74,12 @@ RELATIVES = [
     "A [niece|cousin] <<revived=other: survived an overdose>> thanks to a neighbor's Narcan kit.",
 ]
 PRIOR_OVERDOSE = "<<revived=patient: Heroin overdose [in ___|two years ago], reversed by EMS>>"
-_SHAKEN = "{He} [asks us to go easy on narcotics|is uneasy about strong painkillers|would rather not have narcotics], [ever since|after] the [night|time] [in ___|some years ago] that"
+_SHAKEN = "{He} [asked us to avoid|was wary of|wanted to do without] [anything sedating|sleeping pills|sleep aids], [remembering|thinking of] the [night|time] in ___ that"
 _FRIEND = "{his} [roommate|cousin|friend]"
-_BLUE = "[turned blue|stopped breathing] after [a hit of heroin|shooting heroin|snorting fentanyl]"
-_BACK = "[brought back|brought round] by [the fire department|paramedics|a rescue crew]"
-WAS_REVIVED = f"{_SHAKEN} <<revived=patient: {{he}} {_BLUE} in front of {_FRIEND} and was {_BACK}>>."
-SAW_A_REVIVAL = f"{_SHAKEN} <<revived=other: {_FRIEND} {_BLUE} in front of {{him}} and was {_BACK}>>."
+_TOOK = "[snorted crushed Opana|shot up Opana|snorted a handful of Roxicodone]"
+_BACK = "went [gray and limp|limp and dusky], and had to be bagged by [the fire department|firefighters] [before coming to|before waking]"
+WAS_REVIVED = f"{_SHAKEN} <<revived=patient: {{he}} {_TOOK} in front of {_FRIEND}, {_BACK}>>."
+SAW_A_REVIVAL = f"{_SHAKEN} <<revived=other: {_FRIEND} {_TOOK} in front of {{him}}, {_BACK}>>."
 
 AMNESIA = "{He} had trouble holding new memories after waking. Neurology saw {him}, and will give an opinion after testing at rehab."
 MRI_INJURY = "Faint symmetric diffusion signal in the hippocampi, of uncertain significance."
