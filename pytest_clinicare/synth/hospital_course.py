@@ -70,6 +70,8 @@ def _chronic(text: SummaryText, key: str) -> str:
             wording = "Home {held} [was replaced by|gave way to] {drugs} in house, and resumed at discharge."
             groups = {catalog.drugs[drug].group for drug in held}
             others = [drug for drug in writer.treatment if catalog.drugs[drug].group in groups]
+            if {catalog.drugs[drug].name for drug in others} == {catalog.drugs[drug].name for drug in held}:
+                wording = "Home {held} was given IV in house, and resumed by mouth at discharge."
             return text.fill(wording, held=names, drugs=text.drug_names(others))
         return text.fill("Home {held} [held|paused] in house and resumed at discharge.", held=names)
     if condition.drugs and not drugs:
