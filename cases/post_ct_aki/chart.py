@@ -172,6 +172,7 @@ def eve_of_revision(patient: Patient, variant: str) -> Plan:
     only_offered_a_kidney=("no", "misread_note"),
 )
 def kidney_donor(patient: Patient, variant: str) -> Plan:
+    patient.lacks("pyelonephritis")
     scan = Scan(patient, era="after", problem=patient.choose("pneumonia", "cellulitis"))
     for stay in scan.history:
         stay.skip("ct_abdomen*", "us_renal", "us_abdomen")

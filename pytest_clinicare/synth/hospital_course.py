@@ -75,5 +75,5 @@ def _chronic(text: SummaryText, key: str) -> str:
             return text.fill(wording, held=names, drugs=text.drug_names(others))
         return text.fill("Home {held} [held|paused] in house and resumed at discharge.", held=names)
     if condition.drugs and not drugs:
-        return text.fill("[No active issues|Not on medication for this].")
+        return text.fill("[No active issues|Stable, with no change in management].")
     return mark("condition", key, text.fill(condition.course, drugs=text.drug_names(drugs, "continued_medication")))

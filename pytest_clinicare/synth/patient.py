@@ -110,9 +110,10 @@ class Patient:
         self._draft.wanted += conditions
 
     def lacks(self, *conditions: str) -> None:
-        """Stop the background from adding these chronic conditions or side problems, in any admission."""
+        """Stop the background from adding these chronic conditions, side problems or reasons for admission."""
+        catalog = self._draft.catalog
         for key in conditions:
-            look_up("condition", self._draft.catalog.conditions | self._draft.catalog.side_problems, key)
+            look_up("condition", {**catalog.conditions, **catalog.side_problems, **catalog.problems}, key)
         self._draft.unwanted.update(conditions)
 
     def takes(self, drug: str, dose: float | None = None) -> None:
@@ -210,7 +211,7 @@ class Patient:
         problems = [
             key
             for key, problem in draft.catalog.problems.items()
-            if problem.background and not draft.unwanted.intersection(problem.requires)
+            if problem.background and draft.unwanted.isdisjoint([key, *problem.requires])
         ]
         stays = []
         count = (
