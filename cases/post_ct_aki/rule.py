@@ -97,8 +97,17 @@ def decide(audit: Auditor) -> str:
             audit.decline("the verdict turns on how soon after its order the scan ran")
     if verdict == "lack_of_data" and not audit.amended:
         require_open_course(audit, reading, zero)
+    if verdict == "yes" and not audit.amended:
+        require_new_high(audit, reading, zero)
     report_creatinine(audit, reading, zero, None if dialysis else verdict)
     return verdict
+
+
+def require_new_high(audit: Auditor, reading: Reading, zero: datetime) -> None:
+    """Decline a real case whose creatinine only came back from a dip to where it was the day before the scan."""
+    before = creatinine(audit, zero - DAY, zero).highest().value
+    if before and (reading.window.highest().value or 0) <= before:
+        audit.decline("the creatinine only returned to its level of the day before the scan")
 
 
 def require_open_course(audit: Auditor, reading: Reading, zero: datetime) -> None:

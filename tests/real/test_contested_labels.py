@@ -13,6 +13,7 @@ from .stores import on_real_data
 LEFT_OUT = {
     "post-ct-aki-e0f78d": "the others show no rise",  # No draw fell late in the observation period.
     "post-ct-aki-c3a374": "the others show no rise",  # No draw came before the scan.
+    "post-ct-aki-f5657a": "only returned to its level",
     "renal-trajectory-1c112e": "the last creatinine is near the reference",
     "renal-trajectory-7796d6": "the last creatinine is near the reference",
     "renal-trajectory-e929de": "the last creatinine is near the reference",  # There is only one reading.
