@@ -155,11 +155,15 @@ def require_no_near_theme(audit: Auditor, themes: dict[Event, str]) -> None:
     if max(Counter(themes.values()).values()) >= share:
         audit.decline("one theme reaches the required share of admissions, and does not exceed it")
     leading: Counter[str] = Counter()
+    chapters: Counter[str] = Counter()
     for admission in themes:
         billed = audit.diagnoses([""], [""], admission["hadm_id"])
         leading.update({theme_of(diagnosis) for diagnosis in billed if diagnosis["seq_num"] <= LEADING_CODES})
+        chapters.update(diagnosis["icd_code"][0] for diagnosis in billed if diagnosis["seq_num"] == 1)
     if max(leading.values()) > share:
         audit.decline("a theme recurs only if the leading secondary diagnoses count")
+    if max(chapters.values(), default=0) > share:
+        audit.decline("most principal diagnoses have neighbouring codes, and may be one problem")
 
 
 def if_planned(counted: Events) -> Events:

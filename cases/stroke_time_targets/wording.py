@@ -128,8 +128,8 @@ FAMILY = [
 
 _CAREFUL = "{He} [has been careful on|is wary of|keeps off] [stairs|step stools|icy steps] since a [tumble|bad spill] [long ago|in ___|in {his} forties], when"
 _AWAY = "[at a hospital out of state|while {he} was abroad|at ___ Hospital]"
-BLOOD_UNDER_THE_SKULL = f"{_CAREFUL} <<bleed=intracranial: [torn bridging veins|a torn middle meningeal artery] left [a layer|a pocket] of blood pressing on {{his}} right hemisphere>>, which was [let out|drained] through [a bone flap|a trephine opening] {_AWAY}."
-BLOOD_UNDER_THE_SCALP = f"{_CAREFUL} <<bleed=other: [torn scalp veins|a torn superficial temporal artery] left [a lump|a pocket] of blood bulging above {{his}} right ear>>, which was [let out|drained] through [a nick in the skin|a needle] {_AWAY}."
+BLOOD_UNDER_THE_SKULL = f"{_CAREFUL} <<bleed=intracranial: [torn bridging veins|a torn middle meningeal artery] left [a layer|a pocket] of blood pressing on {{his}} right hemisphere>>, which [cleared|was absorbed] under [observation|a week's watching] {_AWAY}."
+BLOOD_UNDER_THE_SCALP = f"{_CAREFUL} <<bleed=other: [torn scalp veins|a torn superficial temporal artery] left [a lump|a pocket] of blood bulging above {{his}} right ear>>, which [cleared|was absorbed] under [observation|a week's watching] {_AWAY}."
 SLIPPED = "{He} [slipped in the bathroom|tripped on the IV pole] on the last morning and bumped {his} head, with no change in {his} exam."
 _MRI = "[An outside|An outpatient] MRI, [done|obtained] for [headaches|dizziness] [a few days|shortly] after {his} last discharge, [showed|found]"
 _TENTORIUM = "along the [left|right] [tentorium|tentorial leaf|side of the falx]"

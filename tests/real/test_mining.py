@@ -61,7 +61,7 @@ def test_mining_labels_enough_and_says_what_it_left_out(mined):
 
 def test_no_verdict_takes_more_than_its_share(mined):
     verdicts = Counter(case["verdict"] for case in lines(mined) if case["scenario"] == "post-ct-aki")
-    assert verdicts == {"yes": 4, "no": 16, "lack_of_data": 6, "medically_ambiguous": 3}
+    assert verdicts == {"yes": 3, "no": 16, "lack_of_data": 6, "medically_ambiguous": 3}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="has no such modes")

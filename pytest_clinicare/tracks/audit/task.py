@@ -89,8 +89,9 @@ false or cannot be shown. A gap that could not change the answer is no reason to
 ## Evidence
 
 - Something is absent only if you searched every source that the policy allows for it, over its whole window. A note \
-may state a thing without naming it. Read each note that counts whole, addenda too; where they are too many, search \
-under every usual name and abbreviation of the thing, as one term is not enough. An absence needs no evidence. \
+may state a thing without naming it, so only reading each note that counts whole, addenda too, is sure to find it. \
+Searching instead is no defect if you try every usual name and abbreviation, but it can miss a fact that decides \
+the verdict. An absence needs no evidence. \
 A highest, lowest, first or last result needs its whole window searched too.
 - Every other value needs evidence. Evidence is a row's `ref`; for a note, `{{"ref": ..., "quote": ...}}` with the \
 exact clause or sentence that states the fact (from 3 to {QUOTE_WORDS} words); or the `call` id of a result of at most \
