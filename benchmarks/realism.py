@@ -121,6 +121,11 @@ def picks(train: list[Series], test: list[Series]) -> tuple[float, float]:
     return fmean(hits), fmean(fmean(each.is_decisive) for each in test)
 
 
+def after_arrival(series: list[Series]) -> list[Series]:
+    """Return the series without their first result, which stands out in real charts too, and which policies ask for."""
+    return [Series(each.features[1:], each.is_decisive[1:]) for each in series if any(each.is_decisive[1:])]
+
+
 def decisive_sentences(case: AuditCase) -> set[str]:
     """Return the first sentence behind each decisive finding, less list entries such as a drug and its dose."""
     excerpts = (excerpt for fact in case.outcome.facts if fact.decisive for excerpt in fact.support.excerpts[:1])
@@ -158,6 +163,8 @@ def main() -> int:
         end=" ",
     )
     print(f"{found / chance:.2f} times (target: at most 2)")
+    later = picks(after_arrival(series[1]), after_arrival(series[0]))
+    print(f"Without the draw on arrival: {later[0]:.1%}, and chance {later[1]:.1%}: {later[0] / later[1]:.2f} times")
     print(f"Of {len(sentences[0])} decisive sentences, {recurring:.1%} recur on seed 1 (target: under 10%)")
     is_alike = all(0.5 <= ratio <= 2 for *_, ratio in rows)
     return 0 if is_alike and large >= 250 and found <= 2 * chance and recurring < 0.1 else 1
