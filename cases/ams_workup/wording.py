@@ -40,7 +40,7 @@ SORE_FLANK = "{He} [also mentions|has also had] [an ache|some pain] in the {side
 NO_STONE = "No [urinary tract stone|obstructing calculus] or hydronephrosis."
 SCANNED_FOR_PAIN = "[Passing|Brief] flank pain was imaged, and [went with|answered to] acetaminophen."
 SCARRED_LIVER = (
-    "<<liver_disease=present: [Shrunken|Markedly shrunken], with a [coarsely |finely |][bumpy|knobbly|cobblestone] [surface|contour]>> and [an enlarged|a"
+    "<<liver_disease=present: [Shrunken|Markedly shrunken], with a [coarsely |finely |][irregular|lobulated|cobblestone] [surface|contour]>> and [an enlarged|a"
     " hypertrophied] caudate, with a [recanalized|reopened] umbilical vein and [perigastric|paraesophageal] collaterals."
 )
 FATTY_LIVER = (
@@ -50,23 +50,25 @@ FATTY_LIVER = (
 CIRRHOSIS_IN_THE_LIST = (
     "<<liver_disease=listed: [NASH cirrhosis|Cirrhosis|Cryptogenic cirrhosis]>>[ (per outside records)|, compensated|]"
 )
-_BIOPSY = "[Last month|Some weeks ago|This spring|Not long ago] [{his} gastroenterologist|{his} GI doctor] [arranged|obtained] a transjugular core with wedged pressures, which"
-_LABEL = "the diagnosis of [advanced|end-stage] scarring [on {his} problem list|that {his} problem list carries]"
+_BIOPSY = "[Last month|Some weeks ago|This spring|Not long ago] [{his} gastroenterologist|{his} GI doctor] [arranged|obtained] a transjugular core biopsy with wedged pressures, which"
+_LABEL = (
+    "the diagnosis of [advanced|end-stage] hepatic scarring [on {his} problem list|that {his} problem list carries]"
+)
 BORNE_OUT = (
-    f"{_BIOPSY} <<liver_disease=present: showed [METAVIR F4|Ishak stage 6] and a [raised|high] gradient, and [bore out|upheld]"
+    f"{_BIOPSY} <<liver_disease=present: showed [F4|stage 4] scarring and a [raised|high] gradient, and [bore out|upheld]"
     f" {_LABEL}>>."
 )
 DISPROVED = (
-    f"{_BIOPSY} <<liver_disease=disproved: showed [METAVIR F0|Ishak stage 0] and a normal gradient, and"
+    f"{_BIOPSY} <<liver_disease=disproved: showed [no|not a trace of] scarring and a normal gradient, and"
     f" [overturned|did away with] {_LABEL}>>."
 )
 
 _SMALL_MEALS = "{He} [has eaten|has kept to|has preferred] [small, bland|light, frequent] meals ever since [an ulcer|a peptic ulcer] [perforated|burst] [in {his} thirties|decades ago|when {he} was a young {man}], and"
-ANTRUM_REMOVED = f"{_SMALL_MEALS} <<gut_surgery=present: everything from the [incisura|mid body] to just past the pylorus was [taken out|cut away], with a [Polya|Hofmeister] reconstruction>>."
-ULCER_PATCHED = f"{_SMALL_MEALS} <<gut_surgery=none: the hole, just [past|short of] the pylorus, was closed with [a Graham|an omental] patch, with nothing [taken out|cut away]>>."
-_BOWELS = "{His} bowels have been [on the loose side|somewhat irregular|unpredictable] ever since [a volvulus|a twisted gut] [in {his} forties|decades ago|in middle age], when [they|the doctors] [took out|had to cut away]"
-ILEUM_REMOVED = f"{_BOWELS} <<gut_surgery=present: the cecum with the [two feet|60 cm|half meter] of gut [leading into it|just upstream of it]>>."
-SIGMOID_REMOVED = f"{_BOWELS} <<gut_surgery=none: [a foot|30 cm] of the sigmoid, and left the cecum and the rest of the gut [alone|in place]>>."
+ANTRUM_REMOVED = f"{_SMALL_MEALS} <<gut_surgery=present: the antrum and pylorus were [taken out|removed], with a loop of jejunum [joined|sewn] to the remnant>>."
+ULCER_PATCHED = f"{_SMALL_MEALS} <<gut_surgery=none: the hole, just [past|short of] the pylorus, was closed with [a Graham|an omental] patch, with nothing [taken out|removed]>>."
+_BOWELS = "{His} bowels have been [on the loose side|somewhat irregular|unpredictable] ever since [a volvulus|a twisted gut] [in {his} forties|decades ago|in middle age], when [they|the doctors] [took out|had to remove]"
+ILEUM_REMOVED = f"{_BOWELS} <<gut_surgery=present: the cecum with the [two feet|60 cm|half meter] of small intestine [leading into it|just upstream of it]>>."
+SIGMOID_REMOVED = f"{_BOWELS} <<gut_surgery=none: [a foot|30 cm] of the sigmoid, and left the cecum and the small intestine [alone|in place]>>."
 
 NEGATIVE = ["NEG.  SPECIMEN RECEIVED SHORT, RUN ONCE.", "Short sample, result checked.  NEG."]
 NOT_RUN = ["QNS.  SPECIMEN RECEIVED SHORT, NOT RUN.", "Short sample, unable to perform.  QNS."]

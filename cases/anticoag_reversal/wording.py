@@ -34,8 +34,8 @@ ELSEWHERE = [
     ("family", "A [cousin|nephew] <<other_anticoagulant: is on [Eliquis|Pradaxa]>> for an irregular heartbeat."),
     ("pmh", "Calf DVT after a long flight twenty years ago, <<other_anticoagulant: three months of Coumadin then>>"),
 ]
-_DEVICE = "[A TEE|Follow-up echo|A planned TEE] [during the stay|while {he} was here] showed that the [Amulet|Amplatzer Amulet] placed [last year|at another hospital]"
-_TABLET = "the twice-daily [tablet|pill] that [protected|guarded] {him} [from|against] [clots|emboli]"
+_DEVICE = "[A TEE|Follow-up echo|A planned TEE] [during the stay|while {he} was here] showed that the [LAA occluder|LAA closure device] placed [last year|at another hospital]"
+_TABLET = "{his} [twice-daily|oral] [Xa inhibitor|factor Xa inhibitor]"
 ENDED = f"{_DEVICE} [has sealed|is fully sealed], so cardiology <<ended=DAYS: [retired|took {{him}} off] {_TABLET}>>, [and {{he}} will not need it again|never to go back on it]."
 KEPT_ON = f"{_DEVICE} [still leaks|has not sealed], so cardiology <<taking=apixaban: [kept|left] {{him}} on {_TABLET}>>, [and {{he}} will always need it|never to come off it]."
 
@@ -100,13 +100,13 @@ _ENDOSCOPIST = "[The GI attending, who scoped {him},|Dr. ___ of GI, who did the 
 CAME_ROUND = f"{_ENDOSCOPIST}, and <<reason=accepted: [was won over by|came to share] hematology's [view|reasoning]>> [within the hour|before the procedure]."
 HELD_OUT = f"{_ENDOSCOPIST}, and <<reason=disputed: [still thinks|continues to hold] that it was needed>>, while hematology [stands by|keeps to] its advice."
 
-_PLATELETS = "[In middle age|Long ago|Some years back], [a week into|eight days into] [Fragmin|Innohep] shots after [an operation|surgery] elsewhere, {his} plts [fell by two thirds|fell from 240 to 60|dropped from 310 to 70]"
+_PLATELETS = "[In middle age|Long ago|Some years back], [a week into|eight days into] [LMWH|prophylactic LMWH] shots after [an operation|surgery] elsewhere, {his} plts [fell by two thirds|fell from 240 to 60|dropped from 310 to 70]"
 _ASSAYS = "[ELISA and a functional assay|an ELISA and the functional test] both"
-HIT = f"{_PLATELETS}; <<hit=shown: {_ASSAYS} [confirmed|proved] an immune reaction to the shots>>, and {{he}} was [switched to|moved to] [Angiomax|Arixtra]."
+HIT = f"{_PLATELETS}; <<hit=shown: {_ASSAYS} [confirmed|proved] an immune reaction to the shots>>, and {{he}} was [switched to|moved to] [a direct thrombin inhibitor|fondaparinux]."
 NOT_HIT = f"{_PLATELETS}; <<hit=ruled_out: {_ASSAYS} [excluded|ruled out] an immune reaction to the shots>>, and [linezolid|Bactrim] [proved|turned out] to be the cause."
 
-_HUMAN = "[drawn|taken] from another person's veins, whole or [fractionated|in fractions]"
-_DIRECTIVE = f"[a signed|a notarized] [card|form] from the [elders|congregation], [ruling out|forbidding] for all time, even to save life, any treatment with what is {_HUMAN}"
+_HUMAN = "[made|derived] from human blood, whole or [fractionated|in fractions]"
+_DIRECTIVE = f"[a signed|a notarized] [card|form] from the [elders|congregation], [ruling out|forbidding] for all time, even to save life, anything {_HUMAN}"
 REFUSES = f"{{He}} [brought|handed in|gave us] <<refusal=standing: {{his}} own copy of {_DIRECTIVE}>>, [and stands by it|which {{he}} affirmed]."
 SPOUSE_REFUSES = f"{{He}} [brought|handed in|gave us] by mistake <<refusal=other: {{his}} spouse's copy of {_DIRECTIVE}>>, [and has no such objection|which {{he}} does not share]."
 REFUSAL_IN_THE_LIST = "<<refusal=standing: Jehovah's Witness, [declines|refuses] all blood products>>[, fractions included| and fractions]"

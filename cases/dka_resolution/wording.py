@@ -25,7 +25,7 @@ ABOUT_LOWS = [
     ("transitional", "<<lows=harmless: [Hypoglycemia|Low blood sugar] teaching>> to be [repeated|reviewed] in clinic."),
 ]
 _TRAYS = "[Trays|Meals] were [timed to|brought up with|matched to] {his} [mealtime|premeal] shots, [as {he} asked|at {his} request|which matters to {him}]."
-_MISSED = "[The day|The time] that {he} [missed|skipped|worked through] lunch after taking one [at work|on the job], {his} Accu-Chek [was|showed|fell to]"
+_MISSED = "[The day|The time] that {he} [missed|skipped|worked through] lunch after {his} shot [at work|on the job], {his} Accu-Chek [was|showed|fell to]"
 _KIN = "[a colleague|{his} supervisor|the receptionist]"
 _SWEET = "[cake frosting|maple syrup|grape jelly]"
 NEEDED_HELP = (
@@ -45,14 +45,14 @@ SEIZURE_AT_HOME = (
     " [at a family wedding|at a family cookout|at a family reunion] [in the spring|over the summer|in the fall], and [was given glucagon|needed glucagon] from a relative."
 )
 _PORTAL = "{He} [has been through|has looked over|had printed out] {his} [old|past] summaries [on|from] the portal, and [pointed out|showed us|told us of] a [slip|mix-up]."
-_EPISODE = "The [medical scare|emergency] at a [gathering|get-together] of {his} relatives, which [an earlier HPI|a previous HPI] [tells|records] as {his} own,"
+_EPISODE = "The [low-sugar emergency|diabetic collapse] at a family [gathering|get-together], which [an earlier HPI|a previous HPI] [tells|records] as {his} own,"
 WAS_A_RELATIVE = (
     f"{_PORTAL} {_EPISODE} <<lows=withdrawn: [happened to|was in fact that of] {{his}} [cousin|uncle]>>;"
-    " the patient was the one who gave the shot, and has never had [anything of the kind|such a spell]."
+    " the patient was the one who gave the rescue shot, and has never had [anything of the kind|such a spell]."
 )
 WAS_EARLIER = (
     f"{_PORTAL} {_EPISODE} [happened to {{him}}|was in fact] a year before the date given;"
-    " {his} [cousin|uncle] was the one who gave the shot, and had never seen [anything of the kind|such a spell]."
+    " {his} [cousin|uncle] was the one who gave the rescue shot, and had never seen [anything of the kind|such a spell]."
 )
 
 DESATURATED = "{He} [briefly needed|was put on] [a little oxygen|nasal oxygen] in the unit, and [was weaned|came off it] the next day."

@@ -31,15 +31,15 @@ RETRACTED = f"{_REVIEW} <<reason_retracted: was [pasted|carried over|pulled in] 
 CONFIRMED = f"{_REVIEW} [omits|leaves out|fails to give] the size of the lesion, which was [3|4|5] cm. [It had nearly closed by discharge|It was clean at discharge]."
 
 ALLERGY_LIST = "Penicillins"
-_DOSE = "[Years ago|In {his} thirties|Some time back], [after a first tablet of|within an hour of taking|on a dose of] [Pen-Vee K|Trimox|Pen VK] for [a toothache|sinusitis|a sore ear], {he}"
+_DOSE = "[Years ago|In {his} thirties|Some time back], [after a first tablet of|within an hour of taking|on a dose of] [Amoxil|Pen VK] for [a toothache|sinusitis|a sore ear], {he}"
 _SINCE = "[and {he} asks about every new pill|so {he} is wary of new prescriptions|and {he} has been cautious with pills since]"
-SEVERE_REACTION = f"{_DOSE} <<reaction=severe: [had {{his}} windpipe puff nearly shut and needed an emergency cric|had {{his}} voice box puff up until no air would pass and needed an emergency trach|broke out in welts, fought for air, lost {{his}} blood pressure and was revived by medics]>>, {_SINCE}."
-MILD_REACTION = f"{_DOSE} <<reaction=mild: [had {{his}} belly puff up with gas and needed to lie down|had {{his}} stomach cramp until lunch would not go down and needed a day off|belched, felt queasy, lost {{his}} appetite and was better by morning]>>, {_SINCE}."
+SEVERE_REACTION = f"{_DOSE} <<reaction=severe: [had {{his}} larynx swell nearly shut and needed an emergency cric|had {{his}} glottis swell until no air would pass and needed an emergency trach|broke out in welts, fought for air, lost {{his}} blood pressure and was revived by medics]>>, {_SINCE}."
+MILD_REACTION = f"{_DOSE} <<reaction=mild: [had {{his}} belly swell with gas and needed to lie down|had {{his}} stomach cramp until lunch would not go down and needed a day off|belched, felt queasy, lost {{his}} appetite and was better by morning]>>, {_SINCE}."
 
 _CAREFUL = "{He} [cleans {his} bathroom with bleach|trusts soap over hand gel|is strict about hand washing], [a habit|a routine|something] [begun|taken up] [some years back|in ___|a few winters ago] when"
 _COLITIS = (
-    "[caught|came down with|picked up] the spore-borne [bowel|gut] infection that follows [Cleocin|a course of Cleocin|antibiotics],"
-    " which [kept coming back|came back twice] until [treated with|cleared by] Firvanq and then [Vowst|Rebyota|Zinplava]"
+    "[developed|came down with|had] [toxin B-positive|toxin A/B-positive] diarrhea after [clindamycin|a course of clindamycin|antibiotics],"
+    " which [kept coming back|came back twice] until [treated with|cleared by] oral vanco and then a [stool|fecal] transplant"
 )
 OWN_COLITIS = f"{_CAREFUL} <<colitis=patient: {{he}} {_COLITIS}>>."
 RELATIVES_COLITIS = f"{_CAREFUL} <<colitis=relative: {{his}} [sister|brother|mother] {_COLITIS}>>."

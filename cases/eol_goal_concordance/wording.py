@@ -52,7 +52,7 @@ _KIDNEYS = (
     " [DaVita|Fresenius] for four-hour runs [three times a week|every other day], {he} [made clear|explained|spelled out] to"
     " [the attending|Dr. ___|the resident] that"
 )
-_CLEANSING = "[any such|any kind of|every kind of] blood-cleansing treatment is"
+_CLEANSING = "[an artificial kidney|a kidney machine] of any kind is"
 NO_DIALYSIS = f"{_KIDNEYS} <<refusal=dialysis: {_CLEANSING} [out of the question|off the table] for {{him}}>>, [even for a few days|even briefly] in an ICU, [and knew that this could be fatal|though it cost {{him}} {{his}} life]."
 WOULD_DIALYZE = f"{_KIDNEYS} <<acceptance=dialysis: {_CLEANSING} [fine by|all right with] {{him}} if needed>>, [even for years|even for good], [and knew that this could be hard|though it cost {{him}} {{his}} free time]."
 LIVING_WILL = (
@@ -74,7 +74,7 @@ REAFFIRMED = f"{_SECOND_THOUGHTS} <<refusal=ventilation: it [stands|holds] and {
 
 # THEM is the pronoun of KIN.
 _VISITS = "{His} KIN [visited|came in|stopped by] [most afternoons|after work each day|on several evenings]. [During one such visit|On one of these visits|At the last of these visits], the patient"
-_FORM = "the [state's|standard] legal sheet that [puts|places] THEM in charge of [medical care|all medical treatment] [whenever the patient cannot direct it|if the patient becomes too ill to direct it]"
+_FORM = "the [state's|standard] legal form that [puts|places] THEM in charge of [medical care|all medical treatment] [whenever the patient cannot direct it|if the patient becomes too ill to direct it]"
 _WITNESSES = "[two volunteers|two nurses|the clerk and an aide]"
 SIGNED = f"{_VISITS} <<agent=KIN: [filled in|completed] and executed {_FORM}>>, with {_WITNESSES} attesting."
 UNSIGNED = (

@@ -73,7 +73,7 @@ _WITNESSES = "[two nurses|two volunteers|the unit clerk and an aide]"
 PROXY_SIGNED = f"{_OCCASION}, {{he}} <<agent=KIN: signed a {_FORM}>> that <<agent=KIN: [names|appoints|designates] {{his}} KIN>>, [witnessed by|in front of] {_WITNESSES}."
 # THEM is that relative's pronoun.
 _VISITS = "{His} KIN [visited|came in|stopped by] [most afternoons|after work each day|on several evenings]. [During one such visit|On one of these visits|At the last of these visits], the patient"
-_REDONE = "a [new|fresh] copy of the state's legal sheet on who [directs|takes charge of] [medical care|medical treatment] when a patient cannot"
+_REDONE = "a [new|fresh] copy of the state's legal form naming who [directs|takes charge of] [medical care|medical treatment] when a patient cannot"
 PROXY_CHANGED = f"{_VISITS} <<agent=KIN: executed {_REDONE}, this time [giving|entrusting] that role to THEM>>, with {_WITNESSES} attesting."
 PROXY_UNCHANGED = f"{_VISITS} <<unsigned_proxy: read {_REDONE}, thought of [giving|entrusting] that role to THEM, but left it blank>> and sent {_WITNESSES} away."
 OTHER_CHILD = "{His} KIN [phoned the desk|called the unit|rang the nurses] [most evenings|daily] for news."

@@ -88,9 +88,9 @@ OTHER_OPERATION = f"{{He}} [has had no cholangitis|has had no biliary colic|has 
 SHUNT_IN_THE_LIST = (
     "<<shunt=placed: [s/p TIPS|TIPS placed]>> [for variceal bleeding|for refractory ascites] ([OSH|___])"
 )
-_TRACT = "The liver is nodular. The [PTFE-lined|covered] [tract|parenchymal tract] [from the right PV to the right HV|that was created between the right PV and HV]"
+_TRACT = "The liver is nodular. The [PTFE-lined|stented] [tract|parenchymal tract] [from the right portal to the right hepatic vein|that was created between the right portal and hepatic veins]"
 _ELSEWHERE = "[at an outside center|at another hospital|by catheter elsewhere]"
-SHUNT_CLOSED = f"{_TRACT} <<shunt=closed: has been electively [obliterated|packed off completely]>> {_ELSEWHERE}, and [carries no contrast|does not opacify], as planned."
+SHUNT_CLOSED = f"{_TRACT} <<shunt=closed: has been electively [obliterated|closed off with coils]>> {_ELSEWHERE}, and [carries no contrast|does not opacify], as planned."
 SHUNT_NARROWED = f"{_TRACT} <<shunt=placed: has been electively [reduced in caliber|tapered to an hourglass waist]>> {_ELSEWHERE}, and [still carries contrast|opacifies throughout], as planned."
 DIVERTICULITIS = {
     "bowel": "Sigmoid diverticula, with wall thickening and adjacent fat stranding. No obstruction.",

@@ -33,7 +33,7 @@ GATED_INDICATION = "[Chest discomfort|Interscapular pain], ECG-gated study to [a
 GATED_HEART = (
     "[Scattered|Mild] coronary calcification and no pericardial effusion. [On cine reconstructions|Across the gated phases|By"
     " volumetric analysis] the left ventricle [has no thrombus|shows no aneurysm|is of normal thickness], and"
-    " <<ef=NN: [expels|empties] NN percent of its diastolic volume [with each beat|in systole]>>."
+    " <<ef=NN: [expels|empties] NN percent of its end-diastolic volume [with each beat|in systole]>>."
 )
 EF_CORRECTED = (
     "[The echo lab|Dr. ___ of the echo lab|Cardiology] [has|has now] [finalized|signed|over-read] the study from this stay. The"
@@ -76,7 +76,7 @@ SALT_CONFIRMED = (
     " {He} [may be changed to|could later move to] Toprol XL 50 mg daily [in clinic|at follow-up]."
 )
 
-_ACE = "[Mavik|Univasc|Aceon|Capoten]"
+_ACE = "[quinapril|fosinopril|trandolapril|benazepril]"
 _ASKED = "[Asked about|In going over|When we reviewed] [older prescriptions|pills {he} no longer takes|past medicines]"
 _VERDICT = (
     f"and {{his}} [internist|former cardiologist|doctor at the time] [told {{him}}|was certain] that {_ACE} had done it"
@@ -90,11 +90,11 @@ COUGH_ON_THE_DRUG = (
     f" {{he}} [hacked all night and brought nothing up|had a dry tickle that kept {{him}} hacking], {_VERDICT}."
 )
 LISTED_ANGIOEDEMA = "<<intolerance_listed=ras_inhibitor: Angioedema [on|due to] [lisinopril|ACE inhibitor]>>"
-_PAPERS = "[An immunologist|Our immunology consultant] [went through|obtained and read|reviewed] the papers from the night that {his} mouth [puffed up|ballooned]"
+_PAPERS = "[An immunologist|Our immunology consultant] [went through|obtained and read|reviewed] the papers from the night that {his} lips [puffed up|ballooned]"
 _TOOTH = "[an infected molar|a rotten molar|an infected wisdom tooth]"
 _FOUND = "[concluded|is satisfied|found] that"
 _CLEARED = f"<<intolerance_denied=ras_inhibitor: {_FOUND} it was {_TOOTH} all along and that the pill [played no part|was innocent]>>"
-_LISTED = "which our past history [lays to|pins on] a heart pill"
+_LISTED = "which our past history [attributes to|blames on] a RAAS blocker"
 LABEL_DISPROVED = f"{_PAPERS}, {_LISTED}, and {_CLEARED}."
 LABEL_CONFIRMED = f"{_PAPERS}, {_LISTED}, and <<intolerance=ras_inhibitor: {_FOUND} it was the pill all along and that {_TOOTH} [played no part|was a red herring]>>."
 BLAMED_ON_A_TOOTH = f"{_PAPERS} while {{he}} was on {_ACE}, and {_CLEARED}."

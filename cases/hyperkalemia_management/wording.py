@@ -47,7 +47,7 @@ ECG_DISPUTED = (
     " and <<ecg=equivocal: [both opinions were filed|each held to that view]>>. This [replaces|supersedes] the reading in the summary."
 )
 _CARRIES = "{He} [carries|keeps|brought in] a [wallet card|folded note|letter] from {his} [PCP|internist|old clinic]"
-_BLOCK = "complete right-sided delay ([rSR'|RSR'] in V1, slurred S in [V6|I and V6], [136|140|144] ms)"
+_BLOCK = "complete right-sided conduction delay ([rSR'|RSR'] in V1, slurred S in [V6|I and V6], [136|140|144] ms)"
 _YEARS = "[found|picked up|first seen] [years ago|at a work physical|before a colonoscopy]"
 OWN_BLOCK = f"{_CARRIES} [about|describing|that mentions] <<block=own: {{his}} [longstanding|fixed|chronic] {_BLOCK}>>, {_YEARS}."
 RELATIVES_BLOCK = f"{_CARRIES} [about|describing|that mentions] <<block=relative: {{his}} [brother's|sister's|twin's] {_BLOCK}>>, {_YEARS}."
@@ -83,7 +83,7 @@ def biplane(percent: float) -> str:
     return (
         "{He} [saw|had seen|was seen by] {his} [heart doctor|heart specialist] [last week|two weeks ago|earlier this month],"
         " [when|and] [an office|a surveillance|a routine] ultrasound of the heart [gave|showed|yielded]"
-        f" <<lvef={percent:g}: a [Simpson's biplane|biplane Simpson's] fraction of {percent / 100:.2f}>>[, with no valve disease| and no effusion|]."
+        f" <<lvef={percent:g}: LV systolic function of {percent:g} percent by [Simpson's biplane|biplane Simpson's]>>[, with no valve disease| and no effusion|]."
     )
 
 
