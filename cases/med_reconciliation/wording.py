@@ -34,8 +34,7 @@ NEW_ANTIHYPERTENSIVE = [
     "Systolic pressures ran in the [160s|170s], and {he} was begun on amlodipine.",
 ]
 _OLD_PILLS = "[In going over older prescriptions|Asked about pills {he} no longer takes|When past medicines were reviewed], {he} [recalled|mentioned|said]"
-_AMLODIPINE = "[Norliqva|Katerzia]"
-_TAKEN = f"{_AMLODIPINE}, [taken|prescribed] for hypertension [years ago|in ___|long ago],"
+_TAKEN = "Norvasc, [taken|prescribed] for hypertension [years ago|in ___|long ago],"
 HARMED_BY_AMLODIPINE = (
     f"{_OLD_PILLS} that <<reaction=amlodipine: {_TAKEN} made {{his}} gums [grow over {{his}} teeth|thicken until they needed surgery]>>,"
     " [as {his} dentist confirmed|as a periodontist confirmed]."
@@ -44,20 +43,17 @@ SPARED_BY_AMLODIPINE = (
     f"{_OLD_PILLS} that {_TAKEN} made {{his}} readings [come down nicely|settle within weeks],"
     " [as {his} home log confirmed|and lapsed when {his} insurer changed]."
 )
-_BOTTLE = "[{He} took nothing for this at home, and left an old bottle of Keftab alone|{He} had leftover Keftab at home but did not touch it|A neighbor offered {him} some Keftab, which {he} turned down]"
+_BOTTLE = "[{He} took nothing for this at home, and left an old bottle of Keflex alone|{He} had leftover Keflex at home but did not touch it|A neighbor offered {him} some Keflex, which {he} turned down]"
 _PEELED = "[hands and feet peel raw|skin come off in sheets|whole body turn red and itch for a week]"
 HARMED_BY_CEPHALEXIN = f"{_BOTTLE}, [since|because] <<reaction=cephalexin: it once made {{his}} {_PEELED}>>."
 RELATIVE_HARMED = f"{_BOTTLE}, [since|because] it once made {{his}} sister's {_PEELED}."
-_TRACED = f"[Pharmacy|The unit pharmacist], with the attending, [traced|looked into|went back over] the old episode of [puffy ankles|heavy, puffy legs] on {_AMLODIPINE}, for which {{his}} chart is flagged, and"
+_TRACED = "[Pharmacy|The unit pharmacist], with the attending, [traced|looked into|went back over] the old episode of [puffy ankles|heavy, puffy legs] on Norvasc, for which {his} chart is flagged, and"
 _OTHER_CAUSE = "[a long flight|a month of bed rest|a salty holiday diet]"
 AMLODIPINE_BLAMED = f"{_TRACED} <<reaction=amlodipine: [found|concluded|established] that the medicine, and not {_OTHER_CAUSE}, [was behind it|had brought it on]>>."
 AMLODIPINE_CLEARED = f"{_TRACED} <<reaction_disproved=amlodipine: [found|concluded|established] that {_OTHER_CAUSE}, and not the medicine, [was behind it|had brought it on]>>."
 
-# Each description fits one line of that admission's medications, and takes the place of BRAND.
-DESCRIBED = {
-    "buspirone": "the 5 mg pill that {he} takes twice a day for [worry|feeling anxious]",
-    "topiramate": "the 25 mg pill that {he} takes twice a day to [ward off|prevent] headaches",
-}
+# The familiar brand of each drug takes the place of BRAND.
+DESCRIBED = {"buspirone": "{his} BuSpar", "topiramate": "{his} Topamax"}
 _NO_USE = "[{He} no longer feels any need of|{He} has seen no benefit from|{He} sees little point in] BRAND"
 STOPPED_THEN = f"{_NO_USE}, and <<stopped=DRUG: [it was taken off {{his}} list for good|we retired it from {{his}} regimen|{{he}} will not be going back on it]>>[, as {{his}} PCP agreed|, with the attending's approval]."
 QUESTIONED_THEN = f"{_NO_USE}, and [it might be taken off {{his}} list at some point|{{his}} PCP could think about retiring it|{{he}} may not need it for ever]."

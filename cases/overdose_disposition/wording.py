@@ -76,7 +76,7 @@ RELATIVES = [
 PRIOR_OVERDOSE = "<<revived=patient: Heroin overdose [in ___|two years ago], reversed by EMS>>"
 _SHAKEN = "{He} [asked us to avoid|was wary of|wanted to do without] [anything sedating|sleeping pills|sleep aids], [remembering|thinking of] the [night|time] in ___ that"
 _FRIEND = "{his} [roommate|cousin|friend]"
-_TOOK = "[snorted crushed Opana|shot up Opana|snorted a handful of Roxicodone]"
+_TOOK = "[snorted crushed OxyContin|shot up Dilaudid|snorted crushed Roxicodone]"
 _BACK = "went [gray and limp|limp and dusky], and had to be bagged by [the fire department|firefighters] [before coming to|before waking]"
 WAS_REVIVED = f"{_SHAKEN} <<revived=patient: {{he}} {_TOOK} in front of {_FRIEND}, {_BACK}>>."
 SAW_A_REVIVAL = f"{_SHAKEN} <<revived=other: {_FRIEND} {_TOOK} in front of {{him}}, {_BACK}>>."

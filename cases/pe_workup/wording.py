@@ -129,7 +129,7 @@ _AGO = "[years ago|in {his} forties|long ago|a decade back]"
 _DUPLEX = f"{_LEG}, [a habit since|as {{he}} has since] that leg [swelled|became swollen and sore] {_AGO}, when [a duplex|a Doppler study]"
 DEEP_CLOT = (
     f"{_DUPLEX} <<clot=deep: found the [femoral and popliteal|popliteal and posterior tibials] [plugged|filled] and noncompressible>>"
-    " and {he} [spent|was] [three months|six months|half a year] on [Pradaxa|Jantoven|Fragmin]."
+    " and {he} [spent|was] [three months|six months|half a year] on [Pradaxa|Xarelto|Coumadin]."
 )
 SUPERFICIAL_CLOT = (
     f"{_DUPLEX} <<clot=superficial: found only a [surface|superficial] varicosity [plugged|filled] and noncompressible>>"
@@ -145,11 +145,11 @@ _AORTA = (
     "The aorta is normal in caliber. [Incidentally|At the lower edge of the study|On the lowest images], the {side}"
 )
 _SCARRED = "[is small and|is shrunken and] [contains|has] [calcified intraluminal bands|fibrous intraluminal strands], [the scars|the residue|sequelae] of [remote|old|long-past] occlusion (postphlebitic change)"
-DEEP_SCAR = f"{_AORTA} <<clot=deep: CFV {_SCARRED}>>."
-SUPERFICIAL_SCAR = f"{_AORTA} <<clot=superficial: GSV {_SCARRED}>>."
+DEEP_SCAR = f"{_AORTA} <<clot=deep: common femoral vein {_SCARRED}>>."
+SUPERFICIAL_SCAR = f"{_AORTA} <<clot=superficial: great saphenous vein {_SCARRED}>>."
 _PELVIS = "No free air or drainable collection. [Multiple|Numerous|Several|Rows of]"
 _IN_THE_GLAND = "[are seen in|lie within|are present in|project within] [the|a small|a normal-sized] [prostate|prostate gland][, with some streak artifact|, as expected|]."
-SEEDS = f"{_PELVIS} <<cancer=treated: [permanent I-125 implants|implanted iodine-125 sources|permanent palladium-103 implants]>> {_IN_THE_GLAND}"
+SEEDS = f"{_PELVIS} <<cancer=treated: [permanent I-125 implants|implanted radioactive sources|permanent radiation implants]>> {_IN_THE_GLAND}"
 CALCIFICATIONS = (
     f"{_PELVIS} <<cancer=benign: [coarse calcifications|punctate calcifications|small benign calculi]>> {_IN_THE_GLAND}"
 )

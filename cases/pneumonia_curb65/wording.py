@@ -61,16 +61,10 @@ OPACITY_RETRACTED = f"{_COMPARED} <<film=other: is [unchanged over years|long-st
 OPACITY_UPHELD = f"{_COMPARED} <<film=pneumonia: is [new since then|not present on them], and is [infection rather than a fat pad|true consolidation, not pericardial fat]>>."
 
 _CRASH = "{He} [has been wary of hospitals|has disliked hospitals|has not driven at night] since [a car crash|a motorcycle accident|a highway collision] in {his} [twenties|thirties]"
-_ORGAN = "[a ruptured|a torn|a bleeding] organ [under|behind] {his} left lower ribs"
-_SHOTS = "[Pneumovax, Menactra and Hib|Prevnar, Menveo and Hib] [shots|vaccines]"
-SPLEEN_GONE = (
-    f"{_CRASH}, when, [as {{he}} tells it|by {{his}} account], <<spleen=gone: surgeons [took out|removed] {_ORGAN}, for lack of which {{he}} was given {_SHOTS}>>"
-    " and told to keep [amoxicillin|Augmentin] at hand for life against OPSI."
-)
-SPLEEN_KEPT = (
-    f"{_CRASH}, when, [as {{he}} tells it|by {{his}} account], <<spleen=kept: surgeons [saved|managed to save] {_ORGAN}, which healed in place>>, so that {{he}} was spared the {_SHOTS}"
-    " and never had to keep [amoxicillin|Augmentin] at hand."
-)
+_SPLEEN = "{his} [ruptured|torn|bleeding] spleen"
+_AFTERMATH = "and {he} [spent a month in bed|was off work for a year|was slow to walk again]"
+SPLEEN_GONE = f"{_CRASH}, when <<spleen=gone: surgeons [had to take out|could not save] {_SPLEEN}>> {_AFTERMATH}."
+SPLEEN_KEPT = f"{_CRASH}, when <<spleen=kept: surgeons [were able to repair|managed to save] {_SPLEEN}>> {_AFTERMATH}."
 DIVERTICULITIS = {
     "bowel": "Sigmoid diverticula, with wall thickening and adjacent fat stranding. No obstruction.",
     "peritoneum": "No free air or drainable collection.",

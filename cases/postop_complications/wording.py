@@ -66,6 +66,6 @@ FIBRILLATION = (
     "On POD 2 {he} <<arrhythmia=present: [went into|was found in|had a run of] [new|new-onset] [atrial fibrillation|AF|atrial flutter]>> in the [130s|140s|120s],"
     " and rate control was ordered; [sinus rhythm returned|{he} was back in sinus] [within the hour|before morning|in under two hours]."
 )
-_COFFEE = "{He} [gave up coffee|gave up energy drinks|switched to decaf] [after|following] [some spells|a run of spells|several episodes] [in another state|while living out west|before moving here] [years ago|in ___], for which"
-SHOCKED = f"{_COFFEE} <<old_rhythm=arrhythmia: {{he}} [had|needed] a TEE-guided DCCV, [a year|some months] of [Tikosyn|Multaq] and [finally|in the end] a [cryoballoon|catheter] PVI>>."
+_COFFEE = "{He} [gave up coffee|gave up energy drinks|switched to decaf] [after|following] [some spells|a run of spells|several episodes] of palpitations [in another state|while living out west|before moving here] [years ago|in ___], for which"
+SHOCKED = f"{_COFFEE} <<old_rhythm=arrhythmia: {{he}} [had|needed] a TEE-guided DCCV, [a year|some months] of [Tikosyn|Multaq] and [finally|in the end] a [cryoballoon|catheter] pulmonary vein isolation>>."
 ONLY_JITTERS = f"{_COFFEE} <<old_rhythm=other: {{he}} [had|was sent for] a TTE and [a week|two weeks] of a Zio patch, both [entirely normal|normal even during symptoms]>>, and [finally|in the end] a [short|brief] course of [Ativan|Buspar] for nerves."

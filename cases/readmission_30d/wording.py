@@ -39,12 +39,12 @@ FAINTED_AFTER_DISCHARGE = [
 ]
 
 ANCHORS = {
-    "cholangitis": "[fever and jaundice|infected common duct stone]",
-    "nstemi": "[MI|myocardial infarct]",
-    "upper_gi_bleed": "[tarry stools|duodenal hemorrhage]",
+    "cholangitis": "[a biliary infection|an infected bile duct]",
+    "nstemi": "[an MI|a myocardial infarct]",
+    "upper_gi_bleed": "[upper GI hemorrhage|a bleeding ulcer]",
 }
 """The index illness, which a chart has only once. It takes the place of ILLNESS, since notes mask their dates."""
-_SINCE = "from the ILLNESS that we [treated|looked after]"
+_SINCE = "from {his} [stay with us|stay here] for ILLNESS"
 _SOON = f"{{he}} had been home [about ten days|some two weeks|barely a week|twelve days or so] {_SINCE}"
 _LATE = f"{{he}} had been home [about ten weeks|some two months|nearly three months|twelve weeks or so] {_SINCE}"
 _PLACE = "[___ Memorial|___ General|___ Community|___ Regional]"
@@ -87,7 +87,7 @@ OTHER_CARE = [
 ]
 
 _MEALS = "{He} [asked for|was given|prefers] [small trays|half portions|small, frequent meals], [a habit|as has been {his} way] since"
-_OPERATION = "[Scopinaro|Mason|Fobi] operation"
+_OPERATION = "[stomach operation|Roux-en-Y|stomach stapling]"
 _SLIMMED = "[in {his} forties|years ago] to [get|come] down from [310|340|365] lb"
 OPERATED_ON = f"{_MEALS} <<bariatric=done: the {_OPERATION} that {{he}} had {_SLIMMED}>>."
 DIETED_INSTEAD = f"{_MEALS} <<bariatric=not_done: the diet that {{he}} chose over a {_OPERATION} {_SLIMMED}>>."

@@ -31,25 +31,25 @@ UNTREATED_ELSEWHERE = (
 ED_COMPLAINTS = ("Weakness", "Back pain", "Nausea", "Dizziness")
 
 _SCAR = (
-    "[As {he} tells it|By {his} account|In {his} own telling], the old [midline|abdominal|laparotomy] scar [dates from|goes back to|is from]"
+    "[The|An] old [midline|abdominal|laparotomy] scar [dates from|goes back to|is from]"
     " a [bout|bad case] of [mono|mononucleosis] in {his} [teens|twenties|youth], when"
 )
-_ORGAN = "the [swollen|enlarged] organ under {his} left ribs [ruptured|burst|tore] [in a fall|during a ball game|after a minor bump]"
-SPLEEN_LOST = f"{_SCAR} <<spleen=lost: {_ORGAN} and [had to come out whole|was taken out entirely|had to be removed altogether]>>."
-SPLEEN_KEPT = f"{_SCAR} <<spleen=kept: {_ORGAN} and [was repaired and saved whole|was sutured and left in|was patched and preserved]>>."
+_SPLEEN = "{his} [swollen|enlarged] spleen [ruptured|burst|tore] [in a fall|during a ball game|after a minor bump]"
+SPLEEN_LOST = f"{_SCAR} <<spleen=lost: {_SPLEEN} and [had to come out|was taken out|could not be saved]>>."
+SPLEEN_KEPT = f"{_SCAR} <<spleen=kept: {_SPLEEN} and [was repaired and saved|was sutured and left in|was patched and preserved]>>."
 
 _RECORDS = (
     "[Records|Papers|A letter] [that {he} brought|faxed|forwarded] from [{his} heart doctor|___ Heart Associates|an outside heart clinic]"
     " [described|reported|noted] [a heart ultrasound|an ultrasound of the heart] [last month|a few weeks ago|earlier this month]"
 )
-_FUNCTION = "[left heart|global left heart|overall left heart] [function|contraction]"
+_FUNCTION = "[LV|global LV|left ventricular] systolic function"
 _METHOD = "by [biplane Simpson's|Simpson's biplane|Simpson's method]"
 
 
 def ejection_in_passing(percent: float) -> str:
     return (
-        f"{_RECORDS}, with <<ejection_fraction={percent:g}: {_FUNCTION} [measured at|reduced to] {percent / 100:.2f} {_METHOD}>>"
-        " (normal 0.55 or more); [{he} has yet to go back|follow-up there is planned|no change was made here]."
+        f"{_RECORDS}, with <<ejection_fraction={percent:g}: {_FUNCTION} [measured at|reduced to] {percent:g}% {_METHOD}>>"
+        "; [{he} has yet to go back|follow-up there is planned|no change was made here]."
     )
 
 
@@ -59,8 +59,8 @@ def ejection_in_the_list(percent: float) -> str:
 
 def ejection_measured_again(before: float, now: float) -> str:
     return (
-        f"{_RECORDS}, with <<ejection_fraction={now:g}: {_FUNCTION} now {now / 100:.2f} {_METHOD}>>,"
-        f" [against|compared with|versus] {before / 100:.2f} [at diagnosis|when first found|at the outset]."
+        f"{_RECORDS}, with <<ejection_fraction={now:g}: {_FUNCTION} now {now:g}% {_METHOD}>>,"
+        f" [against|compared with|versus] {before:g}% [at diagnosis|when first found|at the outset]."
     )
 
 

@@ -144,6 +144,6 @@ _FOOT = (
     " a [cut|gash] on {his} [heel|foot|ankle] [festered|turned bad] [some years ago|one summer|in ___], when the pus"
     " [sent to the lab by a walk-in clinic|sampled by a podiatrist elsewhere|sampled at urgent care]"
 )
-_SPECIES = "[P. putida|Ps. putida|P. fluorescens|Ps. fluorescens]"
+_SPECIES = "[P. aeruginosa|Ps. aeruginosa]"
 GREW_PSEUDOMONAS = f"{_FOOT} <<pseudomonas=recovered: [came back as|was reported as|plated out as] {_SPECIES}>>, [put down to|blamed on] [wet soil|ditch water]."
 FEARED_PSEUDOMONAS = f"{_FOOT} <<pseudomonas=only_feared: [came back as|was reported as|plated out as] plain strep, with no {_SPECIES}>> or other rods from [wet soil|ditch water]."

@@ -94,10 +94,10 @@ NO_BLEED_ON_REVIEW = (
 _ASPIRIN = "{He} [has been on|has taken|was put on] [a daily|a baby|low-dose] aspirin [ever since|since] [a procedure|a day case|an overnight stay] [overseas|out of state|abroad], [when|at which]"
 ARTERY_OPENED = (
     f"{_ASPIRIN} <<disease=shown: [a tight|a blocked|a nearly closed] [obtuse marginal|first obtuse marginal|ramus intermedius] was"
-    " [opened|dilated|reopened] from the wrist and [a Xience|a Promus|a Resolute Onyx] left in it>>."
+    " [opened|dilated|reopened] in the [cath lab|cardiac cath lab]>>."
 )
 ARTERY_CLEAR = (
-    f"{_ASPIRIN} <<disease=other: dye from the wrist [showed|outlined] [a wide open|a smooth, normal|an entirely clear]"
+    f"{_ASPIRIN} <<disease=other: [a heart cath|a cardiac cath] [showed|outlined] [a wide open|a smooth, normal|an entirely clear]"
     " [obtuse marginal|first obtuse marginal|ramus intermedius], and every other vessel of the heart the same>>."
 )
 HEADACHE = ["New headache, evaluate for an acute process", "Headache, rule out hemorrhage"]
@@ -105,18 +105,18 @@ SCANNED_FOR_HEADACHE = "A [passing|brief] headache was imaged, and [went with|an
 NOTHING_ACUTE = "No acute intracranial [process|abnormality]."
 _SCAR = "No hemorrhage or mass. [A small|A circumscribed|A well-defined] [area|focus|region] of [CSF density|cystic change|tissue loss] in the {side}"
 OLD_INFARCT = (
-    f"{_SCAR} [occipital|parietal] lobe <<disease=shown: [marks|shows] where cortex [died|was lost] [long ago|in the distant past]"
-    " when its [feeding|supplying] arterial branch was [blocked|closed off] by clot>>."
+    f"{_SCAR} [occipital|parietal] lobe <<disease=shown: is the [scar|end result] of [remote|long-past] ischemic necrosis,"
+    " from [blockage|closure] of a [cortical|distal] arterial branch>>."
 )
 OLD_CONTUSION = (
-    f"{_SCAR} [anterior temporal|inferior frontal] lobe <<disease=other: [marks|shows] where cortex [died|was lost]"
-    " [long ago|in the distant past] after a [contusion|blow to the head], and follows no arterial [territory|branch]>>."
+    f"{_SCAR} [anterior temporal|inferior frontal] lobe <<disease=other: is the [scar|end result] of a"
+    " [remote|long-past] [contusion|blow to the head], and follows no arterial [territory|branch]>>."
 )
 
 FAILURE_IN_THE_LIST = "<<disease=listed: [CHF|Congestive heart failure|Diastolic heart failure|HFpEF]>>[ (per outside records)|, on furosemide|]"
 _WORKED_UP = (
     "[Last month|Some weeks ago|This spring|Not long ago] {he} had [a Swan-Ganz study|Swan-Ganz measurements] at rest and"
-    " [on a bicycle|with exercise], with imaging, to [settle|learn] whether {his} myocardium is [really|truly] failing, as"
+    " [on a bicycle|with exercise], with imaging, to [settle|learn] whether {his} heart is [really|truly] failing, as"
     " {his} problem list [has it|says];"
 )
 BORNE_OUT = (
