@@ -39,7 +39,7 @@ EXAMPLES = [
     "She missed two appointments.",
     "His caregiver quit.",
 ]
-VETERAN = ["He is a veteran of military service in the Army."]
+VETERAN = ["He is a veteran.", "She served in the military, in the Army."]
 NEW_PRINCIPAL = ["Addendum: the principal diagnosis is corrected."]
 # The policy's line for each driver.
 LINES = {

@@ -174,7 +174,8 @@ def decide(audit: Auditor) -> str:
 def diagnosed(workup: Workup) -> bool:
     audit = workup.audit
     said = audit.noted(
-        "encephalopathy", examples=["This was hepatic encephalopathy.", "He had overt HE (encephalopathy)."]
+        "encephalopathy",
+        examples=["This was hepatic encephalopathy.", "He had overt HE, with asterixis and confusion."],
     )
     codes = audit.diagnoses(["K7460", "K703", "K74"], ["5715", "5712", "5716"], "any")
     cirrhosis = codes + audit.noted("condition", "cirrhosis")

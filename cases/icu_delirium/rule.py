@@ -11,6 +11,7 @@ SECOND = timedelta(seconds=1)
 SCREEN, RASS, GOAL_RASS = 228332, 228096, 228299
 PAIN = [223791, 229691, 229692, 229694, 229695, 229696, 229697, 229698, 229699]
 ACTIVITY, JH_HLM = 224084, [229321, 229319]
+PAIN_PRESENT = 223781
 FAMILY, OTHER_CONTACTS = [228129, 228128, 228125, 228228], [228127, 228126]
 
 COMMON_DRUGS = ["Lorazepam", "Midazolam", "Diphenhydramine"]
@@ -115,6 +116,10 @@ def decide(audit: Auditor) -> str:
     given = after[-1].more["context"] if after else Events()
     readings = {lapse: read_reason(audit, lapse, given) for lapse in sorted(lapses & REASONS.keys()) if summary}
     faults = lapses - REASONS.keys()
+    if faults == {"pain"} and first.time and not audit.amended:
+        asked = audit.flowsheet([PAIN_PRESENT], first.time, first.time + settings.response_hours * HOUR)
+        if asked:
+            audit.decline("pain was assessed, and only its score is missing")
     if faults:
         # A real summary is not read, and so cannot give a second way to the verdict.
         readings = {lapse: reading for lapse, reading in readings.items() if not reading.evidence.unavailable}

@@ -13,7 +13,7 @@ POISONING = ["T401X1A", "T400", "T401", "T402", "T403", "T404", "T406"], ["96501
 MEDICATIONS = ["Methadone", "Buprenorphine", "Naltrexone"]
 REVERSED = ["EMS gave naloxone.", "He received Narcan at the scene."]
 LONG_ACTING = ["He had also taken methadone.", "She took extended-release oxycodone (OxyContin)."]
-BRAIN_DAMAGE = ["He has a permanent anoxic, hypoxic brain injury."]
+BRAIN_DAMAGE = ["He has permanent anoxic damage.", "She has a hypoxic brain injury."]
 REVIVED = ["He had a prior overdose (OD).", "She was once revived with naloxone (Narcan)."]
 ITEMS = {
     "oud_medication": ("medication", ["Methadone was offered.", "He was started on buprenorphine (Suboxone)."]),

@@ -143,6 +143,9 @@ def pneumonia_shown(audit: Auditor, arrival: datetime) -> bool:
     diagnosed += audit.noted("problem_story", "pneumonia").matching("pneumonia")
     read = audit.noted("film", of=films, examples=PNEUMONIA)
     shown = diagnosed + audit.noted("problem_imaging", "pneumonia", of=films + audit.notes())
+    reports = {sentence.ref for sentence in shown}
+    described = audit.noted("imaging_finding", "lungs", of=films).matching("opacity|consolidation")
+    shown += Events(described.where(lambda sentence: sentence.ref in reports).items)
     first_reading = read.where(lambda sentence: sentence.name == "pneumonia") + audit.noted("film", "pneumonia")
     is_upheld = any(sentence.name == "pneumonia" for sentence in as_amended(read))
     shown += first_reading if is_upheld else read - read

@@ -10,7 +10,7 @@ MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 RHYTHM_DRUGS, OTHER_RHYTHM_DRUGS = ["Metoprolol", "Diltiazem", "Amiodarone"], ["Esmolol", "Digoxin", "Adenosine"]
 RED_CELLS, VENTILATION = [225168], [225794, 224385, 225792]
 OLD_RHYTHM = ["He has a history of atrial fibrillation (AF, AFib).", "She was once cardioverted for atrial flutter."]
-CONVERTED = ["The operation was converted to an open laparotomy."]
+CONVERTED = ["The operation was converted to open.", "She had a laparotomy."]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ LEFT_OUT = {
     "frequent-admitter-1041fe": "the leading secondary diagnoses",
     "frequent-admitter-c4c323": "reaches the required share",
     "frequent-admitter-93c4c3": "have neighbouring codes",
+    "icu-delirium-33c436": "only its score is missing",
     "readmission-30d-460ce4": "the next contact came too late",
     "readmission-30d-82bc49": "died within the window",
     "readmission-30d-489a60": "a move to or from psychiatry",

@@ -1,5 +1,6 @@
 import pytest
 
+from ...helpers import audit_case, suite
 from .gaps import assert_caught, assert_sound, without
 
 SLUG = "pneumonia-curb65"
@@ -18,3 +19,10 @@ def test_a_search_left_out_is_a_defect(variant, change, missed):
 
 def test_one_query_for_bun_is_enough():
     assert_sound(SLUG, "first_bun_diluted", without("get_lab", "FROM labevents WHERE itemid = 51006"))
+
+
+def test_the_films_findings_show_pneumonia_as_its_impression_does():
+    facts = (
+        fact for info in suite(SLUG).cases for fact in audit_case(info).gold.facts if fact.name == "pneumonia_shown"
+    )
+    assert any("airspace opacity in the" in excerpt.text for fact in facts for excerpt in fact.support.excerpts)
