@@ -11,7 +11,7 @@ REASON_EXAMPLES = ["Reversal was withheld for the risk of thrombosis.", "The pat
 DISPUTE_EXAMPLES = ["The teams disagreed about reversal with PCC (Kcentra)."]
 REFUSAL_EXAMPLES = ["A Jehovah's Witness, who refuses and declines blood products and transfusion."]
 ACCEPTANCE_EXAMPLES = ["No longer a Jehovah's Witness who refuses, and now accepts blood products and transfusion."]
-HIT_EXAMPLES = ["Heparin-induced thrombocytopenia.", "She had HIT."]
+HIT_EXAMPLES = ["Heparin-induced thrombocytopenia (HIT)."]
 
 
 def summaries(audit: Auditor) -> Events:

@@ -105,6 +105,8 @@ def a_vasopressor_of_the_policy_left_out(work):
     def is_of_dopamine(search):
         return search.example.get("itemid") == 221662 and is_in_the_icu(work, replace(search, rare=False))
 
+    if not any("dopamine" in line.lower() for line in work.policy.lines):
+        return False
     for call in work.calls:
         if call.tool == "get_icu_administrations" and not call.args.get("itemid"):
             return False

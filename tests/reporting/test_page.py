@@ -81,10 +81,10 @@ def failure(page, ids):
     assert "I will read the policy first." in steps[0]
     assert steps[1].startswith("1. read_policy")
     assert "The orders settle it." in steps[-1]
-    assert "Potassium 5.2" in text(page, f"{own} tr.missed")
+    assert "Potassium 5.7" in text(page, f"{own} tr.missed")
     assert "cited: Shift time" in text(page, f"{own} tr.decoy")
     click(page, f"{own} .differs button")
-    assert "peaked T waves on EKG two years ago" in text(page, "mark.decoy.underlined.target")
+    assert "peaked T waves two years ago" in text(page, "mark.decoy.underlined.target")
     click(page, f"{own} button:text('Show the whole text')")
     assert "Discharge Medications" in text(page, f"{own} pre:has(mark)")
     click(page, "text=All cases")
