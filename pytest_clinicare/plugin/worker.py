@@ -155,6 +155,11 @@ class Worker:
             sender.finished |= {nodeid: Result.model_validate_json(line) for nodeid, line in saved.items()}
             self._concurrent = ConcurrentTests(config, self, run, restricted=suite.restricted)
             config.pluginmanager.register(self._concurrent)
+            import pyarrow as pa
+
+            # Arrow's own allocator keeps freed memory for each thread, which came to 1.5 GB with 64 cases in flight.
+            config.add_cleanup(functools.partial(pa.set_memory_pool, pa.default_memory_pool()))
+            pa.set_memory_pool(pa.system_memory_pool())
 
         # What is alive now stays so, and a case makes thousands of rows with no cycles among them. Left as it was,
         # the garbage collector took a seventh of a run.
