@@ -1,0 +1,1 @@
+"""A synthetic population with five linked modalities, written as files in the layouts of the MIMIC data sets."""
