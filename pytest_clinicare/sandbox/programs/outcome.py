@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+Ending = Literal["finished", "error", "time_limit", "memory_limit", "output_limit"]
+
 
 @dataclass(frozen=True)
 class ProgramLimits:
@@ -17,11 +19,23 @@ class ProgramLimits:
     """All that it may write."""
     printed_chars: int = 12_000
     """How much of each of its two streams is kept: the start and the end."""
+    printed_bytes: int = 20_000_000
+    """How much it may print before it is stopped."""
+    processes: int = 64
+    """How many it may have at once. Threads do not count."""
+    files: int = 50
+    """How many files are read back."""
+    wall_seconds: float | None = None
+    """The limit for a program that sleeps or waits. The default is a minute more than ten times `cpu_seconds`."""
+
+    @property
+    def wall_limit(self) -> float:
+        return 60 + 10 * self.cpu_seconds if self.wall_seconds is None else self.wall_seconds
 
 
 @dataclass(frozen=True)
 class ProgramRun:
-    ending: Literal["finished", "error", "time_limit", "memory_limit", "output_limit"]
+    ending: Ending
     problem: str = ""
     """A sentence that says why it did not finish."""
     stdout: str = ""
