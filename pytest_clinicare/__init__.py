@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .sandbox.trace import Call
     from .synth.patient import Patient
     from .synth.stay import Stay
+    from .tracks.analysis.task import AnalysisTask
     from .tracks.api import Environment, PromptTask, Track
     from .tracks.audit.answer import Answer, Finding
     from .tracks.audit.auditor import Auditor
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from .tracks.transcript import Defect, Grade, Transcript
 
 __all__ = [
+    "AnalysisTask",
     "Answer",
     "AnswerFormat",
     "Attempt",
@@ -91,6 +93,7 @@ _HOMES = {
     "sandbox.trace": ("Call",),
     "synth.patient": ("Patient",),
     "synth.stay": ("Stay",),
+    "tracks.analysis.task": ("AnalysisTask",),
     "tracks.api": ("Environment", "PromptTask", "Track"),
     "tracks.scripted_solver": ("apply_rule",),
     "tracks.audit.answer": ("Answer", "Finding"),

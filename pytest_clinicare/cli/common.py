@@ -47,22 +47,34 @@ def add_scenario(parser: argparse.ArgumentParser) -> None:
 def add_source(parser: argparse.ArgumentParser, *, real: bool = True) -> None:
     """Add the arguments that say which cases are meant."""
     from ..registry import current
-    from ..tracks.lookup import all_tracks, track_options
+    from ..tracks.lookup import all_tracks
     from ..tracks.settings import DEFAULT_TRACK
 
     names = ", ".join(all_tracks(current()))
     parser.add_argument("--track", default=DEFAULT_TRACK, metavar="NAME", help=f"one of {names} (default: %(default)s)")
-    for name, (option, _) in track_options(current()).items():
-        metavar = "FILE" if option.load else name.upper()
-        kind: dict[str, Any] = {"action": "store_true"} if option.type is bool else {"metavar": metavar}
-        text = option.help.replace("%", "%%")
-        # Where the name is taken, the flag has the prefix that it has in pytest.
-        prefix = "--clinicare-" if name in ("help", "jsonl", "notes", "work", "http") else "--"
-        parser.add_argument(prefix + name.replace("_", "-"), dest=f"option_{name}", default=None, help=text, **kind)
+    add_track_options(parser)
     parser.add_argument("--seed", type=int, default=0, help="of the synthetic patients (default: 0)")
     if real:
         parser.add_argument("--data", type=Path, metavar="STORE", help="a store of real data")
         add_cases(parser, "cases about it, or a list of ids that narrows them; repeatable")
+
+
+def add_track_options(parser: argparse.ArgumentParser, *, only_local: bool = False) -> None:
+    from ..registry import current
+    from ..tracks.lookup import track_options
+
+    for name, (option, _) in track_options(current()).items():
+        if option.local or not only_local:
+            kind: dict[str, Any] = {"action": "store_true"} if option.type is bool else {"metavar": option.metavar}
+            text = option.help.replace("%", "%%")
+            # Where the name is taken, the flag has the prefix that it has in pytest.
+            prefix = "--clinicare-" if name in ("help", "jsonl", "notes", "work", "http", "out") else "--"
+            parser.add_argument(prefix + name.replace("_", "-"), dest=f"option_{name}", default=None, help=text, **kind)
+
+
+def given_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the value of each track's option that the command takes, by name."""
+    return {name.removeprefix("option_"): value for name, value in vars(args).items() if name.startswith("option_")}
 
 
 def add_cases(parser: argparse.ArgumentParser, text: str) -> None:
@@ -75,8 +87,7 @@ def open_suite(args: argparse.Namespace) -> Suite:
     from ..tracks.lookup import track_options
     from ..tracks.settings import Settings
 
-    given = vars(args)
-    options = {name: given[f"option_{name}"] for name in track_options(current())}
+    given, options = vars(args), given_options(args)
     for name, (_, tracks) in track_options(current()).items():
         if options[name] is not None and args.track not in tracks:
             raise SetupError(f"--{name.replace('_', '-')} is for --track={' or '.join(tracks)}.")

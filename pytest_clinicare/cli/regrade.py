@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._text import clip, printable
-from .common import Commands, add_cases, command
+from .common import Commands, add_cases, add_track_options, command, given_options
 from .run_output import print_summary, save_run
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def add_to(commands: Commands) -> None:
         parser.add_argument("folder", type=Path, metavar="RUN")
         parser.add_argument("--data", type=Path, metavar="STORE", help="the run's store, if it was on real data")
         add_cases(parser, "the run's files of cases, in the same order; repeatable")
+        add_track_options(parser, only_local=True)
     parsers[0].add_argument("--out", type=Path, metavar="DIR", help="save the regraded run in this new folder")
     parsers[1].add_argument("only", nargs="*", metavar="CASE", help="by default, all")
 
@@ -34,7 +35,8 @@ def _open(args: argparse.Namespace) -> tuple[StoredRun, Replayer]:
     from ..runs.reader import read_run
 
     run = read_run(args.folder)
-    return run, args.cleanup.enter_context(contextlib.closing(Replayer(run, current(), args.data, args.cases)))
+    replayer = Replayer(run, current(), args.data, args.cases, given_options(args))
+    return run, args.cleanup.enter_context(contextlib.closing(replayer))
 
 
 def _grade(result: Result) -> str:

@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from .._errors import InfraError, LimitError, NoAnswer, SetupError
@@ -82,7 +82,7 @@ class CaseRun:
 
     def close(self) -> None:
         """Close the environment, and let go of its tools, which a failed test's traceback would keep in memory."""
-        self.environment = dataclasses.replace(self.environment, tools=(), read_state=None)
+        self.environment = dataclasses.replace(self.environment, tools=(), read_state=None, run_answer=None)
         self.recorder.toolset, self.recorder.closed = ToolSet(), True
         self._stack.close()
 
@@ -176,9 +176,15 @@ class CaseRun:
         transcript, regradable = self._transcript(returned, calls, state), {}
         try:
             if self.environment.read_state:
-                transcript = self._transcript(returned, calls, state := self._read_state(self.environment.read_state))
+                transcript = self._transcript(returned, calls, state := self._kept(self.environment.read_state()))
             regradable = {GRADER_FAILED: ending}
             transcript, ending = (transcript, ending) if ending else with_answer(track, transcript)
+            if self.environment.run_answer and not ending:
+                # If this fails, the trace lacks what a regrade would need.
+                regradable = {}
+                state = self._kept({**transcript.state, **self.environment.run_answer(transcript.answer)})
+                transcript = dataclasses.replace(self._transcript(returned, calls, state), answer=transcript.answer)
+                regradable = {GRADER_FAILED: None}
             if instance and instance.model_dump() != (transcript.answer and transcript.answer.model_dump()):
                 raise ValueError("An instance of answer_model must stay the same when it is dumped and read again.")
             grade = run_grader(track, transcript, answered=ending is None)
@@ -213,8 +219,8 @@ class CaseRun:
         self.trace = scrub(with_member(trace, "calls", b"[%s]" % b",".join(call.dump() for call in calls)).decode())
         return self._attempt(result, lambda: transcript, details if callable(details) else lambda: str(details))
 
-    def _read_state(self, read: Callable[[], Any]) -> dict[str, Any]:
-        found = dict(read())
+    def _kept(self, found: Mapping[str, Any]) -> dict[str, Any]:
+        """Return an environment's state as the members of a trace, with its files kept as attachments."""
         files = {key: self.recorder.attachments.add(v) for key, v in found.items() if isinstance(v, bytes | Image)}
         return {"state": plain({key: v for key, v in found.items() if key not in files}), "state_files": files}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,11 @@ from .suite import Suite
 class Replayer:
     """Opens the cases of a stored run again. The data is opened only when it is needed. Close it afterwards."""
 
-    def __init__(self, run: StoredRun, registry: Registry, data: Path | None, cases: Sequence[Path]) -> None:
+    def __init__(
+        self, run: StoredRun, registry: Registry, data: Path | None, cases: Sequence[Path], local: Mapping[str, Any]
+    ) -> None:
+        """`local` has every local option, so that a stored run can never supply one, such as a command."""
+        self._local = local
         self._run, self._registry, self._data, self._cases = run, registry, data, cases
         self._stack = contextlib.ExitStack()
         self.close = self._stack.close
@@ -41,7 +45,7 @@ class Replayer:
             cases=tuple(self._cases),
             policies=summary.hashes.get("policies") is not None,
             max_calls=10**9,
-            options=summary.settings,
+            options={**summary.settings, **self._local},
         )
         return self._stack.enter_context(contextlib.closing(Suite(settings, self._registry)))
 

@@ -165,7 +165,7 @@ class Suite:
             seed=None if settings.data else settings.seed,
             settings={
                 **{name: getattr(settings, name) for name in _RECORDED},
-                **{name: value if name in files else _recorded(value) for name, value in settings.options.items()},
+                **{name: v if name in files else _recorded(v) for name, v in track.recorded_options.items()},
                 "seed": settings.seed,
                 "agent_spec": agent,
                 "agent_options": {name: _recorded(value) for name, value in sorted((options or {}).items())},

@@ -123,9 +123,8 @@ def add_track_options(config: pytest.Config, parser: pytest.Parser, registry: Re
         if option.type is bool:
             group.addoption(flag(name), action="store_true", default=None, help=text)
         else:
-            metavar = "FILE" if option.load else "VALUE" if option.type is str else "N"
-            group.addoption(flag(name), metavar=metavar, help=text, action=_Record)
-        kind: Any = "string" if option.type is str else option.type.__name__
+            group.addoption(flag(name), metavar=option.metavar, help=text, action=_Record)
+        kind: Any = option.type.__name__ if option.type in (int, float, bool) else "string"
         parser.addini(f"clinicare_{name}", option.help, type=kind, default=None)
 
 

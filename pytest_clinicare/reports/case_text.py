@@ -6,7 +6,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .._text import clip, printable
+from .._text import clip, printable, quoted
 from ..runs.folder import ATTACHMENTS
 from ..runs.reader import StoredRun
 from ..runs.results import Result
@@ -75,6 +75,8 @@ def _lines(run: StoredRun, result: Result) -> Iterator[str]:
         for title, text in (view.notes | {"Its rationale": view.rationale}).items():
             if text:
                 yield f"\n{printable(title)}\n{_hang('  ', clip(text, 4000))}"
+        for title, text in view.listings.items():
+            yield f"\n{printable(title)}\n{textwrap.indent(quoted(clip(text, 40_000)), '  ')}"
     if case.steps:
         yield "\nStep by step"
     elif not case.gap:
@@ -127,11 +129,11 @@ def _call(step: CallStep) -> Iterator[str]:
         quotes = defaultdict(list)
         for span in row.spans:
             quotes[cells[span.column][span.start : span.end]].append(span.mark)
-        quoted = {span.column for span in row.spans}
+        in_quotes = {span.column for span in row.spans}
         shown = [
             f"{name}={clip(cell, 60)}"
             for column, (name, cell) in enumerate(zip(step.columns, cells, strict=True))
-            if cell and column not in quoted and (name not in _CLUTTER or len(cells) <= 3)
+            if cell and column not in in_quotes and (name not in _CLUTTER or len(cells) <= 3)
         ]
         text = clip(", ".join(shown), 150 if row.marks else _WIDTH - 6)
         yield _hang("      ", f"{_tags([mark for mark in row.marks if not mark.quote])} {text}", 8)

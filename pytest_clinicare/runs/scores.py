@@ -57,7 +57,11 @@ def measure(metric: Metric, results: Sequence[Result], *, upper_limit: bool | No
     found = values(metric, results, upper_limit=upper_limit)
     if metric.kind in ("rate", "defect"):
         return rate((r, bool(value)) for r, value in found)
-    mean = fmean(value for _, value in found) if found else None
+    groups = defaultdict(list)
+    for result, value in found:
+        for tag in result.tags.get(metric.mean_over or "", ()) or [""]:
+            groups[tag].append(value)
+    mean = fmean(map(fmean, groups.values())) if found else None
     return Measurement(value=mean, covered=count_cases(r for r, _ in found))
 
 

@@ -59,6 +59,8 @@ class Environment:
     """False if the case has a label and no gold evidence."""
     read_goal: Callable[[], str] | None = None
     """Called when the agent has ended. Returns "intent" if it was given only the aim, or "step" if it saw the route."""
+    run_answer: Callable[[Any], Mapping[str, Any]] | None = None
+    """Called with the answer, if there is one, to carry it out. What it returns joins the state."""
 
 
 class Track(abc.ABC):
@@ -138,7 +140,7 @@ class Track(abc.ABC):
 
     def identify(self, case: CaseInfo) -> CaseInfo:
         """Return the case with what is known only after `prepare`, and with its `content`."""
-        own = short_hash(case.model_dump(), _sorted_sets(dict(case.params)), self.settings.seed, self.settings.options)
+        own = short_hash(case.model_dump(), _sorted_sets(dict(case.params)), self.settings.seed, self.recorded_options)
         own = self.salt.hide(own) if self.salt else own
         return case if case.content else case.model_copy(update={"content": f"{self._data_hash[:8]}-{own}"})
 
@@ -149,7 +151,13 @@ class Track(abc.ABC):
 
     @functools.cached_property
     def _data_hash(self) -> str:
-        return self.store.digest if self.store else short_hash(self.name, self.settings.seed, self.settings.options)
+        return self.store.digest if self.store else short_hash(self.name, self.settings.seed, self.recorded_options)
+
+    @property
+    def recorded_options(self) -> dict[str, Any]:
+        """The values of the track's options, without the local ones."""
+        local = {option.name for option in self.options if option.local}
+        return {name: plain(value) for name, value in self.settings.options.items() if name not in local}
 
     @classmethod
     def gold_paths(cls) -> Iterable[Path]:

@@ -58,3 +58,5 @@ class CaseView(BaseModel, frozen=True):
     rationale: str = ""
     notes: dict[str, str] = {}
     """Whatever else a reader needs, by title: the governing policy, say, or a query that gives the answer."""
+    listings: dict[str, str] = {}
+    """Texts whose lines and spacing matter, by title, such as a program."""

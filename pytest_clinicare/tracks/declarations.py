@@ -23,11 +23,13 @@ class Option:
 
     name: str
     help: str
-    type: type[int | float | str | bool] = str
+    type: type[int | float | str | bool | Path] = str
     default: Any = None
     choices: Sequence[str] = ()
     load: Callable[[Path], dict[str, Any]] | None = None
     """For an option that names a file: reads it. What it returns is the option's value, which a run records."""
+    local: bool = False
+    """Whether it describes this machine, as a folder or a command does. A run does not record it."""
 
     def read(self, value: Any, folder: Path = Path()) -> Any:
         """Return the value as the option's type, or the default for None. A file's path starts from `folder`."""
@@ -36,12 +38,26 @@ class Option:
             return self.default
         if self.load:
             return value if isinstance(value, dict) else self.load(folder / Path(value).expanduser()) if value else None
+        if self.type is Path:
+            return folder / Path(value).expanduser() if value else None
         if self.choices and value not in self.choices:
             raise SetupError(unknown(flag, value, self.choices))
         try:
             return self.type(value)
         except ValueError:
             raise SetupError(f"{flag} must be a {'whole ' * (self.type is int)}number, not {value!r}.") from None
+
+    @property
+    def metavar(self) -> str:
+        return "FILE" if self.load else "PATH" if self.type is Path else "VALUE" if self.type is str else "N"
+
+
+GOAL = Option(
+    "goal",
+    "intent (default): the agent gets the aim. step: it also gets the route, such as an audit's form of findings.",
+    default="intent",
+    choices=("intent", "step"),
+)
 
 
 class Metric(BaseModel, frozen=True, extra="forbid"):
@@ -57,6 +73,8 @@ class Metric(BaseModel, frozen=True, extra="forbid"):
     """Whether it is in the scorecard's first table, and is tested against a baseline."""
     needs_gold: bool = False
     """Whether it cannot be measured on a case that has only a label."""
+    mean_over: str | None = None
+    """For a share or a number, a kind of tag. The metric is then the mean of the means of those tags."""
 
     @property
     def more_is_better(self) -> bool:

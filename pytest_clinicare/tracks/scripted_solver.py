@@ -1,10 +1,11 @@
-"""Defines `apply_rule`, which solves an audit or query case with no model, correctly or by a careless shortcut."""
+"""Defines `apply_rule`, which solves a case of a bundled track with no model, correctly or by a careless shortcut."""
 
 from __future__ import annotations
 
 from typing import Any, Literal, overload
 
 from ..sandbox.sandbox import Sandbox
+from .analysis.task import AnalysisTask
 from .audit.answer import Answer
 from .audit.auditor import applied_lines, as_answer, run_rule
 from .audit.rule_inputs import inputs_of
@@ -15,12 +16,21 @@ from .query.task import QueryTask
 @overload
 def apply_rule(task: Task, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...) -> Answer: ...
 @overload
-def apply_rule(task: QueryTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...) -> dict[str, Any]: ...
-def apply_rule(task: Task | QueryTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = "rule") -> object:
+def apply_rule(
+    task: QueryTask | AnalysisTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...
+) -> dict[str, Any]: ...
+def apply_rule(
+    task: Task | QueryTask | AnalysisTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = "rule"
+) -> object:
     """Work the task with its scenario's rule.py, or its careless shortcut.py. Neither sees the gold or commits.
 
-    A question of the query track is compiled to SQL, and its shortcut is one of its likely mistakes.
+    A question of the query track is compiled to SQL, and its shortcut is one of its likely mistakes. A study of the
+    analysis track gets its reference program, and its shortcut is that program with one known mistake.
     """
+    if isinstance(task, AnalysisTask):
+        from .analysis.reference_solver import answer_with_program
+
+        return answer_with_program(task, careless=module == "shortcut")
     if isinstance(task, QueryTask):
         from .query.generation.reference_solver import answer_from_spec
 

@@ -41,6 +41,7 @@ function caseView(entry, data, twinData, isTwin) {
     [
       others.length > 0 && el("p", fold(".others", el("b", counted(others.length, decisive.length ? "other finding" : "finding")), () => table(others), !decisive.length)),
       Object.entries(view?.notes ?? {}).map(([title, text]) => el("div.prose", el("b", title, ": "), text)),
+      Object.entries(view?.listings ?? {}).map(([title, text]) => [el("h3", title), el("pre", text)]),
       view?.rationale && [el("h3", "The agent's own account (not graded)"), el("div.prose.rationale", view.rationale)],
     ],
     (steps.length > 0 || !data.gap) && [

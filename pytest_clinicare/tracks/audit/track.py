@@ -13,7 +13,7 @@ from ..._errors import SetupError
 from ...cache import Progress
 from ..api import Environment, Track
 from ..case_view import CaseView
-from ..declarations import METRIC_NAME, CaseInfo, Metric, Option, marker_names
+from ..declarations import GOAL, METRIC_NAME, CaseInfo, Metric, Option, marker_names
 from ..settings import Settings
 from ..transcript import Defect, Grade, RubricItem, Transcript
 from . import answer, attempt_grade, case_file, case_view, grader, hospital_file, judge_rubric, mine_command
@@ -37,15 +37,7 @@ class AuditTrack(Track):
 
     name = "audit"
     grader_version = grader.VERSION
-    options = (
-        Option(
-            "goal",
-            "intent (default): the form of findings comes after commit_verdict. step: it is in the prompt.",
-            default="intent",
-            choices=("intent", "step"),
-        ),
-        Option("hospital", hospital_file.HELP, load=hospital_file.read_hospital),
-    )
+    options = (GOAL, Option("hospital", hospital_file.HELP, load=hospital_file.read_hospital))
     metrics: Sequence[Metric] = METRICS
     declares_all_defects = False
     """Each scenario adds shortcuts of its own."""
