@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
+from .chance import Chance
 from .files import write_table
 from .person import Person
 from .xray_images import draw_film
 from .xray_notes import write_radiology_notes
 from .xray_reports import LABELS, label_row, report_file_text
-from .xray_studies import Film, Study, fast_stream, plan_studies
+from .xray_studies import Film, Study, plan_studies
 
 METADATA_COLUMNS = (
     *("dicom_id", "subject_id", "study_id", "PerformedProcedureStepDescription", "ViewPosition", "Rows", "Columns"),
@@ -31,7 +32,7 @@ def write_xrays(people: Sequence[Person], seed: int, package: Path) -> None:
     labels: dict[str, list[tuple[object, ...]]] = {labeller: [] for labeller in _LABELLER_ERROR_RATES}
     for person, studies in patients:
         subject = person.subject_id
-        dice = fast_stream(seed, "xray files", subject)
+        dice = Chance.named(seed, "xray files", subject)
         split = dice.choices(("train", "validate", "test"), (70, 10, 20))[0]
         for study in sorted(studies, key=lambda one: one.exam.study_id):
             study_id = study.exam.study_id

@@ -122,7 +122,8 @@ def _draw_frontal(canvas: _Canvas, phantom: Phantom, dice: Random) -> None:
     canvas.ellipse(2.6, carina - 1.6, 1.6, 1.7, TISSUE)
     for top in range(-6, int(base) + 7, 3):
         canvas.polygon(_mirrored([(1.7, top), (1.7, top + 2.5)]), SPINE)
-    half_heart = phantom.ratio * half
+    # A shape covers the pixels at both of its ends, so it comes out one pixel larger than it is given.
+    half_heart = phantom.ratio * half - (1 - phantom.ratio) / 2 / canvas.scale
     shift = min(dice.uniform(1.2, 2.2), half - half_heart - 1.8)
     canvas.ellipse(shift, base - 7, half_heart, 5.2, HEART)
     airway = [(0, carina), (2.6, carina + 2.6), (3.6, carina + 1.5), (1.1, carina - 1.3), (1.1, -6)]
@@ -149,7 +150,7 @@ def _draw_lung(canvas: _Canvas, phantom: Phantom, side: int, effusion: float) ->
     if phantom.consolidation_side == side:
         canvas.ellipse(side * (half - 5.2), 0.43 * base, 2.5, 2.0, 0.52)
     if effusion:
-        level = base - effusion
+        level = base - effusion + 1 / canvas.scale
         under = [(x, max(y, level)) for x, y in dome if y > level or effusion > 3.4]
         canvas.polygon(sided([(under[0][0], level), (half, level), (half, base), *reversed(under)]), FLUID)
 

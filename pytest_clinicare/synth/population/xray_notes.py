@@ -8,11 +8,12 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from .chance import Chance
 from .files import write_table
 from .person import Admission, Person
 from .physiology import state_at
 from .xray_reports import PHRASES, VISIBLE, wrap
-from .xray_studies import Study, fast_stream
+from .xray_studies import Study
 
 NOTE_COLUMNS = ("note_id", "subject_id", "hadm_id", "note_type", "note_seq", "charttime", "storetime", "text")
 DETAIL_COLUMNS = ("note_id", "subject_id", "field_name", "field_value", "field_ordinal")
@@ -36,7 +37,7 @@ class _Dictation(NamedTuple):
 
 def write_radiology_notes(patients: Sequence[tuple[Person, list[Study]]], seed: int, folder: Path) -> None:
     """Write radiology.csv.gz and radiology_detail.csv.gz into the folder."""
-    dice = fast_stream(seed, "radiology notes")
+    dice = Chance.named(seed, "radiology notes")
     notes: list[tuple[object, ...]] = []
     details: list[tuple[object, ...]] = []
     for person, studies in patients:

@@ -29,6 +29,12 @@ _LABEL_OF = {
 }
 _JOINABLE = (("effusion", "pneumothorax"), ("edema", "consolidation"), ("consolidation", "effusion"))
 _VALUES = {"present": 1, "absent": 0, "uncertain": -1}
+_CHANCE_OF_ADDENDUM = {
+    "effusion": {"present": 0.045, "absent": 0.035},
+    "edema": {"present": 0.05, "absent": 0.04},
+    "consolidation": {"present": 0.1, "absent": 0.025},
+    "pneumothorax": {"present": 0.45, "absent": 0.02},
+}
 _CHANCE_TO_DENY = {"cardiomegaly": 0.65, "edema": 0.5, "consolidation": 0.6, "effusion": 0.7, "pneumothorax": 0.7}
 
 
@@ -122,9 +128,9 @@ def _plant_addendum(report: Report, said: dict[str, str], dice: Random) -> None:
     if dice.random() < 0.02:
         report.addendum = dice.choice(PHRASES["notices"])
         return
-    for name in dice.sample(("effusion", "edema", "consolidation", "pneumothorax"), 4):
+    for name in dice.sample(list(_CHANCE_OF_ADDENDUM), len(_CHANCE_OF_ADDENDUM)):
         status = said[name]
-        if dice.random() < {"present": 0.3 if name == "pneumothorax" else 0.07, "absent": 0.014}.get(status, 0):
+        if dice.random() < _CHANCE_OF_ADDENDUM[name].get(status, 0):
             said[name] = "absent" if status == "present" else "present"
             report.addendum = dice.choice(PHRASES["addendum"][status]).format(name=PHRASES[name]["name"])
             return
@@ -178,7 +184,8 @@ def _describe_findings(
         sentences.append(template.format(first=PHRASES[first]["name"], second=PHRASES[second]["name"]))
     for name, status in remaining.items():
         kind = status
-        if prior and prior.statuses[name] == "present" and f"{status}_changed" in PHRASES[name] and dice.random() < 0.7:
+        can_compare = prior and prior.statuses[name] == "present" and f"{status}_changed" in PHRASES[name]
+        if can_compare and (status == "absent" or dice.random() < 0.6):
             kind = f"{status}_changed"
         elif (name, status) == ("effusion", "present") and film.right_effusion and film.left_effusion:
             kind = "bilateral"

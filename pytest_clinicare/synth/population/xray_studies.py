@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from random import Random
 
-from .files import random_stream
+from .chance import Chance
 from .person import Exam, Person, State
 from .physiology import state_at
 from .xray_images import Phantom
@@ -34,14 +34,9 @@ class Study:
     report: Report
 
 
-def fast_stream(seed: int, *names: str | int) -> Random:
-    """Return a stream like `random_stream`'s from the standard library, which draws single values faster."""
-    return Random(int(random_stream(seed, *names).integers(2**63)))
-
-
 def plan_studies(person: Person, seed: int) -> list[Study]:
     """Return a patient's studies in the order of time, with the truth of each image and report."""
-    dice = fast_stream(seed, "xray studies", person.subject_id)
+    dice = Chance.named(seed, "xray studies", person.subject_id)
     chest_width = min(32, max(24.5, 0.165 * person.height_cm + dice.gauss(0, 1)))
     lung_height = min(27, max(23, 0.147 * person.height_cm + dice.gauss(0, 0.7)))
     fluid_shares = dice.choices([(1, 0.7), (0.7, 1), (1, 0), (0, 1)], [32, 15, 31, 22])[0]

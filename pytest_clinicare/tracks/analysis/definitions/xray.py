@@ -22,8 +22,8 @@ XRAY_VIEW = (
 )
 XRAY_VIEW_STEPS = "Use ViewPosition, where LL is lateral too. Where it is blank, use ViewCodeSequence_CodeMeaning."
 XRAY_FRONTAL_IMAGE = (
-    f"{XRAY_VIEW} A study's frontal image is its earliest PA or AP image, and of those in the same second the one whose "
-    "dicom_id sorts first. A study with no such image has none."
+    f"{XRAY_VIEW} A study's frontal image is its earliest PA or AP image, and of those in the same second the one "
+    "whose dicom_id sorts first. A study with no such image has none."
 )
 XRAY_PA_IMAGE = (
     f"{XRAY_VIEW} A study's PA image is its earliest image in that projection, and of those in the same second the one "
