@@ -40,7 +40,7 @@ def ending_of(exceeded: str, code: int, stderr: str, limits: ProgramLimits) -> t
     """Return how a program ended, and the sentence that says why if it did not finish."""
     if not exceeded and code == 0:
         return "finished", ""
-    exception = (_EXCEPTION.findall(stderr) or [""])[-1] if code == 1 else ""
+    exception = (_EXCEPTION.findall(stderr[-8000:]) or [""])[-1] if code == 1 else ""
     last_line = exception or stderr.strip().rpartition("\n")[2]
     if not exceeded and _OUT_OF_MEMORY.match(last_line):
         exceeded = "memory"

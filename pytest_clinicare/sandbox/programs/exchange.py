@@ -47,6 +47,7 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "LC_ALL": "C.UTF-8",
     "TZ": "UTC",
+    "USER": "analyst",
     "MPLBACKEND": "Agg",
     # Arrow's own allocator reserves a gigabyte at once, which would count against the limit on memory.
     "ARROW_DEFAULT_MEMORY_POOL": "system",

@@ -26,7 +26,6 @@ from .seccomp import build_filter
 CONTAINER_EXAMPLE = "docker run --rm -i --network none -v {data}:/data:ro IMAGE python"
 _PYTHON = (sys.executable, "-I", "-S")
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
-_MACHINE_FACTS = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
 _CGROUP_LIMITS = ("cpu.max", "memory.max", "cpu.cfs_quota_us", "cpu.cfs_period_us", "memory.limit_in_bytes")
 
 
@@ -103,7 +102,7 @@ class Landlock:
         self._files, self._seccomp = python_files(), build_filter(landlock=True)
         if not self._seccomp:
             raise OSError(f"there is no seccomp filter for {platform.machine()}")
-        facts = dict.fromkeys([*map(Path, _MACHINE_FACTS), *_cgroup_limits()], Access.READ)
+        facts = dict.fromkeys(_cgroup_limits(), Access.READ)
         self._rules = {**self._files.rules, **normalize({**facts, **dict.fromkeys(map(Path, _DEVICES), Access.WRITE)})}
 
     @contextlib.contextmanager

@@ -82,10 +82,12 @@ _ONLY_ON_ITSELF: _Calls = {
     "sched_setaffinity": (203, 122),
     "sched_setattr": (314, 274),
 }
-_SOCKET, _SOCKETPAIR, _CLONE, _IOCTL = (41, 198), (53, 199), (56, 220), (16, 29)
+_SOCKET, _SOCKETPAIR, _CLONE, _IOCTL, _FALLOCATE = (41, 198), (53, 199), (56, 220), (16, 29), (285, 47)
 _AF_UNIX, _SOCK_STREAM, _SOCKET_TYPE, _CLONE_NEWUSER = 1, 1, 0xF, 0x10000000
 _SET_FILE_ATTRIBUTES = (0x40086602, 0x401C5820)
 """FS_IOC_SETFLAGS and FS_IOC_FSSETXATTR."""
+_RESERVE_SPACE = (0x40305828, 0x4030582A, 0x40305839)
+"""FS_IOC_RESVSP, FS_IOC_RESVSP64 and FS_IOC_ZERO_RANGE."""
 
 # From linux/filter.h and linux/seccomp.h.
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
@@ -118,7 +120,9 @@ def build_filter(*, landlock: bool) -> bytes:
             on(call, [_step(_RETURN, _ERRNO)])
         # One of a pair of datagram sockets can send to any named socket.
         on(_SOCKETPAIR, _allow_only(1, _SOCK_STREAM, mask=_SOCKET_TYPE))
-        on(_IOCTL, _refuse_only(1, _SET_FILE_ATTRIBUTES))
+        on(_IOCTL, _refuse_only(1, _SET_FILE_ATTRIBUTES + _RESERVE_SPACE))
+        # Reserving space can fill a disk between two measurements. The C library falls back on writing.
+        on(_FALLOCATE, [_step(_RETURN, _ERRNO | errno.EOPNOTSUPP)])
     else:
         # A network namespace does not cover every family, such as a virtual machine's sockets to its host.
         on(_SOCKET, _allow_only(0, _AF_UNIX))

@@ -4,7 +4,7 @@ The harness never imports the three `supervisor` modules. It sends their code on
 standard library, and little of it, since they start for every program. `exchange.py` describes the messages.
 When standard input closes, because the harness gave up or was killed, the program is killed and its folder removed.
 """
-# ruff: noqa: PTH
+# ruff: noqa: PTH102, PTH103, PTH123, PTH211
 
 from __future__ import annotations
 

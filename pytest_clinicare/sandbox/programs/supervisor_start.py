@@ -1,5 +1,5 @@
 """Starts the program for the supervisor, with its resource limits and without privileges."""
-# ruff: noqa: PTH
+# ruff: noqa: PTH123
 
 from __future__ import annotations
 
@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 _SET_PDEATHSIG, _SET_DUMPABLE, _SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 4, 22, 36, 38
 _CAPABILITY_VERSION_3, _SECCOMP_FILTER = 0x20080522, 2
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF, _PATH_BENEATH = 444, 445, 446, 1
-_READ_FILE_AND_DIR, _REFER, _SCOPE_SOCKETS_AND_SIGNALS = 0b1100, 1 << 13, 0b11
+_READ_FILE, _REFER, _SCOPE_SOCKETS_AND_SIGNALS = 1 << 2, 1 << 13, 0b11
 _SIGINT, _SIGKILL, _SIG_IGN, _SIG_DFL = 2, 9, 1, 0
 _SPARE_TASKS = 2000
+_PROC_FILES = ("cpuinfo", "meminfo", "stat", "self/cgroup", "self/maps", "self/stat", "self/statm", "self/status")
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -91,7 +92,9 @@ def _restrict(job: Job) -> None:
     _call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     _call("capset", struct.pack("=Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
     if (ruleset := job["ruleset"]) is not None:
-        _grant(ruleset, "/proc/self", _READ_FILE_AND_DIR)
+        for path in filter(os.path.exists, (f"/proc/{name}" for name in _PROC_FILES)):
+            # A grant on one of these lasts only while the kernel remembers the file, so the program holds it open.
+            os.set_inheritable(_grant(ruleset, path, _READ_FILE), True)
         _call("syscall", _RESTRICT_SELF, ruleset, 0)
         os.close(ruleset)
         try:
@@ -108,8 +111,10 @@ def _restrict(job: Job) -> None:
         _call("prctl", _SET_SECCOMP, _SECCOMP_FILTER, program, 0, 0)
 
 
-def _grant(ruleset: int, path: str, rights: int) -> None:
-    _call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, os.open(path, os.O_PATH)), 0)
+def _grant(ruleset: int, path: str, rights: int) -> int:
+    target = os.open(path, os.O_PATH)
+    _call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
+    return target
 
 
 def _call(name: str, *arguments: int | bytes) -> int:

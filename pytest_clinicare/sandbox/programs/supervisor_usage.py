@@ -1,6 +1,6 @@
 """Measures the CPU time, memory and disk space of a program's processes for the supervisor, and kills them."""
 # Importing pathlib or contextlib would add to the start of every program.
-# ruff: noqa: PTH, SIM105
+# ruff: noqa: PTH123, PTH208, SIM105
 
 from __future__ import annotations
 
