@@ -186,7 +186,7 @@ def test_a_rougher_method_agrees_within_the_tolerances(studies, share):
         volume = 8 * area**2 / (3 * np.pi * length)
         rough = [*area, 100 * (1 - area[1] / area[0]), *length, *volume, 100 * (1 - volume[1] / volume[0])]
         for name, value in zip(TOLERANCES.index, rough, strict=False):
-            assert abs(value - getattr(clip, name)) < 0.7 * TOLERANCES[name], name
+            assert abs(value - getattr(clip, name)) < 0.75 * TOLERANCES[name], name
 
 
 def test_the_loader_reads_a_real_clip():

@@ -20,6 +20,7 @@ from .person import State
 
 Mode = Literal["cine", "still", "colour"]
 JPEG_QUALITY = 60
+JPEG_OPTIONS: dict[str, dict[str, Any]] = {"RGB": {"keep_rgb": True}, "YBR_FULL_422": {"subsampling": "4:2:2"}}
 TINT = (1.0, 0.86, 0.62)
 
 
@@ -141,7 +142,6 @@ def _dataset(**fields: Any) -> Dataset:
 
 def _encode_frames(clip: Clip, photometric: str, random: Random) -> list[bytes]:
     phantom = Phantom(clip.view, clip.ventricle, clip.screen, random)
-    options = {"RGB": {"keep_rgb": True}, "YBR_FULL_422": {"subsampling": "4:2:2"}}.get(photometric, {})
     encoded = {}
     for index in set(clip.beats.pictures):
         picture = phantom.draw(CONTRACTIONS[index])
@@ -152,7 +152,9 @@ def _encode_frames(clip: Clip, photometric: str, random: Random) -> list[bytes]:
         elif clip.scanner.is_tinted:
             picture = np.dstack([(picture * np.float32(share)).astype(np.uint8) for share in TINT])
         buffer = io.BytesIO()
-        Image.fromarray(picture).save(buffer, "JPEG", quality=JPEG_QUALITY, optimize=True, **options)
+        Image.fromarray(picture).save(
+            buffer, "JPEG", quality=JPEG_QUALITY, optimize=True, **JPEG_OPTIONS.get(photometric, {})
+        )
         encoded[index] = buffer.getvalue()
     return [encoded[index] for index in clip.beats.pictures]
 

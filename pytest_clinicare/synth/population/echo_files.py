@@ -15,7 +15,7 @@ from .person import Exam, Person
 from .physiology import state_at
 
 FOLDER = "mimic-iv-echo"
-SHARE_OF_PATIENTS_WITH_CLIPS = 0.11
+SHARE_OF_PATIENTS_WITH_CLIPS = 0.125
 MEASUREMENT_COLUMNS = (
     "subject_id measurement_id measurement_datetime test_type measurement measurement_description result unit"
 )

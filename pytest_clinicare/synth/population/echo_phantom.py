@@ -159,7 +159,7 @@ class Phantom:
 
 def draw_trace(screen: Screen, beats: Beats) -> np.ndarray:
     """Return the rows of an ECG trace that spans the clip, with a spike at each end-diastole."""
-    trace = np.zeros((TRACE_ROWS, screen.columns), np.uint8)
+    trace: np.ndarray = np.zeros((TRACE_ROWS, screen.columns), np.uint8)
     trace[-3] = 140
     for time in beats.end_diastoles_ms:
         trace[2:-1, round(time / (beats.times_ms[-1] or 1) * (screen.columns - 1))] = 140

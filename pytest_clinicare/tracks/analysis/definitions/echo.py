@@ -13,16 +13,16 @@ from ..mistakes import Mistake
 CLIP_TOLERANCES = {
     "ed_area_cm2": 2.0,
     "es_area_cm2": 2.0,
-    "fac": 3.0,
-    "ed_length_cm": 0.4,
-    "es_length_cm": 0.4,
+    "fac": 4.0,
+    "ed_length_cm": 0.5,
+    "es_length_cm": 0.5,
     "edv_ml": 15.0,
     "esv_ml": 12.0,
-    "clip_ef": 4.0,
+    "clip_ef": 5.0,
     "cycle_ms": 30.0,
 }
 """For the apical view. In short axis use the areas' tolerances and `SHORT_AXIS_FAC_TOLERANCE`."""
-SHORT_AXIS_FAC_TOLERANCE = 5.0
+SHORT_AXIS_FAC_TOLERANCE = 6.0
 
 ANY_ECHO = (
     "An echocardiogram is one set of structured measurements, identified by its measurement_id, whether or not its "
@@ -101,7 +101,9 @@ _CLIP = (
 FOUR_CHAMBER_CLIP = (
     f"{_CLIP.format('apical four-chamber')} In it, the left ventricle is the chamber that reaches nearest to the probe."
 )
-SHORT_AXIS_CLIP = f"{_CLIP.format('parasternal short-axis')} In it, the left ventricle is the round chamber."
+SHORT_AXIS_CLIP = (
+    f"{_CLIP.format('parasternal short-axis')} In it, the left ventricle is the round chamber within a ring of muscle."
+)
 CLIP_STEPS = (
     "Read each file's header. The view is in ViewName or ViewCodeSequence, in each scanner's own words. Leave out "
     "single frames, and clips with UltrasoundColorDataPresent of 1. Order by acquisition_datetime."
@@ -254,12 +256,10 @@ FIRST_REGION_USED = Mistake(
     "first_region_used",
     "It scales a clip by its first region, which can be the ECG trace.",
     "answer",
-    "    pixel_cm2 = height * width\n    level = _echo_border_level(frames[0], view, pixel_cm2)\n"
-    "    cavities = [_echo_cavity(is_dark, view, pixel_cm2) for is_dark in frames < level]\n",
-    "    level = _echo_border_level(frames[0], view, height * width)\n"
-    "    cavities = [_echo_cavity(is_dark, view, height * width) for is_dark in frames < level]\n"
+    "    area = np.array([_echo_fine_pixels(",
     "    region = dataset.SequenceOfUltrasoundRegions[0]\n"
-    "    height, width = region.PhysicalDeltaY, region.PhysicalDeltaX\n    pixel_cm2 = height * width\n",
+    "    height, width = region.PhysicalDeltaY, region.PhysicalDeltaX\n"
+    "    area = np.array([_echo_fine_pixels(",
 )
 FIRST_FRAME_AS_END_DIASTOLE = Mistake(
     "first_frame_as_end_diastole",

@@ -65,12 +65,19 @@ def _echo_cavity(is_dark: np.ndarray, view: str, pixel_cm2: float) -> np.ndarray
     return labels == chambers[0 if view == "four_chamber" else -1]
 
 
-def _echo_border_level(frame: np.ndarray, view: str, pixel_cm2: float) -> float:
-    """Return the brightness halfway between the cavity's blood and the muscle around it."""
+def _echo_levels(frame: np.ndarray, view: str, pixel_cm2: float) -> tuple[float, float]:
+    """Return the brightness of the cavity's blood, and that of the muscle around it."""
     cavity = _echo_cavity(frame < np.percentile(frame, 95) / 2, view, pixel_cm2)
     near = ndimage.binary_dilation(cavity, iterations=2)
     muscle = ndimage.binary_dilation(near, iterations=2) & ~near
-    return float(np.median(frame[cavity]) + np.median(frame[muscle])) / 2
+    return float(np.median(frame[cavity])), float(np.median(frame[muscle]))
+
+
+def _echo_fine_pixels(frame: np.ndarray, cavity: np.ndarray, blood: float, muscle: float) -> float:
+    """Return the cavity's size in pixels, counting each one at its border by its share of blood."""
+    core = ndimage.binary_erosion(cavity)
+    border = ndimage.binary_dilation(cavity) & ~core
+    return float(core.sum() + ((muscle - frame[border]) / (muscle - blood)).sum())
 
 
 def _echo_long_axis(cavity: np.ndarray, height: float, width: float) -> float:
@@ -90,12 +97,11 @@ def _echo_cycle(areas: np.ndarray, times: np.ndarray) -> float:
 def measure_echo_clip(dataset: pydicom.Dataset, view: str) -> dict[str, float]:
     """Return the measures of `ECHO_CLIP_MEASURES`. Lengths, volumes and EF mean something in the apical view alone."""
     frames, times, height, width = load_echo_clip(dataset)
-    pixel_cm2 = height * width
-    level = _echo_border_level(frames[0], view, pixel_cm2)
-    cavities = [_echo_cavity(is_dark, view, pixel_cm2) for is_dark in frames < level]
-    areas = np.array([np.count_nonzero(cavity) for cavity in cavities]) * pixel_cm2
+    blood, muscle = _echo_levels(frames[0], view, height * width)
+    cavities = [_echo_cavity(is_dark, view, height * width) for is_dark in frames < (blood + muscle) / 2]
+    areas = np.array([np.count_nonzero(cavity) for cavity in cavities])
     extremes = [areas.argmax(), areas.argmin()]
-    area = areas[extremes]
+    area = np.array([_echo_fine_pixels(frames[i], cavities[i], blood, muscle) for i in extremes]) * height * width
     length = np.array([_echo_long_axis(cavities[index], height, width) for index in extremes])
     volume = 8 * area**2 / (3 * np.pi * length)
     change, ejected = 100 * (1 - area[1] / area[0]), 100 * (1 - volume[1] / volume[0])
