@@ -131,9 +131,22 @@ def test_ejection_fractions_stay_plausible_and_in_order(changes):
         "3,lvedd,6.1",
         "3,rv,Mild",
     ]
+    late += ["4,lvef,55-60%", "5,lvef,Normal"]
     rows = [f"1,{AT},1,lvef,55,", f"1,{AT},1,lvedd,4.4,", *(f"1,{AFTER},{cells}," for cells in late)]
     new = changes("echo_measurements", "subject_id,measurement_datetime,measurement_id,measurement,result,unit", *rows)
-    assert [row.get("result") for row in new] == [None, None, "65", "70", "45.0", "10", None, "4.4", None]
+    assert [row.get("result") for row in new] == [
+        None,
+        None,
+        "65",
+        "70",
+        "45.0",
+        "10",
+        None,
+        "4.4",
+        None,
+        "30-35%",
+        None,
+    ]
 
 
 def test_only_named_tables_that_exist_and_have_values_are_written(tmp_path):

@@ -75,6 +75,7 @@ def store(tmp_path_factory):
         "admissions": [{"subject_id": each, "hadm_id": each + 10_000_000, "admittime": time} for each in PATIENTS],
         "d_labitems": [{"itemid": 50912, "label": "Creatinine"}, {"itemid": 50971, "label": "Potassium"}],
         "omr": [],
+        "d_items": [{"itemid": 220045, "lownormalvalue": "60", "highnormalvalue": "100.05"}],
         "radiology_notes": [{"note_id": f"{each}-RR-1", "subject_id": each, "text": NOTE} for each in PATIENTS],
     }
     for name, rows in tables.items():
@@ -109,7 +110,7 @@ def written(sources, folder, seed=0):
 
 def test_the_packages_share_out_the_patients_and_keep_their_cells(store, root, tmp_path):
     sources = sources_in(store, root)
-    assert sources.present == {"patients", "admissions", "d_labitems", "radiology", "cxr_reports", *LAYOUTS}
+    assert sources.present == {"patients", "admissions", "d_labitems", "d_items", "radiology", "cxr_reports", *LAYOUTS}
     packages = written(sources, tmp_path)
     first, second = map(patients_of, packages)
     assert (len(first), len(second), first | second) == (5, 4, set(PATIENTS))
@@ -121,6 +122,7 @@ def test_the_packages_share_out_the_patients_and_keep_their_cells(store, root, t
         for key in LAYOUTS:
             assert read_rows(package, key) == [row for row in read_rows(root, key) if int(row["subject_id"]) in own]
         assert len(read_rows(package, "echo_studies")) == len(read_rows(package, "d_labitems")) == 2
+        assert read_text(package / SOURCES["d_items"].path).endswith("\n220045,,,,,,,60,100.05\n")
         admission = read_rows(package, "admissions")[0]
         assert list(admission) == list(TABLES["admissions"].columns)
         assert (admission["admittime"], admission["deathtime"]) == ("2150-03-14 07:00:00", "")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -58,13 +59,17 @@ def alter_echo_results(rows: pa.RecordBatch, late: pa.Array) -> dict[str, pa.Arr
     late_ef = pc.and_(late, is_ef)
     shifts: dict[str, int] = {}
 
-    def shifted(row: dict[str, str]) -> str:
-        if not 0 < (ef := _number(row["result"])) <= 100:
-            return row["result"]
-        shift = shifts.setdefault(row["measurement_id"], -25 if ef >= 45 else 25)
-        return _written_like(row["result"], min(max(ef + shift, 10), 80))
+    def shifted(study: str, number: re.Match[str]) -> str:
+        if not 0 < (ef := float(number[0])) <= 100:
+            return number[0]
+        shift = shifts.setdefault(study, -25 if ef >= 45 else 25)
+        return _written_like(number[0], min(max(ef + shift, 10), 80))
 
-    fractions = [shifted(row) for row in rows.select(["measurement_id", "result"]).filter(late_ef).to_pylist()]
+    # An ejection fraction may be written as 55-60, >55 or 55%.
+    fractions = [
+        re.sub(r"\d+(\.\d+)?", partial(shifted, row["measurement_id"]), row["result"])
+        for row in rows.select(["measurement_id", "result"]).filter(late_ef).to_pylist()
+    ]
     return {"result": pc.replace_with_mask(results, late_ef, pa.array(fractions, pa.string()))}
 
 

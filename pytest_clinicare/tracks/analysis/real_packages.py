@@ -85,12 +85,18 @@ def _store_rows(
     connection: duckdb.DuckDBPyConnection, table: Table, patients: Sequence[int]
 ) -> Iterator[pa.RecordBatch]:
     """Yield the patients' rows as text, or all of a dictionary's. A scan keeps the order in which they are stored."""
-    cells = ", ".join(f'"{column}"::VARCHAR' for column in table.columns)
+    cells = ", ".join(_as_text(column, kind) for column, kind in table.columns.items())
     # With a short list of neighbouring ids, DuckDB skips the blocks that hold none of them.
     groups = (patients[start : start + _PATIENTS_PER_QUERY] for start in range(0, len(patients), _PATIENTS_PER_QUERY))
     for where in ["true"] if table.is_dictionary else (is_among("subject_id", group) for group in groups):
         rows = connection.sql(f"SELECT {cells} FROM {table.name} WHERE {where}")
         yield from rows.to_arrow_reader(512 if table.name in NOTE_TABLES else 32_768)
+
+
+def _as_text(column: str, sql_type: str) -> str:
+    """Return SQL for a cell as MIMIC writes it. A whole number has no decimal point."""
+    text = f'"{column}"::VARCHAR'
+    return rf"regexp_replace({text}, '\.0$', '')" if sql_type == "DOUBLE" else text
 
 
 def _write_folder_table(table: RealTable, path: str, samples: Samples) -> None:
