@@ -25,7 +25,7 @@ def _make_person(chance: Chance, ids: Ids) -> Person:
     start = datetime(2110, 1, 3) + chance.days(0, 88 * 365)
     record = Period(start, start + chance.days(500, 7.8 * 365))
     person = make_baseline(chance, ids.new("subject"), record)
-    if chance.happens_at_odds(2.5 + 0.5 * chronic_risk(person, start)):
+    if chance.happens_at_odds(2.8 + 0.5 * chronic_risk(person, start)):
         _add_admissions(chance, ids, person, record)
     else:
         person.death = _death_at_home(chance, person, start + 30 * DAY, None)
@@ -38,7 +38,7 @@ def _make_person(chance: Chance, ids: Ids) -> Person:
 
 def _add_admissions(chance: Chance, ids: Ids, person: Person, record: Period) -> None:
     """Add admissions until the patient dies or the record ends, and set the time of death."""
-    arrival = chance.between(record.start + 5 * DAY, record.end, 0, 0.55)
+    arrival = chance.between(record.start + 5 * DAY, record.end, 0, 0.45)
     is_planned = chance.happens(0.12)
     while True:
         if is_planned:
@@ -88,9 +88,9 @@ def _next_admission(chance: Chance, person: Person, last: Admission) -> tuple[ti
     """Return the time from a discharge to the next arrival, and whether that admission is planned."""
     risk = chronic_risk(person, last.period.end)
     log_odds = (
-        -2.35
-        + 0.6 * risk
-        + 1.3 * (last.severity - 0.45)
+        -2.5
+        + 0.85 * risk
+        + 1.8 * (last.severity - 0.45)
         + 0.5 * (last.illness == "heart_failure")
         + 0.6 * person.lives_alone
         + 0.13 * min(len(person.admissions) - 1, 5)
@@ -100,5 +100,5 @@ def _next_admission(chance: Chance, person: Person, last: Admission) -> tuple[ti
         return chance.weighted({**early, 30 * DAY + chance.hours(-40, 36): 14}), False
     if chance.happens(0.04):
         return chance.days(3, 32), True
-    wait = chance.expovariate(0.16 * math.exp(0.45 * risk))
+    wait = chance.expovariate(0.31 * math.exp(0.45 * risk + 0.17 * min(len(person.admissions), 8)))
     return 30 * DAY + round(min(wait, 20) * (YEAR / HOUR)) * HOUR + chance.hours(0, 1), chance.happens(0.11)

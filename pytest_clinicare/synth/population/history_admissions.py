@@ -38,7 +38,7 @@ def chronic_risk(person: Person, at: datetime) -> float:
         0.5 * person.frailty
         + 0.022 * (person.age(at) - 70)
         + 0.03 * max(0.0, 55 - person.traits.ejection_fraction.at(at))
-        + 0.008 * (person.traits.qrs_ms - 95)
+        + 0.011 * (person.traits.qrs_ms - 95)
         + 0.25 * person.has("heart_failure", at)
         + 0.4 * person.has("chronic_kidney_disease", at)
         + 0.2 * person.has("atrial_fibrillation", at)
@@ -57,9 +57,9 @@ def make_admission(chance: Chance, ids: Ids, person: Person, arrival: datetime, 
     kind = _kind(chance, severity, is_planned)
     by_ed = kind in ("emergency", "observation") and chance.happens(0.95)
     start = arrival + chance.hours(1.5, 9) if by_ed else arrival
-    needs_icu = kind != "observation" and chance.happens_at_odds(-3.1 + 5.2 * severity + 0.9 * is_planned)
+    needs_icu = kind != "observation" and chance.happens_at_odds(-3.3 + 5.2 * severity + 0.9 * is_planned)
     died = kind != "observation" and chance.happens_at_odds(
-        -5.9 + 3.4 * severity + 1.1 * insult.shock + 0.55 * risk + 1.1 * needs_icu - 0.8 * is_planned
+        -6.25 + 4 * severity + 1.7 * insult.shock + 0.55 * risk + 1.1 * needs_icu - 0.8 * is_planned
     )
     admission = Admission(
         hadm_id=ids.new("admission"),
@@ -82,11 +82,11 @@ def make_admission(chance: Chance, ids: Ids, person: Person, arrival: datetime, 
 def _illness(chance: Chance, person: Person, at: datetime) -> Illness:
     weakness = max(0.0, 55 - person.traits.ejection_fraction.at(at))
     weights: dict[Illness, float] = {
-        "heart_failure": (30 + weakness) * person.has("heart_failure", at),
+        "heart_failure": (36 + weakness) * person.has("heart_failure", at),
         "atrial_fibrillation": 17 * person.has("atrial_fibrillation", at),
         "myocardial_infarction": 18 * person.has("coronary_disease", at),
-        "sepsis": 14,
-        "pneumonia": 12,
+        "sepsis": 12,
+        "pneumonia": 10,
         "copd": 22 * person.has("copd", at),
         "gi_bleed": 6,
         "stroke": 4 + 3 * person.has("atrial_fibrillation", at),
@@ -165,7 +165,7 @@ def _icu_stay(
     end = start + 3 * HOUR + chance.hours_around(17 + 30 * severity, 0.6)
     if invasive or noninvasive:
         end = max(end, max(period.end for period in invasive + noninvasive) + chance.hours(3, 22))
-    if is_fatal and chance.happens(0.2):
+    if is_fatal and chance.happens(0.23):
         end = start + chance.hours(2.5, 23.9)
     elif is_fatal and invasive and chance.happens(0.7):
         end = invasive[-1].end
@@ -190,7 +190,7 @@ def _ventilation(chance: Chance, admission: Admission, start: datetime) -> tuple
     if chance.happens_at_odds(-3 + need + 2 * (admission.illness == "surgery")):
         delay = chance.weighted({0 * HOUR: 25, chance.hours(0.1, 1): 45, chance.hours(1, 5.9): 30})
         invasive.append(_period(start + delay, 2 * HOUR + chance.hours_around(20, 0.75)))
-    elif chance.happens_at_odds(-3.9 + need + 2.6 * insult.congestion + 0.9 * insult.consolidation):
+    elif chance.happens_at_odds(-4.1 + need + 3.1 * insult.congestion + 0.9 * insult.consolidation):
         delay = min(6 * HOUR + chance.hours_around(16, 0.8), 72 * HOUR)
         invasive.append(_period(start + delay, 2 * HOUR + chance.hours_around(22, 0.65)))
         if chance.happens(0.55 if breathless else 0.2):

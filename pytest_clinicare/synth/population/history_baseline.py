@@ -92,7 +92,7 @@ def _traits(chance: Chance, person: Person, record: Period) -> Traits:
     wall = chance.gauss(0.88, 0.09) + 0.12 * has_hypertension + 0.22 * ("aortic_stenosis" in onsets)
     return Traits(
         lv_diameter_cm=clamp(chance.gauss(4.8 if is_male else 4.4, 0.35), 3.6, 5.8),
-        cardiothoracic_ratio=chance.gauss(0.46, 0.034) + 0.006 * decades + 0.02 * has_failure,
+        cardiothoracic_ratio=chance.gauss(0.465, 0.038) + 0.006 * decades + 0.02 * has_failure,
         qrs_ms=clamp(chance.gauss(90 if is_male else 85, 8), 70, 112) + has_bundle_block * chance.uniform(32, 54),
         wall_thickness_cm=max(0.6, wall + 0.08 * has_failure),
         heart_rate=chance.gauss(70, 8.5),
@@ -118,7 +118,7 @@ def _add_arrhythmia(chance: Chance, person: Person, record: Period) -> None:
     log_odds = -1.15 + 0.04 * (person.age(record.start) - 68) + 0.025 * weakness + 0.012 * (person.traits.pr_ms - 160)
     if not chance.happens_at_odds(log_odds + 0.5 * ("heart_failure" in person.onsets)):
         return
-    at = person.onsets["atrial_fibrillation"] = _onset(chance, record, 0.6)
+    at = person.onsets["atrial_fibrillation"] = _onset(chance, record, 0.68)
     permanent_from = at + chance.weighted({0 * DAY: 50, chance.days(200, 1500): 20, 100 * YEAR: 30})
     while at < min(permanent_from, record.end):
         episode = Period(at, at + chance.days(2, 50))

@@ -37,13 +37,16 @@ def make_drug_courses(chance: Chance, person: Person, admission: Admission) -> l
     return sorted(courses, key=lambda course: course.ordered)
 
 
+def anticoagulant_of(person: Person) -> Drug:
+    """Return the oral anticoagulant that the patient gets when one is needed. It is the same in every admission."""
+    return "warfarin" if person.subject_id % 3 == 0 else "apixaban"
+
+
 def _probabilities(person: Person, admission: Admission) -> dict[Drug, float]:
     illness, at = admission.illness, admission.period.start
     in_icu = bool(admission.icu_stays)
     has_fibrillation, has_failure = person.has("atrial_fibrillation", at), person.has("heart_failure", at)
     can_anticoagulate = illness != "gi_bleed"
-    takes_warfarin = person.subject_id % 3 == 0
-    anticoagulant: Drug = "warfarin" if takes_warfarin else "apixaban"
     return {
         "amiodarone": 0.5 if illness == "atrial_fibrillation" else 0.015 + 0.15 * has_fibrillation + 0.04 * in_icu,
         "haloperidol": 0.035 + 0.11 * in_icu,
@@ -54,7 +57,7 @@ def _probabilities(person: Person, admission: Admission) -> dict[Drug, float]:
         "furosemide": 0.96 if illness == "heart_failure" else 0.05 + 0.35 * has_failure,
         "metoprolol": 0.55 if has_fibrillation or has_failure or person.has("coronary_disease", at) else 0.08,
         "lisinopril": 0.3 * (has_failure or person.has("hypertension", at)) * (admission.kidney_injury < 1.3),
-        anticoagulant: 0.65 * has_fibrillation * can_anticoagulate,
+        anticoagulant_of(person): 0.65 * has_fibrillation * can_anticoagulate,
         "heparin": 0.9 if illness == "myocardial_infarction" else 0.25 * can_anticoagulate * (not has_fibrillation),
         "vancomycin": {"sepsis": 0.8, "pneumonia": 0.3}.get(illness, 0.02),
     }

@@ -80,8 +80,8 @@ def _plan_clinic(chance: Chance, person: Person, record: Period, times: _Times) 
             continue
         person.clinic_visits.append(visit)
         is_cardiology = sees_cardiologist and number < count
-        has_echo = chance.happens(0.76 if is_cardiology else 0.05 if person.admissions else 0.2)
-        if chance.happens(0.5 if is_cardiology else 0.35 if has_echo else 0.025):
+        has_echo = chance.happens(0.8 if is_cardiology else 0.07 if person.admissions else 0.2)
+        if chance.happens(0.72 if is_cardiology else 0.5 if has_echo else 0.04):
             times.ecgs.append(visit + chance.hours(0.1, 0.7))
         if has_echo:
             wait = chance.weighted(
@@ -89,7 +89,7 @@ def _plan_clinic(chance: Chance, person: Person, record: Period, times: _Times) 
             )
             echo = chance.time_of_day(visit + wait * DAY, 8, 17) + _seconds(chance)
             times.echos += [echo] * is_at_home(echo)
-        if chance.happens(0.23 if has_echo else 0.015):
+        if chance.happens(0.26 if has_echo else 0.015):
             near = echo if has_echo and chance.happens(0.7) else visit
             xray = chance.time_of_day(near + chance.choice((0, 0, 0, -1, 1, -2, 3, -6)) * DAY, 8, 17) + _seconds(chance)
             times.xrays += [xray] * is_at_home(xray)
@@ -98,10 +98,10 @@ def _plan_clinic(chance: Chance, person: Person, record: Period, times: _Times) 
 
 def _plan_admission(chance: Chance, admission: Admission, intensity: float, times: _Times) -> None:
     arrival, start, end = admission.arrival, admission.period.start, admission.period.end
-    is_cardiac = admission.illness in _CARDIAC
-    has_echo = chance.happens((0.3 if is_cardiac else 0.12) * intensity + 0.2 * bool(admission.icu_stays))
+    is_cardiac, in_icu = admission.illness in _CARDIAC, bool(admission.icu_stays)
+    has_echo = chance.happens((0.3 if is_cardiac else 0.12) * intensity + 0.75 * in_icu * admission.severity**1.5)
     if has_echo:
-        echo = start + chance.hours_around(26, 0.9)
+        echo = start + chance.hours_around(22, 0.9)
         if not 7 <= echo.hour < 19 and chance.happens(0.8):
             echo = chance.time_of_day(echo + 5 * HOUR, 8, 17)
         times.echos.append(echo + _seconds(chance))
@@ -115,7 +115,7 @@ def _plan_admission(chance: Chance, admission: Admission, intensity: float, time
         gap = chance.hours(0.1, 0.4)
         times.xrays[-1] = xray
         times.ecgs += [xray - gap, xray + gap]
-    elif chance.happens((0.1 if is_cardiac else 0.04) * intensity + 0.22 * has_echo + 0.3 * has_xray):
+    elif chance.happens((0.1 if is_cardiac else 0.04) * intensity + 0.3 * has_echo + 0.3 * has_xray):
         times.ecgs.append(chance.weighted({arrival + chance.hours(0.05, 1.5): 94, start: 3, arrival: 3}))
     if chance.happens(0.025 * intensity):
         times.ecgs.append(chance.between(start, end))
@@ -126,14 +126,14 @@ def _plan_admission(chance: Chance, admission: Admission, intensity: float, time
 def _plan_icu(chance: Chance, admission: Admission, times: _Times) -> None:
     for stay in admission.icu_stays:
         start = stay.period.start
-        if chance.happens(0.42):
+        if chance.happens(0.5):
             times.xrays.append(start + chance.hours(0.2, 5.5) + _seconds(chance))
             if chance.happens(0.25):
                 times.ecgs.append(start + chance.hours(0.1, 8))
         elif chance.happens(0.1):
             times.xrays.append(start + chance.hours(6, 30) + _seconds(chance))
         for period in stay.invasive_ventilation:
-            if not chance.happens(0.58):
+            if not chance.happens(0.62):
                 continue
             if chance.happens(0.8):
                 times.xrays.append(period.start - chance.hours_around(2.5, 0.8) + _seconds(chance))
@@ -144,7 +144,7 @@ def _plan_icu(chance: Chance, admission: Admission, times: _Times) -> None:
 
 def _plan_qt_checks(chance: Chance, admission: Admission, intensity: float, times: _Times) -> None:
     course = next((each for each in admission.drugs if each.drug in QT_DRUGS), None)
-    if course is None or not chance.happens(0.19 * intensity * (1 if course.doses else 0.5)):
+    if course is None or not chance.happens(0.25 * intensity * (1 if course.doses else 0.5)):
         return
     first = course.doses[0] if course.doses else course.ordered + HOUR
     if chance.happens(0.35):

@@ -73,7 +73,7 @@ def state_at(person: Person, at: datetime) -> State:
         ejection_fraction=ejection_fraction,
         lv_diameter_cm=usual.lv_diameter_cm + 0.045 * weakness,
         wall_thickness_cm=usual.wall_thickness_cm,
-        cardiothoracic_ratio=clamp(usual.cardiothoracic_ratio + 0.0026 * weakness + 0.025 * congestion, 0.36, 0.7),
+        cardiothoracic_ratio=clamp(usual.cardiothoracic_ratio + 0.0019 * weakness + 0.025 * congestion, 0.36, 0.7),
         rhythm=rhythm,
         heart_rate=clamp(heart_rate, 42, 165),
         pr_ms=usual.pr_ms + 0.3 * weakness - 10 * severity + 4 * slow,
