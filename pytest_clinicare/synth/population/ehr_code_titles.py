@@ -30,8 +30,6 @@ unspecified
 disease
 40491 9 Hypertensive heart and chronic kidney disease, unspecified, with heart failure and with chronic kidney \
 disease stage I through stage IV, or unspecified
-40493 9 Hypertensive heart and chronic kidney disease, unspecified, with heart failure and chronic kidney disease \
-stage V or end stage renal disease
 41041 9 Acute myocardial infarction of other inferior wall, initial episode of care
 41071 9 Subendocardial infarction, initial episode of care
 412 9 Old myocardial infarction
@@ -114,8 +112,6 @@ I129 10 Hypertensive chronic kidney disease with stage 1 through stage 4 chronic
 chronic kidney disease
 I130 10 Hypertensive heart and chronic kidney disease with heart failure and stage 1 through stage 4 chronic kidney \
 disease, or unspecified chronic kidney disease
-I132 10 Hypertensive heart and chronic kidney disease with heart failure and with stage 5 chronic kidney disease, \
-or end stage renal disease
 I2119 10 ST elevation (STEMI) myocardial infarction involving other coronary artery of inferior wall
 I214 10 Non-ST elevation (NSTEMI) myocardial infarction
 I2510 10 Atherosclerotic heart disease of native coronary artery without angina pectoris

@@ -87,10 +87,10 @@ def _heart_and_kidney_codes(chart: Chart, admission: Admission, version: int) ->
     is_end_stage = person.has("end_stage_kidney_disease", at)
     has_kidney_disease = is_end_stage or (person.has("chronic_kidney_disease", at) and chart.chance(0.75))
     has_hypertension = person.has("hypertension", at) and chart.chance(0.9)
-    is_combined = has_failure and has_hypertension and chart.chance(0.85 if version == 10 else 0.3)
+    is_combined = has_failure and has_hypertension and not is_end_stage and chart.chance(0.85 if version == 10 else 0.6)
     codes = []
     if is_combined:
-        codes.append("40493 I132" if is_end_stage else "40491 I130" if has_kidney_disease else "40291 I110")
+        codes.append("40491 I130" if has_kidney_disease else "40291 I110")
     if has_failure and not (is_combined and chart.chance(0.25)):
         if chart.chance(0.25):
             codes.append("4280 I509")
@@ -109,7 +109,7 @@ def _heart_and_kidney_codes(chart: Chart, admission: Admission, version: int) ->
 
 
 def _chronic_codes(chart: Chart, admission: Admission, tumor: str) -> list[str]:
-    conditions = _CONDITIONS | {"cancer": (0.85, {tumor: 1})}
+    conditions: dict[Condition, tuple[float, Codes]] = {**_CONDITIONS, "cancer": (0.85, {tumor: 1})}
     codes = [
         chart.pick(choices)
         for condition, (share, choices) in conditions.items()
@@ -129,7 +129,7 @@ def _acute_codes(chart: Chart, admission: Admission) -> list[str]:
         "78552 R6521": (is_septic and is_in_shock, 0.9),
         "99592 R6520": (is_septic and not is_in_shock and admission.severity > 0.5, 0.7),
         "42732 I4892": (state.rhythm == "flutter", 0.8),
-        "2767 E875": (state.potassium > 5.3, 0.6),
+        "2767 E875": (state.potassium > 4.9, 0.7),
         "2761 E871": (state.sodium < 133, 0.5),
         "2762 E872": (state.bicarbonate < 19, 0.5),
         "27651 E860": (admission.kidney_injury > 1.2, 0.15),

@@ -100,7 +100,9 @@ class _Support:
             return "units/min", 1 / 60
         if infusion is _NOREPINEPHRINE and self.chart.chance(0.08):
             return "mg/kg/min", 0.001
-        if infusion in (_NOREPINEPHRINE, _PHENYLEPHRINE) and self.chart.chance(0.1):
+        if infusion in (_NOREPINEPHRINE, _PHENYLEPHRINE) and self.chart.chance(
+            0.4 if infusion is _PHENYLEPHRINE else 0.12
+        ):
             return "mcg/min", self.weight
         return infusion.unit, 1
 

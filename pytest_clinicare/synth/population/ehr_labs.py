@@ -169,7 +169,7 @@ def _result(chart: Chart, test: _Test, state: State) -> tuple[str | None, float 
     if test is _TROPONIN or test is _NT_PROBNP:
         comment = choice(_STANDING_COMMENTS[test])
         if chart.chance(0.02):
-            return None, None, f"QNS.  {comment}"
+            return None, None, f"QNS.  {_STANDING_COMMENTS[test][0]}"
         if test is _TROPONIN and number < 0.01:
             return chart.pick(
                 {

@@ -59,7 +59,7 @@ def read_vitals(*vitals: str) -> pd.DataFrame:
     is_fahrenheit = (readings["vital"] == "temperature") & (number > 60)
     readings["value"] = number.mask(is_fahrenheit, ((number - 32) / 1.8).round(2))
     low, high = (readings["vital"].map({name: VITAL_RANGES[name][side] for name in vitals}) for side in (0, 1))
-    readings = readings[readings["value"].between(low, high)]
+    readings = readings[readings["value"].between(low.astype(float), high.astype(float))]
     readings = _icu_during_stay(readings)
     return readings[["subject_id", "stay_id", "vital", "charttime", "available", "value"]]
 
