@@ -79,7 +79,7 @@ def _death_at_home(chance: Chance, person: Person, since: datetime, last: Admiss
         if chance.happens_at_odds(-3.9 + risk):
             return since + chance.days(1.5, 31)
         if chance.happens_at_odds(-2.5 + risk):
-            return since + (31 + round(345 * chance.random() ** 1.4)) * DAY + chance.hours(0, 24)
+            return since + (31 + round(345 * math.pow(chance.random(), 1.4))) * DAY + chance.hours(0, 24)
     years = chance.expovariate(0.04 * math.exp(0.8 * risk))
     return since + chance.days(20, 21) + round(years * 365) * DAY if years < 8 else None
 
