@@ -29,9 +29,9 @@ _CHEST_WAVES: dict[Conduction, list[list[float]]] = {
         [0.06, 0.34, 0.36, 0.3, 0.24, 0.18],
     ],
     "left_block": [
-        [0.08, 0.14, 0.12, 0.08, 0.1, 0.1],
-        [-1.2, -1.6, -1.2, -0.4, 0.7, 0.9],
-        [-0.9, -1.2, -1.0, -0.5, 0.55, 0.75],
+        [-0.3, -0.35, -0.2, 0.1, 0.25, 0.25],
+        [-1.5, -1.8, -0.8, -0.2, 0.95, 0.5],
+        [-0.45, -0.8, -1.3, -0.7, 0.3, 1.0],
         [0.3, 0.4, 0.34, 0.16, -0.16, -0.22],
     ],
     "right_block": [
@@ -74,6 +74,8 @@ class Tracing:
     """Of the P wave, the QRS complex and the T wave, in degrees."""
     waves: np.ndarray
     """In mV. The rows are P, early, middle and late QRS, ST, T and ectopic QRS. The columns are I, II and V1 to V6."""
+    voltage: float
+    """How large the waves are, as a multiple of the usual."""
     infarct: str | None
     arms_reversed: bool
     lead_fault: tuple[str, LeadFault] | None
@@ -123,6 +125,8 @@ def _plan_tracing(exam: Exam, state: State, traits: _Traits, rng: np.random.Gene
     t_axis = qrs_axis + rng.normal(165, 12) if is_discordant else 30 + 0.3 * qrs_axis + rng.normal(0, 14)
     axes = (rng.normal(52, 12), qrs_axis, t_axis)
     st, infarct = _st_levels(exam, state, traits, rng)
+    voltage = traits.voltage * state.wall_thickness_cm**1.4 * (1 - 0.25 * state.effusion) * rng.normal(1, 0.04)
+    voltage = _clip(voltage, 0.36, 2.1)
     return Tracing(
         exam=exam,
         rhythm=state.rhythm,
@@ -132,7 +136,8 @@ def _plan_tracing(exam: Exam, state: State, traits: _Traits, rng: np.random.Gene
         qrs_ms=qrs,
         qt_ms=qt,
         axes=axes,
-        waves=_wave_sizes(state, traits, conduction, axes, st, rng),
+        waves=_wave_sizes(voltage, traits, conduction, axes, st, rng),
+        voltage=voltage,
         infarct=infarct,
         arms_reversed=conduction == "normal" and -40 < qrs_axis < 35 and rng.random() < 0.06,
         lead_fault=_lead_fault(rng),
@@ -189,7 +194,7 @@ def _st_levels(exam: Exam, state: State, traits: _Traits, rng: np.random.Generat
 
 
 def _wave_sizes(
-    state: State,
+    voltage: float,
     traits: _Traits,
     conduction: Conduction,
     axes: tuple[float, float, float],
@@ -205,15 +210,14 @@ def _wave_sizes(
             [*_limb_leads(0.13, p_axis), 0.06, 0.06, 0.06, 0.06, 0.06, 0.05],
             [*_limb_leads(0.08, qrs_axis + (180 if conduction in late else 0)), *early],
             [*_limb_leads(1.0, qrs_axis), *middle],
-            [*_limb_leads(*late.get(conduction, (0.65, qrs_axis))), *last],
+            [*_limb_leads(*late.get(conduction, (0.65, qrs_axis - 35))), *last],
             st,
             [*_limb_leads(0.24, t_axis), *t_wave],
             [*_limb_leads(1.5, qrs_axis + rng.uniform(130, 200)), 1.7, 1.9, 1.5, 0.7, -0.9, -1.2],
         ]
     )
-    voltage = traits.voltage * state.wall_thickness_cm**1.4 * (1 - 0.25 * state.effusion) * rng.normal(1, 0.04)
-    waves[[1, 2, 3, 5, 6]] *= _clip(voltage, 0.36, 2.1)
-    waves[0] *= _clip(voltage, 0.6, 1.1)
+    waves[[1, 2, 3, 5, 6]] *= voltage
+    waves[0] *= min(voltage, 1)
     waves[[1, 2, 3, 5], 2:] *= traits.lead_scales * rng.normal(1, 0.04, 6)
     return waves
 

@@ -45,7 +45,7 @@ def draw(tracing: Tracing, noise: np.ndarray, rng: np.random.Generator) -> np.nd
     shapes = np.zeros((12, SAMPLES + 500), np.float32)
     _draw_beats(tracing, shapes)
     shapes = shapes[:, :SAMPLES]
-    shapes[8] = (1 - shapes[8].clip(0, 1)) * _atrial_activity(tracing, rng)
+    shapes[8] = (1 - shapes[8].clip(0, 1)) * _atrial_activity(tracing, rng) * min(tracing.voltage, 1)
     shapes[9] = np.sin(rng.uniform(0.9, 1.9) * _SECONDS + rng.uniform(0, 6.3))
     shapes[10] = np.sin(rng.uniform(0.3, 0.7) * _SECONDS + rng.uniform(0, 6.3))
     shapes[11] = 1

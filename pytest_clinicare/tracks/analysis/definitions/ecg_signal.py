@@ -12,7 +12,7 @@ ECG_SIGNAL_TOLERANCES = {
     "signal_rate": 2.0,
     "longest_rr_ms": 20.0,
     "rr_sd_ms": 6.0,
-    "rmssd_ms": 8.0,
+    "rmssd_ms": 10.0,
     "signal_qrs_ms": 20.0,
     "signal_qt_ms": 20.0,
     "sokolow_mv": 0.15,

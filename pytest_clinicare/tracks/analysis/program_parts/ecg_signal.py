@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from pathlib import Path
 
@@ -20,7 +21,7 @@ ECG_SIGNAL_COLUMNS = {
     "arms_reversed": "bool",
 }
 # An average beat holds this many samples before and after the tallest deflection of its complex.
-ECG_BEFORE, ECG_AFTER = 100, 340
+ECG_BEFORE, ECG_AFTER = 120, 340
 
 
 def read_ecg_signal(record: Path) -> np.ndarray:
@@ -102,9 +103,9 @@ def ecg_align_beats(signal: np.ndarray, beats: np.ndarray) -> tuple[np.ndarray, 
     flat = flat / np.linalg.norm(flat, axis=1, keepdims=True)
     likeness = flat @ flat.T
     typical = likeness.sum(axis=1).argmax()
-    model = complexes[typical, :, 20:80]
-    windows = np.lib.stride_tricks.sliding_window_view(complexes, 60, axis=2)
-    shifts = np.einsum("blsw,lw->bs", windows, model).argmax(axis=1) - 20
+    slopes = complexes[:, :, 4:] - complexes[:, :, :-4]
+    windows = np.lib.stride_tricks.sliding_window_view(slopes, 72, axis=2)
+    shifts = np.einsum("blsw,lw->bs", windows, slopes[typical, :, 12:84]).argmax(axis=1) - 12
     is_ectopic = likeness[typical] < 0.5
     tallest = (complexes[typical] ** 2).sum(axis=0).argmax() - 50
     return beats + np.where(is_ectopic, 0, shifts + tallest), is_ectopic
@@ -133,17 +134,18 @@ def ecg_measure_beat(beat: np.ndarray, is_usable: np.ndarray, rr: int) -> dict[s
 
 def ecg_qrs_limits(beat: np.ndarray) -> tuple[int, int]:
     """Return the first sample of the QRS complex and the first after it. Around it, the leads rest for 24 ms."""
-    speed = np.linalg.norm(np.diff(beat, axis=1), axis=0)
-    is_moving = speed > max(0.02, 0.05 * speed[ECG_BEFORE - 40 : ECG_BEFORE + 40].max())
+    speed = np.linalg.norm(beat[:, 3:] - beat[:, :-3], axis=0) / 3
+    is_moving = speed > max(0.016, 0.05 * speed[ECG_BEFORE - 40 : ECG_BEFORE + 40].max())
     rests = np.flatnonzero(np.convolve(is_moving, np.ones(12), mode="valid") == 0)
-    return int(rests[rests < ECG_BEFORE - 14].max()) + 13, int(rests[rests > ECG_BEFORE].min()) + 1
+    before, after = rests[rests < ECG_BEFORE - 14].max(initial=0), rests[rests > ECG_BEFORE].min(initial=2 * ECG_BEFORE)
+    return int(before) + 14, int(after) + 1
 
 
 def ecg_t_end(beat: np.ndarray, first: int, last: int) -> float:
     """Return where the tangent to the T wave's steepest fall meets the baseline, in the size of all leads together."""
     if last - first < 30:
-        return np.nan
+        return math.nan
     size = np.linalg.norm(beat[:, first:last], axis=0)
     falls = (size[:-10] - size[10:]) / 10
     steepest = falls.argmax()
-    return float(first + steepest + 5 + size[steepest + 5] / falls[steepest]) if falls[steepest] > 0 else np.nan
+    return float(first + steepest + 5 + size[steepest + 5] / falls[steepest]) if falls[steepest] > 0 else math.nan
