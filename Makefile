@@ -45,6 +45,7 @@ bench: $(BIN)/.installed
 	$(BIN)/python benchmarks/gate.py
 	$(BIN)/python benchmarks/report.py
 	$(BIN)/python benchmarks/questions.py
+	$(BIN)/python benchmarks/analysis.py $(PEER)
 	$(BIN)/python benchmarks/importing.py $(CLINICARE_TEST_MIMIC)
 
 # Needs llama.cpp's llama-server, on PATH or in CLINICARE_TEST_LLAMA_SERVER.

@@ -34,7 +34,17 @@ LIBRARIES = (
     *("pyarrow.dataset", "markdown_it", "pydantic_monty"),
 )
 # pytest must collect the first itself. The others are scripts, or need an SDK, which few sessions use.
-NOT_PRELOADED = ("plugin.bundled_suite", "__main__", "agents", "cases", "mcp", "sandbox.confined_launcher")
+NOT_PRELOADED = (
+    "plugin.bundled_suite",
+    "__main__",
+    "agents",
+    "cases",
+    "mcp",
+    "sandbox.confined_launcher",
+    "sandbox.programs",
+    "synth.population",
+    "tracks.analysis",
+)
 # These stop libraries from starting threads on import, which would make forking unsafe.
 NO_THREADS = {"OPENBLAS_NUM_THREADS": "1", "JE_ARROW_MALLOC_CONF": "background_thread:false"}
 

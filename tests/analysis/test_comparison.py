@@ -35,7 +35,7 @@ GOLD = {
 
 
 def failed(**files):
-    given = GOLD | {name.replace("_", "."): text and text.encode() for name, text in files.items()}
+    given = GOLD | {name.replace("_", "."): None if text is None else text.encode() for name, text in files.items()}
     return {
         each.check for each in compare(OUTPUTS, GOLD, {name: data for name, data in given.items() if data is not None})
     }

@@ -18,6 +18,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_READERS = {"read_table", "ehr_read_items"}
+"""The functions of `program_parts` whose result depends only on their arguments and the package."""
 _FAILURE = "failure.json"
 _Tables = dict[object, Any]
 
@@ -64,7 +66,7 @@ def _run(source: str, tables: _Tables) -> None:
     module = sys.modules["analysis"] = types.ModuleType("analysis")
     try:
         exec(compile(source, "analysis.py", "exec"), vars(module))
-        vars(module)["read_table"] = _remembering(module.read_table, tables)
+        vars(module).update({name: _remembering(vars(module)[name], tables) for name in _READERS & vars(module).keys()})
         module.main()
     except Exception as error:
         Path(_FAILURE).write_text(json.dumps([type(error).__name__, traceback.format_exc()]))

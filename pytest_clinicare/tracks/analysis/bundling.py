@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 import functools
+import inspect
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,12 +25,23 @@ class _Statement(NamedTuple):
 
 def bundle(named: NamedStudy, mistake: Mistake | None = None) -> str:
     """Return a script that stands alone and runs the study, with the mistake if one is given."""
-    script = _script(named.family, repr(named.study.design))
+    script = _script(named.family, _as_source(named.study.design))
     if mistake is None:
         return script
     if (count := script.count(mistake.old)) != 1:
         raise ValueError(f"The text that {mistake.id} replaces occurs {count} times in the program of {named.id}.")
     return script.replace(mistake.old, mistake.new)
+
+
+def _as_source(value: object) -> str:
+    if inspect.isfunction(value):
+        return value.__name__
+    if dataclasses.is_dataclass(value):
+        fields = (f"{field.name}={_as_source(getattr(value, field.name))}" for field in dataclasses.fields(value))
+        return f"{type(value).__name__}({', '.join(fields)})"
+    if isinstance(value, tuple):
+        return f"({''.join(f'{_as_source(each)}, ' for each in value).rstrip()})"
+    return f'float("{value}")' if isinstance(value, float) and math.isinf(value) else repr(value)
 
 
 @functools.cache

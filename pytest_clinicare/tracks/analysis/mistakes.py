@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .outputs import Check
 
@@ -18,3 +18,7 @@ class Mistake:
     old: str
     """Text that occurs once in the bundled reference program."""
     new: str
+
+    def failing(self, check: Check) -> Mistake:
+        """Return this mistake for a study in which it fails another check."""
+        return replace(self, check=check)

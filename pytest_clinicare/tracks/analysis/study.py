@@ -38,7 +38,7 @@ class Study:
     """The tables, the joins and their order, which only the goal `step` gives."""
     outputs: Outputs
     design: object
-    """The argument of the family's `analyse`: a frozen dataclass whose repr is Python source."""
+    """The argument of the family's `analyse`: a dataclass of literals, tuples, functions and such dataclasses."""
     sources: Sequence[str]
     """The keys of `SOURCES` that the reference program reads."""
     mistakes: Sequence[Mistake]
