@@ -90,7 +90,9 @@ def ecg_find_beats(signal: np.ndarray) -> np.ndarray:
     threshold = 0.4 * energy.max()
     beats = []
     while energy[peak := int(energy.argmax())] > threshold:
-        beats.append(peak + 4)
+        # A wide complex can peak at either of its ends, so its center of weight is taken.
+        near = np.arange(max(peak - 75, 0), min(peak + 75, len(speed)))
+        beats.append(round(float(near @ speed[near] ** 2 / (speed[near] @ speed[near]))) + 4)
         energy[max(peak - 110, 0) : peak + 110] = 0
     return np.sort(beats)
 
