@@ -11,11 +11,13 @@ import functools
 import hashlib
 import os
 import re
+import secrets
 import shutil
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import filelock
@@ -126,6 +128,28 @@ def add_files(folder: Path, names: Iterable[str], write: Callable[[list[str]], N
         raise _unwritable(error) from error
     _trim(folder.parent.parent, limit)
     return True
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Yield a private folder that is deleted afterwards. It is in the cache, unless that is read-only.
+
+    There, it can hold hard links to entries, and no command can read it. If its process is killed, a trim deletes it.
+    """
+    section = cache_folder() / "populations"
+    if not os.access(section, os.W_OK):
+        with tempfile.TemporaryDirectory(prefix="clinicare-") as name:
+            yield Path(name)
+        return
+    entry = section / f"scratch-seed0-{secrets.token_hex(8)}"
+    lock, folder = Path(f"{entry}.lock"), Path(f"{entry}.partial")
+    with filelock.FileLock(lock):
+        folder.mkdir(0o700)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            lock.unlink(missing_ok=True)
 
 
 def _unwritable(error: OSError) -> SetupError:

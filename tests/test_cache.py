@@ -124,3 +124,12 @@ def test_every_entry_of_both_tracks_can_be_deleted(shared_tmp):
     held = [path for path in cache._held if path.is_relative_to(shared_tmp / "cache")]
     assert {path.parent.name for path in held} == {"cohorts", "populations", "questions"}
     assert [path for path in held if not cache._OWN_NAME.fullmatch(path.name)] == []
+
+
+def test_a_scratch_folder_outlives_a_trim_and_one_that_was_abandoned_does_not(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLINICARE_CACHE", str(tmp_path))
+    (abandoned := tmp_path / "populations" / f"scratch-seed0-{'0' * 16}.partial").mkdir(parents=True)
+    with cache.scratch_folder() as folder:
+        cache.ensure(tmp_path / "questions" / f"seed0-{'1' * 16}", lambda draft: None)
+        assert (folder.parent, folder.stat().st_mode & 0o777, abandoned.exists()) == (abandoned.parent, 0o700, False)
+    assert list(folder.parent.iterdir()) == []

@@ -17,7 +17,17 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 
 
 @pytest.mark.parametrize(
-    "page", ["agents.md", "gates.md", "hospital.md", "own-grading.md", "query.md", "tracks.md", "writing-scenarios.md"]
+    "page",
+    [
+        "agents.md",
+        "analysis.md",
+        "gates.md",
+        "hospital.md",
+        "own-grading.md",
+        "query.md",
+        "tracks.md",
+        "writing-scenarios.md",
+    ],
 )
 def test_the_example(pytester, page):
     text = (ROOT / "docs" / page).read_text()

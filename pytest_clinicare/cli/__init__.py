@@ -43,7 +43,12 @@ def _run(argv: Sequence[str] | None) -> int:
             for module in (data, cases, report, merge, compare, regrade, judge, manual_session, serve):
                 module.add_to(commands)
         bridge.add_to(commands)
-        args = root.parse_args(argv, argparse.Namespace(cleanup=cleanup))
+        args, rest = root.parse_known_args(argv, argparse.Namespace(cleanup=cleanup))
+        if "tool" in args and not any(word.startswith("-") for word in rest):
+            # argparse fills optional positionals only up to the first option, as in `call CASE --track NAME TOOL`.
+            args.tool, *args.arguments = [*filter(None, [args.tool]), *args.arguments, *rest] or [None]
+        elif rest:
+            root.error(f"unrecognized arguments: {' '.join(rest)}")
         return int(args.run(args) or 0)
 
 

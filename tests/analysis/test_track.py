@@ -43,8 +43,22 @@ def test_the_reference_passes_its_gates(run, mode):
 
 
 def test_baseline_resume_regrade_and_reports(run, pytester, capsys):
-    good = run("--clinicare-agent=reference", "-k", "01", select=TWO)
-    good = run("--clinicare-agent=reference", "--clinicare-concurrency=2", select=TWO, resume=good)
+    pytester.makepyfile(
+        myagent="""
+import os
+from pytest_clinicare import InfraError, apply_rule
+
+def agent(task, sandbox):
+    if task.id.endswith("02") and os.path.exists("outage"):
+        raise InfraError("The provider is down.")
+    return apply_rule(task, sandbox)
+"""
+    )
+    (pytester.path / "outage").touch()
+    good = run("--clinicare-agent=myagent", select=TWO)
+    assert (good.code, good.statuses) == (2, ["graded", "infra_error"]), good.out
+    (pytester.path / "outage").unlink()
+    good = run("--clinicare-agent=myagent", "--clinicare-concurrency=2", select=TWO, resume=good)
     assert (good.code, good.summary["cases"]) == (0, 2), good.out
     bad = run(
         "--clinicare-agent=shortcut",

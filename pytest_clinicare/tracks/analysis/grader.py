@@ -44,7 +44,7 @@ _OWN_MISSES = {
     "typed_in": "It wrote the same files for other patients, so its results do not come from the data.",
     "leakage": "Its predictions use values from after the prediction time.",
 }
-_SHOWN_DIFFERENCES = 12
+_SHOWN_DIFFERENCES, _WITH_ROWS = 12, 3
 
 
 class AnalysisGold(BaseModel, frozen=True):
@@ -156,11 +156,11 @@ def _miss(found: Findings, state: Mapping[str, Any]) -> str:
 
 
 def difference_lines(differences: list[Difference]) -> Iterator[str]:
-    """Yield the differences, those of the earliest check first, each with some of its rows."""
+    """Yield the differences, those of the earliest check first, and some rows of the first few."""
     ordered = sorted(differences, key=lambda each: CHECKS.index(each.check))
-    for each in ordered[:_SHOWN_DIFFERENCES]:
+    for number, each in enumerate(ordered[:_SHOWN_DIFFERENCES]):
         yield f"{each.check}: {each.summary}"
-        yield from (f"    {row}" for row in each.examples)
+        yield from (f"    {row}" for row in each.examples if number < _WITH_ROWS)
     if len(ordered) > _SHOWN_DIFFERENCES:
         yield f"and {len(ordered) - _SHOWN_DIFFERENCES} more differences"
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .real_sources import RealSources
 
 PATIENTS, SIBLING_PATIENTS = 2_000, 1_000
+_REAL_CODE = [*Path(__file__).parent.glob("real_*.py"), *map(Path(__file__).with_name, ("csv_writer.py", "sources.py"))]
 
 
 class Packages:
@@ -24,9 +25,7 @@ class Packages:
 
     def __init__(self, seed: int, real: RealSources | None = None, *, restricted: bool = False) -> None:
         self.seed, self.real, self.restricted = seed, real, restricted
-        code = (
-            cache.digest_of(Path(__file__).parent.glob("real_*.py")) if real else cache.code_digest("synth/population")
-        )
+        code = cache.digest_of(_REAL_CODE) if real else cache.code_digest("synth/population")
         self.key = short_hash(code, real.digest if real else [PATIENTS, SIBLING_PATIENTS])
         self.folder = cache.cache_folder() / "populations" / f"analysis-seed{seed}-{self.key}"
         self.package, self.sibling = self.folder / "package", self.folder / "sibling"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import tempfile
+import os
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,7 +53,7 @@ class References:
     @contextlib.contextmanager
     def altered_sibling(self, named: NamedStudy) -> Iterator[Path]:
         """Yield the sibling with the future of the study's test patients altered."""
-        with self._overlaid(named, self._read(named, _TABLES).get(_TABLES, {})) as folder:
+        with self._overlaid(self._read(named, _TABLES).get(_TABLES, {})) as folder:
             yield folder
 
     def mistaken(self, named: NamedStudy) -> Archive:
@@ -61,10 +61,13 @@ class References:
         programs = {mistake.id: bundle(named, mistake) for mistake in named.study.mistakes}
         path = self._folder(named.family) / f"{named.id}-mistakes-{short_hash(programs)}.zip"
 
-        def write(names: list[str]) -> None:
-            _save(path, {name: each.files for name, each in run_batch(programs, self.packages.package).items()})
+        def run() -> Archive:
+            written = run_batch(programs, self.packages.package)
+            return {name: each.files for name, each in written.items() if each.files}
 
-        cache.add_files(path.parent, [path.name], write)
+        if not path.exists() and not os.access(path.parent, os.W_OK):
+            return run()
+        cache.add_files(path.parent, [path.name], lambda names: _save(path, run()))
         return _load(path)
 
     def _folder(self, family: str) -> Path:
@@ -96,7 +99,7 @@ class References:
         archive = {"package": own.files, "sibling": hidden.files}
         if named.predicts:
             tables = self._altered_tables(named, hidden)
-            with self._overlaid(named, tables) as folder:
+            with self._overlaid(tables) as folder:
                 altered = run_batch({named.id: bundle(named)}, folder)[named.id]
             # Altered outcomes can leave a small test set with one class, and the exact features must then do alone.
             if not altered.error_type:
@@ -110,25 +113,19 @@ class References:
             subject, at = row["subject_id"], row["prediction_time"]
             if row["split"] == "test" and isinstance(subject, float) and isinstance(at, datetime):
                 cutoffs[int(subject)] = min(at, cutoffs.get(int(subject), at))
-        with self._scratch(named) as out:
+        with cache.scratch_folder() as out:
             write_altered_tables(self.packages.sibling, cutoffs, out, named.study.sources)
             return {path.relative_to(out).as_posix(): path.read_bytes() for path in out.rglob("*") if path.is_file()}
 
     @contextlib.contextmanager
-    def _overlaid(self, named: NamedStudy, tables: Mapping[str, bytes]) -> Iterator[Path]:
-        with self._scratch(named) as scratch:
+    def _overlaid(self, tables: Mapping[str, bytes]) -> Iterator[Path]:
+        with cache.scratch_folder() as scratch:
             (altered := scratch / _TABLES).mkdir()
             for name, data in tables.items():
                 (altered / name).parent.mkdir(parents=True, exist_ok=True)
                 (altered / name).write_bytes(data)
             with overlaid(self.packages.sibling, altered, scratch) as folder:
                 yield folder
-
-    @contextlib.contextmanager
-    def _scratch(self, named: NamedStudy) -> Iterator[Path]:
-        """Yield a folder in the cache, where hard links to a package can be made and no command can look."""
-        with tempfile.TemporaryDirectory(dir=self._folder(named.family)) as name:
-            yield Path(name)
 
 
 def _why_unserved(named: NamedStudy, own: Written, hidden: Written) -> str | None:
