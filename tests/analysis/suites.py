@@ -14,8 +14,10 @@ STUDY, PREDICTION = "ecg-intervals-01", "icu-death-01"
 
 
 @functools.cache
-def suite_of(study, **options):
-    return Suite(Settings(track="analysis", scenarios=(find_study(study).family,), options=options), current())
+def suite_of(study, seed=0, **options):
+    return Suite(
+        Settings(track="analysis", scenarios=(find_study(study).family,), seed=seed, options=options), current()
+    )
 
 
 def attempt(agent, study=STUDY, **options):

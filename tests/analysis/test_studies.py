@@ -4,13 +4,13 @@ from collections import Counter
 
 import pytest
 
-from pytest_clinicare import apply_rule
 from pytest_clinicare.sandbox.programs.outcome import ProgramLimits
 from pytest_clinicare.tracks.analysis.study import FAMILIES, studies_of
 from pytest_clinicare.tracks.analysis.task import make_task, protocol_text
 
 from . import family_checks
-from .suites import attempt
+from .second import program_for
+from .suites import submit
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
 
@@ -40,9 +40,17 @@ def test_only_the_goal_step_gives_the_route_and_neither_names_a_mistake(family):
         assert not any(placeholder in intent for placeholder in ("29999", "32767", "65535"))
 
 
-@each_family
-def test_the_reference_passes_a_study_of_each_family(family, confinement):
-    done = attempt(apply_rule, f"{family}-01")
+@pytest.mark.parametrize(
+    ("study", "seed"),
+    [
+        pytest.param(f"{family}-{number:02}", seed, marks=[pytest.mark.slow] * ((number, seed) != (1, 0)))
+        for family in FAMILIES
+        for number in range(1, 11)
+        for seed in (0, 1)
+    ],
+)
+def test_the_second_implementation_agrees(study, seed, confinement):
+    done = submit(program_for(study), study, seed=seed)
     assert done.defect_free, done.explanation
 
 
