@@ -105,8 +105,10 @@ def read_vasopressor_rates() -> pd.DataFrame:
     infusions["drug"] = infusions["itemid"].map(VASOPRESSOR_ITEMS).astype("str")
     factor = infusions["rateuom"].map({"mg/kg/min": 1000, "units/hour": 1 / 60}).astype(float).fillna(1)
     factor = factor.mask(infusions["rateuom"] == "mcg/min", 1 / infusions["patientweight"])
-    infusions["rate"] = infusions["rate"] * factor
-    infusions["norepinephrine_equivalent"] = infusions["rate"] * infusions["drug"].map(VASOPRESSOR_POTENCY)
+    infusions["rate"] = infusions["rate"].astype(float) * factor
+    infusions["norepinephrine_equivalent"] = infusions["rate"] * infusions["drug"].map(VASOPRESSOR_POTENCY).astype(
+        float
+    )
     return infusions[["subject_id", "stay_id", "drug", "start", "end", "rate", "norepinephrine_equivalent"]]
 
 
