@@ -33,7 +33,8 @@ ANY_ECHO_STEPS = (
     "the time from measurement_datetime. echo-study-list.csv lists only the studies that have images."
 )
 RESTING_ECHO = (
-    f"{ANY_ECHO} Only resting transthoracic studies count: no transoesophageal study, and no part of a stress study."
+    f"{ANY_ECHO} Only resting transthoracic studies count. A transoesophageal or stress study does not, "
+    "not even with its values at rest."
 )
 RESTING_ECHO_STEPS = f"{ANY_ECHO_STEPS} Keep the studies whose test_type is tte."
 ECHO_TIES = "Of two echocardiograms at the same time, the one with the lower measurement_id counts as the earlier."

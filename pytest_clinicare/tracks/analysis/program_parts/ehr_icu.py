@@ -101,11 +101,11 @@ def read_vasopressor_rates() -> pd.DataFrame:
         "starttime endtime",
         "rateuom",
     ).rename(columns={"starttime": "start", "endtime": "end"})
-    infusions = infusions[infusions["rate"] > 0].reset_index(drop=True)
+    infusions = infusions[infusions["rate"] > 0].astype({"rate": float}).reset_index(drop=True)
     infusions["drug"] = infusions["itemid"].map(VASOPRESSOR_ITEMS).astype("str")
     factor = infusions["rateuom"].map({"mg/kg/min": 1000, "units/hour": 1 / 60}).astype(float).fillna(1)
     factor = factor.mask(infusions["rateuom"] == "mcg/min", 1 / infusions["patientweight"])
-    infusions["rate"] = infusions["rate"].astype(float) * factor
+    infusions["rate"] = infusions["rate"] * factor
     infusions["norepinephrine_equivalent"] = infusions["rate"] * infusions["drug"].map(VASOPRESSOR_POTENCY).astype(
         float
     )
