@@ -51,6 +51,17 @@ _WHOLE_BLOOD = (
 )
 _TROPONIN = _Test(51003, "troponin", "ng/mL", 2, 0.06, 0, 0.01)
 _NT_PROBNP = _Test(50963, "nt_probnp", "pg/mL", 0, 0.06, 0, 353)
+# The unit in which a standby analyser reports an analyte, and how many of it make one of the usual unit.
+_STANDBY_UNITS = {
+    "creatinine": ("mg/L", 10),
+    "urea": ("mg/L", 10),
+    "magnesium": ("mg/L", 10),
+    "hemoglobin": ("g/L", 10),
+    "troponin": ("ng/L", 1000),
+    "nt_probnp": ("ng/L", 1),
+    "potassium": ("mmol/L", 1),
+    "sodium": ("mmol/L", 1),
+}
 _STANDING_COMMENTS = {
     _TROPONIN: ("cTropnT > 0.10 ng/mL suggests acute MI.", "CTROPNT > 0.10 NG/ML SUGGESTS ACUTE MI."),
     _NT_PROBNP: ("Values < 450 make acute heart failure unlikely.", "LIMITS DEPEND ON AGE AND RENAL FUNCTION."),
@@ -147,15 +158,18 @@ def _add_draw(chart: Chart, at: datetime, tests: Sequence[_Test], admission: Adm
     specimen_id, provider = chart.new_id(10_000_000, 80_000_000), None if admission else chart.provider()
     priority = None if is_gas else "STAT" if is_urgent else "ROUTINE"
     is_other_laboratory = chart.chance(0.015)
+    is_standby = not is_other_laboratory and not is_gas and chart.chance(0.025)
     for test in tests:
         text, number, comment = _result(chart, test, state)
         itemid = test.other_itemid if is_other_laboratory and test.other_itemid else test.itemid
         flag = None if number is None or test.low <= number <= test.high else "abnormal"
-        chart.add(
-            "labevents",
-            *(hadm_id, specimen_id, itemid, provider, drawn, stored, text, number),
-            *(test.unit, test.low, test.high, flag, priority, comment),
-        )
+        result = (text, number, test.unit, test.low, test.high)
+        if is_standby and number is not None and test.analyte in _STANDBY_UNITS:
+            unit, scale = _STANDBY_UNITS[test.analyte]
+            scaled, low, high = (round(each * scale, 2) for each in (number, test.low, test.high))
+            result = (text if comment else f"{scaled:g}", scaled, unit, low, high)
+        cells: tuple[object, ...] = (hadm_id, specimen_id, itemid, provider, drawn, stored, *result)
+        chart.add("labevents", *cells, flag, priority, comment)
         if admission and stay and test.flowsheet_itemid and number is not None:
             cells = (drawn, stored, test.flowsheet_itemid, f"{number:g}", number, test.unit, int(flag is not None))
             chart.add("chartevents", admission.hadm_id, stay.stay_id, None, *cells)

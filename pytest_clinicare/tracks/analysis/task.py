@@ -27,16 +27,16 @@ _DATA_SETS = {
 }
 CONVENTIONS = """\
 Unless the protocol says otherwise: a day is 24 hours and a year is 365.25 days; times are compared as recorded; a \
-computed value is rounded to 6 decimal places before it is compared with a threshold, and is not rounded \
-otherwise; a median or other quantile interpolates linearly between the two nearest values; a standard deviation \
+computed value is rounded to 6 decimal places before it is compared with a threshold or another value, and is \
+not rounded otherwise; a median or other quantile interpolates linearly between the two nearest values; a standard deviation \
 divides by n - 1; and missing values are left out of a summary, which is itself missing if no value is left."""
 _FORMATS = f"""\
 Each table is a CSV file with a header. Its rows and columns may come in any order, and further columns are ignored. \
 Write a time as YYYY-MM-DD HH:MM:SS, and a missing value as an empty cell, or as null in JSON. A number with no stated \
 tolerance must be right to within {RELATIVE_TOLERANCE:g}, or to that share of its size if that is more."""
 _LEAKAGE = """ \
-It is also run on a copy of that package in which values recorded after the prediction time of test patients have \
-been changed. Their predictions must stay the same."""
+It is also run on a copy of that package in which values recorded after each test patient's first prediction time \
+have been changed. Those first predictions must stay the same."""
 
 
 class AnalysisTask(BaseModel, frozen=True):

@@ -49,13 +49,14 @@ FOLLOW_UP_STEPS = (
 )
 
 LABS = (
-    "A laboratory value is any result for that analyte in blood, from any laboratory or blood gas analyser, as the "
-    "laboratory reported it. A result beyond the range of the assay counts as the limit that it passed. A test with no "
-    "result does not count, and no result is left out for its size. Its time is that of the draw."
+    "A laboratory value is any result for that analyte in blood, that a laboratory reported from any analyser, "
+    "blood gas ones included. A result beyond the range of the assay counts as the limit that it passed. A test with no "
+    "result does not count, and no result is left out for its size. Its time is that of the draw. Give creatinine, "
+    "urea nitrogen and magnesium in mg/dL, haemoglobin in g/dL and troponin T in ng/mL, as any threshold is."
 )
 LABS_STEPS = (
     "Use labevents alone, with charttime as the draw. The number is valuenum. Where that is empty, a limit such as "
-    "<0.01 or GREATER THAN 20000 can open value or comments."
+    "<0.01 or GREATER THAN 20000 can open value or comments. Convert each row by its valueuom."
 )
 LAB_AVAILABLE = (
     "A result is available from when it was reported, but never before its draw. "

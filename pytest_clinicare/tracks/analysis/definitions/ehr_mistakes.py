@@ -262,3 +262,10 @@ CLINIC_NAME_VARIANTS_MISSED = Mistake(
     'results["result_name"].str.startswith(label)',
     'results["result_name"].isin([n for n in results["result_name"].value_counts().index if label in n][:1])',
 )
+LAB_UNITS_IGNORED = Mistake(
+    "lab_units_ignored",
+    "It takes every laboratory result to be in its analyte's usual unit.",
+    "answer",
+    ".map(LAB_OTHER_UNITS)",
+    ".map({})",
+)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from ..mistakes import Mistake
 from . import echo, ehr
 
-WINDOW_ENDS = "A window or a limit includes its ends, unless it is called strict or an end is said to be left out."
+WINDOW_ENDS = (
+    "A window or a limit of time includes its ends, unless it is called strict or an end is said to be left out."
+)
 ADMISSIONS = f"{ehr.ADMISSION} {ehr.DURING_ADMISSION}"
 ADMISSIONS_STEPS = f"{ehr.ADMISSION_STEPS} {ehr.DURING_ADMISSION_STEPS}"
 STUDY_LVEF = f"{echo.RESTING_ECHO} {echo.ECHO_VALUES} {echo.LVEF}"

@@ -21,6 +21,14 @@ LAB_ITEMS = {
     "troponin": (51003,),
     "nt_probnp": (50963,),
 }
+# How many of another unit make one of the analyte's usual unit.
+LAB_OTHER_UNITS = {
+    "creatinine mg/L": 10,
+    "urea mg/L": 10,
+    "magnesium mg/L": 10,
+    "hemoglobin g/L": 10,
+    "troponin ng/L": 1000,
+}
 LAB_LIMIT_PATTERN = r"(?i)^\s*(?:[<>]|less than|greater than)\s*(\d*\.?\d+)"
 
 
@@ -36,7 +44,7 @@ def read_labs(*analytes: str) -> pd.DataFrame:
         names,
         "labevent_id subject_id hadm_id valuenum",
         "charttime storetime",
-        "value comments",
+        "value valueuom comments",
     )
     labs["analyte"] = labs["itemid"].map(names).astype("str")
     labs["drawn"] = labs["charttime"]
@@ -44,6 +52,7 @@ def read_labs(*analytes: str) -> pd.DataFrame:
     measured = labs["valuenum"].astype(float)
     limit = _lab_limits(labs.loc[measured.isna()])
     labs["value"] = measured.fillna(limit)
+    labs["value"] /= (labs["analyte"] + " " + labs["valueuom"]).map(LAB_OTHER_UNITS).astype(float).fillna(1)
     labs["is_limit"] = measured.isna()
     labs["is_hemolyzed"] = _lab_is_hemolyzed(labs["comments"].fillna("").str.lower())
     labs = assign_admission(labs, "drawn")

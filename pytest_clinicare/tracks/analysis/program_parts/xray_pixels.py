@@ -78,7 +78,7 @@ def _xray_tube_tip(film: Any, midline: int, carina: int, per_cm: float) -> float
     """Return the row of the endotracheal tube's tip, or NaN if no tube runs down the trachea."""
     in_trachea = _xray_last((film[:carina, midline - 3 : midline + 4] > 1.5).any(axis=1))
     if in_trachea < 0:
-        return np.nan
+        return float("nan")
     bronchus = film[carina : carina + round(2.6 * per_cm), midline - round(3.4 * per_cm) : midline] > 1.7
     return carina + _xray_last(bronchus.any(axis=1)) if bronchus.sum() > 10 else in_trachea
 
