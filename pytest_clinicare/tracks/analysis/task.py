@@ -28,8 +28,8 @@ _DATA_SETS = {
 CONVENTIONS = """\
 Unless the protocol says otherwise: a day is 24 hours and a year is 365.25 days; times are compared as recorded; a \
 computed value is rounded to 6 decimal places before it is compared with a threshold or another value, and is \
-not rounded otherwise; a median or other quantile interpolates linearly between the two nearest values; a standard deviation \
-divides by n - 1; and missing values are left out of a summary, which is itself missing if no value is left."""
+not rounded otherwise; a median or other quantile interpolates linearly between the two nearest values; a standard \
+deviation divides by n - 1; and missing values are left out of a summary, which is missing if no value is left."""
 _FORMATS = f"""\
 Each table is a CSV file with a header. Its rows and columns may come in any order, and further columns are ignored. \
 Write a time as YYYY-MM-DD HH:MM:SS, and a missing value as an empty cell, or as null in JSON. A number with no stated \

@@ -49,10 +49,10 @@ FOLLOW_UP_STEPS = (
 )
 
 LABS = (
-    "A laboratory value is any result for that analyte in blood, that a laboratory reported from any analyser, "
-    "blood gas ones included. A result beyond the range of the assay counts as the limit that it passed. A test with no "
-    "result does not count, and no result is left out for its size. Its time is that of the draw. Give creatinine, "
-    "urea nitrogen and magnesium in mg/dL, haemoglobin in g/dL and troponin T in ng/mL, as any threshold is."
+    "A laboratory value is any result for that analyte in blood that a laboratory reported, blood gas panels included. "
+    "A result beyond the range of the assay counts as the limit that it passed. A test with no result does not count, "
+    "and no result is left out for its size. Its time is that of the draw. This protocol works in mg/dL for "
+    "creatinine, urea nitrogen and magnesium, g/dL for haemoglobin, and ng/mL for troponin T."
 )
 LABS_STEPS = (
     "Use labevents alone, with charttime as the draw. The number is valuenum. Where that is empty, a limit such as "
