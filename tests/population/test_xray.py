@@ -21,13 +21,13 @@ from pytest_clinicare.synth.population.xray_studies import plan_studies
 from pytest_clinicare.tracks.analysis.definitions import xray_mistakes
 from pytest_clinicare.tracks.analysis.definitions.xray import LENGTH_TOLERANCE_CM, RATIO_TOLERANCE
 from pytest_clinicare.tracks.analysis.mistakes import Mistake
-from pytest_clinicare.tracks.analysis.program_parts import xray, xray_pixels, xray_text
+from pytest_clinicare.tracks.analysis.program_parts import xray, xray_clauses, xray_pixels, xray_text
 from pytest_clinicare.tracks.analysis.sources import SOURCES
 
 SEED = 0
 PARTS = Path(xray.__file__).parent
 MISTAKES = [value for value in vars(xray_mistakes).values() if isinstance(value, Mistake)]
-SAID = [*xray_text.XRAY_FINDINGS, "reported_tube_cm"]
+SAID = [*xray_clauses.XRAY_FINDINGS, "reported_tube_cm"]
 
 
 @pytest.fixture(scope="module")
@@ -175,6 +175,27 @@ def test_every_report_is_read_as_it_was_meant(studies):
     assert 0.1 < 1 - reports["text"].str.contains("IMPRESSION").mean() < 0.25
 
 
+def test_the_sentences_are_too_varied_to_list(studies):
+    bodies = [re.sub(r"[\d.]*\d", "0", " ".join(study.report.body.split())) for study in studies.values()]
+    assert len({sentence for body in bodies for sentence in body.split(". ")}) > 1.5 * len(bodies)
+
+
+@pytest.mark.parametrize(
+    ("text", "effusion", "edema"),
+    [
+        ("No pneumothorax, edema or effusion is seen, but there is cardiomegaly.", "absent", "absent"),
+        ("The edema has resolved, the effusion has not.", "present", "absent"),
+        ("Neither a tiny effusion nor early edema can be excluded.", "uncertain", "uncertain"),
+        ("There is mild edema and possibly a tiny effusion.", "uncertain", "present"),
+        ("The earlier edema is reassessed. It has resolved.", "unmentioned", "absent"),
+        ("No effusion. The prior film showed effusion. There is no increase in the edema.", "absent", "present"),
+    ],
+)
+def test_a_cue_reaches_as_far_as_its_clause(text, effusion, edema):
+    read = xray_text.xray_interpret(pd.DataFrame({"text": [text], "addendum": [""]}))
+    assert read.loc[0, ["effusion", "edema"]].tolist() == [effusion, edema]
+
+
 def test_the_radiology_notes_repeat_the_chest_reports_among_other_exams():
     notes = xray_text.xray_radiology_notes()
     assert (notes["storetime"] > notes["charttime"]).all()
@@ -197,11 +218,18 @@ def test_the_readers_accept_an_empty_selection():
 
 
 @pytest.mark.parametrize("mistake", MISTAKES, ids=lambda mistake: mistake.id)
-def test_a_mistake_changes_what_is_read(mistake, films):
+def test_a_mistake_changes_what_is_read(mistake, films, monkeypatch):
     assert sum(path.read_text().count(mistake.old) for path in PARTS.glob("*.py")) == 1
-    module = next(one for one in (xray, xray_pixels, xray_text) if mistake.old in Path(one.__file__).read_text())
+    modules = (xray, xray_clauses, xray_pixels, xray_text)
+    module = next(one for one in modules if mistake.old in Path(one.__file__).read_text())
     careless = {"__package__": module.__package__}
     exec(Path(module.__file__).read_text().replace(mistake.old, mistake.new), careless)
+    if module is xray_clauses:
+        reports = xray_text.xray_reports(xray.xray_studies())
+        careful = xray_text.xray_interpret(reports)
+        monkeypatch.setattr(xray_text, "xray_finding_statuses", careless["xray_finding_statuses"])
+        assert not xray_text.xray_interpret(reports).equals(careful)
+        return
     if module is xray:
         calls = [("xray_frontal_images", ("PA",)), ("xray_labels",), ("xray_images",)]
     elif module is xray_pixels:

@@ -12,6 +12,7 @@ from typing import Any
 
 from .person import State
 from .xray_images import Phantom
+from .xray_wording import Statement, Wording
 
 PHRASES: dict[str, Any] = tomllib.loads(files(__package__).joinpath("xray_phrases.toml").read_text(encoding="utf-8"))
 LABELS = (
@@ -35,7 +36,10 @@ _CHANCE_OF_ADDENDUM = {
     "consolidation": {"present": 0.1, "absent": 0.025},
     "pneumothorax": {"present": 0.45, "absent": 0.02},
 }
+_CHANCE_OF_STOCK = 0.25
 _CHANCE_TO_DENY = {"cardiomegaly": 0.65, "edema": 0.5, "consolidation": 0.6, "effusion": 0.7, "pneumothorax": 0.7}
+_Stock = tuple[tuple[str, ...], str]
+"""The findings that a stock sentence is about, and the sentence."""
 
 
 @dataclass
@@ -57,21 +61,28 @@ def wrap(text: str) -> str:
     return text if len(text) <= 78 else textwrap.fill(text, 78, break_on_hyphens=False)
 
 
-def compose_report(state: State, film: Phantom, exam_name: str, prior: Report | None, dice: Random) -> Report:
-    """Return the report on a study whose main frontal image is `film`."""
+def compose_report(
+    state: State, film: Phantom, exam_name: str, prior: Report | None, dice: Random, style: Random
+) -> Report:
+    """Return the report on a study whose main frontal image is `film`.
+
+    `dice` decides what is said, in stock sentences. `style` puts most of those into the radiologist's own words.
+    """
     said = _choose_statuses(state, dice)
     report = Report(dict(said))
     words = _choose_words(state, film, dice)
-    sentences = _describe_devices(report, film, prior, dice)
+    wording = Wording(words, bool(film.right_effusion and film.left_effusion), style)
+    sentences = _describe_devices(report, film, prior, wording, dice)
     if not report.addendum:
-        _plant_addendum(report, said, dice)
-    sentences += _describe_findings(said, words, film, prior, dice)
+        _plant_addendum(report, said, wording, dice)
+    stock = _describe_findings(said, words, film, prior, dice)
+    sentences += _reword_findings(stock, said, prior, wording)
     report.labels |= {_LABEL_OF[name]: _VALUES[status] for name, status in said.items() if status in _VALUES}
     for incidental in PHRASES["incidental"]:
         if dice.random() < incidental["chance"] and _add_label(report, incidental.get("label")):
             sentences.append(incidental["text"])
     findings = " ".join(sentences) or "The trachea is midline."
-    if "pneumonia" in findings.lower():
+    if any("pneumonia" in sentence.lower() for _, sentence in stock):
         report.labels["Pneumonia"] = report.labels.pop("Consolidation")
     if "opacity" in findings:
         report.labels["Lung Opacity"] = 1
@@ -123,7 +134,7 @@ def _choose_words(state: State, film: Phantom, dice: Random) -> dict[str, str]:
     return words | {name.title(): word.title() for name, word in words.items()}
 
 
-def _plant_addendum(report: Report, said: dict[str, str], dice: Random) -> None:
+def _plant_addendum(report: Report, said: dict[str, str], wording: Wording, dice: Random) -> None:
     """Sometimes make the body wrong about one finding, and write the addendum that corrects it."""
     if dice.random() < 0.02:
         report.addendum = dice.choice(PHRASES["notices"])
@@ -133,14 +144,16 @@ def _plant_addendum(report: Report, said: dict[str, str], dice: Random) -> None:
         if dice.random() < _CHANCE_OF_ADDENDUM[name].get(status, 0):
             said[name] = "absent" if status == "present" else "present"
             report.addendum = dice.choice(PHRASES["addendum"][status]).format(name=PHRASES[name]["name"])
+            if wording.dice.random() > _CHANCE_OF_STOCK:
+                report.addendum = wording.addendum(Statement(name, status, "unmentioned"))
             return
 
 
-def _describe_devices(report: Report, film: Phantom, prior: Report | None, dice: Random) -> list[str]:
+def _describe_devices(report: Report, film: Phantom, prior: Report | None, wording: Wording, dice: Random) -> list[str]:
     previous = prior.tube_cm if prior else None
     sentences = []
     if film.tube_distance is not None:
-        sentences.append(_describe_tube(report, film.tube_distance, previous, dice))
+        sentences.append(_describe_tube(report, film.tube_distance, previous, wording, dice))
     elif previous is not None and dice.random() < 0.7:
         sentences.append(dice.choice(PHRASES["tube"]["removed"]))
         report.labels["Support Devices"] = 0
@@ -151,7 +164,7 @@ def _describe_devices(report: Report, film: Phantom, prior: Report | None, dice:
     return sentences
 
 
-def _describe_tube(report: Report, distance: float, previous: float | None, dice: Random) -> str:
+def _describe_tube(report: Report, distance: float, previous: float | None, wording: Wording, dice: Random) -> str:
     report.labels["Support Devices"] = 1
     if distance > 0 and dice.random() < 0.15:
         return str(dice.choice(PHRASES["tube"]["unmeasured"]))
@@ -167,21 +180,25 @@ def _describe_tube(report: Report, distance: float, previous: float | None, dice
         kind = "low"
     elif previous is not None and previous > 0 and previous != cm and dice.random() < 0.35:
         kind = "changed"
-    return str(dice.choice(PHRASES["tube"][kind]).format(cm=f"{cm:g}", mm=round(cm * 10), previous=previous))
+    stock: str = dice.choice(PHRASES["tube"][kind]).format(cm=f"{cm:g}", mm=round(cm * 10), previous=previous)
+    is_kept = previous is None and wording.dice.random() < _CHANCE_OF_STOCK
+    return stock if is_kept else wording.tube(kind, cm, previous)
 
 
 def _describe_findings(
     said: dict[str, str], words: dict[str, str], film: Phantom, prior: Report | None, dice: Random
-) -> list[str]:
+) -> list[_Stock]:
     remaining = {name: status for name, status in said.items() if status != "unmentioned"}
-    sentences = []
+    sentences: list[_Stock] = []
     # The second of the two shares a sentence with the first, so that a negation's reach matters.
     first, second = dice.choice(_JOINABLE)
     if remaining.get(second) == "absent" and remaining.get(first) in ("present", "absent") and dice.random() < 0.7:
         kind = "both_absent" if remaining.pop(first) == "absent" else "present_and_absent"
         del remaining[second]
         template = dice.choice(PHRASES["joined"][kind])
-        sentences.append(template.format(first=PHRASES[first]["name"], second=PHRASES[second]["name"]))
+        sentences.append(
+            ((first, second), template.format(first=PHRASES[first]["name"], second=PHRASES[second]["name"]))
+        )
     for name, status in remaining.items():
         kind = status
         can_compare = prior and prior.statuses[name] == "present" and f"{status}_changed" in PHRASES[name]
@@ -189,9 +206,26 @@ def _describe_findings(
             kind = f"{status}_changed"
         elif (name, status) == ("effusion", "present") and film.right_effusion and film.left_effusion:
             kind = "bilateral"
-        sentences.append(dice.choice(PHRASES[name][kind]).format_map(words))
+        sentences.append(((name,), dice.choice(PHRASES[name][kind]).format_map(words)))
     dice.shuffle(sentences)
     return sentences
+
+
+def _reword_findings(stock: list[_Stock], said: dict[str, str], prior: Report | None, wording: Wording) -> list[str]:
+    """Return the sentences on the findings. The words that decide a label, pneumonia and opacity, are kept."""
+    sentences, statements, reworded = [], [], []
+    for names, sentence in stock:
+        is_kept = "opacity" in sentence or wording.dice.random() < _CHANCE_OF_STOCK
+        if is_kept:
+            sentences.append(sentence)
+        for name in names:
+            noun = "pneumonia" if name == "consolidation" and "pneumonia" in sentence.lower() else name
+            statements.append(Statement(noun, said[name], prior.statuses[name] if prior else "unmentioned"))
+            if not is_kept:
+                reworded.append(statements[-1])
+    sentences += wording.findings(reworded)
+    wording.dice.shuffle(sentences)
+    return sentences + wording.remarks(statements)
 
 
 def _closing_sections(findings: str, said: dict[str, str], words: dict[str, str], dice: Random) -> list[str]:

@@ -37,6 +37,7 @@ class Study:
 def plan_studies(person: Person, seed: int) -> list[Study]:
     """Return a patient's studies in the order of time, with the truth of each image and report."""
     dice = Chance.named(seed, "xray studies", person.subject_id)
+    style = Chance.named(seed, "xray wording", person.subject_id)
     chest_width = min(32, max(24.5, 0.165 * person.height_cm + dice.gauss(0, 1)))
     lung_height = min(27, max(23, 0.147 * person.height_cm + dice.gauss(0, 0.7)))
     fluid_shares = dice.choices([(1, 0.7), (0.7, 1), (1, 0), (0, 1)], [32, 15, 31, 22])[0]
@@ -63,7 +64,7 @@ def plan_studies(person: Person, seed: int) -> list[Study]:
         )
         is_portable = exam.in_icu or state.intubated or (exam.admission is not None and dice.random() < 0.45)
         name = _exam_name(phantom, is_portable, dice)
-        report = compose_report(state, phantom, name, studies[-1].report if studies else None, dice)
+        report = compose_report(state, phantom, name, studies[-1].report if studies else None, dice, style)
         studies.append(Study(exam, name, is_portable, _take_films(exam, phantom, is_portable, dice), report))
     return studies
 

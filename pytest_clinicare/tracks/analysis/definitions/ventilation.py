@@ -17,7 +17,7 @@ EXAM_ORDER = "Of two exams with the same chart time, the one whose note_id sorts
 READABLE = "A report or an addendum can be read at the very moment at which it is stored."
 NOTE_FINDING_STEPS = (
     f"{xray.XRAY_RADIOLOGY_NOTE_STEPS} Join the wrapped lines, drop what comes before FINDINGS or IMPRESSION (either "
-    "can be missing), and classify the distinct sentences that name the finding."
+    "can be missing), and classify each clause that names the finding or refers back to it."
 )
 NOTE_VERSION_STEPS = "Give each report one version from its storetime, and another from that of its addendum."
 NOTE_LINK = (

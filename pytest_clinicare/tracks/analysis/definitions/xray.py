@@ -99,7 +99,9 @@ XRAY_REPORT_FINDING = (
 XRAY_REPORT_FINDING_STEPS = (
     "A study's report is mimic-cxr-jpg/files/p<first two digits of subject_id>/p<subject_id>/s<study_id>.txt, with "
     "any addendum at its top. Join the wrapped lines, drop what comes before FINDINGS or IMPRESSION (either can be "
-    "missing), and list the distinct sentences that name the finding, so as to classify each. Apply the addendum last."
+    "missing), and classify each clause that names the finding or refers back to it. A denial or a hedge can cover a "
+    "list, and ends with its clause. Allow for abbreviations and misspellings, and leave out advice and what an "
+    "earlier film showed. Apply the addendum last."
 )
 XRAY_REPORTED_TUBE = (
     "The reported tube distance is the distance in cm from the tip of the endotracheal tube to the carina that the "
@@ -108,7 +110,8 @@ XRAY_REPORTED_TUBE = (
 )
 XRAY_REPORTED_TUBE_STEPS = (
     "Join the wrapped lines, and read the findings, the impression and any addendum. The tube is also called ET tube "
-    "or ETT, and distances are in cm or mm. Leave out other devices, earlier positions and advice to move the tube."
+    "or ETT, and distances are in cm or mm. A distance can be in the sentence after the tube's name. Leave out other "
+    "devices, the tube's size, earlier positions and advised ones."
 )
 XRAY_RADIOLOGY_NOTE = (
     "A radiology report is an original report in the radiology notes. An addendum belongs to the report that it "

@@ -141,49 +141,49 @@ XRAY_HEDGE_IGNORED = Mistake(
     "xray_hedge_ignored",
     "It reads a hedged finding as a definite statement.",
     "answer",
-    'if re.search(XRAY_HEDGE, f"{before} {after}"):',
+    "if re.search(XRAY_HEDGE, clause):",
     "if False:",
 )
 XRAY_NO_CHANGE_AS_DENIAL = Mistake(
     "xray_no_change_as_denial",
     'It reads "no change in" a finding as a denial of it.',
     "answer",
-    're.search(XRAY_STILL_THERE, f"{before} {after}") or ',
-    "",
+    "if re.search(XRAY_STILL_THERE, clause):",
+    "if False:",
 )
 XRAY_RESOLVED_AS_PRESENT = Mistake(
     "xray_resolved_as_present",
     "It counts a finding that has resolved as present.",
     "answer",
-    "|no longer|resolved|cleared)",
-    ")",
+    'if re.search(XRAY_GONE, clause):\n        return "absent"',
+    'if re.search(XRAY_GONE, clause):\n        return "present"',
 )
 XRAY_PERICARDIAL_AS_PLEURAL = Mistake(
     "xray_pericardial_as_pleural",
     "It takes a mention of pericardial effusion for a pleural effusion.",
     "answer",
-    "(?<!pericardial )effusion|pleural fluid",
-    "effusion|pleural fluid",
+    "(?<!pericardial )eff?usion|pleural fluid",
+    "eff?usion|pleural fluid",
 )
 XRAY_MM_AS_CM = Mistake(
     "xray_mm_as_cm",
     "It reads a tube's distance in mm as one in cm.",
     "answer",
-    ' / (10 if distance[2] == "mm" else 1)',
+    ' / (10 if distance["unit"] == "mm" else 1)',
     "",
 )
 XRAY_EARLIER_TUBE_POSITION = Mistake(
     "xray_earlier_tube_position",
     "It takes the tube's position on an earlier film for the present one.",
     "answer",
-    r"(?<![\d.])(?<!previously )",
-    r"(?<![\d.])",
+    "XRAY_EARLIER_POSITION + ",
+    "",
 )
 XRAY_CATHETER_AS_TUBE = Mistake(
     "xray_catheter_as_tube",
     "It takes a central line's distance from the carina for the endotracheal tube's.",
     "answer",
-    "re.search(XRAY_TUBE, clause) and ",
+    "re.search(XRAY_TUBE, device) and ",
     "",
 )
 XRAY_ADDENDA_AS_REPORTS = Mistake(

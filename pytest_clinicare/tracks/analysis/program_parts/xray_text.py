@@ -8,20 +8,18 @@ import pandas as pd
 
 from .files import DATA, read_table
 from .xray import xray_study_paths
+from .xray_clauses import XRAY_FINDINGS, xray_finding_statuses
 
-XRAY_FINDINGS = {
-    "effusion": r"(?<!pericardial )effusion|pleural fluid",
-    "edema": r"(?<!soft tissue )edema",
-    "consolidation": r"consolidation|pneumonia",
-    "pneumothorax": r"pneumothorax",
-    "cardiomegaly": r"cardiomegaly|\bheart\b|cardiac silhouette",
-}
-XRAY_HEDGE = r"\b(may|could|possible|questionable|equivocal|versus|cannot be|not excluded)\b"
-XRAY_STILL_THERE = r"\bno (\w+ )?change|\bnot (resolved|cleared)"
-XRAY_DENIAL_BEFORE = r"\b(no|neither|without|free of|negative for|resolution of|normal)\b"
-XRAY_DENIAL_AFTER = r"\b(not|absent|normal|no longer|resolved|cleared)\b"
 XRAY_TUBE = r"endotracheal tube|\bet tube|\bett\b"
-XRAY_DISTANCE = r"(?<![\d.])(?<!previously )(\d+(?:\.\d+)?) ?(cm|mm) (above|from|below) the (carina|tip)"
+XRAY_DEVICE = rf"{XRAY_TUBE}|catheter|central line|enteric|nasogastric|probe"
+XRAY_LENGTH = r"(?<![\d.])(?P<number>\d+(?:\.\d+)?) ?(?P<unit>cm|mm)"
+XRAY_DISTANCES = (
+    rf"{XRAY_LENGTH} (?:above|from|proximal to|short of|(?P<past>below)) the carina",
+    rf"{XRAY_LENGTH} below the tip of the (?:{XRAY_TUBE})",
+    rf"to the carina (?:is|measures) (?:approximately |about )?{XRAY_LENGTH}",
+)
+XRAY_EARLIER_POSITION = ("previously ", "compared with ", "was ")
+XRAY_ADVISED_POSITION = ("would leave it ", "should lie ")
 
 
 def xray_reports(studies: pd.DataFrame) -> pd.DataFrame:
@@ -82,23 +80,19 @@ def xray_interpret(reports: pd.DataFrame) -> pd.DataFrame:
 def _xray_statements(text: str) -> dict[str, str | float]:
     """Return the status of each finding that the text mentions, and the tube's distance if it gives one."""
     prose = " ".join(text.lower().split())
-    prose = re.sub(r"the (report below|original report) [^.]*\.", "", prose).replace(". its tip", " and its tip")
-    said: dict[str, str | float] = {}
-    for clause in re.split(r"\. |; ", prose):
-        for name, pattern in XRAY_FINDINGS.items():
-            if (mention := re.search(pattern, clause)) and said.get(name) != "present":
-                said[name] = _xray_status(clause[: mention.start()], clause[mention.end() :])
-        if re.search(XRAY_TUBE, clause) and (distance := re.search(XRAY_DISTANCE, clause)):
-            cm = float(distance[1]) / (10 if distance[2] == "mm" else 1)
-            said["tube"] = -cm if distance.group(3, 4) == ("below", "carina") else cm
-    return said
+    tube_cm = _xray_tube_cm(prose)
+    return {**xray_finding_statuses(prose), **({} if tube_cm is None else {"tube": tube_cm})}
 
 
-def _xray_status(before: str, after: str) -> str:
-    """Return a finding's status, from the words of its clause on each side of it."""
-    if re.search(XRAY_HEDGE, f"{before} {after}"):
-        return "uncertain"
-    if re.search(XRAY_STILL_THERE, f"{before} {after}") or "one is present" in after:
-        return "present"
-    is_denied = re.search(XRAY_DENIAL_BEFORE, before) or re.search(XRAY_DENIAL_AFTER, after)
-    return "absent" if is_denied else "present"
+def _xray_tube_cm(prose: str) -> float | None:
+    """Return the endotracheal tube's present distance from the carina. A distance is of the device last named."""
+    if "carina" not in prose:
+        return None
+    found = [distance for pattern in XRAY_DISTANCES for distance in re.finditer(pattern, prose)]
+    for distance in sorted(found, key=lambda one: one.start()):
+        device = "".join(re.findall(XRAY_DEVICE, prose[: distance.end()])[-1:])
+        is_current = not prose[: distance.start()].endswith(XRAY_EARLIER_POSITION + XRAY_ADVISED_POSITION)
+        if re.search(XRAY_TUBE, device) and is_current:
+            cm = float(distance["number"]) / (10 if distance["unit"] == "mm" else 1)
+            return -cm if distance.groupdict().get("past") else cm
+    return None
