@@ -2,18 +2,25 @@
 
 import gzip
 import inspect
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from pytest_clinicare.ehr.schema import TABLES
-from pytest_clinicare.synth.population.discharge_facts import phrases
 from pytest_clinicare.synth.population.discharge_notes import make_summaries, write_discharge_notes
+from pytest_clinicare.synth.population.discharge_wording import phrases
 from pytest_clinicare.synth.population.history import make_people
 from pytest_clinicare.tracks.analysis.definitions import discharge_notes as definitions
 from pytest_clinicare.tracks.analysis.mistakes import Mistake
-from pytest_clinicare.tracks.analysis.program_parts import discharge_medications, discharge_notes, files
+from pytest_clinicare.tracks.analysis.program_parts import (
+    discharge_clauses,
+    discharge_medications,
+    discharge_notes,
+    discharge_statements,
+    files,
+)
 
 TABLE = "data/mimic-iv-note/note/discharge.csv.gz"
 MISTAKES = [value for value in vars(definitions).values() if isinstance(value, Mistake)]
@@ -60,11 +67,14 @@ def test_a_full_population_uses_each_phrase_often_and_is_read_right(seed, tmp_pa
     monkeypatch.chdir(tmp_path)
     summaries = write(tmp_path, seed, 2000)
     assert_readers_recover(summaries)
-    text = "".join(text for summary in summaries for text in summary.texts).replace(" \n", " ")
+    text = "".join(text for summary in summaries for text in summary.texts).replace(" \n", " ").lower()
+    assert len(set(re.split(r"\. |\n", re.sub(r"\d+", "0", text)))) > 5000
+    rare = set()
     for topic in phrases().keys() - {"condition", "illness"}:
         for phrase in (phrase for group in phrases()[topic].values() for phrase in group):
-            longest_fixed_part = max(phrase.replace("}", "{").split("{")[::2], key=len)
-            assert text.count(longest_fixed_part) >= 8, phrase
+            fixed_parts = re.split(r"\{\w+\}|<\w+>|[\[\]|]", phrase.lower())
+            rare |= {part for part in fixed_parts if text.count(part.strip(" .,;")) < 5}
+    assert not rare
 
 
 def test_table_has_the_layout_and_timing_of_mimic(summaries):
@@ -96,12 +106,14 @@ def test_readers_accept_an_empty_selection(summaries):
 
 def results_of(source):
     names = {"read_table": files.read_table}
-    exec("\n".join(line for line in source.splitlines() if not line.startswith(("from .", "from __"))), names)
+    exec(re.sub(r"(?m)^from (?:\.|__)\w+ import (?:\([^)]*\)|.*)", "", source), names)
     return [names[f"read_discharge_{what}"]().to_csv() for what in ("summaries", "facts", "medications")]
 
 
 def test_each_mistake_changes_a_result(summaries):
-    source = inspect.getsource(discharge_notes) + inspect.getsource(discharge_medications)
+    source = "".join(
+        map(inspect.getsource, (discharge_clauses, discharge_statements, discharge_notes, discharge_medications))
+    )
     all_parts = "".join(path.read_text() for path in Path(files.__file__).parent.glob("*.py"))
     right = results_of(source)
     for mistake in MISTAKES:

@@ -2,33 +2,29 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Callable, Mapping
-from functools import cache
-from importlib import resources
 from typing import NamedTuple
 
 from .chance import Chance, clamp
+from .discharge_wording import compose, phrases
 from .history_admissions import chronic_risk
 from .person import Admission, Person
 
 Value = str | float | bool
 KG_PER_POUND = 0.45359237
 _ROMAN = ("", "I", "II", "III", "IV")
+_PACKS_IN_WORDS = {0.5: "half a pack", 1: "one pack", 1.5: "a pack and a half", 2: "two packs"}
 
 
 class Statement(NamedTuple):
     text: str
     facts: Mapping[str, Value]
     """What a careful reader learns from the text, by the name of the fact."""
+    background: str = ""
+    """A sentence for the history, which gives a value of another time."""
 
 
 SILENCE = Statement("", {})
-
-
-@cache
-def phrases() -> dict[str, dict[str, list[str]]]:
-    return tomllib.loads(resources.files(__package__).joinpath("discharge_phrases.toml").read_text("utf-8"))
 
 
 def pronouns(person: Person) -> dict[str, str]:
@@ -39,7 +35,8 @@ def pronouns(person: Person) -> dict[str, str]:
 class Facts:
     """States the facts of one admission. With `wrongly`, a method states a false value, for an addendum to correct."""
 
-    def __init__(self, chance: Chance, person: Person, admission: Admission) -> None:
+    def __init__(self, chance: Chance, wording: Chance, person: Person, admission: Admission) -> None:
+        self._wording = wording
         self._chance, self._person, self._admission = chance, person, admission
         self._pronouns = pronouns(person)
         self._risk = chronic_risk(person, admission.period.end)
@@ -73,7 +70,17 @@ class Facts:
         return Statement(self._say(topic, "unstated", **self._other_classes(), **self._weights()[0]), {})
 
     def _say(self, topic: str, group: str, **values: object) -> str:
-        return self._chance.choice(phrases()[topic][group]).format(**self._pronouns, **values)
+        templates = phrases()[topic][group]
+        template = self._chance.choice(templates)
+        # A class cannot have improved from itself.
+        if "{worse}" in template and values["worse"] == values.get("roman"):
+            template = templates[0]
+        return compose(self._wording, template, **self._pronouns, **values)
+
+    def _background(self, topic: str, **values: object) -> str:
+        if not self._wording.happens(0.15):
+            return ""
+        return compose(self._wording, self._wording.choice(phrases()[topic]["background"]), **self._pronouns, **values)
 
     def _smoking(self, wrongly: bool) -> Statement:
         person = self._person
@@ -88,9 +95,12 @@ class Facts:
         # A false statement gives no pack-years, as it would be unclear whether they outlive its correction.
         templates = [each for each in phrases()["smoking"][status] if not (wrongly and "years}" in each)]
         template = self._chance.choice(templates)
-        text = template.format(
+        text = compose(
+            self._wording,
+            template,
             **self._pronouns,
             packs=packs,
+            packs_in_words=_PACKS_IN_WORDS[packs],
             cigarettes=round(20 * packs),
             years=years,
             since=since,
@@ -118,16 +128,18 @@ class Facts:
 
     def _nyha_class(self, wrongly: bool) -> Statement:
         value = (self._nyha - 1 or 2) if wrongly else self._nyha
+        group = "range" if value > 1 and self._chance.happens(0.12) else "stated"
+        others = self._other_classes()
         text = self._say(
             "nyha_class",
-            "range" if value > 1 and self._chance.happens(0.12) else "stated",
+            group,
             roman=_ROMAN[value],
             better=_ROMAN[value - 1],
             arabic=value,
             word=("one", "two", "three", "four")[value - 1],
-            **self._other_classes(),
+            **others,
         )
-        return Statement(text, {"nyha_class": value})
+        return Statement(text, {"nyha_class": value}, self._background("nyha_class", **others))
 
     def _lvef(self, wrongly: bool) -> Statement:
         chance = self._chance
@@ -135,11 +147,13 @@ class Facts:
         if wrongly:
             value += 20 if value < 45 else -20
         old = int(clamp(5 * round(value / 5) + chance.choice((-15, -10, 10, 15, 20)), 15, 70))
+        background = self._background("lvef", old=old)
         if chance.happens(0.3):
             low = value // 5 * 5
-            return Statement(self._say("lvef", "range", low=low, high=low + 5, old=old), {"lvef": low + 2.5})
+            text = self._say("lvef", "range", low=low, high=low + 5, old=old, other=self._wording.randint(35, 60))
+            return Statement(text, {"lvef": low + 2.5}, background)
         others = {"old": old, "old_high": old + 5, "other": chance.randint(35, 60), "fraction": f"{value / 100:.2f}"}
-        return Statement(self._say("lvef", "stated", ef=value, **others), {"lvef": value})
+        return Statement(self._say("lvef", "stated", ef=value, **others), {"lvef": value}, background)
 
     def _weights(self, error_kg: float = 0) -> tuple[dict[str, str], float]:
         """Return the weights at discharge, on admission and aimed for, as text, and the first in kilograms."""
@@ -153,11 +167,14 @@ class Facts:
             "target": kg - chance.uniform(0.5, 3),
         }
         written = {name: round(value / scale, 1) for name, value in weights.items()}
+        written["loss"] = round(written["before"] - written["weight"], 1)
         return {name: f"{value:g}{unit}" for name, value in written.items()}, written["weight"] * scale
 
     def _weight(self, wrongly: bool) -> Statement:
         values, kg = self._weights(10 * wrongly)
-        return Statement(self._say("weight", "stated", **values), {"weight_kg": kg})
+        return Statement(
+            self._say("weight", "stated", **values), {"weight_kg": kg}, self._background("weight", **values)
+        )
 
     def _code(self, wrongly: bool) -> Statement:
         status = ("dnr" if self._code_status == "full" else "full") if wrongly else self._code_status

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from .chance import Chance
+from .discharge_wording import compose
 from .history_drugs import anticoagulant_of
 from .person import Admission, Condition, Person
 
@@ -41,6 +42,20 @@ _MEDICINES = {
 _ALTERNATIVES = {"torsemide": "furosemide", "carvedilol": "metoprolol", "losartan": "lisinopril"}
 _BLOOD_THINNERS = ("apixaban", "warfarin", "aspirin")
 _FREQUENCIES = {1: ("DAILY", "DAILY", "QAM", "once a day"), 2: ("BID", "BID", "Q12H", "twice a day"), 3: ("TID", "Q8H")}
+_PLAIN_FREQUENCIES = {
+    1: "[once daily|every morning|every day|Q24H|qd]",
+    2: "[twice daily|every 12 hours|b.i.d.|morning and evening|2 times a day]",
+    3: "[three times a day|three times daily|every 8 hours|t.i.d.]",
+}
+_REMARKS = (
+    "[ (held in hospital, resume now)|, no longer on hold| (was paused, restart today)]",
+    "[, do not stop without asking your doctor|, hold if SBP is below 90| (not to be discontinued)]",
+    "[ with food| with water|, 30 day supply]",
+)
+_HELD = (
+    "[ (on hold, do not take until seen in clinic)| - PAUSED until labs are rechecked"
+    "|, do not resume until told to| (hold until follow-up)]"
+)
 _OTHERS = (
     "Acetaminophen 650 mg PO Q6H:PRN pain",
     "Senna 8.6 mg PO BID:PRN constipation",
@@ -129,22 +144,54 @@ def admission_list(chance: Chance, lists: Medications) -> str:
     return "The Preadmission Medication list is accurate and complete.\n" + _numbered(items)
 
 
-def discharge_list(chance: Chance, lists: Medications) -> str:
+def _free_order_texts(wording: Chance, order: Order, before: Order | None) -> list[str]:
+    """Return the order in a prescriber's own words, as one item of the list or as two."""
+    dose, doses = order.dose_mg, _MEDICINES[order.drug].doses_mg
+    often, route = _PLAIN_FREQUENCIES[order.times_a_day], "[PO|by mouth|orally]"
+    usual = f"{{name}} {dose:g}[ mg| mg|mg] {route} {often}"
+    forms = [usual, usual + wording.choice(_REMARKS if before else _REMARKS[1:])]
+    if dose / 2 in doses:
+        forms.append(f"{{name}} {dose / 2:g} mg tablets, take [2|two] [tablets|tabs] {route} {often}")
+        forms.append(f"{{name}} {dose:g} mg (2 x {dose / 2:g} mg) {route} {often}")
+    if dose * 2 in doses and order.drug not in ("apixaban", "atorvastatin"):
+        forms.append(f"{{name}} {dose * 2:g} mg tablets, take [half a|1/2|one-half] tablet {route} {often}")
+    if order.times_a_day > 1:
+        count = ("two", "three")[order.times_a_day - 2]
+        forms.append(f"{{name}} {order.daily_mg:g} mg {route} [daily|per day] in {count} divided doses")
+    if order.drug == "metformin":
+        forms.append(f"{{name}} {dose / 1000:g} g {route} {often}")
+    if order.times_a_day == 2 and order.drug in ("furosemide", "torsemide"):
+        morning = f"{{name}} {dose * 1.5:g} mg {route} [QAM|every morning]"
+        evening = f"{dose / 2:g} mg {route} [QPM|every evening]"
+        forms += [f"{morning} and {evening}", f"{morning}\n{{name}} {evening}"] * 2
+    if before and before.dose_mg != dose and before.times_a_day == order.times_a_day:
+        verb, old = "increased" if dose > before.dose_mg else "reduced", f"{before.dose_mg:g} mg"
+        forms = [
+            f"{usual} ([was|previously|{verb} from] {old})",
+            f"{{name}} {verb} from {old} to {dose:g} mg {route} {often}",
+        ]
+    return compose(wording, wording.choice(forms), name=drug_name(wording, order.drug)).split("\n")
+
+
+def discharge_list(chance: Chance, wording: Chance, lists: Medications) -> str:
     as_tablets = chance.happens(0.25)
-    items = []
+    is_free = not as_tablets and wording.happens(0.45)
+    before = {order.drug: order for order in lists.on_admission}
+    entries = []
     for order in lists.at_discharge:
         item = order_text(chance, order, as_tablets)
         if chance.happens(0.06):
             item += "\nHold for a day and call your doctor if you feel faint."
         elif not as_tablets and order not in lists.on_admission and chance.happens(0.5):
             item += f"\nRX *{order.drug} {order.dose_mg:g} mg 1 tablet(s) by mouth Disp #*30 Tablet Refills:*0"
-        items.append(item)
-    items += chance.sample(_OTHERS, chance.randint(0 if items else 1, 2))
-    chance.shuffle(items)
+        entries.append(_free_order_texts(wording, order, before.get(order.drug)) if is_free else [item])
+    entries += [[other] for other in chance.sample(_OTHERS, chance.randint(0 if entries else 1, 2))]
+    chance.shuffle(entries)
+    items = [item for entry in entries for item in entry]
     for order in lists.held:
         text = order_text(chance, order)
         held = f"HELD- {text} This medication was held. Do not restart it until told to by your doctor."
-        items.append(held if chance.happens(0.75) else f"{text} (on hold, do not take until seen in clinic)")
+        items.append(held if chance.happens(0.75) and not is_free else text + compose(wording, _HELD))
     text = _numbered(items)
     if lists.stopped and chance.happens(0.7):
         heading = chance.choice(("STOP taking", "Discontinued"))

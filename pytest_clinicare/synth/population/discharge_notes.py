@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from .chance import Chance
-from .discharge_facts import Facts, Statement, Value, phrases, pronouns
+from .discharge_facts import Facts, Statement, Value, pronouns
 from .discharge_medications import (
     Medications,
     Order,
@@ -19,6 +20,7 @@ from .discharge_medications import (
     drug_name,
     order_text,
 )
+from .discharge_wording import compose, phrases, run_together
 from .files import write_table
 from .person import Admission, Person
 from .physiology import state_at
@@ -76,13 +78,15 @@ def write_discharge_notes(people: Sequence[Person], seed: int, package: Path) ->
 def make_summaries(people: Sequence[Person], seed: int) -> Iterator[Summary]:
     """Yield a summary for most admissions."""
     chance = Chance.named(seed, "discharge_notes")
+    # Words have a stream of their own, so that a new wording changes no fact.
+    wording = Chance.named(seed, "discharge_wording")
     for person in people:
         taken: list[Order] = []
         for admission in person.admissions:
             medications = choose_medications(chance, person, admission, taken)
             taken = medications.at_discharge
             if not chance.happens(0.3 if admission.kind == "observation" else 0.05):
-                yield _summary(chance, person, admission, medications)
+                yield _summary(chance, wording, person, admission, medications)
 
 
 def _first_stored(chance: Chance, admission: Admission, day: datetime) -> datetime:
@@ -91,8 +95,10 @@ def _first_stored(chance: Chance, admission: Admission, day: datetime) -> dateti
     return admission.period.end + (chance.days(1, 14) if chance.happens(0.3) else chance.hours(0.1, 9))
 
 
-def _summary(chance: Chance, person: Person, admission: Admission, medications: Medications) -> Summary:
-    facts = Facts(chance, person, admission)
+def _summary(
+    chance: Chance, wording: Chance, person: Person, admission: Admission, medications: Medications
+) -> Summary:
+    facts = Facts(chance, wording, person, admission)
     statements: dict[str, Statement] = {}
     corrections = []
     for topic, (probability, state) in facts.topics().items():
@@ -110,10 +116,10 @@ def _summary(chance: Chance, person: Person, admission: Admission, medications: 
         stated.update(statement.facts)
 
     listed, medication_addenda = _miscopy(chance, medications)
-    wording = phrases()["addendum"]
-    addenda = [f"{chance.choice(wording['opening'])}\n\n{each.text}" for each in corrections] + medication_addenda
+    templates = phrases()["addendum"]
+    addenda = [f"{chance.choice(templates['opening'])}\n\n{each.text}" for each in corrections] + medication_addenda
     if chance.happens(0.025):
-        addenda.append(chance.choice(wording["other"]))
+        addenda.append(chance.choice(templates["other"]))
     chance.shuffle(addenda)
     header = _HEADER.format(
         sex=person.sex,
@@ -124,7 +130,7 @@ def _summary(chance: Chance, person: Person, admission: Admission, medications: 
         else "MEDICINE",
         allergy=("No Known Allergies / Adverse Drug Reactions", "Penicillins", "Codeine")[person.subject_id % 7 // 3],
     )
-    sections = _sections(chance, person, admission, {topic: each.text for topic, each in statements.items()}, listed)
+    sections = _sections(chance, wording, person, admission, statements, listed)
     bodies = ["\n\n".join(f"{title}:\n{body}" for title, body in sections.items())]
     bodies += [f"Addendum:\n{text}" for text in addenda]
     texts = [header + _LINE.sub("\\1\n", body) + "\n" for body in bodies]
@@ -133,25 +139,30 @@ def _summary(chance: Chance, person: Person, admission: Admission, medications: 
 
 def _miscopy(chance: Chance, true: Medications) -> tuple[Medications, list[str]]:
     """Return the lists as the summary gives them, now and then with an error, and the addendum that corrects it."""
-    wording = phrases()["addendum"]
+    templates = phrases()["addendum"]
     if true.stopped and chance.happens(0.1):
         extra, *stopped = true.stopped
-        addendum = chance.choice(wording["remove"]).format(drug=drug_name(chance, extra.drug))
+        addendum = chance.choice(templates["remove"]).format(drug=drug_name(chance, extra.drug))
         return true._replace(at_discharge=[*true.at_discharge, extra], stopped=stopped), [addendum]
     if true.at_discharge and chance.happens(0.018):
         missing, *rest = true.at_discharge
-        addendum = chance.choice(wording["add"]).format(order=order_text(chance, missing))
+        addendum = chance.choice(templates["add"]).format(order=order_text(chance, missing))
         return true._replace(at_discharge=rest), [addendum]
     return true, []
 
 
 def _sections(
-    chance: Chance, person: Person, admission: Admission, said: dict[str, str], medications: Medications
+    chance: Chance,
+    wording: Chance,
+    person: Person,
+    admission: Admission,
+    said: dict[str, Statement],
+    medications: Medications,
 ) -> dict[str, str]:
     """Return the text of each section by its title. A fact has several sections where it may be stated."""
     complaint, story, treatment, diagnosis = phrases()["illness"][admission.illness]
     he, died = pronouns(person)["He"], admission.died
-    placed: dict[str, list[str]] = {place: [] for place in ("present", "past", "social", "exam", "course", "issues")}
+    placed: dict[str, list[str]] = defaultdict(list)
     for topic, places in {
         "heart_failure": ("past", "past", "present", "course"),
         "lvef": ("course", "course", "issues"),
@@ -161,12 +172,17 @@ def _sections(
         "weight": ("exam", "course", "issues"),
         "code_status": ("issues", "issues", "course"),
     }.items():
-        if said[topic]:
-            placed[chance.choice(places)].append(said[topic])
+        if said[topic].text:
+            place = chance.choice(places)
+            placed["failure" if (topic, place) == ("heart_failure", "course") else place].append(said[topic].text)
+        if said[topic].background:
+            placed["present"].append(said[topic].background)
     names = phrases()["condition"]
     conditions = [str(names[each]) for each in person.onsets if each in names and person.has(each, admission.arrival)]
     family = [
-        chance.choice(phrases()[topic]["family"]) for topic in ("heart_failure", "smoking") if chance.happens(0.2)
+        compose(wording, chance.choice(phrases()[topic]["family"]), **pronouns(person))
+        for topic in ("heart_failure", "smoking")
+        if chance.happens(0.2)
     ]
     present = [
         f"___ is a ___ year old {'man' if person.sex == 'M' else 'woman'} who presented with {story}.",
@@ -174,9 +190,18 @@ def _sections(
         *placed["present"],
         "The rest of the review of systems was unremarkable.",
     ]
-    course = [f"{he} {treatment}.", *_complications(admission, he), *placed["course"]]
+    course = [
+        f"{he} {treatment}.",
+        *_complications(admission, he),
+        *placed["failure"],
+        *run_together(wording, placed["course"]),
+    ]
     course.append(f"{he} died on ___, and the family was informed." if died else f"{he} was stable on ___.")
-    issues = ([] if died else ["Repeat a basic metabolic panel in one week."]) + placed["issues"] + ["Contact: ___."]
+    issues = (
+        ([] if died else ["Repeat a basic metabolic panel in one week."])
+        + run_together(wording, placed["issues"])
+        + ["Contact: ___."]
+    )
     return {
         "Chief Complaint": complaint,
         "Major Surgical or Invasive Procedure": _procedures(admission),
@@ -192,7 +217,7 @@ def _sections(
         + "\n\nTRANSITIONAL ISSUES\n"
         + "\n".join(f"# {each}" for each in issues),
         "Medications on Admission": admission_list(chance, medications),
-        "Discharge Medications": "None." if died else discharge_list(chance, medications),
+        "Discharge Medications": "None." if died else discharge_list(chance, wording, medications),
         "Discharge Disposition": "Expired" if died else "___",
         "Discharge Diagnosis": f"{diagnosis}.",
         "Discharge Condition": "Expired."

@@ -14,7 +14,8 @@ DISCHARGE_SUMMARY_STEPS = (
     "Read mimic-iv-note/note/discharge.csv.gz and join on hadm_id. note_type is DS for a summary and AD for an "
     "addendum; apply addenda in the order of note_seq. charttime is only the date of discharge, and storetime is when "
     "the note was filed. Lines are wrapped, so join them before matching phrases. A fact can be in any section, and "
-    "has many wordings."
+    "has many wordings, a few of them misspelled. A sentence can hold several facts, and the next one can "
+    "complete it. A relative may be the one who reports a fact about the patient."
 )
 
 SMOKING = (
@@ -47,7 +48,7 @@ NOTED_HEART_FAILURE = (
 NOTED_HEART_FAILURE_STEPS = (
     "Look for heart failure, cardiac failure, HF, CHF (also sCHF and dCHF), HFrEF and HFpEF. Leave out mentions that "
     "are negated, ruled out, hypothetical or about someone else. A negation of something else in the sentence does "
-    "not count."
+    "not count, but one can run over a list. A suspicion counts only if it is then confirmed."
 )
 
 NYHA_CLASS = (
@@ -55,7 +56,8 @@ NYHA_CLASS = (
     "classes, take the higher."
 )
 NYHA_CLASS_STEPS = (
-    "Classes are in Roman numerals, digits or words. Ignore the class on admission, at earlier visits and in advice."
+    "Classes are in Roman numerals, digits or words. Ignore the class on admission, at earlier visits and in advice, "
+    "and classes of other scales. A class that is unchanged at discharge is the one stated before."
 )
 
 NOTED_LVEF = (
@@ -72,7 +74,9 @@ DISCHARGE_WEIGHT = (
     "(1 lb = 0.45359237 kg), not rounded."
 )
 """A tolerance of 0.05 kg suits it."""
-DISCHARGE_WEIGHT_STEPS = "Ignore admission and target weights, which can share its sentence. Convert pounds."
+DISCHARGE_WEIGHT_STEPS = (
+    "Ignore admission, earlier and target weights and amounts lost, which can share its sentence. Convert pounds."
+)
 
 CODE_STATUS = (
     "The code status is the one in force at discharge or death: `comfort` (comfort measures only, with or without "
@@ -80,7 +84,7 @@ CODE_STATUS = (
 )
 CODE_STATUS_STEPS = (
     "Look for code status, DNR, DNAR, CPR, CMO and comfort measures. Ignore a status that was changed, revoked or "
-    "declined, and a relative's."
+    "declined, one that is only conditional, and a relative's. One that was offered counts if it was accepted."
 )
 
 DISCHARGE_MEDICATIONS = (
@@ -90,10 +94,14 @@ DISCHARGE_MEDICATIONS = (
 """A task must name its drugs, from the generic names of DISCHARGE_BRANDS in program_parts/discharge_medications.py."""
 DISCHARGE_MEDICATIONS_STEPS = (
     "Use the numbered items under Discharge Medications, not Medications on Admission. Map brand names to generic "
-    "ones. Leave out drugs that are held or stopped. An addendum can add or remove a drug."
+    "ones. Leave out drugs that are still held or are stopped. An addendum can add or remove a drug."
 )
 DISCHARGE_DAILY_DOSE = "A drug's daily dose is the milligrams to be taken in 24 hours."
-DISCHARGE_DAILY_DOSE_STEPS = "Multiply the strength by the number of tablets, if one is given, and by the doses a day."
+DISCHARGE_DAILY_DOSE_STEPS = (
+    "Multiply the strength by the number of tablets, if one is given, and by the doses a day, unless the amount is "
+    "already a day's total. Add morning and evening doses, which can be separate items. Ignore a former dose, and "
+    "convert grams."
+)
 
 DISCHARGE_ADDENDA_IGNORED = Mistake(
     "discharge_addenda_ignored",
@@ -134,14 +142,14 @@ SMOKING_RELAPSE_MISSED = Mistake(
     "smoking_relapse_missed",
     "It takes any mention of quitting to mean that the patient no longer smokes.",
     "answer",
-    '"resumed|relapsed|still smokes|not ready to quit|never been able"',
-    '"never been able"',
+    "re.search(DISCHARGE_STILL_SMOKES, own)",
+    're.search("never been able", own)',
 )
 PACK_YEARS_NOT_COMPUTED = Mistake(
     "pack_years_not_computed",
     "It misses pack-years that are given as a daily amount and a number of years.",
     "answer",
-    'float(habit[1]) * float(habit[3]) / (1 if habit[2] == "ppd" else 20)',
+    'float(habit[1]) * float(habit[3]) / (20 if habit[2] == "cig" else 1)',
     "None",
 )
 LIVES_ALONE_NEGATION_MISSED = Mistake(
@@ -169,15 +177,15 @@ NYHA_ON_ADMISSION_TAKEN = Mistake(
     "nyha_on_admission_taken",
     "It takes the first NYHA class in a summary, whatever time it refers to.",
     "answer",
-    "if named and re.search(DISCHARGE_MOMENT, clause):\n            return named[-1]",
+    "if named and discharge_is_at_end(clause):\n            return named[-1]",
     "if named:\n            return named[0]",
 )
 NOTED_LVEF_OLDER_TAKEN = Mistake(
     "noted_lvef_older_taken",
     "It takes the first ejection fraction in a summary, even an older one.",
     "answer",
-    '"previously|prior|ago|older|in the past|rvef"',
-    '"rvef"',
+    "value is not None and not is_older",
+    "value is not None",
 )
 NOTED_LVEF_RANGE_END_TAKEN = Mistake(
     "noted_lvef_range_end_taken",
@@ -197,7 +205,7 @@ DISCHARGE_OTHER_WEIGHT_TAKEN = Mistake(
     "discharge_other_weight_taken",
     "It takes an admission or target weight for the discharge weight.",
     "answer",
-    'weights and re.search(DISCHARGE_MOMENT, clause) and not re.search("target|gain", clause)',
+    "weights and discharge_is_at_end(clause)",
     "weights",
 )
 CODE_STATUS_FIRST_TAKEN = Mistake(
@@ -211,7 +219,7 @@ DISCHARGE_HELD_DRUGS_COUNTED = Mistake(
     "discharge_held_drugs_counted",
     "It counts a drug that is held as a discharge medication.",
     "answer",
-    ' if not re.search("held-|on hold", item)]',
+    " if not re.search(DISCHARGE_HELD, item)]",
     "]",
 )
 DISCHARGE_STOPPED_DRUGS_COUNTED = Mistake(
@@ -239,6 +247,6 @@ DISCHARGE_TABLET_COUNT_IGNORED = Mistake(
     "discharge_tablet_count_ignored",
     "It takes a tablet's strength for the dose, whatever the number of tablets.",
     "answer",
-    " * float(parts[2] or 1)",
+    " * discharge_tablet_count(part)",
     "",
 )

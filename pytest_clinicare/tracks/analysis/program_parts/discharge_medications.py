@@ -26,7 +26,15 @@ DISCHARGE_BRANDS = {
     "glucophage": "metformin",
     "protonix": "pantoprazole",
 }
-DISCHARGE_TIMES_A_DAY = {"daily": 1, "qam": 1, "once": 1, "bid": 2, "q12h": 2, "twice": 2, "tid": 3, "q8h": 3}
+# The first pattern that an order matches gives the number by which its dose is multiplied.
+DISCHARGE_TIMES_A_DAY = {
+    "divided doses": 1,
+    r"\btid\b|t\.i\.d|q8h|every 8 hours|three times": 3,
+    r"\bbid\b|b\.i\.d|q12h|every 12 hours|twice|2 times|morning and evening": 2,
+    r"daily|\bq[ap]m\b|\bqd\b|q24h|once|every (?:morning|evening|day)": 1,
+}
+DISCHARGE_TABLET_COUNTS = {"two": "2", "half a": "0.5", "1/2": "0.5", "one-half": "0.5"}
+DISCHARGE_HELD = "held-|(?<!no longer )on hold|(?:paused|hold|not resume) until"
 
 
 def read_discharge_medications(hadm_ids: Iterable[int] | None = None) -> pd.DataFrame:
@@ -50,8 +58,13 @@ def read_discharge_medications(hadm_ids: Iterable[int] | None = None) -> pd.Data
 def discharge_listed_doses(summary: str) -> dict[str, float | None]:
     section = summary.partition("discharge medications:")[2].partition("discharge disposition:")[0]
     to_take = re.split("stop taking:|discontinued:", section)[0]
-    items = [item for item in re.findall(r"(?m)^\d+\. (.*)", to_take) if not re.search("held-|on hold", item)]
-    return {drug: discharge_daily_mg(item) for item in items if (drug := discharge_drug_in(item))}
+    items = [item for item in re.findall(r"(?m)^\d+\. (.*)", to_take) if not re.search(DISCHARGE_HELD, item)]
+    doses: dict[str, float | None] = {}
+    for item in items:
+        if drug := discharge_drug_in(item):
+            dose = discharge_daily_mg(item)
+            doses[drug] = None if dose is None else dose + (doses.get(drug) or 0)
+    return doses
 
 
 def discharge_drug_in(text: str) -> str | None:
@@ -63,7 +76,18 @@ def discharge_drug_in(text: str) -> str | None:
 
 
 def discharge_daily_mg(order: str) -> float | None:
-    parts = re.search(r"([\d.]+) mg (?:tablet sig: \D*([\d.]+)\)? tablet )?po (\w+)", order)
-    if parts is None or parts[3] not in DISCHARGE_TIMES_A_DAY:
-        return None
-    return float(parts[1]) * float(parts[2] or 1) * DISCHARGE_TIMES_A_DAY[parts[3]]
+    """Return the milligrams a day of an order, which can give a morning dose and an evening dose."""
+    current = re.sub(r"from [\d.]+ mg to ", "", order)
+    total = 0.0
+    for part in re.split(r" and (?=\d)", current):
+        dose = re.search(r"(\d*\.?\d+) ?(m?g)\b", part)
+        times = next((count for pattern, count in DISCHARGE_TIMES_A_DAY.items() if re.search(pattern, part)), None)
+        if dose is None or times is None:
+            return None
+        total += float(dose[1]) * (1000 if dose[2] == "g" else 1) * discharge_tablet_count(part) * times
+    return total
+
+
+def discharge_tablet_count(order: str) -> float:
+    count = re.search(r"(?:sig: \D*|take )(\d*\.?\d+|1/2|two|half a|one-half)\)? tab", order)
+    return float(DISCHARGE_TABLET_COUNTS.get(count[1], count[1])) if count else 1
