@@ -175,7 +175,7 @@ STUDIES = [
             ehr_mistakes.LABS_JOINED_BY_HADM_ID,
             ehr_mistakes.ED_HOURS_LOST,
             ehr_mistakes.ANCHOR_AGE_AS_AGE.failing("time"),
-            ehr_mistakes.LAB_TEXT_PARSED,
+            ehr_mistakes.LAB_UNITS_IGNORED,
         ],
     ),
     _study(

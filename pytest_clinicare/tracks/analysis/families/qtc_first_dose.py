@@ -321,7 +321,7 @@ STUDIES = [
             f"{_ECG_STEPS} Form all pairs of each dose, and sort them.",
             xray.XRAY_RADIOLOGY_NOTE_STEPS,
             "Join the report's wrapped lines, drop what comes before FINDINGS or IMPRESSION, and classify each "
-            "sentence that names the finding. Apply an addendum only if its storetime is by the dose.",
+            "clause that names or refers to the finding. Apply an addendum only if its storetime is by the dose.",
         ],
         sources="ecg_measurements radiology radiology_detail",
         mistakes=[

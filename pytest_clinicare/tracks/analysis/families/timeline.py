@@ -321,7 +321,7 @@ STUDIES = [
             f"{ehr.ADMISSION_STEPS} {ehr.ELECTIVE_STEPS} {ehr.lab_steps('creatinine')} {ehr.LAB_AVAILABLE_STEPS}",
             known.STUDY_LVEF_STEPS,
             f"{xray.XRAY_RADIOLOGY_NOTE_STEPS} Join the wrapped lines, drop what comes before FINDINGS or IMPRESSION, "
-            "and classify each sentence that names the finding.",
+            "and classify each clause that names the finding or refers back to it.",
             f"{discharge_notes.DISCHARGE_SUMMARY_STEPS} {discharge_notes.CODE_STATUS_STEPS}",
             "Use no report, summary or addendum whose storetime is after the snapshot.",
         ],
