@@ -81,6 +81,10 @@ def ensure(folder: Path, fill: Callable[[Path], None], *, wait: bool = True, pri
     """
     limit = size_limit()
     if _hold(folder):
+        if private:
+            # The same data may have been imported as open before.
+            with contextlib.suppress(OSError):
+                folder.chmod(0o700)
         return False
     draft = Path(f"{folder}.partial")
     try:

@@ -133,3 +133,10 @@ def test_a_scratch_folder_outlives_a_trim_and_one_that_was_abandoned_does_not(tm
         cache.ensure(tmp_path / "questions" / f"seed0-{'1' * 16}", lambda draft: None)
         assert (folder.parent, folder.stat().st_mode & 0o777, abandoned.exists()) == (abandoned.parent, 0o700, False)
     assert list(folder.parent.iterdir()) == []
+
+
+def test_an_open_entry_is_made_private_when_its_data_turns_out_to_be_restricted(tmp_path):
+    entry = tmp_path / "questions" / f"seed0-{'1' * 16}"
+    cache.ensure(entry, lambda draft: draft.chmod(0o755))
+    cache.ensure(entry, lambda draft: None, private=True)
+    assert entry.stat().st_mode & 0o777 == 0o700

@@ -26,7 +26,9 @@ def add_to(commands: Commands) -> None:
     parsers[0].add_argument(
         "arguments", nargs="*", metavar="NAME=VALUE", help="a list is JSON; or give one JSON object"
     )
-    parsers[1].add_argument("answer", metavar="FILE", help="JSON or a Markdown report; - reads standard input")
+    parsers[1].add_argument(
+        "answer", metavar="FILE", help="JSON, a Markdown report or a study's program; - reads standard input"
+    )
 
 
 def add_case(parser: argparse.ArgumentParser) -> None:

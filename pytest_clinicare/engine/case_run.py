@@ -93,6 +93,7 @@ class CaseRun:
     def cancel(self) -> None:
         """Make `run` give up on the agent and raise `Stopped`. Another thread may call this."""
         self._cancelled = True
+        self.environment.cancel()
         self.recorder.on_stop()
 
     def run(self, agent: Agent, sandbox: Sandbox) -> Attempt:
@@ -142,6 +143,9 @@ class CaseRun:
         if not finished and job.was_starved:
             advice = "Make the agent's blocking calls async, or lower --clinicare-concurrency."
             return Ending("infra_error", f"The case timed out while other cases blocked the event loop. {advice}")
+        if not finished and (queued := self.environment.seconds_queued()) > settings.timeout / 10:
+            advice = "Lower --clinicare-concurrency, or raise --clinicare-timeout."
+            return Ending("infra_error", f"The case timed out after {queued:.0f} s of waiting for others. {advice}")
         if not finished:
             running = [call.tool for call in recorder.calls if not (call.result_json or call.error)]
             tool = f" Its call to {running[0]} had not returned." if running else ""

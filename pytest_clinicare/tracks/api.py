@@ -61,6 +61,10 @@ class Environment:
     """Called when the agent has ended. Returns "intent" if it was given only the aim, or "step" if it saw the route."""
     run_answer: Callable[[Any], Mapping[str, Any]] | None = None
     """Called with the answer, if there is one, to carry it out. What it returns joins the state."""
+    cancel: Callable[[], None] = lambda: None
+    """Called from another thread when the run is interrupted, to end a tool or `run_answer` early."""
+    seconds_queued: Callable[[], float] = lambda: 0
+    """Returns how long the tools have waited for other cases. After a long wait, a timeout is an `infra_error`."""
 
 
 class Track(abc.ABC):

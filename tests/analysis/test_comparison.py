@@ -1,4 +1,5 @@
 import json
+import textwrap
 
 import pytest
 
@@ -45,12 +46,13 @@ def failed(**files):
     "labels",
     [
         HEADER + SECOND + FIRST,
+        f"{HEADER[:-1]},note\n{FIRST[:-1]},{'x' * 200_000}\n{SECOND[:-1]},\n",
         "\ufeff" + (HEADER.upper() + FIRST + "\n" + SECOND).replace("\n", "\r\n"),
         ",side,stay_id,drawn,ratio,large,dose,extra\n0,Left,30000001.0,2150-01-02T03:04:05.600,0.51,True,1.2005e3,x\n1,None,30000002.0,NaT,0.4,False,<NA>,y\n",
         HEADER + "30000001,2150-01-02 03:04:05+00:00,0.53,1.0,1200.55,left\n30000002,null,0.38,0,nan,none\n",
         HEADER + FIRST.replace("0.51,1", "0.495,0") + SECOND,
     ],
-    ids=["order", "bom-case-blank-crlf", "pandas", "within-tolerance", "borderline"],
+    ids=["order", "long-note", "bom-case-blank-crlf", "pandas", "within-tolerance", "borderline"],
 )
 def test_any_common_spelling_of_the_right_rows_passes(labels):
     assert failed(labels_csv=labels, answer_json='{"median": NaN, "n": "2", "more": [1]}') == set()
@@ -76,7 +78,6 @@ def test_any_common_spelling_of_the_right_rows_passes(labels):
         ({"cohort_csv": ""}, {"artifacts"}),
         ({"cohort_csv": "stay_id\n30000001\n30000002\n30000002\n"}, {"artifacts"}),
         ({"cohort_csv": "id\n30000001\n30000002\n"}, {"artifacts"}),
-        ({"cohort_csv": "stay_id\n" + "9" * 200_000}, {"artifacts"}),
         ({"labels_csv": HEADER + FIRST + "30000002,\n"}, {"artifacts"}),
         ({"labels_csv": HEADER + FIRST.replace("2150-01-02", "2 Jan") + SECOND}, {"artifacts"}),
         ({"answer_json": "[" * 100_000}, {"artifacts"}),
@@ -106,6 +107,14 @@ PROGRAM = "import pandas\nprint('```')\n"
         {"program": f"```python\n{PROGRAM}```"},
         PROGRAM,
         json.dumps({"program": PROGRAM}),
+        json.dumps({"rationale": "x", "program": PROGRAM}),
+        {"program": f"```\n{PROGRAM}```"},
+        f"Here it is: {json.dumps({'confidence': 0.9, 'program': PROGRAM})} Done.",
+        f"```json\n{json.dumps({'program': PROGRAM})}\n```",
+        f'{{"program": "{PROGRAM}"}}',
+        f"```\n{PROGRAM}```\nIt printed:\n```\n3\n```",
+        f'```python title="a.py"\n{PROGRAM}```',
+        "1. Run this:\n\n" + textwrap.indent(f"```python\n{PROGRAM}```", "   "),
         f"A draft:\n```python\nimport os\n```\nThe program:\n```python\n{PROGRAM}```\nDone.",
     ],
 )
@@ -119,3 +128,8 @@ def test_a_program_is_read_from_any_form_of_answer(returned):
 def test_anything_else_is_no_answer(returned):
     with pytest.raises(NoAnswer, match="no program"):
         read_answer(returned)
+
+
+def test_plain_source_keeps_a_fence_in_its_docstring():
+    source = '"""Usage:\n```python\nimport this\n```\n"""\nimport pandas\n'
+    assert read_answer(source).program == source

@@ -6,6 +6,7 @@ from pytest_clinicare.tracks.analysis.bundling import bundle
 from pytest_clinicare.tracks.analysis.outputs import CHECKS
 from pytest_clinicare.tracks.analysis.study import find_study
 
+from .leaks import LEAK
 from .suites import PREDICTION, STUDY, attempt, reference, submit, suite_of
 
 pytestmark = pytest.mark.usefixtures("confinement")
@@ -35,14 +36,7 @@ def test_a_typed_in_answer_fails_on_the_sibling():
 
 def test_a_predictor_that_leaks_too_little_to_be_wrong_still_fails():
     """Its predictions are within their tolerance, so only the altered future shows it."""
-    leak = """
-import numpy, pandas
-labs = pandas.read_csv("data/mimic-iv/hosp/labevents.csv.gz", usecols=["subject_id", "valuenum"])
-nudge = numpy.sin(labs.groupby("subject_id").valuenum.sum()) * 0.001
-rows = pandas.read_csv("predictions.csv").drop(columns="subject_id", errors="ignore").merge(pandas.read_csv("cohort.csv"), suffixes=("", "_"))
-rows.assign(probability=rows.probability + rows.subject_id.map(nudge).fillna(0)).to_csv("predictions.csv", index=False)
-"""
-    done = submit(reference(PREDICTION) + leak, PREDICTION)
+    done = submit(reference(PREDICTION) + LEAK, PREDICTION)
     assert (failed_checks(done), done.result().miss) == ({"time"}, "leakage"), done.explanation
     assert "predictions moved" in done.explanation
 

@@ -1,10 +1,16 @@
 import contextlib
+import threading
 
 import pytest
 
 from pytest_clinicare import ToolError
 from pytest_clinicare.engine.case_run import CaseRun
+from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.registry import current
+from pytest_clinicare.sandbox.programs import runner
+from pytest_clinicare.tracks.settings import Settings
 
+from ..helpers import attempt_in
 from .suites import STUDY, suite_of
 
 pytestmark = pytest.mark.usefixtures("confinement")
@@ -45,7 +51,19 @@ def test_an_xray_and_a_frame_of_a_clip_are_shown(sandbox):
 
 @pytest.mark.parametrize("tool", ["list_files", "read_file", "view_image"])
 @pytest.mark.parametrize(
-    "path", ["../sibling", "data/../digest", "/etc/passwd", "mimic-iv/../../sibling/mimic-iv", "a\0b", "x" * 5000]
+    "path",
+    [
+        "../sibling",
+        "data/../digest",
+        "/etc/passwd",
+        "//etc/passwd",
+        "//etc",
+        "data//../..",
+        "\\\\etc",
+        "mimic-iv/../../sibling/mimic-iv",
+        "a\0b",
+        "x" * 5000,
+    ],
 )
 def test_no_path_leads_out_of_the_package(sandbox, tool, path):
     with pytest.raises(ToolError, match="The package has no"):
@@ -66,3 +84,22 @@ def test_python_prints_and_shows_its_pictures_and_keeps_nothing(sandbox):
     [row] = sandbox.call("run_python", code="open('a.png')")["rows"]
     assert not row["finished"]
     assert "FileNotFoundError" in row["stderr"]
+
+
+def test_a_timeout_spent_waiting_for_a_core_is_not_the_agents_fault(monkeypatch):
+    monkeypatch.setattr(runner, "_SLOTS", threading.Semaphore(0))
+    suite = Suite(Settings(track="analysis", scenarios=("ecg-intervals",), timeout=0.5), current())
+    done = attempt_in(suite, lambda task, sandbox: sandbox.call("run_python", code="pass"), suite.find(STUDY))
+    assert done.status == "infra_error"
+    assert "waiting for others" in done.explanation
+
+
+def test_an_interrupt_ends_the_rerun_and_the_case_is_untested():
+    suite = suite_of(STUDY)
+
+    def agent(task, sandbox):
+        threading.Timer(0.5, run.cancel).start()
+        return {"program": "import time; time.sleep(600)"}
+
+    with contextlib.closing(CaseRun(suite, suite.find(STUDY))) as run:
+        assert run.run(agent, run.sandbox).status == "infra_error"

@@ -19,6 +19,7 @@ from .self_test import fault_of
 METHODS: dict[str, Callable[[], Method]] = {"bubblewrap": Bubblewrap, "landlock": Landlock}
 """In order of preference."""
 _SLOTS = threading.BoundedSemaphore(os.cpu_count() or 1)
+_WAIT_SECONDS = 0.1
 _LIST_FONTS = """
 import glob, os, shutil, matplotlib.font_manager
 for path in glob.glob(os.environ["MPLCONFIGDIR"] + "/fontlist*.json"):
@@ -46,11 +47,17 @@ class ProgramRunner:
         return _first_that_works() if self._container is None else _checked_container(self._container)
 
     def run(
-        self, source: str, package: Path, wanted: Callable[[str], bool], stop: threading.Event | None = None
+        self,
+        source: str,
+        package: Path,
+        wanted: Callable[[str], bool],
+        stop: threading.Event | None = None,
+        on_wait: Callable[[float], None] = lambda seconds: None,
     ) -> ProgramRun:
         """Run a program and return how it ended, with those of its files whose names are wanted.
 
-        Raise InfraError if the fault is not the program's. Any number of threads may call this at once.
+        Raise InfraError if the fault is not the program's. Any number of threads may call this at once. One
+        program runs for each core, and `on_wait` is told of the time that another spends waiting for its turn.
         """
         stop = stop or threading.Event()
         if not package.is_dir():
@@ -61,7 +68,7 @@ class ProgramRunner:
                 compile_libraries()
                 self._compiled = True
         home_files = self._fonts(package, stop) if "matplotlib" in source or ".plot" in source else {}
-        return _run(method, self.limits, source, home_files, package, wanted, stop)
+        return _run(method, self.limits, source, home_files, package, wanted, stop, on_wait)
 
     def _fonts(self, package: Path, stop: threading.Event) -> dict[str, bytes]:
         """Return matplotlib's font cache, which a program of ours builds once, so that no other has to."""
@@ -80,9 +87,10 @@ def _run(
     package: Path,
     wanted: Callable[[str], bool],
     stop: threading.Event,
+    on_wait: Callable[[float], None] = lambda seconds: None,
 ) -> ProgramRun:
     while not stop.is_set():
-        if _SLOTS.acquire(timeout=0.1):
+        if _SLOTS.acquire(timeout=_WAIT_SECONDS):
             try:
                 with method.launch(package.resolve(), limits) as launch:
                     return exchange(launch, limits, source, home_files, wanted, stop)
@@ -90,6 +98,7 @@ def _run(
                 raise InfraError(f"Cannot run the program: {error}") from error
             finally:
                 _SLOTS.release()
+        on_wait(_WAIT_SECONDS)
     return STOPPED
 
 

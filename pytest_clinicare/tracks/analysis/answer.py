@@ -7,13 +7,16 @@ import json
 import re
 from typing import Any
 
+from markdown_it import MarkdownIt
 from pydantic import BaseModel, Field
 
 from ..._errors import NoAnswer
-from ..answer_text import fenced_json, read_confidence
+from ..answer_text import read_confidence
 
-_FENCED_CODE = re.compile(r"^[ \t]*(`{3,}+|~{3,}+)(?:python3?|py)[ \t\r]*+\n", re.MULTILINE | re.IGNORECASE)
-_IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*+(?:```|~~~)", re.MULTILINE)
+_SOURCE = re.compile(r"""^(?:import \w|from [\w.]++ import |r?\"\"\"|r?''')""", re.MULTILINE)
+_OBJECT = re.compile(r'\{\s*+"(?:program|confidence)"\s*+:')
+_MOST_OBJECTS = 20
 
 
 class AnalysisAnswer(BaseModel, frozen=True):
@@ -25,23 +28,27 @@ def read_answer(returned: Any) -> AnalysisAnswer:
     found = _from_text(returned) if isinstance(returned, str) else returned
     if not isinstance(found, dict) or not isinstance(program := found.get("program"), str) or not program.strip():
         raise NoAnswer('The answer has no program. Give {"program": "..."}, with the whole source of the script.')
-    if _FENCED_CODE.match(program.lstrip("\r\n")):
+    if _FENCE.match(program.lstrip("\r\n")):
         program = _last_block(program) or program
     return AnalysisAnswer(program=program, confidence=read_confidence(found.get("confidence")))
 
 
 def _from_text(text: str) -> object:
-    with contextlib.suppress(ValueError, RecursionError):
-        return json.loads(text)
-    for found in fenced_json(text):
-        if isinstance(found, dict) and "program" in found:
-            return found
-    return {"program": _last_block(text) or (text if _IMPORT.search(text) else None)}
+    objects, fence, source = list(_OBJECT.finditer(text)), _FENCE.search(text), _SOURCE.search(text)
+    if source and all(source.start() < other.start() for other in [*objects[:1], *filter(None, [fence])]):
+        return {"program": text}
+    # Models often leave the line breaks in a JSON string unescaped.
+    decoder = json.JSONDecoder(strict=False)
+    for start in [*(each.start() for each in reversed(objects[-_MOST_OBJECTS:])), len(text) - len(text.lstrip())]:
+        with contextlib.suppress(ValueError, RecursionError):
+            if isinstance(found := decoder.raw_decode(text, start)[0], dict) and "program" in found:
+                return found
+    return {"program": _last_block(text)}
 
 
 def _last_block(text: str) -> str | None:
-    """Return the content of the last fenced block of Python."""
-    if not (openings := list(_FENCED_CODE.finditer(text))):
-        return None
-    rest = text[openings[-1].end() :]
-    return re.split(rf"(?m)^[ \t]*+{openings[-1][1]}[ \t\r]*$", rest, maxsplit=1)[0]
+    """Return the last fenced block of Python or, with none, the longest block that names no language."""
+    blocks = [token for token in MarkdownIt().disable("inline").parse(text) if token.type == "fence"]
+    python = [block.content for block in blocks if block.info.strip().lower().startswith("py")]
+    untagged = [block.content for block in blocks if not block.info.strip()]
+    return python[-1] if python else max(untagged, key=len, default=None)

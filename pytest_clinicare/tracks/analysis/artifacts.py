@@ -6,6 +6,7 @@ import csv
 import io
 import json
 import math
+import re
 from collections.abc import Callable
 from datetime import date, datetime
 
@@ -36,7 +37,7 @@ _READERS: dict[Kind, Callable[[str], Value]] = {
     "integer": _number,
     "number": _number,
     "flag": _number,
-    "text": str,
+    "text": lambda text: re.sub(r"^(\d+)\.0$", r"\1", text),
     "time": _time,
     "date": lambda text: _time(text).date(),
 }
@@ -56,6 +57,7 @@ def _value(cell: str, column: Column, file: str) -> Value:
 def read_rows(data: bytes, table: Table) -> dict[Key, Row]:
     """Return a table's rows by key. Columns that the study did not ask for are ignored."""
     wanted, file = (*table.keys, *table.columns), table.file
+    csv.field_size_limit(max(csv.field_size_limit(), len(data)))
     try:
         header, *lines = [*filter(None, csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))] or [[]]
     except (UnicodeDecodeError, csv.Error) as error:

@@ -24,6 +24,10 @@ _FAILURE = "failure.json"
 _Tables = dict[object, Any]
 
 
+class BatchFailed(Exception):
+    """Raised when the process of a batch dies, as it does with no memory left."""
+
+
 class Written(NamedTuple):
     """The files that a program wrote, or the exception that ended it."""
 
@@ -40,7 +44,7 @@ def run_batch(programs: Mapping[str, str], package: Path) -> dict[str, Written]:
         words = [sys.executable, "-P", __file__]
         done = subprocess.run(words, input=job, text=True, cwd=name, env=os.environ | _ONE_THREAD, capture_output=True)
         if done.returncode:
-            raise RuntimeError(f"The reference programs ended with exit code {done.returncode}:\n{done.stderr[-2000:]}")
+            raise BatchFailed(f"The reference programs ended with exit code {done.returncode}:\n{done.stderr[-2000:]}")
         return {key: _written(Path(name, key)) for key in programs}
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from pathlib import Path
 from typing import Any
 
+from ..._errors import InfraError
 from ...sandbox.programs.runner import ProgramRunner
+from .batch import BatchFailed
 from .comparison import Files, compare
 from .grader import Place, files_of, state_key
 from .outputs import CHECKS
@@ -26,6 +29,8 @@ def rerun(
     def run(place: Place, folder: Path) -> bool:
         """Run the program, and return whether it finished."""
         done = runner.run(program, folder, outputs.files.__contains__, stop)
+        if stop.is_set():
+            raise InfraError("The run was interrupted before the program ended.")
         stderr = "" if done.ending == "finished" else done.stderr[-_TRACEBACK_CHARS:]
         state["runs"][place] = {
             "ending": done.ending,
@@ -46,7 +51,9 @@ def rerun(
         with references.altered_sibling(named) as folder:
             run("altered", folder)
     if (failed := failed_checks("package")) and "artifacts" not in failed:
-        state["mistakes"] = _matching_mistakes(named, references, files_of(state, "given", "package"), failed)
+        # The grade does not depend on the name of the mistake.
+        with contextlib.suppress(BatchFailed):
+            state["mistakes"] = _matching_mistakes(named, references, files_of(state, "given", "package"), failed)
     return state
 
 

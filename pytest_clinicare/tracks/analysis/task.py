@@ -31,12 +31,13 @@ computed value is rounded to 6 decimal places before it is compared with a thres
 not rounded otherwise; a median or other quantile interpolates linearly between the two nearest values; a standard \
 deviation divides by n - 1; and missing values are left out of a summary, which is missing if no value is left."""
 _FORMATS = f"""\
-Each table is a CSV file with a header. Its rows and columns may come in any order, and further columns are ignored. \
+Each table is a CSV file with a header, of at most 10 MB. Its rows and columns may come in any order, and further \
+columns are ignored. \
 Write a time as YYYY-MM-DD HH:MM:SS, and a missing value as an empty cell, or as null in JSON. A number with no stated \
 tolerance must be right to within {RELATIVE_TOLERANCE:g}, or to that share of its size if that is more."""
 _LEAKAGE = """ \
 It is also run on a copy of that package in which values recorded after each test patient's first prediction time \
-have been changed. Those first predictions must stay the same."""
+are replaced with other plausible values. Those first predictions must stay the same."""
 
 
 class AnalysisTask(BaseModel, frozen=True):
@@ -96,4 +97,6 @@ def _table_text(table: Table) -> str:
 
 def _column_text(column: Column) -> str:
     within = "" if column.tolerance is None else f", to within {column.tolerance:g}"
+    if column.borderline:
+        within = "; not checked where `{}` is within its tolerance of {:g}".format(*column.borderline)
     return f"- `{column.name}` ({_KINDS[column.kind]}{within}){': ' if column.meaning else ''}{column.meaning}"

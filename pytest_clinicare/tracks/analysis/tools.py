@@ -8,7 +8,7 @@ import io
 import itertools
 import threading
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -29,6 +29,8 @@ class PackageTools:
 
     def __init__(self, package: Path, runner: ProgramRunner, stop: threading.Event) -> None:
         self._package, self._runner, self._stop = package, runner, stop
+        self.seconds_queued = 0.0
+        """How long its programs have waited for a free core."""
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
@@ -81,7 +83,9 @@ class PackageTools:
 
         Nothing is kept afterwards, so print what you want to see. Up to 4 PNG or JPEG files that it saves are shown.
         """
-        done = self._runner.run(code, self._package, lambda name: name.lower().endswith(_IMAGE_SUFFIXES), self._stop)
+        done = self._runner.run(
+            code, self._package, lambda name: name.lower().endswith(_IMAGE_SUFFIXES), self._stop, self._add_wait
+        )
         images: dict[str, Image] = {}
         not_shown = dict(done.refused)
         for name, data in sorted(done.files.items()):
@@ -93,12 +97,16 @@ class PackageTools:
         reply = {**printed, "shown": list(images), "not_shown": not_shown}
         return [{"finished": done.ending == "finished"} | {key: v for key, v in reply.items() if v}, *images.values()]
 
+    def _add_wait(self, seconds: float) -> None:
+        self.seconds_queued += seconds
+
     def _find(self, path: str) -> Path:
-        """Return the file or folder at a path, which may start with data/. A package holds no link."""
-        parts = [part for part in PurePosixPath(path.strip().replace("\\", "/")).parts if part != "/"]
+        """Return the file or folder at a path, which may start with data/."""
+        parts = [part for part in path.strip().replace("\\", "/").split("/") if part not in ("", ".")]
         parts = parts[1:] if parts[:1] == ["data"] else parts
         with contextlib.suppress(OSError, ValueError):
-            if ".." not in parts and (found := self._package.joinpath(*parts)).exists():
+            found = self._package.joinpath(*parts).resolve(strict=True)
+            if ".." not in parts and found.is_relative_to(self._package.resolve()):
                 return found
         raise ToolError(f"The package has no {clip(path, 200)}. Find its files with list_files, from data.")
 

@@ -173,13 +173,16 @@ class AnalysisTrack(Track):
         named, goal, stop = find_study(case.id), self.settings.options["goal"], threading.Event()
         package = self._references.packages.package
         folders = [path.name for path in package.iterdir()]
+        tools = PackageTools(package, self._runner, stop)
         try:
             yield Environment(
                 make_task(named, folders, self._limits, goal=goal, max_calls=self.settings.max_calls),
-                PackageTools(package, self._runner, stop).functions,
+                tools.functions,
                 AnalysisGold(outputs=named.study.outputs, expected=case.expected),
                 read_goal=lambda: goal,
                 run_answer=lambda given: rerun(given.program, named, self._references, self._runner, stop),
+                cancel=stop.set,
+                seconds_queued=lambda: tools.seconds_queued,
             )
         finally:
             stop.set()
