@@ -339,7 +339,8 @@ def weight_since_discharge() -> pd.DataFrame:
     stays = first_days().query("stay_number == 1").merge(admissions[["hadm_id", "previous_id"]].dropna())
     previous = stays[["stay_id", "intime"]].assign(hadm_id=stays["previous_id"].astype("int64"))
     facts = previous.merge(discharge_facts_known_by(previous, "intime")).dropna(subset="weight_kg")
-    stays = stays.merge(facts[["stay_id", "note_id", "weight_kg", "lvef", "heart_failure"]])
+    facts = facts.rename(columns={"lvef": "quoted_lvef"})
+    stays = stays.merge(facts[["stay_id", "note_id", "weight_kg", "quoted_lvef", "heart_failure"]])
     stays = add_by_stay(
         stays,
         icu_weight=read_icu_weights().set_index("stay_id")["weight_kg"],
@@ -347,7 +348,7 @@ def weight_since_discharge() -> pd.DataFrame:
     )
     stays = stays.assign(
         weight_gain_kg=stays["icu_weight"] - stays["weight_kg"],
-        lvef=stays["measured_lvef"].fillna(stays["lvef"]),
+        lvef=stays["measured_lvef"].fillna(stays["quoted_lvef"]),
         early_urine_rate=urine_rate(urine_collections(), stays, stays["intime"], stays["intime"] + 12 * ONE_HOUR),
     )
     return group_by_rules(stays, "other_hf", no_hf=stays["heart_failure"] != 1, reduced_hf=stays["lvef"] <= 40)
