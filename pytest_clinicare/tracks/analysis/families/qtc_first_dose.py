@@ -341,8 +341,9 @@ STUDIES = [
         measure="delay_hours",
         question="What is the waveform's QT before a first QT-prolonging drug is ordered, and after it is given?",
         protocol=[
-            f"{_QT_DRUGS} The index dose is a patient's first of any in an admission. Its order is the admission's "
-            "earliest order of that drug. Only ECGs that are fit for measuring QT count. The before ECG is the last "
+            f"{_QT_DRUGS} A patient has at most one index dose: the first of any that belongs to an admission. "
+            "Its order is the admission's earliest order of that drug. "
+            "Only ECGs that are fit for measuring QT count. The before ECG is the last "
             "in the 365 days before the order, or before the dose if that is earlier or has no order. The after ECG is "
             f"the first in the 96 hours after the dose, and by the admission's end. {ehr.ORDERS}",
             f"{ecg.ECG_INTERVALS} {ecg.ECG_RHYTHM} {ecg.ECG_FIT_FOR_QT}",
