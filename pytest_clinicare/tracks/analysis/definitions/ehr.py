@@ -64,7 +64,10 @@ LAB_AVAILABLE = (
 )
 LAB_AVAILABLE_STEPS = "A result is available at the later of labevents.charttime and storetime, which can be empty."
 LAB_TIES = "Of results that were drawn at the same time, take the one with the lowest labevent_id."
-HEMOLYSIS = "A result is haemolysed if the laboratory's remark on it says or warns that haemolysis affected it."
+HEMOLYSIS = (
+    "A result is haemolysed if the laboratory's remark on it says or warns that haemolysis affected it, and not if the "
+    "remark leaves that open."
+)
 HEMOLYSIS_STEPS = (
     "Look for 'hemoly' in labevents.comments, in either case, unless it is denied or could not be verified."
 )
