@@ -105,7 +105,8 @@ def films_with_peptide() -> pd.DataFrame:
     near = rows_in_window(
         results.rename(columns={"value": "nt_probnp"}), films, "xray_time", "drawn", (-24, 24), by="hadm_id"
     )
-    films = with_known_labs(pick_nearest(near, "hadm_id", XRAY_ID), XRAY_ID, "available", 48, "creatinine")
+    films = pick_nearest(near, "hadm_id", XRAY_ID).rename(columns={"available": "peptide_available"})
+    films = with_known_labs(films, XRAY_ID, "peptide_available", 48, "creatinine")
     ecgs = rows_in_window(films, ecg_exams(), "ecg_time", "drawn", (-YEAR_HOURS, 0))
     films = with_picked(films, latest_of(ecgs, XRAY_ID, "ecg_time", ECG_ID), XRAY_ID, f"{ECG_ID} rhythm")
     return measured_films(films).assign(has_arrhythmia=films["rhythm"].isin(["fibrillation", "flutter"]))
