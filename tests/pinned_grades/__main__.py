@@ -3,9 +3,10 @@
 import argparse
 
 from . import pins, record
+from .analysis_traces import analysis_traces
 
 parser = argparse.ArgumentParser(prog=pins.COMMAND, description=__doc__)
 parser.add_argument("--record", action="store_true", help="first record the traces again, after adding to record.py")
 recording = parser.parse_args().record
-for name, make in {"audit": record.audit_traces, "query": record.query_traces}.items():
+for name, make in {"audit": record.audit_traces, "query": record.query_traces, "analysis": analysis_traces}.items():
     pins.pin(name, make() if recording else pins.read_traces(name))

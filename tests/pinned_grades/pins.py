@@ -7,13 +7,14 @@ import lzma
 from pathlib import Path
 
 from pytest_clinicare.engine.grading import result_fields, run_grader, stored_transcript, with_answer
+from pytest_clinicare.tracks.analysis.track import AnalysisTrack
 from pytest_clinicare.tracks.audit.track import AuditTrack
 from pytest_clinicare.tracks.query.track import QueryTrack
 
 from ..helpers import suite
 
 DATA = Path(__file__).with_name("data")
-TRACKS = {"audit": AuditTrack, "query": QueryTrack}
+TRACKS = {"audit": AuditTrack, "query": QueryTrack, "analysis": AnalysisTrack}
 COMMAND = "python -m tests.pinned_grades"
 
 
@@ -39,7 +40,8 @@ def grade(name, trace, **changes):
             info = next(case for case in own.cases if case.id == trace["case"])
             return own.recorder(stack.enter_context(own.open(info))).toolset
 
-        transcript, ending = with_answer(track, stored_transcript(track, trace, bytes, open_tools))
+        files = {name: text.encode() for name, text in trace.get("attachments", {}).items()}
+        transcript, ending = with_answer(track, stored_transcript(track, trace, files.__getitem__, open_tools))
         graded = run_grader(track, transcript, answered=ending is None)
     fields = result_fields(graded, ending, checked=trace["checked"])
     del fields["error"]

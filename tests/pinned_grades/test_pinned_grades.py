@@ -6,10 +6,8 @@ from pytest_clinicare.tracks.query import supporting_calls
 
 from . import pins
 
-both_tracks = pytest.mark.parametrize("name", pins.TRACKS)
 
-
-@both_tracks
+@pytest.mark.parametrize("name", pins.TRACKS)
 def test_no_grade_changes_without_a_new_version(name):
     pinned = pins.read_pins(name)
     if message := pins.unannounced_changes(name, pins.grade_all(name, pins.read_traces(name)), pinned):
@@ -25,7 +23,14 @@ def test_no_grade_changes_when_the_probes_run_again():
         pytest.fail(message, pytrace=False)
 
 
-@both_tracks
+def test_the_analysis_traces_pass_and_fail_every_check():
+    grades = pins.read_pins("analysis")[1].values()
+    for metric in pins.TRACKS["analysis"].metrics:
+        assert {grade["scores"][metric.name] for grade in grades} == {0, 1}, metric.name
+    assert {grade["miss"] for grade in grades} > {None, "typed_in", "leakage", "crashed", "malformed_files"}
+
+
+@pytest.mark.parametrize("name", ["audit", "query"])
 def test_the_traces_reach_every_defect_and_score(name):
     grades = pins.read_pins(name)[1].values()
     for metric in pins.TRACKS[name].metrics:
