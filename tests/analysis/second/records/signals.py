@@ -32,9 +32,10 @@ def beat_counts(ecg):
     signal = sosfiltfilt(butter(2, [0.7, 30], "band", fs=500, output="sos"), median_filter(signal, (9, 1)), axis=0)
     slope = uniform_filter1d(np.linalg.norm(np.gradient(signal, axis=0), axis=1), 50)
     beats = find_peaks(slope, height=0.45 * np.quantile(slope, 0.97), distance=120)[0]
-    energy = uniform_filter1d((signal**2).sum(axis=1), 40)
-    beats = [max(b - 40, 0) + np.argmax(energy[max(b - 40, 0) : b + 40]) for b in beats]
     padded = np.pad(signal, ((50, 50), (0, 0)))
+    energy = (padded**2).sum(axis=1)
+    for _ in range(3):
+        beats = [round(np.average(np.arange(b - 50, b + 50), weights=energy[b : b + 100])) for b in beats]
     shapes = np.array([padded[b : b + 100] - padded[b : b + 100].mean(axis=0) for b in beats]).reshape(len(beats), -1)
     typical = np.median(shapes, axis=0)
     unlike = np.linalg.norm(shapes - typical, axis=1) > 0.9 * np.linalg.norm(typical)

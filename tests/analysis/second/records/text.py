@@ -164,7 +164,7 @@ def quoted_lvef(words):
         rf"{value}% on the LATEST",
         rf"(?:LATEST gives|current EF) {value}",
         quoted,
-    ) or re.search(quoted, words)
+    ) or first_match(words, rf"{value}%[^%]*(?:no different|unchanged|not changed) on the LATEST", quoted)
     return match and float(match[1]) * (100 if float(match[1]) < 1 else 1)
 
 
