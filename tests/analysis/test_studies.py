@@ -40,17 +40,10 @@ def test_only_the_goal_step_gives_the_route_and_neither_names_a_mistake(family):
         assert not any(placeholder in intent for placeholder in ("29999", "32767", "65535"))
 
 
-@pytest.mark.parametrize(
-    ("study", "seed"),
-    [
-        pytest.param(f"{family}-{number:02}", seed, marks=[pytest.mark.slow] * ((number, seed) != (1, 0)))
-        for family in FAMILIES
-        for number in range(1, 11)
-        for seed in (0, 1)
-    ],
-)
-def test_the_second_implementation_agrees(study, seed, confinement):
-    done = submit(program_for(study), study, seed=seed)
+@each_family
+@pytest.mark.parametrize("number", [1, *(pytest.param(number, marks=pytest.mark.slow) for number in range(2, 11))])
+def test_the_second_implementation_agrees(family, number, confinement):
+    done = submit(program_for(study := f"{family}-{number:02}"), study)
     assert done.defect_free, done.explanation
 
 

@@ -1,6 +1,6 @@
 """A second implementation of each family, written by a model from the text of its studies alone.
 
-Each folder has the families that were written together, and the `readers.py` that they share. A family's module has a
+Each folder has the families that were written together, and the modules that they share. A family's module has a
 function `study_NN` for each study. None of this code is imported: it is submitted as an agent's program would be.
 """
 
