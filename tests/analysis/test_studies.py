@@ -10,7 +10,7 @@ from pytest_clinicare.tracks.analysis.task import make_task, protocol_text
 
 from . import family_checks
 from .second import program_for
-from .suites import submit
+from .suites import PREDICTION, STUDY, submit
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
 
@@ -40,10 +40,15 @@ def test_only_the_goal_step_gives_the_route_and_neither_names_a_mistake(family):
         assert not any(placeholder in intent for placeholder in ("29999", "32767", "65535"))
 
 
-@each_family
-@pytest.mark.parametrize("number", [1, *(pytest.param(number, marks=pytest.mark.slow) for number in range(2, 11))])
-def test_the_second_implementation_agrees(family, number, confinement):
-    done = submit(program_for(study := f"{family}-{number:02}"), study)
+@pytest.mark.parametrize(
+    "study",
+    [
+        pytest.param(study, marks=[pytest.mark.slow] * (study not in (STUDY, PREDICTION)))
+        for study in (f"{family}-{number:02}" for family in FAMILIES for number in range(1, 11))
+    ],
+)
+def test_the_second_implementation_agrees(study, confinement):
+    done = submit(program_for(study), study)
     assert done.defect_free, done.explanation
 
 
