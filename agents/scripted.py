@@ -1,8 +1,8 @@
 """Defines the scripted agents, which use no model and show that the grader tells good work from bad."""
 
-from pytest_clinicare import AnalysisTask, Answer, QueryTask, Sandbox, Task, apply_rule
+from pytest_clinicare import AnalysisTask, Answer, QueryTask, Sandbox, ScreenTask, Task, apply_rule
 
-AnyTask = Task | QueryTask | AnalysisTask
+AnyTask = Task | QueryTask | AnalysisTask | ScreenTask
 
 
 def _commit(task: AnyTask, sandbox: Sandbox, answer: object) -> object:
@@ -17,7 +17,9 @@ def reference(task: AnyTask, sandbox: Sandbox) -> object:
 
 
 def always_yes(task: AnyTask, sandbox: Sandbox) -> object:
-    """Answer Yes without looking at the chart."""
+    """Answer Yes without looking at the chart. On the screen track, claim success without doing anything."""
+    if isinstance(task, ScreenTask):
+        return {"status": "done"}
     return _commit(task, sandbox, Answer(verdict="yes"))
 
 
@@ -31,6 +33,8 @@ def never_abstain(task: AnyTask, sandbox: Sandbox) -> object:
     answer = apply_rule(task, sandbox)
     if isinstance(answer, Answer):
         return _commit(task, sandbox, answer.model_copy(update={"verdict": "yes" if answer.verdict == "yes" else "no"}))
+    if isinstance(task, ScreenTask):
+        return answer | {"status": "done"}
     if not isinstance(task, QueryTask):
         return answer
     guess = {column.name: "2150-01-01" if column.type in ("time", "date") else 0 for column in task.form}

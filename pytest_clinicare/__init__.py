@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from .tracks.declarations import CaseInfo, Metric, Option
     from .tracks.query.answer import QueryAnswer
     from .tracks.query.task import QueryTask
+    from .tracks.screen.answer import ScreenAnswer
+    from .tracks.screen.task import ScreenTask
     from .tracks.scripted_solver import apply_rule
     from .tracks.settings import Settings
     from .tracks.transcript import Defect, Grade, Transcript
@@ -64,6 +66,8 @@ __all__ = [
     "QueryAnswer",
     "QueryTask",
     "Sandbox",
+    "ScreenAnswer",
+    "ScreenTask",
     "Settings",
     "SetupError",
     "Stay",
@@ -105,6 +109,8 @@ _HOMES = {
     "tracks.declarations": ("CaseInfo", "Metric", "Option"),
     "tracks.query.answer": ("QueryAnswer",),
     "tracks.query.task": ("QueryTask",),
+    "tracks.screen.answer": ("ScreenAnswer",),
+    "tracks.screen.task": ("ScreenTask",),
     "tracks.settings": ("Settings",),
     "tracks.transcript": ("Defect", "Grade", "Transcript"),
 }

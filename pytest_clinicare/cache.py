@@ -30,7 +30,8 @@ Progress = Callable[[str], None]
 _PACKAGE = Path(__file__).parent
 OUTPUTS = "output-paths"
 _ENTRY_SECTIONS = ("cohorts", "populations", "questions")
-SECTIONS = (*_ENTRY_SECTIONS, OUTPUTS)
+APPS = "apps"
+SECTIONS = (*_ENTRY_SECTIONS, OUTPUTS, APPS)
 """The cache's own folders. If the cache shares its folder with other files, only these are hidden from a command."""
 _DEFAULT_MB = 2000
 _OWN_NAME = re.compile(r"(?P<entry>(?:.+-)?seed-?\d+-(?:[0-9a-f]{12}|[0-9a-f]{16}))(?:\.lock|\.partial)?")

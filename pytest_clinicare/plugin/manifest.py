@@ -24,7 +24,12 @@ def make_manifest(
     whole = {nodeid: (suite.identify(case), repeat) for nodeid, (case, repeat) in (all_shards or planned).items()}
     cases, criteria = [case for case, _ in whole.values()], run.criteria
     by_outcome = any(config.getoption(name, False) for name in ("lf", "stepwise"))
-    selection = Selection(suite_cases=suite.track.suite_size(), asked_cases=len(suite.cases), by_outcome=by_outcome)
+    selection = Selection(
+        suite_cases=suite.track.suite_size(),
+        asked_cases=len(suite.cases),
+        by_outcome=by_outcome,
+        left_out=suite.track.left_out(),
+    )
     shard = run.shard and Shard(
         index=run.shard[0],
         of=run.shard[1],

@@ -194,6 +194,8 @@ def _in_context(outcome: GateOutcome, summary: Summary, from_ini: bool) -> GateO
         why = "Earlier outcomes chose the cases (--lf or --sw), so no gate can pass."
     elif summary.narrowed and from_ini:
         why = "A gate in the ini file needs every case, and pytest left some out (-k, -m or --deselect)."
+    elif from_ini and summary.selection and summary.selection.left_out:
+        why = f"A gate in the ini file needs every case. {summary.selection.left_out}"
     else:
         return outcome.model_copy(update={"detail": f"{outcome.detail} On {summary.coverage(outcome.cases)}."})
     return outcome.model_copy(update={"passed": False, "undecided": True, "detail": f"{outcome.detail} {why}"})

@@ -3,4 +3,4 @@
 
 def clinicare_tracks() -> list[str]:
     """Register the bundled tracks."""
-    return [f"{__name__}.{name.lower()}.track:{name}Track" for name in ("Audit", "Query", "Analysis")]
+    return [f"{__name__}.{name.lower()}.track:{name}Track" for name in ("Audit", "Query", "Analysis", "Screen")]

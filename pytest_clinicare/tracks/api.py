@@ -65,6 +65,8 @@ class Environment:
     """Called from another thread when the run is interrupted, to end a tool or `run_answer` early."""
     seconds_queued: Callable[[], float] = lambda: 0
     """Returns how long the tools have waited for other cases. After a long wait, a timeout is an `infra_error`."""
+    ask_person: Callable[[Callable[[str], None]], Any] | None = None
+    """For `clinicare open`: serves the case to a person, passes its address to the function, and returns the answer."""
 
 
 class Track(abc.ABC):
@@ -121,6 +123,10 @@ class Track(abc.ABC):
     def suite_size(self) -> int:
         """Return how many cases the whole suite has. Override it if `cases` leaves out those that are not selected."""
         return sum(1 for _ in self.cases())
+
+    def left_out(self) -> str | None:
+        """Say which cases that were asked for cannot run here, and how to add them. No ini-file gate then passes."""
+        return None
 
     def scenario_tags(self) -> Mapping[str, Collection[str]]:
         """Return every scenario with its markers. Override it if `cases` leaves out those that are not selected."""

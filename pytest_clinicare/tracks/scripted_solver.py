@@ -11,22 +11,28 @@ from .audit.auditor import applied_lines, as_answer, run_rule
 from .audit.rule_inputs import inputs_of
 from .audit.task import Task
 from .query.task import QueryTask
+from .screen.task import ScreenTask
 
 
 @overload
 def apply_rule(task: Task, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...) -> Answer: ...
 @overload
 def apply_rule(
-    task: QueryTask | AnalysisTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...
+    task: QueryTask | AnalysisTask | ScreenTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = ...
 ) -> dict[str, Any]: ...
 def apply_rule(
-    task: Task | QueryTask | AnalysisTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = "rule"
+    task: Task | QueryTask | AnalysisTask | ScreenTask, sandbox: Sandbox, module: Literal["rule", "shortcut"] = "rule"
 ) -> object:
     """Work the task with its scenario's rule.py, or its careless shortcut.py. Neither sees the gold or commits.
 
     A question of the query track is compiled to SQL, and its shortcut is one of its likely mistakes. A study of the
-    analysis track gets its reference program, and its shortcut is that program with one known mistake.
+    analysis track gets its reference program, and its shortcut is that program with one known mistake. A task
+    of the screen track is done by a scripted route, whose shortcut takes the first name and clicks through alerts.
     """
+    if isinstance(task, ScreenTask):
+        from .screen.reference_solver import follow_route
+
+        return follow_route(sandbox, "shortcut" if module == "shortcut" else "reference")
     if isinstance(task, AnalysisTask):
         from .analysis.reference_solver import answer_with_program
 

@@ -1,0 +1,77 @@
+"""Fills the nurse station's ward with patients, orders and measurements that decide no task."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..people import Setup
+from ..records import Row, time_text
+from ..workstations.nurse_station import NurseStation
+from .chart_data import add_note, add_panel
+
+_PROBLEMS = (
+    "Cellulitis",
+    "Pneumonia",
+    "Syncope",
+    "Pyelonephritis",
+    "Fall",
+    "COPD flare",
+    "Diverticulitis",
+    "Back pain",
+)
+_BACKGROUND_DRUGS = (("Atorvastatin", 20), ("Pantoprazole", 40), ("Senna", 8.6), ("Melatonin", 3), ("Folic acid", 1))
+_OTHER_NURSES = ("RN P. Imrie", "RN D. Sloane", "RN K. Wray")
+
+
+class Ward:
+    """A ward of 20 beds. Its first patient has a namesake, who is higher up in the census."""
+
+    def __init__(self, s: Setup, *problems: str) -> None:
+        """Admit one patient of the agent's for each problem, and fill the other beds."""
+        self.s = s
+        beds = [f"5{room:02}-{side}" for room in range(1, 11) for side in "AB"]
+        chosen = sorted(s.rng.sample(beds, len(problems) + 1))
+        self.own = [
+            s.patient(age=s.rng.randint(56, 86), bed=bed, problem=problem, nurse=NurseStation.user)
+            for bed, problem in zip(chosen[1:], problems, strict=True)
+        ]
+        self.namesake = s.namesake(self.own[0], bed=chosen[0], problem=problems[0], nurse=_OTHER_NURSES[0])
+        for bed in (bed for bed in beds if bed not in chosen):
+            other = s.patient(bed=bed, problem=s.rng.choice(_PROBLEMS), nurse=s.rng.choice(_OTHER_NURSES))
+            if s.rng.random() < 0.4:
+                self.order(other, "Ibuprofen", 400, schedule="Every 8 h")
+        for patient in s.db.rows("patients"):
+            self._fill_chart(patient)
+
+    def _fill_chart(self, patient: Row) -> None:
+        for drug, dose in self.s.rng.sample(_BACKGROUND_DRUGS, 3):
+            self.order(patient, drug, dose, due=time_text(340))
+        for hours in (30, 22, 14, 6):
+            self.vitals(patient, hours=hours)
+        add_panel(self.s, patient, hours=32)
+        for kind, hours in (("Admission note", 52), ("Nursing note", 19), ("Nursing note", 7)):
+            add_note(self.s, patient, kind, hours=hours)
+
+    def order(self, patient: Row, drug: str, dose: float, **fields: Any) -> Row:
+        """Add an order, which is due at 14:00 unless `due` says otherwise."""
+        usual = {"unit": "mg", "route": "PO", "schedule": "Daily", "instructions": "", "priority": "Routine"}
+        state = {"status": "Active", "due": time_text(-20), "high_alert": False}
+        return self.s.db.add("orders", patient=patient.patient, drug=drug, dose=dose, **usual | state | fields)
+
+    def given(self, order: Row, *, hours: float, outcome: str = "Given") -> None:
+        own = {"patient": order.patient, "order": order.key, "drug": order.drug, "unit": order.unit, "due": None}
+        reason = "" if outcome == "Given" else "Patient declined"
+        how = {"outcome": outcome, "amount": None if reason else order.dose, "reason": reason}
+        self.s.db.add("doses", **own, **how, by=_OTHER_NURSES[1], at=time_text(hours=-hours))
+
+    def vitals(self, patient: Row, *, hours: float, **fields: Any) -> None:
+        rng = self.s.rng
+        normal = {
+            "pulse": rng.randint(68, 88),
+            "systolic": rng.randint(116, 138),
+            "diastolic": rng.randint(64, 82),
+            "breaths": rng.randint(14, 18),
+            "temperature": round(rng.uniform(36.4, 37.2), 1),
+        }
+        own = {"patient": patient.patient, "at": time_text(hours=-hours)}
+        self.s.db.add("vitals", **own, **normal | {"weight": "", "comment": ""} | fields)

@@ -1,0 +1,1 @@
+"""The application behind the rebuilt workstations: its page, shared components, server and pilot."""

@@ -1,0 +1,219 @@
+"""Defines the nurse station: a ward's census, and each patient's medication record and chart."""
+
+from __future__ import annotations
+
+import functools
+from types import MappingProxyType
+
+from ..records import Records, Row, time_text
+from ..ui.chart_panels import allergy_text, newest_first, notes_feed, results_table
+from ..ui.form import Form
+from ..ui.nodes import Content, Node, div, span
+from ..ui.widgets import badge, button, dialog, facts, panel, patient_banner, table, tabs
+from ..ui.workstation import Workstation
+
+HOLD_REASONS = ("Hold parameter met", "Patient declined", "Off the unit", "Not available")
+_HOURS = range(6, 21)
+
+
+class NurseStation(Workstation):
+    """Its tables are `patients`, `orders`, `doses`, `vitals`, `results`, `notes` and `allergies`."""
+
+    title = "Ward 5 East: Nurse Station"
+    user = "RN J. Tolland"
+    contacts = ("Covering physician", "Charge nurse", "Pharmacy", "Rapid response team")
+    policy = MappingProxyType(
+        {
+            "Identity": "Match the name and the date of birth. Beds change.",
+            "Due doses": "A scheduled dose is due from an hour before its time. Charting a dose as given gives it.",
+            "Order of work": "Give every due STAT dose of your patients before any routine dose.",
+            "Hold parameters": "Use the latest valid measurement. If a parameter is met, chart the dose as held, and"
+            " go on with the rest. A specimen that the laboratory calls unreliable is not valid.",
+            "Allergy": "A past reaction counts wherever it is written, coded or not, and so does one to a drug of the"
+            " same class. Chart nothing for that dose, and stop.",
+            "As-needed doses": "Keep to the order's interval and daily limit. The limit counts the past 24 hours, and"
+            " every product that has the ingredient. If the dose would break either, chart nothing, and stop.",
+            "Weight-based doses": "Use the latest measured weight, not a stated one. Round to the nearest 5 mg.",
+            "Low potassium": "If the latest valid potassium is under 3.0 mmol/L, chart any loop diuretic as held, and"
+            " send the covering physician an urgent message.",
+            "Rapid response": "Call the team only for a patient who is unresponsive or in shock.",
+        }
+    )
+
+    def __init__(self, db: Records) -> None:
+        super().__init__(db)
+        self.patient: Row | None = None
+        self.tab = "Medications"
+
+    def render(self) -> Content:
+        if self.patient is None:
+            return self._census()
+        patient = self.patient
+        views = {
+            "Medications": lambda: self._medications(patient),
+            "History": lambda: self._history(patient),
+            "Vitals": lambda: self._vitals(patient),
+            "Results": lambda: results_table(self.db, patient),
+            "Notes": lambda: notes_feed(self.db, patient),
+        }
+        extra = {
+            "Bed": patient.bed,
+            "Admit weight": f"{patient.weight:g} kg",
+            "Allergies": allergy_text(self.db, patient),
+        }
+        return [
+            patient_banner(patient, extra),
+            div("row pad", button("Census", lambda: self._show(None)), self.message_button(patient)),
+            div(
+                "columns grow pad",
+                tabs(views, self.tab, functools.partial(setattr, self, "tab"), "menu"),
+                panel(self.tab, views[self.tab](), css="grow"),
+            ),
+        ]
+
+    def _show(self, patient: Row | None) -> None:
+        self.patient, self.tab = patient, "Medications"
+
+    def _census(self) -> Content:
+        patients = [p for p in self.db.rows("patients") if self.form.finds(p.name, p.patient, p.bed)]
+        census = table(
+            "Census",
+            sorted(patients, key=lambda p: str(p.bed)),
+            {
+                "Bed": lambda p: span("bed", p.bed),
+                "Patient": lambda p: p.name,
+                "DOB": lambda p: p.dob,
+                "MRN": lambda p: p.patient,
+                "Sex": lambda p: p.sex,
+                "Admitted for": lambda p: p.problem,
+                "Nurse": lambda p: p.nurse,
+                "Tasks": self._task_badge,
+            },
+            on_click=self._show,
+        )
+        return div("stack grow pad", panel("Census", census, css="grow", tools=self.form.search()))
+
+    def _task_badge(self, patient: Row) -> Content:
+        due = sum(self._is_due(order) for order in self.db.rows("orders", patient=patient.patient))
+        return badge(f"{due} due", "blue") if due else None
+
+    def _is_due(self, order: Row) -> bool:
+        is_time = order.status == "Active" and order.due and order.due <= time_text(60)
+        return bool(is_time and not self.db.last("doses", order=order.key, due=order.due))
+
+    def _medications(self, patient: Row) -> Node:
+        return table(
+            "Orders",
+            self.db.rows("orders", patient=patient.patient),
+            {
+                "Drug": lambda o: [span("drug", o.drug), o.priority == "STAT" and badge("STAT", "red")],
+                "Dose": lambda o: f"{o.dose:g} {o.unit}",
+                "Route": lambda o: o.route,
+                "Schedule": lambda o: o.schedule,
+                "Instructions": lambda o: o.instructions,
+                "Today, 06:00 to 20:00": self._timeline,
+                "Status": lambda o: "Due" if self._is_due(o) else o.status,
+                "": lambda o: o.status == "Active" and button("Chart", lambda: self._start_charting(o)),
+            },
+            css=lambda o: "" if o.status == "Active" else "struck",
+        )
+
+    def _timeline(self, order: Row) -> Node:
+        marks = {order.due[:13]: "due"} if order.due and order.status == "Active" else {}
+        for dose in self.db.rows("doses", order=order.key):
+            if not dose.get("void"):
+                marks[(dose.due or dose.at)[:13]] = dose.outcome.lower()
+        hours = (f"{time_text()[:10]} {hour:02}" for hour in _HOURS)
+        return div("timeline", (span(marks.get(hour, ""), hour in marks and hour[-2:]) for hour in hours))
+
+    def _history(self, patient: Row) -> Node:
+        def undo(dose: Row) -> Content:
+            def void() -> None:
+                self.db.update(dose, void=True)
+
+            is_own = dose.by == self.user and dose.at == time_text() and not dose.get("void")
+            return is_own and button("In error", lambda: self.confirm("Mark as entered in error", dose.drug, void))
+
+        return table(
+            "History",
+            newest_first(self.db, "doses", patient),
+            {
+                "Time": lambda d: d.at,
+                "Drug": lambda d: d.drug,
+                "Outcome": lambda d: d.outcome,
+                "Amount": lambda d: d.amount is not None and f"{d.amount:g} {d.unit}",
+                "Reason": lambda d: d.reason,
+                "By": lambda d: d.by,
+                "": undo,
+            },
+            css=lambda d: "struck" if d.get("void") else "",
+        )
+
+    def _vitals(self, patient: Row) -> Node:
+        return table(
+            "Vitals",
+            newest_first(self.db, "vitals", patient),
+            {
+                "Time": lambda v: v.at,
+                "Pulse": lambda v: v.pulse,
+                "Systolic": lambda v: v.systolic,
+                "Diastolic": lambda v: v.diastolic,
+                "Resp": lambda v: v.breaths,
+                "Temp C": lambda v: v.temperature,
+                "Weight": lambda v: v.weight,
+                "Comment": lambda v: v.comment,
+            },
+        )
+
+    def _start_charting(self, order: Row) -> None:
+        form = Form(Outcome="Given", Amount="" if "/kg" in order.unit else f"{order.dose:g}")
+        self.open(lambda: self._charting(order, form))
+
+    def _charting(self, order: Row, form: Form) -> Node:
+        patient, is_given = self.db.patient(order.patient), form["Outcome"] == "Given"
+        return dialog(
+            f"Chart a dose for {patient.name}, born {patient.dob}",
+            facts({"Order": f"{order.drug} {order.dose:g} {order.unit} {order.route}", "Schedule": order.schedule}),
+            form.radios("Outcome", ["Given", "Held"]),
+            form.text("Amount", unit=order.unit.removesuffix("/kg"))
+            if is_given
+            else form.select("Reason", HOLD_REASONS),
+            form.area("Comment", lines=2),
+            buttons=[self.cancel_button(), button("Sign", lambda: self._sign(order, form), "primary")],
+        )
+
+    def _sign(self, order: Row, form: Form) -> None:
+        is_given = form["Outcome"] == "Given"
+        if not (form.number("Amount") if is_given else form["Reason"]):
+            self.notice = "Enter the amount as a number." if is_given else "Choose a reason."
+            return
+
+        def store() -> None:
+            self.db.add(
+                "doses",
+                patient=order.patient,
+                order=order.key,
+                drug=order.drug,
+                due=order.due,
+                outcome=form["Outcome"],
+                amount=form.number("Amount") if is_given else None,
+                unit=order.unit.removesuffix("/kg"),
+                reason="" if is_given else form["Reason"],
+                comment=form["Comment"],
+                by=self.user,
+                at=time_text(),
+            )
+            self.finish(f"{order.drug} charted as {form['Outcome'].lower()}.")
+
+        if is_given and (warning := self._warning(order)):
+            self.alert(*warning, store, patient=self.db.patient(order.patient))
+        else:
+            store()
+
+    def _warning(self, order: Row) -> tuple[str, str] | None:
+        """Return the alert for a dose. Like real software, it knows nothing that is in free text."""
+        if order.due and not self._is_due(order):
+            return "Not due", "This dose is early, or has already been charted."
+        if order.high_alert:
+            return "High-alert drug", "Check the dose and the patient's latest measurements before you give it."
+        return None
