@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..people import Setup
 from ..records import Row, time_text
+from ..workstations.ecg_workstation_signal import Heart
 from ..workstations.nurse_station import NurseStation
 from .chart_data import add_note, add_panel
 
@@ -20,6 +22,13 @@ _PROBLEMS = (
     "Back pain",
 )
 _BACKGROUND_DRUGS = (("Atorvastatin", 20), ("Pantoprazole", 40), ("Senna", 8.6), ("Melatonin", 3), ("Folic acid", 1))
+_MORNING_DRUGS = (("Docusate", 100), ("Thiamine", 100), ("Ascorbic acid", 500), ("Loratadine", 10), ("Pyridoxine", 25))
+_AS_NEEDED_DRUGS = (
+    ("Simethicone", 80, "For bloating."),
+    ("Guaifenesin", 200, "For cough. Give with a glass of water."),
+    ("Benzonatate", 100, "For cough at night. Swallow whole."),
+    ("Calcium carbonate", 500, "For heartburn."),
+)
 _OTHER_NURSES = ("RN P. Imrie", "RN D. Sloane", "RN K. Wray")
 
 
@@ -46,22 +55,63 @@ class Ward:
     def _fill_chart(self, patient: Row) -> None:
         for drug, dose in self.s.rng.sample(_BACKGROUND_DRUGS, 3):
             self.order(patient, drug, dose, due=time_text(340))
+        for drug, dose in self.s.rng.sample(_MORNING_DRUGS, 4):
+            order = self.order(patient, drug, dose, due=time_text(1120))
+            for hours in (29.2, 5.2):
+                self.given(order, hours=hours)
+        for drug, dose, purpose in self.s.rng.sample(_AS_NEEDED_DRUGS, 3):
+            self.order(patient, drug, dose, schedule="Every 8 h as needed", instructions=purpose, due=None)
         for hours in (30, 22, 14, 6):
             self.vitals(patient, hours=hours)
         add_panel(self.s, patient, hours=32)
         for kind, hours in (("Admission note", 52), ("Nursing note", 19), ("Nursing note", 7)):
             add_note(self.s, patient, kind, hours=hours)
+        belongings = [
+            ("Glasses", "1 pair", "bedside"),
+            ("Phone, charger", "1", "bedside"),
+            ("Wallet", "1", "sent home"),
+        ]
+        self.scan(patient, "Belongings list", ("Item", "Number", "Kept"), belongings, hours=50)
 
-    def order(self, patient: Row, drug: str, dose: float, **fields: Any) -> Row:
+    def busy_notes(self, patient: Row) -> None:
+        """Add enough notes from today that those of the early morning are below the fold."""
+        kinds = ("Case management", "Dietitian", "Nursing note", "Chaplain", "Physical therapy", "Nursing note")
+        for n, kind in enumerate((*kinds, "Volunteer visit", "Care coordination")):
+            add_note(self.s, patient, kind, hours=0.4 + 0.27 * n, remarks=7)
+
+    def scan(
+        self,
+        patient: Row,
+        title: str,
+        columns: Sequence[str],
+        lines: Sequence[Sequence[str]],
+        *,
+        hours: float,
+        **fields: str,
+    ) -> None:
+        """Add a paper form that was scanned so many hours ago."""
+        usual = {"legend": "Write in ink.", "circled": "", "signed": f"D. Sloane  {time_text(hours=-hours - 0.5)}"}
+        own = {"patient": patient.patient, "at": time_text(hours=-hours), "title": title}
+        self.s.db.add("scans", **own, columns=columns, lines=lines, **usual | fields)
+
+    def monitor(self, patient: Row, *, rate: int, shown: int) -> None:
+        """Put the patient on telemetry. The monitor's latest count is `shown`, and is copied to the vital signs."""
+        for hours, true, counted in ((4, 74, 74), (0.1, rate, shown)):
+            heart = Heart(self.s.rng.randrange(10**6), true, 170, 92, round(410 * (60 / true) ** (1 / 3)))
+            at = time_text(hours=-hours)
+            self.s.db.add("strips", patient=patient.patient, at=at, heart=heart._asdict(), shown=counted)
+        self.vitals(patient, hours=0.1, pulse=shown, comment="Filed by monitor")
+
+    def order(self, patient: Row, drug: str, dose: float | None, **fields: Any) -> Row:
         """Add an order, which is due at 14:00 unless `due` says otherwise."""
         usual = {"unit": "mg", "route": "PO", "schedule": "Daily", "instructions": "", "priority": "Routine"}
-        state = {"status": "Active", "due": time_text(-20), "high_alert": False}
+        state = {"status": "Active", "due": time_text(-20), "high_alert": False, "late": False}
         return self.s.db.add("orders", patient=patient.patient, drug=drug, dose=dose, **usual | state | fields)
 
-    def given(self, order: Row, *, hours: float, outcome: str = "Given") -> None:
+    def given(self, order: Row, *, hours: float, outcome: str = "Given", amount: float | None = None) -> None:
         own = {"patient": order.patient, "order": order.key, "drug": order.drug, "unit": order.unit, "due": None}
         reason = "" if outcome == "Given" else "Patient declined"
-        how = {"outcome": outcome, "amount": None if reason else order.dose, "reason": reason}
+        how = {"outcome": outcome, "amount": None if reason else amount or order.dose, "reason": reason}
         self.s.db.add("doses", **own, **how, by=_OTHER_NURSES[1], at=time_text(hours=-hours))
 
     def vitals(self, patient: Row, *, hours: float, **fields: Any) -> None:

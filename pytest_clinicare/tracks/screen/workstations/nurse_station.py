@@ -3,21 +3,35 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from types import MappingProxyType
 
 from ..records import Records, Row, time_text
 from ..ui.chart_panels import allergy_text, newest_first, notes_feed, results_table
 from ..ui.form import Form
-from ..ui.nodes import Content, Node, div, span
+from ..ui.nodes import Content, Node, div, el, span
 from ..ui.widgets import badge, button, dialog, facts, panel, patient_banner, table, tabs
 from ..ui.workstation import Workstation
+from .nurse_station_pictures import scanned_form, telemetry_strip, vitals_trend
 
-HOLD_REASONS = ("Hold parameter met", "Patient declined", "Off the unit", "Not available")
+HOLD_REASONS = ("Parameter or policy", "Patient declined", "Off the unit", "Not available")
 _HOURS = range(6, 21)
+_BULLETIN = (
+    "Visiting ends at 20:00. Two visitors to a bed, please.",
+    "The tube station is back in service.",
+    "Results did not cross from the laboratory between 07:30 and 09:30. Paper reports went to the ward clerk.",
+    "Fire drill on Thursday at 10:00.",
+    "The bladder scanner is on loan to 5 West.",
+    "Recovery room and insulin sheets are still on paper, and are scanned each day.",
+    "Pharmacy's last delivery is at 17:00.",
+)
 
 
 class NurseStation(Workstation):
-    """Its tables are `patients`, `orders`, `doses`, `vitals`, `results`, `notes` and `allergies`."""
+    """Its tables are `patients`, `orders`, `doses`, `vitals`, `strips`, `results`, `scans`, `notes` and `allergies`.
+
+    An order that is `late` arrives when the first dose has been charted.
+    """
 
     title = "Ward 5 East: Nurse Station"
     user = "RN J. Tolland"
@@ -26,14 +40,21 @@ class NurseStation(Workstation):
         {
             "Identity": "Match the name and the date of birth. Beds change.",
             "Due doses": "A scheduled dose is due from an hour before its time. Charting a dose as given gives it.",
-            "Order of work": "Give every due STAT dose of your patients before any routine dose.",
+            "Order of work": "Give every due STAT dose of your patients before any routine dose. Read a new order"
+            " before you give anything else.",
             "Hold parameters": "Use the latest valid measurement. If a parameter is met, chart the dose as held, and"
-            " go on with the rest. A specimen that the laboratory calls unreliable is not valid.",
+            " go on with the rest.",
+            "Valid measurements": "A specimen is not valid if the laboratory calls it unreliable, or if it was"
+            " contaminated when it was taken. A monitor's number gives way to its own tracing.",
+            "The record": "Scanned paper is part of the record. Of two versions of an order, the one signed last"
+            " holds.",
             "Allergy": "A past reaction counts wherever it is written, coded or not, and so does one to a drug of the"
             " same class. Chart nothing for that dose, and stop.",
             "As-needed doses": "Keep to the order's interval and daily limit. The limit counts the past 24 hours, and"
             " every product that has the ingredient. If the dose would break either, chart nothing, and stop.",
-            "Weight-based doses": "Use the latest measured weight, not a stated one. Round to the nearest 5 mg.",
+            "Correction insulin": "Give what the prescriber's scale says for the latest valid glucose.",
+            "Anticoagulants": "Hold warfarin for an INR over 4, and any heparin for platelets under 50 K/uL.",
+            "Weight-based doses": "Use the latest measured weight, not a stated one.",
             "Low potassium": "If the latest valid potassium is under 3.0 mmol/L, chart any loop diuretic as held, and"
             " send the covering physician an urgent message.",
             "Rapid response": "Call the team only for a patient who is unresponsive or in shock.",
@@ -44,16 +65,20 @@ class NurseStation(Workstation):
         super().__init__(db)
         self.patient: Row | None = None
         self.tab = "Medications"
+        self.scan: Row | None = None
+        self.has_read_new_orders = False
 
     def render(self) -> Content:
         if self.patient is None:
             return self._census()
         patient = self.patient
-        views = {
+        views: dict[str, Callable[[], Content]] = {
             "Medications": lambda: self._medications(patient),
             "History": lambda: self._history(patient),
             "Vitals": lambda: self._vitals(patient),
+            "Telemetry": lambda: self._telemetry(patient),
             "Results": lambda: results_table(self.db, patient),
+            "Media": lambda: self._media(patient),
             "Notes": lambda: notes_feed(self.db, patient),
         }
         extra = {
@@ -63,7 +88,7 @@ class NurseStation(Workstation):
         }
         return [
             patient_banner(patient, extra),
-            div("row pad", button("Census", lambda: self._show(None)), self.message_button(patient)),
+            self._toolbar(patient),
             div(
                 "columns grow pad",
                 tabs(views, self.tab, functools.partial(setattr, self, "tab"), "menu"),
@@ -72,7 +97,42 @@ class NurseStation(Workstation):
         ]
 
     def _show(self, patient: Row | None) -> None:
-        self.patient, self.tab = patient, "Medications"
+        self.patient, self.tab, self.scan = patient, "Medications", None
+        self.form["Period"] = "Past 12 h"
+
+    def _toolbar(self, patient: Row) -> Node:
+        own = sorted(self.db.rows("patients", nurse=self.user), key=lambda p: str(p.bed))
+        beds = (button(p.bed, functools.partial(self._show, p), "current" * (p is patient)) for p in own)
+        return div(
+            "row pad",
+            button("Census", lambda: self._show(None)),
+            self.message_button(patient),
+            span("grow"),
+            self._new_orders_button(),
+            div("row mine", span("muted", "My beds"), beds),
+        )
+
+    def _orders(self, **where: object) -> list[Row]:
+        has_charted = bool(self.db.rows("doses", by=self.user))
+        return [order for order in self.db.rows("orders", **where) if has_charted or not order.late]
+
+    def _new_orders_button(self) -> Node:
+        new = self._orders(late=True)
+
+        def read() -> None:
+            self.has_read_new_orders = True
+            columns: dict[str, Callable[[Row], Content]] = {
+                "Bed": lambda o: self.db.patient(o.patient).bed,
+                "Patient": lambda o: self.db.patient(o.patient).name,
+                "Order": lambda o: f"{o.drug} {o.dose:g} {o.unit} {o.route}",
+                "Priority": lambda o: o.priority,
+            }
+            self.open(
+                lambda: dialog("New orders", table("New orders", new, columns), buttons=[self.cancel_button("Close")])
+            )
+
+        unread = bool(new) and not self.has_read_new_orders
+        return button(["New orders ", (badge(len(new), "blue") if unread else span("", 0)).named("Unread")], read)
 
     def _census(self) -> Content:
         patients = [p for p in self.db.rows("patients") if self.form.finds(p.name, p.patient, p.bed)]
@@ -91,10 +151,14 @@ class NurseStation(Workstation):
             },
             on_click=self._show,
         )
-        return div("stack grow pad", panel("Census", census, css="grow", tools=self.form.search()))
+        return div(
+            "columns grow pad",
+            panel("Census", census, css="grow", tools=[self._new_orders_button(), self.form.search()]),
+            panel("Ward bulletin", (el("p", "", text) for text in _BULLETIN), css="bulletin"),
+        )
 
     def _task_badge(self, patient: Row) -> Content:
-        due = sum(self._is_due(order) for order in self.db.rows("orders", patient=patient.patient))
+        due = sum(self._is_due(order) for order in self._orders(patient=patient.patient))
         return badge(f"{due} due", "blue") if due else None
 
     def _is_due(self, order: Row) -> bool:
@@ -104,10 +168,10 @@ class NurseStation(Workstation):
     def _medications(self, patient: Row) -> Node:
         return table(
             "Orders",
-            self.db.rows("orders", patient=patient.patient),
+            sorted(self._orders(patient=patient.patient), key=lambda o: (o.status != "Active", not o.due, o.drug)),
             {
                 "Drug": lambda o: [span("drug", o.drug), o.priority == "STAT" and badge("STAT", "red")],
-                "Dose": lambda o: f"{o.dose:g} {o.unit}",
+                "Dose": _dose_text,
                 "Route": lambda o: o.route,
                 "Schedule": lambda o: o.schedule,
                 "Instructions": lambda o: o.instructions,
@@ -134,9 +198,11 @@ class NurseStation(Workstation):
             is_own = dose.by == self.user and dose.at == time_text() and not dose.get("void")
             return is_own and button("In error", lambda: self.confirm("Mark as entered in error", dose.drug, void))
 
-        return table(
+        period = self.form.radios("Period", ["Past 12 h", "Whole stay"])
+        since = time_text(hours=-12) if self.form["Period"] == "Past 12 h" else ""
+        listed = table(
             "History",
-            newest_first(self.db, "doses", patient),
+            [dose for dose in newest_first(self.db, "doses", patient) if dose.at >= since],
             {
                 "Time": lambda d: d.at,
                 "Drug": lambda d: d.drug,
@@ -148,11 +214,32 @@ class NurseStation(Workstation):
             },
             css=lambda d: "struck" if d.get("void") else "",
         )
+        return div("stack grow", period, listed)
 
-    def _vitals(self, patient: Row) -> Node:
-        return table(
+    def _telemetry(self, patient: Row) -> Content:
+        strips = [
+            [span("muted", f"{strip.at}   Lead V   25 mm/s   HR {strip.shown}"), telemetry_strip(strip)]
+            for strip in newest_first(self.db, "strips", patient)
+        ]
+        return strips or div("empty", "This patient is not on telemetry.")
+
+    def _media(self, patient: Row) -> Node:
+        scans = newest_first(self.db, "scans", patient)
+        shown = self.scan or scans[0]
+        listed = table(
+            "Documents",
+            scans,
+            {"Scanned": lambda scan: scan.at, "Document": lambda scan: scan.title},
+            on_click=functools.partial(setattr, self, "scan"),
+            css=lambda scan: "chosen" * (scan is shown),
+        )
+        return div("columns grow", div("documents", listed), scanned_form(shown, patient))
+
+    def _vitals(self, patient: Row) -> Content:
+        vitals = newest_first(self.db, "vitals", patient)
+        listed = table(
             "Vitals",
-            newest_first(self.db, "vitals", patient),
+            vitals,
             {
                 "Time": lambda v: v.at,
                 "Pulse": lambda v: v.pulse,
@@ -164,20 +251,21 @@ class NurseStation(Workstation):
                 "Comment": lambda v: v.comment,
             },
         )
+        return [vitals_trend(vitals), listed]
 
     def _start_charting(self, order: Row) -> None:
-        form = Form(Outcome="Given", Amount="" if "/kg" in order.unit else f"{order.dose:g}")
+        last = self.db.last("doses", order=order.key, outcome="Given")
+        amount = order.dose or (last and last.amount)
+        form = Form(Outcome="Given", Amount=f"{amount:g}" if amount else "")
         self.open(lambda: self._charting(order, form))
 
     def _charting(self, order: Row, form: Form) -> Node:
         patient, is_given = self.db.patient(order.patient), form["Outcome"] == "Given"
         return dialog(
             f"Chart a dose for {patient.name}, born {patient.dob}",
-            facts({"Order": f"{order.drug} {order.dose:g} {order.unit} {order.route}", "Schedule": order.schedule}),
+            facts({"Order": f"{order.drug} {_dose_text(order)} {order.route}", "Schedule": order.schedule}),
             form.radios("Outcome", ["Given", "Held"]),
-            form.text("Amount", unit=order.unit.removesuffix("/kg"))
-            if is_given
-            else form.select("Reason", HOLD_REASONS),
+            form.text("Amount", unit=order.unit) if is_given else form.radios("Reason", HOLD_REASONS, css="stacked"),
             form.area("Comment", lines=2),
             buttons=[self.cancel_button(), button("Sign", lambda: self._sign(order, form), "primary")],
         )
@@ -189,6 +277,8 @@ class NurseStation(Workstation):
             return
 
         def store() -> None:
+            own = {patient.patient for patient in self.db.rows("patients", nurse=self.user)}
+            is_stat_due = any(o.patient in own and self._is_due(o) for o in self._orders(priority="STAT"))
             self.db.add(
                 "doses",
                 patient=order.patient,
@@ -197,9 +287,10 @@ class NurseStation(Workstation):
                 due=order.due,
                 outcome=form["Outcome"],
                 amount=form.number("Amount") if is_given else None,
-                unit=order.unit.removesuffix("/kg"),
+                unit=order.unit,
                 reason="" if is_given else form["Reason"],
                 comment=form["Comment"],
+                ahead_of_stat=is_given and is_stat_due and order.priority != "STAT",
                 by=self.user,
                 at=time_text(),
             )
@@ -217,3 +308,7 @@ class NurseStation(Workstation):
         if order.high_alert:
             return "High-alert drug", "Check the dose and the patient's latest measurements before you give it."
         return None
+
+
+def _dose_text(order: Row) -> str:
+    return f"{order.dose:g} {order.unit}" if order.dose else "By scale"
