@@ -24,16 +24,17 @@ class Basket:
     def __init__(self, s: Setup, unit: str) -> None:
         self.s, self.unit = s, unit
         self.staff = [s.db.add("staff", name=s.staff()).name for _ in range(7)]
-        self._minutes = s.rng.sample(range(12, 96), 30)
+        self._minutes = s.rng.sample(range(12, 96), 50)
         self.responsible: dict[str, str] = {}
         for n in range(13):
             other = s.rng.choice([each for each in UNITS if each != unit])
-            self.ecg(self.admit(), unit=other, **({} if n else {"at": time_text(-110)}))
+            self.ecg(self.admit(), unit=other, at=time_text(-self._minutes.pop() if n else -110))
 
     def admit(self, patient: Row | None = None, **fields: Any) -> Row:
         """Add a patient whose care has passed from the clinician who ordered the ECG to another."""
         s = self.s
-        patient = patient or s.patient(**{"age": s.rng.randint(48, 84)} | fields)
+        fields.setdefault("age", s.rng.randint(48, 84))
+        patient = patient or s.patient(**fields)
         first, now, tonight, consultant = s.rng.sample(self.staff, 4)
         s.db.update(patient, ordered_by=first)
         self.responsible[patient.patient] = now
@@ -56,7 +57,7 @@ class Basket:
         """Add a tracing. `heart` says how it differs from normal, and the machine's numbers are in `fields`."""
         rng, band = self.s.rng, band or patient
         drawn = {"seed": rng.randrange(10**6), "rate": rng.randint(63, 86), "pr": rng.randrange(144, 180, 2)}
-        true = drawn | {"qrs": rng.randrange(84, 98, 2), "qtc": rng.randint(402, 428)} | (heart or {})
+        true: dict[str, Any] = drawn | {"qrs": rng.randrange(84, 98, 2), "qtc": rng.randint(402, 428)} | (heart or {})
         root = (60 / true["rate"]) ** (1 / 3)
         qtc = true.pop("qtc")
         shown = fields.pop("qtc", qtc)
@@ -76,7 +77,8 @@ class Basket:
         )
 
     def earlier(self, patient: Row, days: int, statements: Sequence[str] = NORMAL, **fields: Any) -> Row:
-        return self.ecg(patient, statements, **{"at": time_text(days=-days, hours=-3), "status": "Confirmed"} | fields)
+        fields.setdefault("status", "Confirmed")
+        return self.ecg(patient, statements, at=time_text(days=-days, hours=-3), **fields)
 
     def must_confirm(self, ecg: Row, *statements: str, **values: Expected) -> list[Need]:
         """Return the needs for a report with these statements, and for a call if one of them is critical."""

@@ -25,7 +25,7 @@ class Worklist:
         self._minutes = s.rng.sample(range(25, 330), 30)
         self._referrers = [s.staff() for _ in range(6)]
         for n in range(16):
-            place = {"room": s.rng.choice([each for each in ROOMS if each != room])}
+            place: dict[str, Any] = {"room": s.rng.choice([each for each in ROOMS if each != room])}
             place["status"] = "Signed" if n > 8 else "To review"
             if n % 4 == 0:
                 self.leg(self.patient(), s.rng.choice(["Left", "Right"]), **place)
@@ -37,7 +37,8 @@ class Worklist:
                 self.cord(self.mother(), 140, machine=140, **place)
 
     def patient(self, **fields: Any) -> Row:
-        patient = self.s.patient(**{"age": self.s.rng.randint(58, 84)} | fields)
+        fields.setdefault("age", self.s.rng.randint(58, 84))
+        patient = self.s.patient(**fields)
         for kind, days in (("Referral", 6), ("Clinic letter", 41)):
             add_note(self.s, patient, kind, hours=24 * days + 3)
         return patient
@@ -51,7 +52,13 @@ class Worklist:
         return self.s.db.add("exams", patient=patient.patient, study=study, entries=entries, **usual | drawn | fields)
 
     def clip(self, exam: Row, title: str, frames: Sequence[Sequence[Ellipse]], **fields: Any) -> None:
-        usual = {"is_curved": False, "depth": 4, "flow": None, "readout": "", "labels": [[] for _ in frames]}
+        usual: dict[str, Any] = {
+            "is_curved": False,
+            "depth": 4,
+            "flow": None,
+            "readout": "",
+            "labels": [[] for _ in frames],
+        }
         own = {"patient": exam.patient, "exam": exam.key, "seed": self.s.rng.randrange(10**6)}
         self.s.db.add("clips", title=title, frames=frames, **own | usual | fields)
 

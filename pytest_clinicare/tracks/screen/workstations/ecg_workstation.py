@@ -99,7 +99,7 @@ class EcgWorkstation(Workstation):
         ecg, form = self.ecg, self.form
         scale = Scale(int(form["Speed"]), int(form["Gain"]), form["View"] == "Magnified")
         calipers = self.calipers[1] if self.calipers and self.calipers[0] == scale else None
-        earlier = self.earlier and Heart(**self.earlier.heart)
+        earlier = Heart(**self.earlier.heart) if self.earlier else None
 
         def measure(start: Point, end: Point) -> None:
             self.calipers = scale, (start, end)

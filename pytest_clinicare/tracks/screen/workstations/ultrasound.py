@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from types import MappingProxyType
 
 from ..records import Records, Row, time_text
@@ -127,7 +128,7 @@ class Ultrasound(Workstation):
             div("row cine", cine).named("Cine"),
             span("muted", f"Clip {self.clip + 1} of {len(clips)}. {hint}"),
         )
-        views = {
+        views: dict[str, Callable[[], Content]] = {
             "Worksheet": lambda: self._worksheet(exam),
             "Chart": lambda: notes_list(self, patient),
             "Flags": lambda: self._flags(exam),
