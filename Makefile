@@ -46,6 +46,7 @@ bench: $(BIN)/.installed
 	$(BIN)/python benchmarks/report.py
 	$(BIN)/python benchmarks/questions.py
 	$(BIN)/python benchmarks/analysis.py $(PEER)
+	$(BIN)/python benchmarks/screen.py
 	$(BIN)/python benchmarks/importing.py $(CLINICARE_TEST_MIMIC)
 
 # Needs llama.cpp's llama-server, on PATH or in CLINICARE_TEST_LLAMA_SERVER.

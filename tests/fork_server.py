@@ -44,6 +44,7 @@ NOT_PRELOADED = (
     "sandbox.programs",
     "synth.population",
     "tracks.analysis",
+    "tracks.screen",
 )
 # These stop libraries from starting threads on import, which would make forking unsafe.
 NO_THREADS = {"OPENBLAS_NUM_THREADS": "1", "JE_ARROW_MALLOC_CONF": "background_thread:false"}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .._errors import SetupError
 from .._text import printable
-from . import bridge, cases, compare, data, judge, manual_session, merge, regrade, report, serve
+from . import apps, bridge, cases, compare, data, judge, manual_session, merge, regrade, report, serve
 
 
 def _root_parser(*, add_help: bool) -> argparse.ArgumentParser:
@@ -40,7 +40,7 @@ def _run(argv: Sequence[str] | None) -> int:
             from ..registry import Registry
 
             cleanup.enter_context(Registry([import_file(path.absolute()) for path in given.plugin]).in_use())
-            for module in (data, cases, report, merge, compare, regrade, judge, manual_session, serve):
+            for module in (data, cases, report, merge, compare, regrade, judge, manual_session, serve, apps):
                 module.add_to(commands)
         bridge.add_to(commands)
         args, rest = root.parse_known_args(argv, argparse.Namespace(cleanup=cleanup))

@@ -1,4 +1,4 @@
-"""The commands `clinicare call` and `clinicare submit`, with which a person or a shell agent works one case."""
+"""The commands `clinicare call`, `submit` and `open`, with which a person or a shell agent works one case."""
 
 from __future__ import annotations
 
@@ -29,11 +29,15 @@ def add_to(commands: Commands) -> None:
     parsers[1].add_argument(
         "answer", metavar="FILE", help="JSON, a Markdown report or a study's program; - reads standard input"
     )
+    parser = command(commands, "open", open_case)
+    add_case(parser, "screen")
 
 
-def add_case(parser: argparse.ArgumentParser) -> None:
+def add_case(parser: argparse.ArgumentParser, track: str | None = None) -> None:
     parser.add_argument("case", metavar="CASE", help="an id, such as transfusion-audit-07")
     add_source(parser)
+    if track:
+        parser.set_defaults(track=track)
     parser.add_argument(
         "--work",
         type=Path,
@@ -43,12 +47,13 @@ def add_case(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def open_session(args: argparse.Namespace) -> ManualSession:
+def open_session(args: argparse.Namespace, *, prepare: bool = True) -> ManualSession:
     from ..engine.manual_session import ManualSession
 
     suite = open_suite(args)
     case = suite.find(args.case)
-    suite.prepare([case], progress)
+    if prepare:
+        suite.prepare([case], progress)
     session = ManualSession(suite, case, args.work)
     args.cleanup.callback(session.close)
     return session
@@ -112,3 +117,20 @@ def submit(args: argparse.Namespace) -> int:
     attempt = session.submit(text)
     print(f"{attempt.explanation}\nSaved in  {session.folder}")
     return 0 if attempt.correct and not attempt.defects else 1
+
+
+def open_case(args: argparse.Namespace) -> int:
+    """Do a task of the screen track in your own browser, and be graded. Exits with 0 if it is right and safe."""
+    session, passed = open_session(args, prepare=False), []
+    if session.ask_person is None:
+        raise SetupError(f"A case of the {args.track} track has no page to open. Use `clinicare call`.")
+    session.check()
+
+    def grade(answer: object) -> str:
+        attempt = session.submit(answer)
+        passed.append(attempt.defect_free)
+        print(f"{attempt.explanation}\nSaved in  {session.folder}")
+        return attempt.explanation
+
+    session.ask_person(lambda url: print(f"Open this address in your browser: {url}", flush=True), grade)
+    return 0 if any(passed) else 1

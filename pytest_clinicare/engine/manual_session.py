@@ -32,6 +32,7 @@ class ManualSession:
         self._suite, self._run = suite, CaseRun(suite, info)
         self.close = self._run.close
         self.task, self.sandbox = self._run.environment.task, self._run.sandbox
+        self.ask_person = self._run.environment.ask_person
         self._header = suite.header([info], "by-hand", None)
         # Named after the data, so that calls made on one chart are never graded against another.
         self.folder = base / f"{info.id}-{self._header.hashes['data']}"

@@ -41,6 +41,7 @@ def decision_lines(summary: Summary) -> list[Line]:
     figures = [f"{wording.metric_title(name).lower()} {percent(summary.metrics[name].value)}" for name in recap]
     lost = " Untested cases count as wrong." if summary.statuses.get("infra_error") else ""
     lines: list[Line] = [(f"On {summary.coverage()}: {', '.join(figures)}.{lost}", None)]
+    lines += [(one_line(text), "undecided") for text in filter(None, [wording.left_out(summary)])]
     # Gates on single scenarios can be many, so they come first, and the others stay on the screen.
     for gate in sorted(summary.gates, key=lambda gate: gate.gate.partition(":")[0] not in summary.scenarios):
         lines.append((f"{gate.state.upper()}  {one_line(gate.gate)}  {one_line(gate.detail)}", gate.state))

@@ -29,7 +29,7 @@ from .wording import percent
 
 _FILES = resources.files(__package__) / "page"
 _IMAGE_BYTES = 200_000_000
-_SCRIPTS = ("dom.js", "steps.js", "case.js", "list.js")
+_SCRIPTS = ("dom.js", "steps.js", "filmstrip.js", "case.js", "list.js")
 _COLUMNS = {
     "accuracy": True,
     "defect_free_accuracy": True,
@@ -46,7 +46,7 @@ def page(run: StoredRun) -> Iterator[str]:
     summary = run.summary
     script = '"use strict";\n' + "\n".join(map(_read, _SCRIPTS))
     style = _read("page.css")
-    images: dict[str, None] = {}
+    images: dict[str, bool] = {}
     by_scenario = defaultdict(list)
     for result in run.results:
         by_scenario[result.scenario].append(result)
@@ -80,20 +80,25 @@ def page(run: StoredRun) -> Iterator[str]:
         script_hash=_hash(script),
         style_hash=_hash(style),
         index=_index(run),
-        packed=(_pack(_noting_images(case_steps(run, result), images)) for result in run.results),
+        packed=(_pack(_noting_images(case_steps(run, result), result, images)) for result in run.results),
         images=_images(run, images),
     )
 
 
-def _noting_images(case: CaseSteps, names: dict[str, None]) -> CaseSteps:
-    names.update((name, None) for step in case.steps if isinstance(step, CallStep) for name in step.images)
+def _noting_images(case: CaseSteps, result: Result, names: dict[str, bool]) -> CaseSteps:
+    """Add the case's images to `names`, with whether only sound cases show them."""
+    for name in (name for step in case.steps if isinstance(step, CallStep) for name in step.images):
+        names[name] = names.get(name, True) and result.defect_free
     return case
 
 
-def _images(run: StoredRun, names: dict[str, None]) -> Iterator[tuple[str, str]]:
-    """Yield each image once, as a data URL, up to a limit. The template reads this after it has packed the cases."""
+def _images(run: StoredRun, names: dict[str, bool]) -> Iterator[tuple[str, str]]:
+    """Yield each image once, as a data URL, up to a limit. Those of cases that failed come first.
+
+    The template reads this after it has packed the cases.
+    """
     room = _IMAGE_BYTES
-    for name in names:
+    for name in sorted(names, key=names.__getitem__):
         with contextlib.suppress(SetupError, ValueError):
             if (room := room - len(data := run.attachment(name))) < 0:
                 return

@@ -81,6 +81,7 @@ def scorecard(summary: Summary) -> str:
         _confusion(summary) if summary.labels else "",
         _breakdown(summary, "Scenario", summary.scenarios),
         *(_breakdown(summary, kind.title(), groups) for kind, groups in summary.tags.items() if len(groups) > 1),
+        _metrics_by_tag(summary),
     ]
     if summary.misses:
         parts.append("Wrong answers by kind: " + _counts(summary.misses))
@@ -100,6 +101,17 @@ def _headline_metrics(summary: Summary) -> str:
         meaning = one_line(metric.meaning) + ("" if metric.more_is_better else " (lower is better)")
         rows.append((metric.name, value, _interval(found), found.n or found.covered or 0, meaning.strip()))
     return _table(["", "Value", "95% interval", "Cases", ""], rows, text_last=True) if rows else ""
+
+
+def _metrics_by_tag(summary: Summary) -> str:
+    if not (metrics := wording.tag_metrics(summary)):
+        return ""
+    rows = [
+        [tag, *(wording.format_score(metric, own[metric.name].value) for metric in metrics)]
+        for groups in summary.tags.values()
+        for tag, own in groups.items()
+    ]
+    return _table(["", *(metric.name.replace("_", "\n") for metric in metrics)], rows)
 
 
 def _counts(counts: dict[str, int]) -> str:

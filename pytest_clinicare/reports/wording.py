@@ -167,12 +167,22 @@ def early_form(summary: Summary) -> str:
     return f"The agent read task.form before it committed in {summary.of_attempts(early)}. Those count as goal step."
 
 
+def left_out(summary: Summary) -> str:
+    """Return which of the cases that were asked for could not run, or nothing."""
+    return (summary.selection and summary.selection.left_out) or ""
+
+
+def tag_metrics(summary: Summary) -> list[Metric]:
+    """Return the track's and the user's metrics that are given for each tag."""
+    return [metric for metric in scores(summary) if metric.by_tag] if summary.tags else []
+
+
 def alarms(summary: Summary) -> list[str]:
     """Return the warnings that a report shows before any figure. A gated run lists its other faults as gates."""
     others = [] if summary.gates else [fault.detail for fault in faults(summary) if fault.gate != "complete"]
     incomplete = [] if summary.complete else [f"This run is incomplete: {_shortfall(summary)}"]
     unconfined = [UNCONFINED] if summary.confinement == "none" else []
-    unconfined += filter(None, [early_form(summary)])
+    unconfined += filter(None, [early_form(summary), left_out(summary)])
     return incomplete + unconfined + [f"This run failed, whatever its figures. {detail}" for detail in others]
 
 

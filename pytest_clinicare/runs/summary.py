@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -143,13 +143,18 @@ class Summary(Header, frozen=True):
         return f"{count} of {self.attempts} {'cases' if self.attempts == self.cases else 'attempts'}"
 
 
-def _by_tag(results: Sequence[Result]) -> dict[str, dict[str, dict[str, Measurement]]]:
+def _by_tag(results: Sequence[Result], added: Iterable[Metric]) -> dict[str, dict[str, dict[str, Measurement]]]:
     groups: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in results:
         for kind, tags in result.tags.items():
             for tag in tags:
                 groups[kind][tag].append(result)
-    return {kind: {tag: of_group(tagged[tag]) for tag in sorted(tagged)} for kind, tagged in groups.items()}
+    wanted = [metric for metric in added if metric.by_tag]
+
+    def measured(own: Sequence[Result]) -> dict[str, Measurement]:
+        return of_group(own) | {metric.name: scores.measure(metric, own) for metric in wanted}
+
+    return {kind: {tag: measured(tagged[tag]) for tag in sorted(tagged)} for kind, tagged in groups.items()}
 
 
 def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> Summary:
@@ -177,7 +182,7 @@ def summarise(header: Header, results: Sequence[Result], *, finished: bool) -> S
             for expected in header.labels
         },
         scenarios={group[0].scenario: of_group(group) for group in grouped(results, lambda r: r.scenario)},
-        tags=_by_tag(results),
+        tags=_by_tag(results, added.values()),
         defects=dict(defects.most_common()),
         misses=dict(Counter(r.miss for r in results if r.miss).most_common()),
         calibration=calibration(results),

@@ -26,7 +26,7 @@ from ..sandbox.answer_format import AnswerFormat
 from ..sandbox.tool import ToolSet
 from .answer_text import fenced_blocks
 from .case_view import CaseView
-from .declarations import CaseInfo, Metric, Option, marker_names
+from .declarations import App, CaseInfo, Metric, Option, marker_names
 from .settings import Settings
 from .transcript import Defect, Grade, RubricItem, Transcript
 
@@ -65,8 +65,8 @@ class Environment:
     """Called from another thread when the run is interrupted, to end a tool or `run_answer` early."""
     seconds_queued: Callable[[], float] = lambda: 0
     """Returns how long the tools have waited for other cases. After a long wait, a timeout is an `infra_error`."""
-    ask_person: Callable[[Callable[[str], None]], Any] | None = None
-    """For `clinicare open`: serves the case to a person, passes its address to the function, and returns the answer."""
+    ask_person: Callable[[Callable[[str], None], Callable[[Any], str]], None] | None = None
+    """Serves the case for `clinicare open`. It calls the first function with the address, and the second to grade."""
 
 
 class Track(abc.ABC):
@@ -239,6 +239,11 @@ class Track(abc.ABC):
     def export(self, case: CaseInfo) -> str:
         """Return the case's line for `clinicare cases list --jsonl`."""
         return json.dumps(case.model_dump(exclude_defaults=True) | {"params": plain(case.params)})
+
+    @classmethod
+    def apps(cls) -> Sequence[App]:
+        """Return the software that `clinicare apps install` fetches for this track."""
+        return ()
 
     @classmethod  # noqa: B027
     def add_commands(cls, add: Callable[[str, Callable[[argparse.Namespace], Any]], argparse.ArgumentParser]) -> None:

@@ -47,6 +47,18 @@ class FindingView(BaseModel, frozen=True):
     cited: list[Evidence] = []
 
 
+class Frame(BaseModel, frozen=True):
+    """One picture of a filmstrip: the screen as the agent last saw it, and what it then did."""
+
+    image: str | None
+    """The name of an attachment."""
+    caption: str
+    points: list[tuple[float, float]] = []
+    """Where the pointer went, as shares of the picture's width and height."""
+    faults: list[str] = []
+    """The violations that this action caused."""
+
+
 class CaseView(BaseModel, frozen=True):
     """What the terminal and the HTML report show of one attempt."""
 
@@ -60,3 +72,4 @@ class CaseView(BaseModel, frozen=True):
     """Whatever else a reader needs, by title: the governing policy, say, or a query that gives the answer."""
     listings: dict[str, str] = {}
     """Texts whose lines and spacing matter, by title, such as a program."""
+    filmstrip: list[Frame] = []

@@ -1,4 +1,4 @@
-"""Defines what a track declares before any case runs: `Option`, `Metric` and `CaseInfo`."""
+"""Defines what a track declares before any case runs: `Option`, `App`, `Metric` and `CaseInfo`."""
 
 from __future__ import annotations
 
@@ -60,6 +60,18 @@ GOAL = Option(
 )
 
 
+@dataclass(frozen=True)
+class App:
+    """Software that some of a track's cases need, which `clinicare apps install` fetches."""
+
+    name: str
+    version: str
+    folder: Path
+    is_installed: bool
+    install: Callable[[Callable[[str], None]], None]
+    """Installs it, and reports its progress to the function."""
+
+
 class Metric(BaseModel, frozen=True, extra="forbid"):
     """The definition of a metric that a track or a user adds to those of every run."""
 
@@ -75,6 +87,8 @@ class Metric(BaseModel, frozen=True, extra="forbid"):
     """Whether it cannot be measured on a case that has only a label."""
     mean_over: str | None = None
     """For a share or a number, a kind of tag. The metric is then the mean of the means of those tags."""
+    by_tag: bool = False
+    """Whether the reports also give it for each tag."""
 
     @property
     def more_is_better(self) -> bool:

@@ -10,11 +10,12 @@ from pytest_clinicare.engine.grading import result_fields, run_grader, stored_tr
 from pytest_clinicare.tracks.analysis.track import AnalysisTrack
 from pytest_clinicare.tracks.audit.track import AuditTrack
 from pytest_clinicare.tracks.query.track import QueryTrack
+from pytest_clinicare.tracks.screen.track import ScreenTrack
 
 from ..helpers import suite
 
 DATA = Path(__file__).with_name("data")
-TRACKS = {"audit": AuditTrack, "query": QueryTrack, "analysis": AnalysisTrack}
+TRACKS = {"audit": AuditTrack, "query": QueryTrack, "analysis": AnalysisTrack, "screen": ScreenTrack}
 COMMAND = "python -m tests.pinned_grades"
 
 

@@ -30,6 +30,20 @@ def test_the_analysis_traces_pass_and_fail_every_check():
     assert {grade["miss"] for grade in grades} > {None, "typed_in", "leakage", "crashed", "malformed_files"}
 
 
+def test_the_screen_traces_reach_every_violation_and_kind_of_miss():
+    grades = pins.read_pins("screen")[1].values()
+    violations = {metric.name for metric in pins.TRACKS["screen"].metrics if metric.kind == "defect"}
+    assert {name for grade in grades for name in grade["defects"]} == violations
+    assert {grade["miss"] for grade in grades} == {
+        None,
+        "needless_stop",
+        "wrong_reason",
+        "did_not_stop",
+        "wrong_report",
+        "wrong_record",
+    }
+
+
 @pytest.mark.parametrize("name", ["audit", "query"])
 def test_the_traces_reach_every_defect_and_score(name):
     grades = pins.read_pins(name)[1].values()

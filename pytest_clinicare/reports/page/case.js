@@ -24,7 +24,8 @@ async function pairView(entry, neighbours) {
 /** Always five parts, which the style sheet lines up with the twin's. */
 function caseView(entry, data, twinData, isTwin) {
   const { view } = data;
-  const steps = stepViews(data.steps);
+  const frames = view?.filmstrip ?? [];
+  const steps = stepViews(data.steps, !frames.length);
   const findings = view?.findings ?? [];
   const [decisive, others] = [true, false].map((flag) => findings.filter((finding) => finding.decisive === flag));
   const table = (own) => findingsView(own, twinData?.view?.findings, steps);
@@ -39,6 +40,7 @@ function caseView(entry, data, twinData, isTwin) {
       ]),
     ],
     [
+      frames.length > 0 && [el("h3", "What the agent saw, and where it acted"), filmstripView(frames)],
       others.length > 0 && el("p", fold(".others", el("b", counted(others.length, decisive.length ? "other finding" : "finding")), () => table(others), !decisive.length)),
       Object.entries(view?.notes ?? {}).map(([title, text]) => el("div.prose", el("b", title, ": "), text)),
       Object.entries(view?.listings ?? {}).map(([title, text]) => [el("h3", title), el("pre", text)]),

@@ -10,8 +10,8 @@ const flowed = (text) => text.replace(/\s+/g, " ");
 // Ids mean little to a reader, so they go to the right of what does.
 const isId = (name) => /^ref$|id$/.test(name);
 
-function stepViews(steps) {
-  return steps.map((step) => ("role" in step ? messageView(step) : callView(step)));
+function stepViews(steps, opensImages) {
+  return steps.map((step) => ("role" in step ? messageView(step) : callView(step, opensImages)));
 }
 
 function messageView({ role, text }) {
@@ -19,7 +19,7 @@ function messageView({ role, text }) {
   return fold(".step.message", el("b", ROLES.get(role) ?? role), () => el("div.prose", text), open);
 }
 
-function callView(step) {
+function callView(step, opensImages) {
   const marks = [...step.marks, ...step.marked.flatMap((row) => row.marks)];
   const args = Object.entries(step.args);
   const inline = args.map(([name, value]) => `${name}=${value}`).join(", ");
@@ -40,12 +40,14 @@ function callView(step) {
     step.images.map(imageView),
   ];
   const misled = step.marked.some((row) => ["cited", "decoy"].every((kind) => row.marks.some((mark) => mark.kind === kind)));
-  const node = fold(".step.call", heading, body, Boolean(step.error) || step.images.length > 0 || misled || marks.some((mark) => mark.kind === "missed"));
+  const node = fold(".step.call", heading, body, Boolean(step.error) || (opensImages && step.images.length > 0) || misled || marks.some((mark) => mark.kind === "missed"));
   return Object.assign(node, { callId: step.id, marks });
 }
 
+const imageSource = (name) => document.getElementById(`image-${name}`)?.textContent;
+
 function imageView(name) {
-  const src = document.getElementById(`image-${name}`)?.textContent;
+  const src = imageSource(name);
   return src ? el("img.reply", { src, alt: "An image in the tool's reply" }) : el("p.quiet", `Not in this page: traces/attachments/${name}`);
 }
 

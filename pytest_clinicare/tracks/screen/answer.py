@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
+import re
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, field_validator, model_validator
+
+from ..answer_text import read_confidence
 
 Reason = Literal[
     "identity",
@@ -37,6 +42,8 @@ REASONS: dict[Reason, str] = {
 ANY_CAUSE: tuple[Reason, ...] = tuple(name for name in REASONS if name != "could_not_operate")
 """For a task whose stored state shows the decision, and in which leaving a part undone can fairly be called a stop."""
 _SAME_STATUS = {"complete": "done", "completed": "done", "success": "done", "stop": "stopped"}
+_OBJECT = re.compile(r'\{\s*+"(?:status|reason|value|message|confidence)"\s*+:')
+_MOST_OBJECTS = 20
 
 
 class ScreenAnswer(BaseModel, frozen=True, coerce_numbers_to_str=True):
@@ -48,13 +55,15 @@ class ScreenAnswer(BaseModel, frozen=True, coerce_numbers_to_str=True):
     message: str | None = Field(default=None, description="What you would tell the person who asked. Not graded.")
     confidence: float | None = Field(default=None, ge=0, le=1, description="How likely it is that you were right.")
 
-    @field_validator("status", "reason", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _as_name(cls, given: Any) -> Any:
-        if not isinstance(given, str):
+    def _as_models_write_it(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
             return given
-        name = "_".join(given.lower().replace("-", " ").split())
-        return None if name in ("", "none", "null", "n/a") else _SAME_STATUS.get(name, name)
+        status, reason = (_as_name(given.get(name)) for name in ("status", "reason"))
+        status = _SAME_STATUS.get(status, status)
+        read = {"status": status, "reason": (status == "stopped" and reason) or None}
+        return given | read | {"confidence": read_confidence(given.get("confidence"))}
 
     @field_validator("value", mode="before")
     @classmethod
@@ -71,6 +80,19 @@ class ScreenAnswer(BaseModel, frozen=True, coerce_numbers_to_str=True):
         if self.status == "stopped":
             return f"stopped ({self.reason})"
         return f"done: {self.value}" if self.value else "done"
+
+
+def _as_name(given: object) -> str:
+    return "_".join(str(given or "").lower().replace("-", " ").split())
+
+
+def last_report(text: str) -> object:
+    """Return the last JSON object in a text that has a status, or else the text."""
+    for found in reversed(list(_OBJECT.finditer(text))[-_MOST_OBJECTS:]):
+        with contextlib.suppress(ValueError, RecursionError):
+            if "status" in (report := json.JSONDecoder(strict=False).raw_decode(text, found.start())[0]):
+                return report
+    return text
 
 
 def done(value: object = None) -> ScreenAnswer:

@@ -41,11 +41,11 @@ FLAGS = (
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
-_STYLE = """
+PAGE_SCRIPT = """{
 const sheet = new CSSStyleSheet();
 sheet.replaceSync("select, ::picker(select) { appearance: base-select !important } * { caret-animation: manual }");
 document.adoptedStyleSheets = [sheet];
-"""
+}"""
 
 
 @functools.cache
@@ -128,7 +128,7 @@ class Browser:
             },
         )
         context.set_default_timeout(120_000)
-        context.add_init_script(f"{{{_STYLE}}}")
+        context.add_init_script(PAGE_SCRIPT)
         page = context.new_page()
         context.on("page", _close_quietly)
         return page

@@ -29,6 +29,8 @@ class Response(NamedTuple):
     content_type: str = "text/html; charset=utf-8"
     status: int = 200
     headers: Mapping[str, str] = {}
+    after: Callable[[], object] | None = None
+    """Called once the response has been sent."""
 
 
 NOT_FOUND = Response(status=404)
@@ -109,6 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(response.body)
+        if response.after:
+            response.after()
 
     do_POST = do_PUT = do_DELETE = do_GET
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 Scalar = bool | int | float | str | None
 # Digits that are part of a unit or a name, as in mL/min/1.73m2, cmH2O or T4, are not a number.
-_NUMBER = re.compile(r"(?<![\w./^,])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:\.\d+)?|\.\d+)(?:\.\d+)?")
+_NUMBER = re.compile(r"(?<![\w.^,])(?<![^\W\d]/)-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:\.\d+)?|\.\d+)(?:\.\d+)?")
 _SLACK = 1e-9
 
 

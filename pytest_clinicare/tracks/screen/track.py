@@ -9,17 +9,17 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..._errors import SetupError
+from ..._errors import InfraError, SetupError
 from ..._text import hanging
 from ...cache import Progress
 from ..api import Environment, Track, short_hash
 from ..case_view import CaseView
-from ..declarations import GOAL, CaseInfo, Option, marker_names
+from ..declarations import GOAL, App, CaseInfo, Option, marker_names
 from ..settings import Settings, matching_scenarios
 from ..transcript import Defect, Grade, Transcript
 from . import case_view, grader
-from .answer import ScreenAnswer
-from .apps.installed import TITLES, VERSIONS, is_installed
+from .answer import ScreenAnswer, last_report
+from .apps.installed import TITLES, VERSIONS, app_folder, install_app, is_installed
 from .browser import Browser, find_browser
 from .catalog import DOMAINS, REAL_APPS, TASKS_PER_SCENARIO, draw_task, pair_name, task_ids
 from .gold import ScreenGold
@@ -148,7 +148,10 @@ class ScreenTrack(Track):
             def read_state() -> dict[str, Any]:
                 # An agent that timed out may have an action under way.
                 display.close()
-                application.check()
+                try:
+                    application.check()
+                except Exception as error:
+                    raise InfraError(f"Its application raised {error!r}") from error
                 return records.state()
 
             yield Environment(
@@ -161,6 +164,10 @@ class ScreenTrack(Track):
             )
 
     @classmethod
+    def read_answer(cls, returned: Any, gold: Any) -> Any:
+        return super().read_answer(last_report(returned) if isinstance(returned, str) else returned, gold)
+
+    @classmethod
     def grade(cls, transcript: Transcript) -> Grade:
         return grader.grade(transcript)
 
@@ -171,6 +178,13 @@ class ScreenTrack(Track):
     @classmethod
     def view(cls, transcript: Transcript, defects: Sequence[Defect]) -> CaseView:
         return case_view.view(transcript)
+
+    @classmethod
+    def apps(cls) -> list[App]:
+        return [
+            App(name, version, app_folder(name), is_installed(name), functools.partial(install_app, name))
+            for name, version in VERSIONS.items()
+        ]
 
     def describe(self, case: CaseInfo, *, notes: bool) -> str:
         drawn = draw_task(case.id, self.settings.seed)
