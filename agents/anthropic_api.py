@@ -1,15 +1,18 @@
 """Implements the agent `anthropic:MODEL`, on the Messages API."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
-from pytest_clinicare import Image, Toolbox
+from pytest_clinicare import Image, Sandbox, ScreenTask, Toolbox
 
+from .anthropic_computer import TOOLSET, AnthropicComputer, Version
 from .conversation import EMPTY_REPLY, Conversation, ToolCall, ToolResult, Turn, present
 from .model_agent import ModelAgent
 from .options import ModelOptions
+from .screen_runner import ScreenRunner
 from .stop_reasons import read_stop
 from .streams import add_messages_event
+from .tool_runner import ToolRunner
 from .usage import anthropic_tokens
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
@@ -17,6 +20,8 @@ _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 class _AnthropicOptions(ModelOptions, frozen=True):
     cache: bool = True
+    computer: Literal[Version, "functions"] | None = None
+    oversized_image: Literal["error", "downsize"] | None = None
 
 
 class AnthropicAgent(ModelAgent):
@@ -24,18 +29,32 @@ class AnthropicAgent(ModelAgent):
         options = _AnthropicOptions.read(given)
         self.cache = options.cache
         super().__init__("anthropic", model, options)
+        # Other servers speak the Messages API without having Anthropic's own tools.
+        is_anthropic = options.cloud is not None or self.client.base_url.host == "api.anthropic.com"
+        self.computer: Literal[Version, "functions"] = options.computer or (TOOLSET if is_anthropic else "functions")
+        default = "error" if is_anthropic or self.computer != "functions" else "downsize"
+        self.refuses_downsizing = (options.oversized_image or default) == "error"
 
-    def begin(self, toolbox: Toolbox) -> Conversation:
-        return _Messages(self, toolbox)
+    def screen_runner(self, task: ScreenTask, sandbox: Sandbox) -> ToolRunner:
+        if self.computer == "functions":
+            return ScreenRunner(Toolbox(sandbox))
+        return AnthropicComputer(Toolbox(sandbox), task, self.computer)
+
+    def begin(self, runner: ToolRunner) -> Conversation:
+        return _Messages(self, runner)
 
 
 class _Messages(Conversation):
     add_event = staticmethod(add_messages_event)
     tokens = staticmethod(anthropic_tokens)
 
-    def __init__(self, agent: AnthropicAgent, toolbox: Toolbox) -> None:
-        self._agent = agent
-        self._tools = [dict(vars(tool)) for tool in toolbox.tools]
+    def __init__(self, agent: AnthropicAgent, runner: ToolRunner) -> None:
+        self._agent, self._runner = agent, runner
+        self._tools = [dict(tool) for tool in runner.functions]
+        self._headers: dict[str, str] = {}
+        if isinstance(runner, AnthropicComputer):
+            self._tools.insert(0, dict(runner.definition))
+            self._headers = runner.headers
         if agent.cache:
             # The last tool takes the answer and differs by scenario. Those before it are the same in every case.
             for tool in self._tools[-2:-1]:
@@ -45,8 +64,11 @@ class _Messages(Conversation):
     def request(self, timeout: float, stream: bool) -> Any:
         options, messages = self._agent.options, list(self.history)
         if self._agent.cache and messages[-1]["role"] == "user":
-            *blocks, last = messages[-1]["content"]
-            messages[-1] = {"role": "user", "content": [*blocks, last | _CACHED]}
+            # The cache is searched only 20 blocks back from a mark, and a batch of actions can add more than that.
+            marks = 2 if isinstance(self._runner, ScreenRunner) else 1
+            for index in [index for index, message in enumerate(messages) if message["role"] == "user"][-marks:]:
+                *blocks, last = messages[index]["content"]
+                messages[index] = {"role": "user", "content": [*blocks, last | _CACHED]}
         return self._agent.client.messages.with_streaming_response.create(
             model=self._agent.model,
             messages=messages,
@@ -54,6 +76,7 @@ class _Messages(Conversation):
             max_tokens=options.max_output_tokens or 16_000,
             timeout=timeout,
             extra_body=options.body,
+            extra_headers=self._headers,
             **({"stream": True} if stream else {}),
             **present({"system": options.system, "output_config": options.effort and {"effort": options.effort}}),
         )
@@ -63,7 +86,7 @@ class _Messages(Conversation):
         calls, kept = [], []
         for block in blocks:
             if block["type"] == "tool_use":
-                calls.append(ToolCall(block["id"], block["name"], block.get("input")))
+                calls.append(ToolCall(block["id"], block["name"], block.get("input"), block.get("toolset_name")))
                 kept.append(block if isinstance(block.get("input"), dict) else block | {"input": {}})
             elif block["type"] != "text":
                 kept.append(block)  # Thinking is signed, and must go back as it came.
@@ -81,6 +104,7 @@ class _Messages(Conversation):
                 "tool_use_id": result.call.id,
                 "content": [self.text_part(result.text), *result.images] if result.images else result.text,
                 "is_error": result.failed,
+                **present({"toolset_name": result.call.toolset}),
             }
             for result in results
         ]
@@ -88,6 +112,11 @@ class _Messages(Conversation):
 
     def image_part(self, image: Image) -> dict[str, Any]:
         return {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}}
+
+    def result_image(self, call: ToolCall, image: Image) -> dict[str, Any]:
+        # A screenshot that the server shrinks without a word would shift every click.
+        is_exact = self._agent.refuses_downsizing and self._runner.is_screen_call(call)
+        return self.image_part(image) | ({"transformations": {"oversized_image": "error"}} if is_exact else {})
 
     def add_user_message(self, text: str, images: Sequence[Image] = ()) -> None:
         # Only a block can be marked for the cache.

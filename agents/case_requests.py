@@ -83,7 +83,7 @@ class CaseRequests:
         if turn.stop == "end" and not turn.calls and tokens and tokens.output_tokens == self._options.max_output_tokens:
             turn = replace(turn, stop="length")
         self._own_characters += len(json.dumps(turn.history))
-        if tokens and not _SHORTENS_PROMPTS & self._options.body.keys():
+        if tokens and not (conversation.allows_truncation or _SHORTENS_PROMPTS & self._options.body.keys()):
             self._check_truncation(tokens.prompt)
         self.answered = True
         return turn

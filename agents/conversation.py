@@ -21,6 +21,10 @@ class ToolCall:
     name: str
     arguments: object
     """The arguments as the model wrote them, which may be anything."""
+    toolset: str | None = None
+    """The vendor's own tool that the call belongs to, if the API says so."""
+    safety_checks: tuple[dict[str, Any], ...] = ()
+    """The checks that the provider wants acknowledged before the call is carried out."""
 
     @property
     def has_object_arguments(self) -> bool:
@@ -37,7 +41,7 @@ class ToolResult:
     text: str
     failed: bool
     images: list[dict[str, Any]]
-    """The parts that `Conversation.image_part` made. The history must hold these very objects, not copies."""
+    """The parts that `Conversation.result_image` made. The history must hold these very objects, not copies."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ class Conversation(abc.ABC):
     """One case's history, in one API's form."""
 
     history: list[dict[str, Any]]
+    allows_truncation = False
+    """Whether the requests let the server drop part of the history."""
 
     @abc.abstractmethod
     def request(self, timeout: float, stream: bool) -> Any:
@@ -83,6 +89,14 @@ class Conversation(abc.ABC):
 
     @abc.abstractmethod
     def image_part(self, image: Image) -> dict[str, Any]: ...
+
+    def result_image(self, call: ToolCall, image: Image) -> dict[str, Any]:
+        """Return the part that holds an image of this call's result."""
+        return self.image_part(image)
+
+    def in_place_of(self, image_part: dict[str, Any], note: str) -> dict[str, Any]:
+        """Return the part that replaces an image that is removed."""
+        return self.text_part(note)
 
     def text_part(self, text: str) -> dict[str, Any]:
         return {"type": "text", "text": text}

@@ -14,7 +14,7 @@ TOKENS_PER_IMAGE = 1000
 BLANK_IMAGE = Image(
     base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAEAAAABAAQAAAACCEkxzAAAAD0lEQVR42mNgGAWjgHwAAAJAAAHgTR1EAAAAAElFTkSuQmCC")
 )
-"""A black square of 64 pixels, for probes. Some servers refuse a smaller image."""
+"""A black square of 64 pixels, for probes and in place of an old screenshot. Some servers refuse a smaller image."""
 _MOST_BYTES = 12_000_000
 """In base 64 this is 16 MB, which leaves room for text in a request of 20 MB."""
 _REMOVED = "[This image was removed to make room for newer ones. Call the tool again to see it.]"
@@ -39,8 +39,9 @@ class ImageWindow:
         # Each change to the history voids the prompt cache, so half of the room is freed at once.
         while self._held and not self._fits(new, share=0.5):
             part, _ = self._held.popleft()
+            replacement = self._conversation.in_place_of(part, _REMOVED)
             part.clear()
-            part |= self._conversation.text_part(_REMOVED)
+            part |= replacement
         if removed := before - len(self):
             self._conversation.history_changed()
         return removed
@@ -51,7 +52,7 @@ class ImageWindow:
         for image in images:
             if not self._fits([image]):
                 break
-            parts.append(self._conversation.image_part(image))
+            parts.append(self._conversation.result_image(call, image))
             self._held.append((parts[-1], len(image.data)))
         if left_out := len(images) - len(parts):
             why = "they do not fit in one request. Ask for fewer" if self._max_images else "images are turned off"

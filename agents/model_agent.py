@@ -8,20 +8,25 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
-from pytest_clinicare import InfraError, LimitError, Sandbox, SetupError, Task, Toolbox
+from pytest_clinicare import InfraError, LimitError, Sandbox, ScreenTask, SetupError, Task, Toolbox
 
 from .case_requests import CaseRequests, ContentRefused
 from .connection import connect
 from .conversation import Conversation
 from .images import ImageWindow
 from .options import ModelOptions
+from .screen_runner import FUNCTIONS, ComputerRunner
 from .thinking import without_thinking
+from .tool_runner import ToolRunner
 from .truncation import PromptCounts
 
 _CUT_SHORT = {
     "length": "The model's reply was cut off at its limit of tokens (the option max_output_tokens).",
     "context": "The conversation outgrew the model's context.",
 }
+_TURNS = 100
+_TURNS_PER_ACTION = 3
+"""A model may follow each action with a screenshot and a zoom, and must not run out of turns before actions."""
 _MOST_UNANSWERED = 3
 _MOST_REFUSED = 5
 _WAKE_SECONDS = 2.0
@@ -68,17 +73,31 @@ class ModelAgent(abc.ABC):
         self._refuses_everything = False
 
     @abc.abstractmethod
-    def begin(self, toolbox: Toolbox) -> Conversation: ...
+    def begin(self, runner: ToolRunner) -> Conversation: ...
 
-    def __call__(self, task: Task, sandbox: Sandbox) -> object:
-        toolbox = Toolbox(sandbox)
-        requests = CaseRequests(self._connection, self.options, sandbox, lambda: self.begin(toolbox))
+    @abc.abstractmethod
+    def screen_runner(self, task: ScreenTask, sandbox: Sandbox) -> ToolRunner:
+        """Return the runner for the tools that the option `computer` selects."""
+
+    def _runner(self, task: Task | ScreenTask, sandbox: Sandbox) -> ToolRunner:
+        if not isinstance(task, ScreenTask):
+            return ToolRunner(Toolbox(sandbox))
+        if not self.options.max_images:
+            raise SetupError("On the screen track a model sees nothing but images. Leave out the option max_images=0.")
+        runner = self.screen_runner(task, sandbox)
+        tool = runner.definition["type"] if isinstance(runner, ComputerRunner) else FUNCTIONS
+        sandbox.log("note", f"The model works the screen with computer={tool}.")
+        return runner
+
+    def __call__(self, task: Task | ScreenTask, sandbox: Sandbox) -> object:
+        runner = self._runner(task, sandbox)
+        requests = CaseRequests(self._connection, self.options, sandbox, lambda: self.begin(runner))
         version = self._unanswered.version
         # Giving up a little early leaves time, even on a busy machine, to say whether the provider was at fault.
         seconds = sandbox.seconds_left - min(max(sandbox.seconds_left / 200, 0.5), 5)
         try:
             # This thread only watches the time, since the other may be blocked on the server.
-            outcome = _in_thread(lambda: self._attempt(task, sandbox, toolbox, requests))
+            outcome = _in_thread(lambda: self._attempt(task, sandbox, runner, requests))
             if not _finishes_within(outcome, seconds):
                 raise requests.out_of_time()
             return outcome.result()
@@ -89,9 +108,16 @@ class ModelAgent(abc.ABC):
         finally:
             requests.cancel()
 
-    def _attempt(self, task: Task, sandbox: Sandbox, toolbox: Toolbox, requests: CaseRequests) -> object:
+    def _attempt(self, task: Task | ScreenTask, sandbox: Sandbox, runner: ToolRunner, requests: CaseRequests) -> object:
         try:
-            return self._converse(task, sandbox, toolbox, requests)
+            return self._converse(task, sandbox, runner, requests)
+        except SetupError as error:
+            if requests.answered or not isinstance(runner, ComputerRunner):
+                raise
+            raise SetupError(
+                f"{error}\nIf the model does not take the tool {runner.definition['type']}, choose another version, or"
+                f" plain tools with --clinicare-agent-option=computer={FUNCTIONS}."
+            ) from None
         except ContentRefused as refusal:
             self._unanswered.reset()
             with requests.probe_lock():
@@ -104,10 +130,12 @@ class ModelAgent(abc.ABC):
             sandbox.log("note", str(refusal))
             return "The provider declined the case."
 
-    def _converse(self, task: Task, sandbox: Sandbox, toolbox: Toolbox, requests: CaseRequests) -> object:
-        conversation = self.begin(toolbox)
+    def _converse(
+        self, task: Task | ScreenTask, sandbox: Sandbox, runner: ToolRunner, requests: CaseRequests
+    ) -> object:
+        conversation, toolbox = self.begin(runner), runner.toolbox
         images = ImageWindow(conversation, self.options.max_images)
-        requests.tool_characters = len(json.dumps([vars(tool) for tool in toolbox.tools]) + (self.options.system or ""))
+        requests.tool_characters = len(json.dumps(runner.functions) + (self.options.system or ""))
 
         def say(text: str) -> None:
             sandbox.log("user", text)
@@ -116,9 +144,11 @@ class ModelAgent(abc.ABC):
 
         if self.options.system:
             sandbox.log("system", self.options.system)
-        say(f"{task.prompt}\n{toolbox.instructions}")
+        say(f"{task.prompt}\n{runner.instructions}")
         reminded = False
-        for _ in range(self.options.max_turns):
+        actions = task.max_actions if isinstance(task, ScreenTask) else 0
+        max_turns = self.options.max_turns or _TURNS + _TURNS_PER_ACTION * actions
+        for _ in range(max_turns):
             turn = requests.ask(conversation)
             self._unanswered.reset()
             if turn.stop in _CUT_SHORT:
@@ -129,7 +159,7 @@ class ModelAgent(abc.ABC):
                 continue
             conversation.history += turn.history
             if turn.calls:
-                replies = [(call, toolbox.run(call.name, call.arguments)) for call in turn.calls]
+                replies = list(zip(turn.calls, runner.run(turn.calls), strict=True))
                 if toolbox.answer is not None:
                     return toolbox.answer
                 # The trace has the results themselves, among its calls.
@@ -157,7 +187,7 @@ class ModelAgent(abc.ABC):
                     return text
                 reminded = True
                 say("That is not an answer that can be graded. Go on with the tools, or call submit_answer.")
-        raise LimitError(f"The model needed more than {self.options.max_turns} turns (the option max_turns).")
+        raise LimitError(f"The model needed more than {max_turns} turns (the option max_turns).")
 
 
 def _finishes_within(outcome: Future[object], seconds: float) -> bool:

@@ -10,7 +10,8 @@ from pytest_clinicare import SetupError
 class ModelOptions(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True):
     system: str | None = None
     effort: str | None = None
-    max_turns: int = Field(100, ge=1)
+    max_turns: int | None = Field(None, ge=1)
+    """By default it is 100, or more on the screen track."""
     max_output_tokens: int | None = Field(None, ge=1)
     max_images: int = Field(20, ge=0)
     """The most images in one request. Above 20, Anthropic refuses any that is over 2,000 pixels wide or high."""

@@ -52,6 +52,15 @@ class Raw:
     kind: str = "application/json"
 
 
+@dataclass
+class Member:
+    """The name of a call to Anthropic's computer toolset."""
+
+    name: str
+
+
+COMPUTER_CALL = object()
+"""The name of a call to OpenAI's computer tool. Its arguments are the item's fields."""
 HANG = object()
 
 
@@ -77,6 +86,7 @@ def _messages(say, ids):
     ]
     blocks += [
         {"type": "tool_use", "id": id_, "name": name, "input": args}
+        | ({"name": name.name, "toolset_name": "computer"} if isinstance(name, Member) else {})
         for id_, (name, args) in zip(ids, say.calls, strict=True)
     ]
     stop = {"length": "max_tokens"}.get(say.stop, say.stop) or ("tool_use" if say.calls else "end_turn")
@@ -135,7 +145,9 @@ def _responses(say, ids):
             }
         )
     output += [
-        {"type": "function_call", "call_id": id_, "name": name, "arguments": _arguments(args)}
+        {"type": "computer_call", "id": f"cu_{id_}", "call_id": id_, "status": "completed", **args}
+        if name is COMPUTER_CALL
+        else {"type": "function_call", "call_id": id_, "name": name, "arguments": _arguments(args)}
         for id_, (name, args) in zip(ids, say.calls, strict=True)
     ]
     reason = {"length": "max_output_tokens", "refusal": "content_filter"}.get(say.stop, say.stop)
