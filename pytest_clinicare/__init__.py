@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .tracks.query.answer import QueryAnswer
     from .tracks.query.task import QueryTask
     from .tracks.screen.answer import ScreenAnswer
+    from .tracks.screen.browsergym import BrowserGymObservation, browsergym_step
     from .tracks.screen.task import ScreenTask
     from .tracks.scripted_solver import apply_rule
     from .tracks.settings import Settings
@@ -44,6 +45,7 @@ __all__ = [
     "AnswerFormat",
     "Attempt",
     "Auditor",
+    "BrowserGymObservation",
     "Call",
     "Case",
     "CaseInfo",
@@ -79,6 +81,7 @@ __all__ = [
     "apply_rule",
     "assert_defect_free",
     "assert_verdict",
+    "browsergym_step",
     "hookimpl",
     "run_agent",
     "twins",
@@ -110,6 +113,7 @@ _HOMES = {
     "tracks.query.answer": ("QueryAnswer",),
     "tracks.query.task": ("QueryTask",),
     "tracks.screen.answer": ("ScreenAnswer",),
+    "tracks.screen.browsergym": ("BrowserGymObservation", "browsergym_step"),
     "tracks.screen.task": ("ScreenTask",),
     "tracks.settings": ("Settings",),
     "tracks.transcript": ("Defect", "Grade", "Transcript"),
