@@ -1,0 +1,1 @@
+"""Runs the OHIF viewer on synthetic DICOM studies."""
