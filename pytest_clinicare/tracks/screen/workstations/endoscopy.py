@@ -5,7 +5,7 @@ from __future__ import annotations
 import collections
 import functools
 from collections.abc import Callable, Mapping
-from types import Callable, MappingProxyType
+from types import MappingProxyType
 
 from ..records import Records, Row, time_text
 from ..ui.chart_panels import allergy_text, notes_feed
