@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from .._errors import unknown
 from .._text import encodable
-from ..sandbox.tool import Tool
+from ..sandbox.tool import ActingTool, Tool
 from ..sandbox.toolbox import COMMIT, SUBMIT, Reply
 
 NAME = "clinicare"
@@ -80,12 +80,13 @@ def make_server(
 
 def _annotated(tool: Tool) -> types.Tool:
     """Return the tool with annotations. Without them a client takes it for destructive, and may cancel the call."""
+    acts = isinstance(tool, ActingTool)
     # Only the first answer or verdict is kept, so a second one changes nothing.
     hints = types.ToolAnnotations(
         title=tool.name.replace("_", " ").capitalize(),
-        read_only_hint=tool.name not in (SUBMIT, COMMIT),
+        read_only_hint=not acts and tool.name not in (SUBMIT, COMMIT),
         destructive_hint=False,
-        idempotent_hint=True,
+        idempotent_hint=not acts,
         open_world_hint=False,
     )
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)

@@ -36,6 +36,10 @@ class Tool:
         return vars(self)[key]
 
 
+class ActingTool(Tool):
+    """A tool that changes its environment each time it is called, so that a client must not repeat or reorder it."""
+
+
 @dataclass(frozen=True)
 class Scope:
     """What a tool is given for one call, beside its arguments."""

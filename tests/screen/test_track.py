@@ -8,11 +8,14 @@ import pytest
 from pytest_clinicare import SetupError
 from pytest_clinicare.cli import main
 from pytest_clinicare.engine.suite import Suite
+from pytest_clinicare.mcp.server import _annotated
 from pytest_clinicare.registry import current
 from pytest_clinicare.tracks.screen.apps import installed
 from pytest_clinicare.tracks.screen.apps.ohif import install as ohif
 from pytest_clinicare.tracks.screen.browser import Browser
 from pytest_clinicare.tracks.settings import Settings
+
+from .suites import suite_of
 
 pytestmark = pytest.mark.usefixtures("chromium")
 TRACK = "--clinicare-track=screen"
@@ -137,3 +140,13 @@ def test_a_subset_has_whole_pairs_of_every_difficulty_and_a_seed_gives_other_cas
     assert {case.content for case in other.cases}.isdisjoint(case.content for case in smoke.cases)
     assert "Request" in other.track.describe(other.cases[0], notes=False)
     assert json.loads(other.track.export(other.cases[0]))["scenario"] == "nurse-station"
+
+
+def test_an_mcp_client_is_told_not_to_repeat_an_action():
+    suite = suite_of("nurse-station-01")
+    with suite.open(suite.cases[0]) as environment:
+        tools = [_annotated(spec.describe()) for spec in environment.tools.specs.values()]
+    assert {tool.name for tool in tools if tool.annotations.read_only_hint or tool.annotations.idempotent_hint} == {
+        "screenshot",
+        "zoom",
+    }

@@ -11,7 +11,7 @@ from ..._errors import ToolError
 from ...sandbox.arguments import Args, described
 from ...sandbox.attachments import Image
 from ...sandbox.paging import Found
-from ...sandbox.tool import Scope, ToolSet, ToolSpec
+from ...sandbox.tool import ActingTool, Scope, Tool, ToolSet, ToolSpec
 from ...sandbox.trace import IMAGES
 from .catalog import DrawnTask
 from .display import Button, Display, drag, enlarged, holding, scroll
@@ -35,6 +35,11 @@ _LONGEST_WAIT = 2.0
 class _Unpaged(ToolSpec[Scope]):
     def all_params(self) -> dict[str, Any]:
         return dict(self.params)
+
+
+class _Action(_Unpaged):
+    def describe(self) -> Tool:
+        return ActingTool(**vars(super().describe()))
 
 
 class ScreenTools(ToolSet):
@@ -76,11 +81,13 @@ def _action(
             with holding(page, args.get("hold") or ()):
                 run(page, args)
 
+        if any(y >= HEIGHT for _, y in args.get("via", ())):
+            raise ToolError(f"Each y in via must be less than {HEIGHT}.")
         if args.get("key") == "":
             raise ToolError("Give a key, such as Enter.")
         return _tools(scope).act(scope, action, screenshot=args.get("screenshot", True))
 
-    return _Unpaged(name, about, execute, {**required, **optional, **_SCREENSHOT}, tuple(required))
+    return _Action(name, about, execute, {**required, **optional, **_SCREENSHOT}, tuple(required))
 
 
 def _click(page: Page, args: Args) -> None:
