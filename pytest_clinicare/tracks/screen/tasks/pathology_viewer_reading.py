@@ -54,4 +54,5 @@ def measure(ui: OhifPilot, slide: str, label: str, ends: tuple[Point, Point]) ->
 
 
 def is_labeled(ui: OhifPilot, view: View, given: Given, block: str) -> bool:
-    return view.has_caption(lab.slide_label(*given["who"], ui.accession(), block), on_slide=True)
+    name, mrn = given["who"]
+    return view.has_caption(lab.slide_label(name, mrn, ui.accession(), block), on_slide=True)

@@ -76,8 +76,8 @@ class _Pen:
     def fill(self, shape: Shape) -> None:
         self.draw.polygon(outline(shape, _SCALE), UNITS[shape.tissue])
 
-    def oval(self, tissue: str, x: float, y: float, long: float, short: float, angle: float = 0, **form: Any) -> None:
-        self.fill(Shape(tissue, x, y, long, short, angle)._replace(**{"rough": 0.03} | form))
+    def oval(self, tissue: str, x: float, y: float, long: float, short: float, angle: float = 0, **form: float) -> None:
+        self.fill(Shape(tissue, x, y, long, short, angle, square=form.get("square", 2), rough=form.get("rough", 0.03)))
 
 
 def _body_wall(pen: _Pen, image: int) -> None:
@@ -88,8 +88,8 @@ def _body_wall(pen: _Pen, image: int) -> None:
         radius = (abs(math.cos(turn)) ** 2.5 + abs(math.sin(turn)) ** 2.5) ** -0.4
         for side in (-1, 1):
             x, y = 170 + side * 148 * radius * math.cos(turn), 168 + 111 * radius * math.sin(turn)
-            for tissue, inset in (("bone", 0), ("marrow", 3.5)):
-                pen.oval(tissue, x, y, 17 - inset, 8 - inset, side * (90 + math.degrees(turn)))
+            for tissue, long, short in (("bone", 17, 8), ("marrow", 13.5, 4.5)):
+                pen.oval(tissue, x, y, long, short, side * (90 + math.degrees(turn)))
 
 
 def _spine(pen: _Pen, image: int) -> None:
