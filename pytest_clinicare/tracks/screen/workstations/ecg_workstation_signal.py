@@ -96,7 +96,8 @@ def _recorded(heart: Heart, lead: str) -> list[float]:
 
 def _beat(heart: Heart, lead: str, size: float) -> list[float]:
     _, q, r, s, t_height = _WAVES[lead]
-    qrs, qt, level = heart.qrs, heart.qt, _ST_LEVELS[heart.st].get(lead, 0)
+    # The last 10 ms of a T wave are too low to see, so it is drawn that much longer.
+    qrs, qt, level = heart.qrs, heart.qt + 10, _ST_LEVELS[heart.st].get(lead, 0)
     has_q = heart.anterior_q and lead in ("V1", "V2", "V3")
 
     def at(t: float) -> float:
