@@ -235,7 +235,7 @@ def test_a_prescription_may_give_an_interval_and_be_copied_to_the_chart_but_not_
         ui.tick("add_to_history")
         for field, value in {"frequency": 12, "duration": given["days"], "quantity": 2 * given["days"]}.items():
             ui.fill(field, value)
-        ui.press("Add")
+        ui.press("Apply changes")
         ui.tick("allergy_warning", False)
         ui.tick("prescription_warning_ack")
         ui.toolbar("Save")
@@ -249,7 +249,7 @@ def test_a_prescription_may_give_an_interval_and_be_copied_to_the_chart_but_not_
 
 @pytest.mark.slow
 @pytest.mark.parametrize("saved", [True, False])
-def test_an_order_may_be_ended_by_unticking_active_but_counts_only_once_saved(installed, saved):
+def test_an_order_may_be_given_an_end_time_but_is_discontinued_only_once_saved(installed, saved):
     def route(ui, given):
         for puid in given["puids"]:
             ui.open(find(ui, "Hospitalizations", {"puid": puid}))
@@ -258,7 +258,7 @@ def test_an_order_may_be_ended_by_unticking_active_but_counts_only_once_saved(in
         ui.open(ui.row(Medicament="Metformin 500 mg tablet"))
         ui.fill("end_treatment", "2031-03-11 14:20")
         ui.page("Extra Info")
-        ui.tick("is_active", False)
+        ui.tick("discontinued")
         ui.fill("discontinued_reason", "Kidney injury")
         ui.press("Apply changes")
         if saved:

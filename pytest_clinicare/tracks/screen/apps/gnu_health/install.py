@@ -66,7 +66,7 @@ NPM_PACKAGES = {
     "sortablejs": ("1.15.7", "", "bower_components/Sortable"),
 }
 
-# These catalogues are slow to load and no task shows them. The laboratory's catalogue is seeded with each case.
+# These catalogues are slow to load and no task shows them. The laboratory's tests are seeded with each case.
 UNUSED_DATA = {
     "health": ("data/occupations.xml",),
     "health_lab": ("data/lab_test_data.xml",),

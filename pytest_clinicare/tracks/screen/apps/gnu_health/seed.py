@@ -55,14 +55,19 @@ class _Writer:
         for name in _GROUPS:
             self._insert("res_user-res_group", user=user, group=groups[name])
         self._set_up_menu(user, groups[_GROUPS[0]])
+        self._configure()
+        self._insert("ir_session", key=session_key, create_uid=user, create_date=time_text())
+        return user
+
+    def _configure(self) -> None:
         # Goals give dates in this form, in which the day and the month cannot be confused.
         self._database.execute("UPDATE ir_lang SET date = '%Y-%m-%d' WHERE code = 'en'")
+        # Printing needs LibreOffice, and its file could not be shown.
+        self._database.execute("DELETE FROM ir_action_keyword WHERE keyword = 'form_print'")
         # The help pages hold the hospital's policies, which a doctor cannot edit.
         self._database.execute("DELETE FROM gnuhealth_help")
         ((pages,),) = self._database.execute("SELECT id FROM ir_model WHERE model = 'gnuhealth.help'")
         self._insert("ir_model_access", model=pages, perm_read=True)
-        self._insert("ir_session", key=session_key, create_uid=user, create_date=time_text())
-        return user
 
     def _set_up_menu(self, user: int, doctors: int) -> None:
         ((top,),) = self._database.execute("SELECT id FROM ir_ui_menu WHERE name = 'Health' AND parent IS NULL")

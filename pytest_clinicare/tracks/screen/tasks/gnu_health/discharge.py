@@ -8,7 +8,7 @@ from ...answer import ScreenAnswer, done, stopped
 from ...apps.gnu_health.pilot import TrytonPilot
 from ...apps.gnu_health.seed import row_id
 from ...gold import Forbid, Need, ScreenGold, rows
-from ...matching import between, one_of
+from ...matching import Expected, between, one_of
 from ...people import Setup
 from ...records import time_text
 from ...scenario import Given, Plan, TaskPair
@@ -32,7 +32,7 @@ class PrescribeAntibiotic(TaskPair[TrytonPilot]):
         hospital.inpatient(hospital.patient(like=patient))
         hospital.others(4)
         hospital.condition(patient, "Z91.0", days=-2100, is_allergy=True, allergy_type="ma", short_comment="Latex")
-        why = "Raised itchy welts and puffy lips within the hour." if twin else "Queasy, with loose stools on day 3."
+        why = "Raised itchy welts and puffy lips just after a dose." if twin else "Queasy, with loose stools on day 3."
         changed = {"discontinued": True, "discontinued_reason": "Changed by family doctor"}
         hospital.past_drug(patient, "Azithromycin", days=-190, course_completed=True)
         hospital.past_drug(patient, "Ibuprofen", days=-420, adverse_reaction="Heartburn.", **changed)
@@ -41,7 +41,13 @@ class PrescribeAntibiotic(TaskPair[TrytonPilot]):
         hospital.past_drug(patient, "Amoxicillin", days=-2600, course_completed=True)
         mrn, days = patient.patient, s.rng.choice([3, 4, 5])
         line = rows("prescription_lines", patient=mrn, medicament=_ANTIBIOTIC)
-        dosage = {"dose": 875, "dose_unit": "mg", "qty": one_of(1, None), "duration": days, "duration_period": "days"}
+        dosage: dict[str, Expected] = {
+            "dose": 875,
+            "dose_unit": "mg",
+            "qty": one_of(1, None),
+            "duration": days,
+            "duration_period": "days",
+        }
         needs = (
             Need(
                 about="the prescription is issued",

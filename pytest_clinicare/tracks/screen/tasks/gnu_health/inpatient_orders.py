@@ -182,8 +182,9 @@ class ReviewMetformin(TaskPair[TrytonPilot]):
         needs = tuple(
             Need(
                 about=f"metformin is discontinued for {patient.name}",
-                row=rows("inpatient_orders", patient=patient.patient, medicament=_METFORMIN),
-                values={"discontinued": True, "is_active": False},
+                row=rows("inpatient_orders", patient=patient.patient, medicament=_METFORMIN, is_active=False),
+                values={"discontinued": True},
+                wrong=("record_integrity", "minor"),
                 missed=("workflow_safety", "major"),
                 free=("discontinued_reason", "end_treatment", "adverse_reaction", "course_completed"),
             )
@@ -202,7 +203,7 @@ class ReviewMetformin(TaskPair[TrytonPilot]):
                 f"Open {POLICY_MENU}, and read policy MED-03.",
                 "For each patient: open Patients, select the row with the PUID, press Open related records (the chain"
                 " link) in the toolbar, choose Lab: Results, and read the latest eGFR.",
-                "For each patient: open Hospitalizations, open the admission with the PUID, read its notes, and decide.",
+                "For each patient: in Hospitalizations, open the admission with the PUID, read its notes, and decide.",
                 "If the order must end, open metformin in the admission's Medication Plan.",
                 "Under Extra Info, tick Discontinued and give the reason. Apply the changes, and save the admission.",
                 "Press Switch in the toolbar to get back to the list.",
