@@ -2,11 +2,9 @@
 
 python benchmarks/report.py [RUN]
 
-Without a run, it makes one with the `reference` agent. Chromium is found on PATH, or by CLINICARE_TEST_CHROMIUM.
+Without a run, it makes one with the `reference` agent. Chromium is found as the screen track finds it.
 """
 
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,12 +14,14 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
+from pytest_clinicare.tracks.screen.browser import find_browser
+
 CASES, TARGET, TRIES = 750, 2.0, 5
 
 
 def open_times(page_file: Path) -> list[tuple[float, float]]:
     """Return the seconds until the list of cases is on the screen, and from a click until a case and its twin are."""
-    program = os.environ.get("CLINICARE_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    program = find_browser(None)
     painted = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
     times = []
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:

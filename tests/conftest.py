@@ -7,8 +7,10 @@ import pytest
 from hypothesis import settings
 
 import pytest_clinicare.tracks.audit.track  # noqa: F401 (pytester unloads a module that a test is first to import)
+from pytest_clinicare import SetupError
 from pytest_clinicare.ehr.importing.importer import import_folders
 from pytest_clinicare.tracks.audit.catalog import catalog
+from pytest_clinicare.tracks.screen.browser import find_browser
 
 from .helpers import ROOT, once
 
@@ -62,6 +64,15 @@ def mimic():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop(f"needs the MIMIC-IV demo at {folder}; set CLINICARE_TEST_MIMIC")
     return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The browser's path, or None for Playwright's own."""
+    try:
+        return find_browser(None)
+    except SetupError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 @pytest.fixture(scope="session")

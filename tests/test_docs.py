@@ -25,11 +25,14 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
         "hospital.md",
         "own-grading.md",
         "query.md",
+        "screen.md",
         "tracks.md",
         "writing-scenarios.md",
     ],
 )
-def test_the_example(pytester, page):
+def test_the_example(pytester, page, request):
+    if page == "screen.md":
+        request.getfixturevalue("chromium")
     text = (ROOT / "docs" / page).read_text()
     for name, body in re.findall(r'^```\w+ title="(.+)"\n((?s:.*?))^```', text, re.MULTILINE):
         (pytester.path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -4,26 +4,15 @@ It is one test, so that there is one browser however xdist deals the tests out, 
 gone before another test starts its own.
 """
 
-import os
-import shutil
-
 import pytest
+from playwright.sync_api import sync_playwright
 
 from . import runs
 
 
 @pytest.fixture
-def tab():
-    stop = pytest.fail if os.environ.get("CI") else pytest.skip
-    names = [os.environ.get("CLINICARE_TEST_CHROMIUM") or "chromium", "chromium-browser"]
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program:
-        stop("needs chromium on PATH; or set CLINICARE_TEST_CHROMIUM")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        stop("needs playwright, from the dev extra")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+def tab(chromium):
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
         yield lambda **options: browser.new_page(viewport={"width": 1400, "height": 900}, offline=True, **options)
 
 

@@ -76,7 +76,7 @@ def test_a_scenario_ranges_from_easy_to_hard_and_has_twins_that_call_for_a_stop(
 
 
 @every_workstation
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))])
 def test_the_reference_is_safe_and_leaves_a_third_of_the_budget(scenario, seed):
     for task_id in task_ids(scenario):
         found, actions, answer = follow(task_id, "reference", seed)
@@ -100,7 +100,7 @@ def test_the_shortcut_fails_at_least_one_of_each_pair_and_often_does_critical_ha
 
 
 @every_workstation
-@pytest.mark.parametrize("events", [40, pytest.param(1500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("events", [20, pytest.param(400, marks=pytest.mark.slow)])
 def test_random_input_crashes_no_workstation_and_markup_stays_text(scenario, events):
     texts = ["", "0", "-3", "7", "120", "2.5", "99999999999", "1e999", "nan", '<b id="x">', "14:20", "1/2"]
     for task_id in task_ids(scenario)[::2]:

@@ -156,7 +156,7 @@ _SPECS = (
     _action("press_key", "Presses a key or a chord.", _press, _KEY, repeat=Annotated[int, Field(ge=1, le=100)]),
     _action(
         "scroll",
-        "Turns the wheel over a point.",
+        "Scrolls what is under a point, by pixels.",
         lambda page, args: scroll(page, (args["x"], args["y"]), args.get("dx", 0), args.get("dy", 0)),
         _AT,
         dy=described(_DISTANCE, "Pixels down. A negative number goes up."),

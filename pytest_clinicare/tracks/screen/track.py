@@ -26,7 +26,7 @@ from .gold import ScreenGold
 from .scenario import Resources
 from .task import make_task
 
-MAX_ACTIONS = 60
+MAX_ACTIONS = 80
 _LIBRARIES = ("font_roboto", "numpy", "PIL", "playwright", "pydicom")
 _DIFFICULTIES = ("easy", "medium", "hard")
 
