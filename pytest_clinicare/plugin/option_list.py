@@ -38,7 +38,7 @@ _VALUES = {
     "detect": ("DROP", "Refuse a run too small to detect this drop from the baseline, such as 0.05."),
     "max_ungraded": ("SHARE", "The most cases that may be ungraded in a gated run (default: 0.05)."),
     "require": ("WHAT", "defect-free (default), or verdict to assert verdicts alone."),
-    "timeout": ("SECONDS", "For each case (default: 900)."),
+    "timeout": ("SECONDS", "For each case (default: 900; on the screen track, 2700)."),
     "max_calls": ("N", "Tool calls for each case (default: 200)."),
     "max_tokens": ("N", "Tokens for each case, of all kinds (default: no limit)."),
     "price": ("PRICES", "Of a million tokens, such as input=3,output=15,cache_read=0.3,cache_write=3.75."),

@@ -209,4 +209,5 @@ def settings(config: pytest.Config) -> Settings:
             if each.name in of_tracks(config)
         },
     }
-    return Settings(**{name: value for name, value in given.items() if value is not None})
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return Settings(**{"timeout": track.default_timeout, **chosen})

@@ -78,6 +78,8 @@ class Track(abc.ABC):
     name: ClassVar[str]
     grader_version: ClassVar[int] = 1
     """Raise it when the same transcript could get another grade."""
+    default_timeout: ClassVar[float] = Settings.timeout
+    """The seconds for one case, unless `--clinicare-timeout` is given."""
     options: ClassVar[Sequence[Option]] = ()
     metrics: Sequence[Metric] = ()
     declares_all_defects: ClassVar[bool] = True

@@ -4,6 +4,8 @@ It is one test, so that there is one browser however xdist deals the tests out, 
 gone before another test starts its own.
 """
 
+import shutil
+
 import pytest
 from playwright.sync_api import sync_playwright
 

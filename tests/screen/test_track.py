@@ -31,6 +31,7 @@ def test_the_reference_passes_its_gates(run, mode):
         select=TWO,
     )
     assert (done.code, done.outcomes["passed"]) == (0, 2), done.out
+    assert done.summary["settings"]["timeout"] == 2700
     assert set(done.summary["tags"]) == {"domain", "software", "difficulty"}
     assert done.summary["tags"]["software"]["rebuilt"]["workflow_safety"]["value"] == 1
     assert (done.properties["clinicare.strict_success"], done.properties["clinicare.domain.nursing.progress"]) == (

@@ -36,6 +36,7 @@ class ScreenTrack(Track):
 
     name = "screen"
     grader_version = grader.VERSION
+    default_timeout = 2700
     options = (
         GOAL,
         Option("max_actions", f"Mouse and keyboard actions for one task (default: {MAX_ACTIONS}).", int, MAX_ACTIONS),

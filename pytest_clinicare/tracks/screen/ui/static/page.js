@@ -7,13 +7,13 @@ let lastClicked = null;
 
 const control = (event, kind) => event.target.closest(`[data-on~="${kind}"]`);
 
-// Identifies an element across a redraw, by its place and the start of its text.
+// Identifies an element across a redraw, by its place and the start of its text, which goes past a table's header.
 function place(element) {
   const path = [];
   for (let at = element; at !== document.body; at = at.parentElement) {
     path.unshift([...at.parentElement.children].indexOf(at));
   }
-  return { path, tag: element.tagName, text: element.textContent.slice(0, 30) };
+  return { path, tag: element.tagName, text: element.textContent.slice(0, 160) };
 }
 
 function found({ path, tag, text }) {
