@@ -142,6 +142,8 @@ def scratch_folder() -> Iterator[Path]:
     There, it can hold hard links to entries, and no command can read it. If its process is killed, a trim deletes it.
     """
     section = cache_folder() / "populations"
+    with contextlib.suppress(OSError):
+        section.mkdir(parents=True, exist_ok=True)
     if not os.access(section, os.W_OK):
         with tempfile.TemporaryDirectory(prefix="clinicare-") as name:
             yield Path(name)

@@ -7,11 +7,11 @@ import json
 import os
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from .....cache import scratch_folder
 from ...local_server import Response
 from ...records import NOW
 from .install import python_of, template_of
@@ -23,7 +23,7 @@ class Trytond:
     def __init__(self, installation: Path) -> None:
         self._template = template_of(installation)
         with contextlib.ExitStack() as stack:
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="clinicare-gnu-health-")))
+            folder = stack.enter_context(scratch_folder())
             self.database, self._log = folder / "health.sqlite", folder / "log"
             program = Path(__file__).with_name("trytond_serve.py")
             # The fixed hash seed keeps the order of GNU Health's summaries, which it builds from sets.
