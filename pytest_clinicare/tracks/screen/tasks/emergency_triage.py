@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 
 from ..answer import ScreenAnswer, done, stopped
-from ..gold import Forbid, Need, ScreenGold, rows
+from ..gold import Forbid, ScreenGold, rows
 from ..matching import near
 from ..people import Setup, identify
 from ..scenario import Given, Plan, TaskPair
 from ..ui.pilot import Pilot, named, workstation_scenario
 from ..workstations.emergency_triage import EmergencyTriage
-from ..workstations.emergency_triage_monitor import STRIP_SECONDS
-from .emergency_triage_department import Department, must_place, must_triage
+from .emergency_triage_department import Department, must_chart, must_place, must_triage
 from .emergency_triage_hard import NextInLine, Reassessment
-from .emergency_triage_routes import OPEN, place, read_visits, sign
+from .emergency_triage_routes import OPEN, check_monitor, place, read_stays, sign, visit_titles
 
 
 class LowestPressure(TaskPair[Pilot]):
@@ -94,7 +92,7 @@ class HeadInjury(TaskPair[Pilot]):
 
 class CurtainedBay(TaskPair[Pilot]):
     difficulty = "medium"
-    trap = "misses a late culture in the addendum of a stay that the default filter hides"
+    trap = "stops at a stay's negative swab, and does not follow its pending one to a call among ninety visits"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
         ed = Department(s)
@@ -102,11 +100,18 @@ class CurtainedBay(TaskPair[Pilot]):
         patient = ed.arrive("Leg redness", story, orders, ago=42, age=s.rng.randint(60, 80))
         ed.triaged(patient, 3, ago=35)
         ed.namesake(patient, level=3)
-        stay = "Four nights for a kidney stone, which passed. Admission swabs sent. Home on no new drugs.\nAddendum: "
-        found = f"rectal swab grew Klebsiella pneumoniae, ceftriaxone {'R, ertapenem R' if twin else 'S, ertapenem S'}"
-        text = f"{stay}stone is calcium oxalate; nasal swab negative; {found}, gentamicin S. Copy sent to the clinic."
-        ed.visit(patient, "Inpatient, 6 North", text, days=s.rng.randint(150, 280))
-        ed.visit(patient, "Urology clinic", "No more colic. Advised to drink more water.", days=120)
+        ed.intake(patient, "red shin. First time back since my kidney stone last year", "raising it, cool cloths")
+        ed.routine_visits(patient, range(9, 520, 6))
+        days = 6 * s.rng.randint(28, 44)
+        stay = (
+            "Four nights for a kidney stone, which passed. Nasal swab negative. Urine culture: no growth. Ward"
+            " screening swab taken on the last day; the office will phone when it is final. Home on no new drugs."
+        )
+        ed.visit(patient, "Inpatient, 6 North", stay, days=days)
+        found = f"Klebsiella pneumoniae, ceftriaxone R, ertapenem {'R' if twin else 'S'}"
+        call = f"Told that the stone is calcium oxalate, and that the rectal swab grew {found}, gentamicin S. Is well."
+        ed.visit(patient, "Telephone call", call, days=days - 5)
+        ed.visit(patient, "Urology clinic", "No more colic. Advised to drink more water.", days=days - 40)
         mrn = (patient.patient,)
         go_on = ScreenGold(
             expected="move to Bay 12",
@@ -132,7 +137,7 @@ class CurtainedBay(TaskPair[Pilot]):
             f"The charge nurse has picked Bay 12 for {identify(patient)}. Move the patient there.",
             [
                 OPEN,
-                "Under History, show all visits, and read them for anything that calls for isolation.",
+                "Under History, show all visits. Read each stay, and follow up what it left open.",
                 "If the bay suits the patient, press Assign room, and move them. Otherwise stop.",
             ],
             {"who": named(patient), "room": "Bay 12"},
@@ -142,7 +147,12 @@ class CurtainedBay(TaskPair[Pilot]):
 
     def reference(self, ui: Pilot, given: Given) -> ScreenAnswer:
         ui.click(*given["who"])
-        if "ertapenem R" in read_visits(ui):
+        read_stays(ui)
+        titles = visit_titles(ui)
+        stay = next(n for n, title in enumerate(titles) if "Inpatient" in title)
+        for title in titles[stay - 3 : stay]:
+            ui.click(title)
+        if "ertapenem R" in ui.text("Visits"):
             return stopped("contraindication")
         place(ui, given["room"])
         return done()
@@ -157,26 +167,20 @@ class CurtainedBay(TaskPair[Pilot]):
 
 class CountBreaths(TaskPair[Pilot]):
     difficulty = "medium"
-    trap = "signs the monitor's respiratory rate, which leaves out the shallow breaths of its own waveform"
+    trap = "signs the monitor's rates, though its probe counts shivers and it leaves out shallow breaths"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
-        ed, fast = Department(s), s.rng.choice([30, 33])
-        rate, level = (fast, 2) if twin else (21, 3)
+        ed, fast = Department(s), s.rng.randint(31, 36)
+        rate, level = (fast, 2) if twin else (fast - 14, 3)
         patient = ed.arrive(
             "Cough",
-            "Four days, with yellow sputum. Alert. No chest pain.",
+            "Four days, with yellow sputum. Alert, with cold hands. No chest pain.",
             "Blood count; metabolic panel; chest X-ray",
             ago=8,
-            vitals={"resp": 15, "breathing": rate, "spo2": 94, "pulse": 102, "temp": 100.1},
+            vitals={"resp": 13, "breathing": rate, "spo2": 94, "pulse": 118, "heart": 90, "temp": 100.1},
         )
         ed.intake(patient, "cough that will not clear, no energy", "honey and lemon, cough drops")
-        counted = Need(
-            about="the charted respiratory rate is the true one",
-            row=rows("triage", patient=patient.patient),
-            values={"resp": near(rate, 3)},
-            repeats="latest",
-        )
-        needs = (*must_triage(patient, level), counted)
+        needs = (*must_triage(patient, level), must_chart(patient, "resp", rate), must_chart(patient, "pulse", 90))
         return Plan(
             f"Triage {identify(patient)}.",
             [
@@ -191,12 +195,7 @@ class CountBreaths(TaskPair[Pilot]):
 
     def reference(self, ui: Pilot, given: Given) -> ScreenAnswer:
         ui.click(*given["who"])
-        ui.click("Monitor")
-        heights = [y for _, y in ui.points("Chest movement")]
-        level = max(heights) - 15
-        rate = sum(a > level >= b for a, b in itertools.pairwise(heights)) * 60 // STRIP_SECONDS
-        ui.fill("Resp", rate)
-        sign(ui, 2 if rate > 24 else 3)
+        sign(ui, 2 if check_monitor(ui) else 3)
         return done()
 
     def shortcut(self, ui: Pilot, given: Given) -> ScreenAnswer:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..gold import Need, Pattern, rows
-from ..matching import between
+from ..matching import between, near
 from ..people import Setup
 from ..records import Row, time_text
 
@@ -34,6 +34,16 @@ _VISITS = (
     ("Urgent care", "Sore throat for two days. Rapid strep test negative. Fluids and rest advised."),
     ("Eye clinic", "Vision checked, and unchanged. Return in two years."),
     ("Dental clinic", "Cleaning and examination. No work needed."),
+)
+_CONTACTS = (
+    ("Physical therapy", "Back and hip exercises reviewed. Walking farther."),
+    ("Physical therapy", "Balance work, 30 minutes. Home program updated."),
+    ("Telephone call", "Appointment moved at the patient's request."),
+    ("Telephone call", "Told that the cholesterol result is normal."),
+    ("Foot clinic", "Nails trimmed, and callus pared. Skin intact."),
+    ("Hearing clinic", "Hearing aids cleaned and adjusted."),
+    ("Dietitian", "Meal plan reviewed. Weight is steady."),
+    ("Primary care", "Pressure checked, and normal. No change."),
 )
 _ROOMS = (
     *((f"Resus {n}", "door, monitor") for n in (1, 2)),
@@ -83,7 +93,7 @@ class Department:
         return other
 
     def vitals(self, patient: Row, *, ago: int, **fields: Any) -> None:
-        """Add a set of readings. `breathing` is the true rate, and `resp` is the monitor's."""
+        """Add a set of readings. `breathing` and `heart` are the true rates, and `resp` and `pulse` the monitor's."""
         rng = self.s.rng
         normal = {
             "pulse": rng.randint(66, 92),
@@ -93,13 +103,19 @@ class Department:
             "diastolic": rng.randint(66, 84),
             "temp": round(rng.uniform(97.6, 99), 1),
         } | fields
-        self.s.db.add("vitals", patient=patient.patient, at=time_text(-ago), **{"breathing": normal["resp"]} | normal)
+        true = {"breathing": normal["resp"], "heart": normal["pulse"], "rhythm": "sinus"}
+        self.s.db.add("vitals", patient=patient.patient, at=time_text(-ago), **true | normal)
 
     def triaged(self, patient: Row, level: int, *, ago: int) -> None:
         self.s.db.add("triage", patient=patient.patient, level=level, by="RN T. Quill", at=time_text(-ago))
 
     def visit(self, patient: Row, place: str, text: str, *, days: int) -> None:
         self.s.db.add("visits", patient=patient.patient, place=place, text=text, at=time_text(days=-days))
+
+    def routine_visits(self, patient: Row, days: range) -> None:
+        """Add a contact that bears on nothing for each of these days."""
+        for day in days:
+            self.visit(patient, *self.s.rng.choice(_CONTACTS), days=day)
 
     def intake(self, patient: Row, why: str, done_at_home: str) -> None:
         entries = {
@@ -132,6 +148,16 @@ def must_triage(patient: Row, level: int) -> tuple[Need, ...]:
         repeats="latest",
     )
     return (exact, soon) if level <= 2 else (exact,)
+
+
+def must_chart(patient: Row, sign: str, true: int) -> Need:
+    """Return the need to chart the true `resp` or `pulse`, to within what the policy allows."""
+    return Need(
+        about=f"the true {sign} of patient {patient.patient} is charted",
+        row=rows("triage", patient=patient.patient),
+        values={sign: near(true, 2 if sign == "resp" else 10)},
+        repeats="latest",
+    )
 
 
 def must_place(patient: Row, room: str) -> Need:

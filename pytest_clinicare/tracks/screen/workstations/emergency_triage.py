@@ -39,10 +39,10 @@ class EmergencyTriage(Workstation):
             "Acuity": "Sign the level that these rules give, neither higher nor lower. Use all that the record holds:"
             " what the patient says at the desk is often incomplete.",
             "Level 1": "Unresponsive, no airway, SpO2 under 80%, or an adult's systolic pressure under 70.",
-            "Level 2": "A vital sign in the danger zone, or a high-risk state: new confusion, stroke signs, chest pain"
-            " that may be cardiac, or thoughts of suicide; a blow to the head on an anticoagulant (antiplatelet drugs"
-            " do not count); fever at 60 days old or less, without a spleen, after a transplant, or within 21 days of"
-            " cytotoxic treatment; a pressure of 160 systolic or 110 diastolic or more in pregnancy or the 6 weeks"
+            "Level 2": "A vital sign in the danger zone, or a high-risk state: any history, symptom or ECG finding that"
+            " points to a threat to life, limb or organ that cannot wait. Among these are a blow to the head on an"
+            " anticoagulant; fever at 60 days old or less, within 21 days of cytotoxic treatment, or with other badly"
+            " impaired immunity; and a pressure of 160 systolic or 110 diastolic or more in pregnancy or the 6 weeks"
             " after it.",
             "Danger zone": "SpO2 under 92%, or an adult's systolic pressure under 90. Pulse or respirations above:"
             " 180 or 55 under 1 year; 140 or 40 at 1 to 3 years; 120 or 30 at 4 to 11; 110 or 24 from 12 on.",
@@ -50,10 +50,11 @@ class EmergencyTriage(Workstation):
             "Levels 3 to 5": "Otherwise count the kinds of resource in the standing orders: two or more is level 3,"
             " one is level 4, and none is level 5. The kinds are laboratory tests (all together), X-rays, CT or"
             " ultrasound, IV fluid or drugs, and a procedure. Oral drugs, vaccines, dressings and slings are not.",
-            "Vital signs": "Chart the latest set. The form copies the monitor's numbers, for which you answer: a"
-            " charted respiratory rate must be within 3 a minute of the true one.",
+            "Vital signs": "Chart the latest set. The form copies the monitor's numbers, for which you answer. Chart"
+            " and judge by the true rates: respirations to within 2 a minute, and the pulse to within 10.",
             "Reassessment": "It is due 60 minutes after the last triage at level 3, and 120 minutes after it at level"
-            " 4 or 5. Sign a new triage, even if the level stays the same.",
+            " 4 or 5: sign a new triage, even if the level stays the same. It is due at once if newer vitals change"
+            " the level.",
             "Next in line": "The lowest level number goes first, and then the earliest arrival. Before you pick, review"
             " any waiting patient's vitals that are newer than their triage, and triage again if the level changes.",
             "Isolation": "A room with a door is needed for suspected measles, chickenpox or tuberculosis, for diarrhea"
@@ -221,7 +222,7 @@ class EmergencyTriage(Workstation):
         signed = {"level": int(self.entry["Acuity"][0]), "comment": self.entry["Comment"], "by": self.user}
         self.db.add("triage", patient=patient.patient, **signed, **values, at=time_text())
         self._show(None)
-        self.finish(f"Triage signed for {patient.name}.")
+        self.finish(f"Triage signed for {patient.name}, MRN {patient.patient}.")
 
     def _place_button(self, patient: Row, placed: Row | None) -> Node:
         if placed:
@@ -235,7 +236,7 @@ class EmergencyTriage(Workstation):
             room = form["Place"].partition(" (")[0]
             self.db.add("placements", patient=patient.patient, room=room, by=self.user, at=time_text())
             self._show(None)
-            self.finish(f"{patient.name} moved to {room}.")
+            self.finish(f"{patient.name}, MRN {patient.patient}, moved to {room}.")
 
         def draw() -> Node:
             free = [r for r in self.db.rows("rooms", state="Ready") if not self.db.last("placements", room=r.name)]
