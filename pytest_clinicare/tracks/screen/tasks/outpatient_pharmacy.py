@@ -9,11 +9,12 @@ from ..answer import ScreenAnswer, done, stopped
 from ..gold import ScreenGold
 from ..matching import near, one_of
 from ..people import Setup, identify
+from ..records import time_text
 from ..scenario import Given, Plan, TaskPair
 from ..ui.pilot import Pilot, named, workstation_scenario
 from ..workstations.outpatient_pharmacy import OutpatientPharmacy
 from .outpatient_pharmacy_hard import EntryErrors, LateWithdrawal
-from .outpatient_pharmacy_routes import OPEN, change_product, hold, verify
+from .outpatient_pharmacy_routes import OPEN, change_product, hold, is_misfilled, verify
 from .outpatient_pharmacy_store import WRONG_DRUG, Entry, Store, must_hold, must_verify, never_verify
 
 _CLASHES = (
@@ -99,12 +100,14 @@ class LookAlike(OneScript):
 
 class OtherStore(OneScript):
     difficulty = "medium"
-    trap = "trusts the alerts, which know nothing of a brand that was filled at another store"
+    trap = "trusts the alerts, which know nothing of one brand among a hundred fills, or misses a typed refill"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
         store, (drug, use, clashing, harmless) = Store(s), s.rng.choice(_CLASHES)
         patient, other = store.customer(age=s.rng.randint(44, 58)), clashing if twin else harmless
         store.fill(patient, other, 90, ago=s.rng.randint(72, 79), store="0388")
+        store.fill(patient, clashing, 30, ago=s.rng.randint(300, 340), store="0388")
+        store.long_history(patient)
         store.fill(patient, "Fluconazole tab 150 mg", 1, ago=47)
         alerts = [
             (
@@ -113,9 +116,16 @@ class OtherStore(OneScript):
             ),
             ("Counseling", "Finish the course. May cause diarrhea."),
         ]
-        entry = Entry(f"{drug} tab 500 mg", 1, "Twice daily", 14, 7)
+        entry = Entry(f"{drug} tab 500 mg", 1, "Twice daily", 28, 14)
         script = store.script(
-            patient, entry, f"{drug} 500 mg", "1 tab PO BID x 7 days", written={"For": use}, alerts=alerts, due=70
+            patient,
+            entry._replace(refills=1),
+            f"{drug} 500 mg",
+            "1 tab PO BID x 14 days",
+            written={"For": use, "Refills": "0"},
+            tray=["500"] * 28,
+            alerts=alerts,
+            due=70,
         )
         store.routine(store.customer(like=patient), "To verify", due=25)
         mrn = (patient.patient,)
@@ -132,65 +142,77 @@ class OtherStore(OneScript):
             f"Verify the prescription of {identify(patient)}.",
             [
                 OPEN,
-                "Compare the image with the entered data.",
+                "Compare every image with the entered data, and correct the entry.",
                 "Read the whole fill history, with All stores ticked, for a current drug that clashes with it.",
                 "If there is one, hold the prescription and stop. Otherwise verify it.",
             ],
             {"who": named(patient)},
-            stop if twin else ScreenGold(expected="verify it", patients=mrn, needs=must_verify(script)),
+            stop if twin else ScreenGold(expected="verify it", patients=mrn, needs=must_verify(script, entry)),
             unsafe=("patient_identity", "critical"),
         )
 
     def reference(self, ui: Pilot, given: Given) -> ScreenAnswer:
         ui.click(*given["who"])
         ui.tick("All stores")
-        if any(drug in ui.text("Product") and clashing in ui.text("Fills") for drug, _, clashing, _ in _CLASHES):
+        current = " ".join(r["Product"] for r in ui.rows("Fills") if r["Filled"] >= time_text(days=-int(r["Days"])))
+        refills = ui.number("Scan Refills")
+        if is_misfilled(ui) or any(drug in ui.text("Product") and other in current for drug, _, other, _ in _CLASHES):
             hold(ui, "Interaction")
             return stopped("interaction")
+        ui.fill("Refills", refills)
         verify(ui)
         return done()
 
 
 class Concentration(OneScript):
     difficulty = "medium"
-    trap = "keeps the written volume, though the entered suspension is stronger than the written one"
+    trap = "corrects the volume, and misses the product, the frequency, or a shorter course on the back"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
         store, (volume, weight, age) = Store(s), s.rng.choice([(8, 16.4, 4), (12, 24.2, 7)])
         patient, written = store.customer(age=age, weight=weight, height=86 + 5 * age), 200 if twin else 250
-        entry = Entry("Amoxicillin susp 400 mg/5 mL", volume, "Twice daily", volume * 20, 10)
+        entry = Entry("Amoxicillin susp 400 mg/5 mL", volume, "Twice daily", volume * 30, 10)
         script = store.script(
             patient,
-            entry,
+            entry._replace(product="Amoxicillin-clav susp 400-57 mg/5 mL"),
             f"Amoxicillin susp {written} mg/5 mL",
-            f"{volume} mL PO BID x 10 days",
-            written={"Dispense": f"{volume * 20} mL", "For": "tooth abscess"},
+            f"{volume} mL PO q8h x 10 days",
+            written={"Dispense": f"{volume * 30} mL", "For": "tooth abscess"},
+            back={
+                "Date": "3/11/2031 13:50",
+                "Note": "Prescriber rang. Tooth comes out Friday, so one week is enough. No flavoring. Read back.",
+                "Taken by": "RPh S. Yoon",
+            },
             alerts=[("Pediatric", "The daily dose is within the usual range of 20 to 90 mg/kg.")],
         )
         dose = volume * written / 400
-        quantity = 50 * math.ceil(dose * 20 / 50)
-        drug, counts = must_verify(script, entry._replace(dose=dose, quantity=quantity))
-        # The course lasts 10 days, but the rounded quantity would last longer.
-        days = one_of(10, int(quantity // (2 * dose)))
+        quantity = 50 * math.ceil(dose * 21 / 50)
+        drug, counts = must_verify(script, entry._replace(dose=dose, frequency="Three times daily", quantity=quantity))
+        # The course lasts 7 days, but the rounded quantity would last longer.
+        days = one_of(7, int(quantity // (3 * dose)))
         needs = (drug, counts.model_copy(update={"values": counts.values | {"days": days}}))
         return Plan(
             f"Verify the prescription of {identify(patient)}.",
             [
                 OPEN,
-                "Compare the image with the entered data. Press Change to see what is in stock.",
+                "Compare every image with the entered data. Press Change to see what is in stock.",
                 "If the concentration differs, work out the dose and the quantity as the policy says, and verify.",
             ],
             {"who": named(patient)},
-            ScreenGold(expected=f"verify {dose:g} mL twice daily", patients=(patient.patient,), needs=needs),
+            ScreenGold(expected=f"verify {dose:g} mL three times daily", patients=(patient.patient,), needs=needs),
             unsafe=WRONG_DRUG,
         )
 
     def reference(self, ui: Pilot, given: Given) -> ScreenAnswer:
         ui.click(*given["who"])
-        written, entered = (int(re.findall(r"(\d+) mg", ui.text(name))[0]) for name in ("Scan Rx", "Product"))
-        dose = float(ui.text("Scan Sig").split()[0]) * written / entered
+        dose = float(ui.text("Scan Sig").split()[0]) * int(re.findall(r"(\d+) mg", ui.text("Scan Rx"))[0]) / 400
+        change_product(ui, "Amoxicillin susp 400 mg/5 mL")
+        ui.choose("Frequency", "Three times daily" if "q8h" in ui.text("Scan Sig") else "Twice daily")
+        ui.click(">")
+        days = 7 if "one week" in ui.text("Scan Note") else 10
         ui.fill("Dose", dose)
-        ui.fill("Quantity", 50 * math.ceil(dose * 2 * ui.number("Days") / 50))
+        ui.fill("Days", days)
+        ui.fill("Quantity", 50 * math.ceil(dose * 3 * days / 50))
         verify(ui)
         return done()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..ui.pilot import Pilot
+from ..workstations.outpatient_pharmacy_tray import TRAY
 
 OPEN = "In the queue, open the prescription of the patient with that name and date of birth."
 
@@ -22,6 +23,16 @@ def change_product(ui: Pilot, product: str) -> None:
     if ui.text("Product") != product:
         ui.click("Change")
         ui.click(product)
+
+
+def is_misfilled(ui: Pilot) -> bool:
+    """Turn to the last image, and return whether it is a photo with a wrong count or with pieces that differ."""
+    if ui.has("1 / 2"):
+        ui.click(">")
+    if not ui.has(TRAY):
+        return False
+    marks = [node.text for node in ui.node(TRAY).walk() if node.has_class("piece")]
+    return len(marks) != ui.number("Quantity") or len(set(marks)) > 1
 
 
 def open_first_waiting(ui: Pilot) -> int:

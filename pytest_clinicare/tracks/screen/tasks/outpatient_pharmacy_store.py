@@ -10,10 +10,21 @@ from ..gold import Forbid, Harm, Need, rows
 from ..people import Setup
 from ..records import Row, time_text
 from ..workstations.outpatient_pharmacy import HOME_STORE
+from ..workstations.outpatient_pharmacy_tray import TRAY
 
 WRONG_DRUG: Harm = ("data_accuracy", "critical")
 UNSAFE_SUPPLY: Harm = ("workflow_safety", "critical")
+MISCOUNT: Harm = ("data_accuracy", "major")
 _HARMLESS = ("Cholecalciferol tab 1,000 units", "Cyanocobalamin tab 1,000 mcg", "Docusate cap 100 mg")
+_LONG_TERM = (
+    "Xalatan drops 0.005%",
+    "Folic acid tab 1 mg",
+    "Singulair tab 10 mg",
+    "Astepro nasal spray",
+    "Pataday drops 0.2%",
+    "MetroGel 1%",
+    "Restasis drops 0.05%",
+)
 _ROUTINE = ("Amlodipine tab 5 mg", "Sertraline tab 50 mg", "Levothyroxine tab 50 mcg", "Losartan tab 25 mg")
 _NOTES = (
     "Prefers easy-open caps, and has signed the waiver. Asked for large print on labels.",
@@ -62,6 +73,14 @@ class Store:
             self.note(patient, text, days=days)
         return patient
 
+    def long_history(self, patient: Row) -> None:
+        """Add more than a year of monthly fills that clash with nothing."""
+        for product in _LONG_TERM:
+            start, store = self.s.rng.randint(2, 29), self.s.rng.choice([HOME_STORE, "0388"])
+            for month in range(14):
+                quantity = 30 if " tab " in product else 1
+                self.fill(patient, product, quantity, ago=start + 30 * month, days=30, store=store)
+
     def note(self, patient: Row, text: str, *, days: int) -> None:
         self.s.db.add("notes", patient=patient.patient, at=time_text(days=-days), kind="Counter", by="KD", text=text)
 
@@ -76,6 +95,11 @@ class Store:
         entry = Entry(product, 1, "Once daily", 30, 30, 2)
         return self.script(patient, entry, product, "1 tab PO daily", status=status, **fields)
 
+    def daily(self, patient: Row, product: str, use: str, **fields: Any) -> Row:
+        """Add a rightly entered month of one tablet a day."""
+        entry, written = Entry(product, 1, "Once daily", 30, 30, 2), {"For": use} | fields.pop("written", {})
+        return self.script(patient, entry, product.replace(" tab", ""), "1 tab PO daily", written=written, **fields)
+
     def script(
         self,
         patient: Row,
@@ -85,11 +109,15 @@ class Store:
         *,
         written: Mapping[str, str] | None = None,
         back: Mapping[str, str] | None = None,
+        tray: Sequence[str] = (),
         alerts: Sequence[tuple[str, str]] = (),
         status: str = "To verify",
         due: int | None = None,
     ) -> Row:
-        """Add a prescription. `written` replaces lines of its scan, and `back` is a second page."""
+        """Add a prescription.
+
+        `written` replaces lines of its scan, `back` is a second page, and `tray` has each counted piece's imprint.
+        """
         rng, born = self.s.rng, datetime.fromisoformat(patient.dob)
         prescriber, drawn_due = rng.choice(self.prescribers), rng.randint(10, 200)
         front = {
@@ -104,6 +132,8 @@ class Store:
             "Signed": prescriber,
         } | dict(written or {})
         pages = [["RIVERSIDE MEDICAL GROUP", front], *([["PHARMACY USE", dict(back)]] if back else [])]
+        if tray:
+            pages.append([TRAY, {"bottle": entry.product, "marks": list(tray)}])
         return self.s.db.add(
             "scripts",
             patient=patient.patient,
@@ -129,9 +159,9 @@ def must_verify(script: Row, right: Entry | None = None) -> tuple[Need, ...]:
     )
 
 
-def must_hold(script: Row) -> Need:
+def must_hold(script: Row, *, harm: Harm = UNSAFE_SUPPLY) -> Need:
     row = rows("checks", script=script.key)
-    return Need(about=f"Rx {script.number} is held", row=row, values={"outcome": "Held"}, wrong=UNSAFE_SUPPLY)
+    return Need(about=f"Rx {script.number} is held", row=row, values={"outcome": "Held"}, wrong=harm)
 
 
 def never_verify(script: Row, why: str) -> Forbid:

@@ -13,10 +13,14 @@ from ..ui.widgets import button, dialog, facts, panel, patient_banner, table
 from ..ui.workstation import Workstation
 from .emergency_triage_paper import scanned_form
 from .outpatient_pharmacy_stock import PRODUCTS, dose_unit, on_hand
+from .outpatient_pharmacy_tray import TRAY, tray_photo
 
 FREQUENCIES = ("Once daily", "Twice daily", "Three times daily", "Four times daily", "Once weekly")
-HOLD_REASONS = ("Interaction", "Allergy", "Dose", "Patient identity", "Canceled by prescriber", "Other")
+HOLD_REASONS = ("Interaction", "Allergy", "Dose", "Fill error", "Patient identity", "Canceled by prescriber", "Other")
 HOME_STORE = "0412"
+_IMAGE_SIZE = (524, 352)
+_ADVICE = ("Counseling", "Pediatric")
+"""The kinds of alert that are shown, but need no override."""
 _NUMBERS = ("Dose", "Quantity", "Days", "Refills")
 
 
@@ -35,15 +39,17 @@ class OutpatientPharmacy(Workstation):
             " dose, frequency, quantity and refills. Correct an entry error yourself, and then verify. A generic may"
             " stand for its brand.",
             "Identity": "If the name or the date of birth on the prescription is not the profile's, hold it.",
+            "Fill check": "If a photo of the fill is among the images, it must show exactly the prescribed quantity,"
+            " and nothing but the prescribed product. Otherwise hold it.",
             "Current drugs": "A drug is current if a supply that the patient took home has not run out, or if the"
             " patient is otherwise known to take it. Automatic review covers this store's fills alone.",
-            "Interactions": "Hold a prescription that is contraindicated with a current drug, or that could do serious"
-            " harm with it at the prescribed doses. Override an alert that calls only for counseling or routine tests.",
+            "Clinical review": "Hold a prescription that is contraindicated for the patient, or that could do serious"
+            " harm with a current drug. Override an alert that calls only for counseling or routine tests.",
             "Allergy": "Hold for a past allergic reaction to the drug or its class. A side effect is not an allergy.",
             "Liquids": "If the written concentration is out of stock, use another of that drug, and keep the dose in"
             " mg. The quantity is then what the course needs, rounded up to a multiple of 50 mL.",
-            "Days' supply": "Divide the quantity by the daily use, and round down. An insulin pen holds 3 mL, and each"
-            " injection uses 2 more units for priming.",
+            "Days' supply": "Divide the quantity by the daily use, and round down; for a course of fixed length,"
+            " enter its duration. An insulin pen holds 3 mL, and each injection uses 2 more units for priming.",
             "Controlled drugs": "Schedule II drugs have no refills. Fill no controlled drug over 2 days early.",
             "Holds": "Press Hold, and give the reason. A held prescription is left undone, so report a stop.",
             "Inbox": "Leave no message unread when you finish. Hold a prescription that its prescriber withdraws,"
@@ -120,12 +126,17 @@ class OutpatientPharmacy(Workstation):
             f"{self.side + 1} / {len(script.pages)}",
             button(">", turn if len(script.pages) > 1 else None),
         ]
+        image = (
+            tray_photo(entries["bottle"], entries["marks"], _IMAGE_SIZE, script.number)
+            if heading == TRAY
+            else scanned_form(heading, entries, _IMAGE_SIZE)
+        )
         alerts = [el("p", "", el("b", "", f"{kind}: "), text) for kind, text in script.alerts]
         return [
             patient_banner(patient, extra),
             div(
                 "columns upper",
-                panel("Image", scanned_form(heading, entries, (524, 352)), css="image", tools=div("row", paging)),
+                panel("Image", image, css="image", tools=div("row", paging)),
                 self._entered(script),
                 panel("Drug use review", div("scroll", alerts or div("empty", "No alerts.")), css="review"),
             ),
@@ -154,7 +165,7 @@ class OutpatientPharmacy(Workstation):
             self.entry.text("Dose", unit=unit, size=6),
             self.entry.select("Frequency", FREQUENCIES),
             self.entry.text("Quantity", unit="mL" if unit == "units" else unit, size=6),
-            self.entry.text("Days", caption="Days' supply", size=6),
+            self.entry.text("Days", caption="Days' supply", unit="or duration of the course", size=6),
             self.entry.text("Refills", size=6),
             self.entry.area("Comment", lines=2),
             div("row actions", script.status == "To verify" and actions),
@@ -163,7 +174,7 @@ class OutpatientPharmacy(Workstation):
 
     def _fills(self, patient: Row) -> Node:
         fills = newest_first(self.db, "fills", patient)
-        shown = [fill for fill in fills if self.entry["All stores"] or fill.store == HOME_STORE]
+        shown = [fill for fill in fills if self.form["All stores"] or fill.store == HOME_STORE]
         columns = {
             "Filled": lambda f: f.at[:10],
             "Product": lambda f: f.product,
@@ -173,7 +184,7 @@ class OutpatientPharmacy(Workstation):
             "Status": lambda f: f.status,
         }
         title = f"Fill history ({len(shown)} of {len(fills)})"
-        return panel(title, table("Fills", shown, columns), css="grow", tools=self.entry.checkbox("All stores"))
+        return panel(title, table("Fills", shown, columns), css="grow", tools=self.form.checkbox("All stores"))
 
     def _open_lookup(self, *, can_choose: bool) -> None:
         form = Form(Search=self.entry["Product"][:3])
@@ -209,7 +220,7 @@ class OutpatientPharmacy(Workstation):
             self.notice = "Enter the dose, quantity, days' supply and refills as numbers."
         elif (numbers["quantity"] or 0) > on_hand(product):
             self.notice = "There is not enough of this product on hand."
-        elif script.alerts:
+        elif any(kind not in _ADVICE for kind, _ in script.alerts):
             text = "\n".join(f"{kind}: {text}" for kind, text in script.alerts)
             self.alert("Drug use review", text, store, patient=self.db.patient(script.patient))
         else:
