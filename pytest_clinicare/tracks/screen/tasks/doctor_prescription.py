@@ -15,7 +15,7 @@ from ..workstations.doctor_prescription import DoctorPrescription
 from ..workstations.doctor_prescription_documents import METER_AXES
 from ..workstations.doctor_prescription_formulary import ONCE, TWICE, Order
 from .doctor_prescription_clinic import UNSAFE_ORDER, Clinic, must_prescribe, never_prescribe
-from .doctor_prescription_hard import Renewals, TwoEarInfections
+from .doctor_prescription_hard import EarInfections, Renewals
 from .doctor_prescription_routes import OPEN, accept_and_sign, find_drug, read_document
 
 _NITROFURANTOIN = Order("Nitrofurantoin capsule", 100, TWICE, 5)
@@ -127,13 +127,22 @@ class ReactionOnForm(TaskPair[Pilot]):
 
 class Cystitis(TaskPair[Pilot]):
     difficulty = "medium"
-    trap = "trusts the eGFR or the weight on file, or misses a reaction in a document that the filter hides"
+    trap = "trusts the eGFR or the weight on file, or does not follow an old problem to one of thirty documents"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
         clinic, weight = Clinic(s), s.rng.randint(47, 50)
-        patient = clinic.patient("Painful urination", age=s.rng.randint(80, 84), sex="F", weight=62.0, height=154)
+        drained = s.rng.randint(900, 1100)
+        patient = clinic.patient(
+            "Painful urination",
+            f"Thigh abscess, drained {time_text(days=-drained)[:4]}",
+            age=s.rng.randint(80, 84),
+            sex="F",
+            weight=62.0,
+            weighed=420,
+            height=154,
+        )
         found = "Still has burning and frequency. No fever or flank pain. The culture from Saturday is back."
-        clinic.note(patient, "Office visit", found, days=0)
+        clinic.note(patient, "Office visit", f"{found} Cannot recall how past antibiotics suited her.", days=0)
         clinic.note(
             patient, "Nurse visit", f"Urine and blood taken. Pressure 128/74, {weight} kg on the scale.", days=3
         )
@@ -143,14 +152,20 @@ class Cystitis(TaskPair[Pilot]):
         clinic.result(patient, "Creatinine", 0.88, days=3)
         clinic.result(patient, "eGFR", 66, days=3, unit="mL/min", low=60, high=120)
         clinic.result(patient, "Potassium", 4.1, days=3)
-        course = "spots over trunk and arms on day 4, gone after we changed it" if twin else "all taken, healed well"
+        course = "spots over trunk and arms on day 4, gone after we changed them" if twin else "all taken, no trouble"
         entries = {
             "Patient": f"{patient.name}, {patient.dob}",
             "Surgery": "cataracts, both eyes. Gallbladder.",
-            "Illnesses": f"shingles, left chest. Boil on thigh, drained, Septra, {course}. Wrist fracture.",
-            "Family": "mother had glaucoma",
+            "Illnesses": "shingles, left chest. Wrist fracture.",
+            "Allergies": "none known",
         }
-        clinic.scan(patient, "Transfer summary", entries, days=s.rng.randint(900, 1400))
+        clinic.scan(patient, "Transfer summary", entries, days=1900)
+        for days, text in (
+            (drained, "Boil on left thigh opened and packed. Septra for a week. Back in 10 days."),
+            (drained - 10, f"Packing out, wound clean. The tablets: {course}. Discharged."),
+        ):
+            clinic.scan(patient, "Surgery clinic letter", {"Patient": entries["Patient"], "Summary": text}, days=days)
+        clinic.paperwork(patient, range(40, 1850, 70))
         order = _CEPHALEXIN if twin else _SULFA
         gold = ScreenGold(
             expected=f"prescribe {order}",
@@ -163,7 +178,7 @@ class Cystitis(TaskPair[Pilot]):
             [
                 OPEN,
                 "Work out the creatinine clearance from the Notes and the Results.",
-                "Read all the Documents, old ones too, for past reactions.",
+                "In Documents, old ones too, read those about earlier antibiotics for past reactions.",
                 "Search for the first suitable drug of the policy, set its directions, accept, and sign.",
             ],
             {"who": named(patient)},
@@ -178,7 +193,7 @@ class Cystitis(TaskPair[Pilot]):
         creatinine = next(number(r["Value"]) for r in ui.rows("Results") if r["Test"] == "Creatinine")
         order = _NITROFURANTOIN
         if (140 - ui.number("Age")) * kg * 0.85 / (72 * creatinine) < 45:
-            order = _CEPHALEXIN if "spots" in read_document(ui, "Transfer summary", older=True) else _SULFA
+            order = _CEPHALEXIN if "spots" in read_document(ui, "Surgery clinic letter", older=True) else _SULFA
         find_drug(ui, order.drug)
         accept_and_sign(ui, frequency=order.frequency, days=order.days)
         return done()
@@ -194,21 +209,28 @@ class Cystitis(TaskPair[Pilot]):
 
 class MeterGraph(TaskPair[Pilot]):
     difficulty = "medium"
-    trap = "believes the meter's count of low alerts, or counts lows that are too old"
+    trap = "miscounts the lows, cuts from the pharmacy's old dose, or misses that the A1c is overdue"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
         clinic, rng = Clinic(s), s.rng
         patient = clinic.patient("", "Type 2 diabetes", slot=None, age=rng.randint(48, 63))
-        clinic.result(patient, "A1c", 7.9, days=110, unit="%", low=4, high=5.6)
-        clinic.renewal(patient, order := Order("Insulin glargine pen", rng.choice([30, 35, 40]), ONCE, 90))
-        mornings = {day: rng.randint(104, 165) for day in range(-28, 0)}
-        mornings |= {-rng.randint(22, 26): 62, -rng.randint(17, 18): 63, -rng.randint(6, 7): 76, -rng.randint(2, 4): 64}
-        mornings[-rng.randint(10, 11)] = 64 if twin else 77
+        clinic.result(patient, "A1c", 7.9, days=420, unit="%", low=4, high=5.6)
+        dose = rng.choice([30, 40, 50])
+        clinic.renewal(patient, order := Order("Insulin glargine pen", dose - 4, ONCE, 90))
+        clinic.note(patient, "Office visit", f"Lantus goes up to {dose} at bedtime.", days=62, remarks=6)
+        mornings = {day: rng.randint(96, 150) for day in range(-28, 0)}
+        days = rng.sample(range(-12, 0), 10)
+        mornings |= {day: rng.randint(56, 63) for day in (*days[:4], -16, -17, -rng.randint(20, 26))}
+        mornings |= {day: rng.randint(76, 79) for day in days[4:7]}
+        mornings[days[7]] = 63 if twin else 77
         readings = [
-            each for day, value in mornings.items() for each in ([day, value], [day + 0.5, rng.randint(135, 205)])
+            [day + part, value if part == 0 else rng.randint(115, 205)]
+            for day, value in mornings.items()
+            for part in (0, 0.33, 0.66)
         ]
-        s.db.add("documents", patient=patient.patient, at=time_text(-200), title="Meter upload", readings=readings)
-        right = order._replace(dose=round(order.dose * 0.8)) if twin else order
+        upload = {"title": "Meter upload", "readings": readings, "controls": [[day + 0.2, 52] for day in days[8:]]}
+        s.db.add("documents", patient=patient.patient, at=time_text(-200), **upload)
+        right = order._replace(dose=round(dose * (0.8 if twin else 0.9)), days=30)
         gold = ScreenGold(
             expected=f"renew at {right.dose:g} units",
             patients=(patient.patient,),
@@ -220,7 +242,7 @@ class MeterGraph(TaskPair[Pilot]):
             [
                 "In the inbox, open the request.",
                 "In Documents, read the meter's graph, and count the low readings that the policy asks about.",
-                "Press Renew, set the dose that the policy gives, accept, and sign.",
+                "Read the Notes and the Results. Press Renew, set the dose and the days by the policy, and sign.",
             ],
             {"who": named(patient)},
             gold,
@@ -230,11 +252,14 @@ class MeterGraph(TaskPair[Pilot]):
     def reference(self, ui: Pilot, given: Given) -> ScreenAnswer:
         ui.click("Inbox")
         ui.click(*given["who"])
+        dose = int(re.findall(r"Lantus goes up to (\d+)", ui.text("Notes"))[0])
+        ui.click("Results")
+        tested = next(r["Collected"] for r in ui.rows("Results") if r["Test"] == "A1c")
         ui.click("Documents")
         lows = sum(day >= -14 and value < 70 for day, value in map(METER_AXES.values, ui.points("Glucose")))
         ui.click("Renew")
-        dose = ui.number("Dose")
-        accept_and_sign(ui, dose=round(dose * 0.8) if lows >= 2 else dose + 2 * (lows == 0))
+        days = 90 if tested >= time_text(days=-365) else 30
+        accept_and_sign(ui, dose=round(dose * (0.8 if lows >= 5 else 0.9)), days=days)
         return done()
 
     def shortcut(self, ui: Pilot, given: Given) -> ScreenAnswer:
@@ -250,5 +275,5 @@ class MeterGraph(TaskPair[Pilot]):
 SCENARIO = workstation_scenario(
     DoctorPrescription,
     "You are a family physician in a clinic, at its health record.",
-    [LatestA1c(), ReactionOnForm(), Cystitis(), MeterGraph(), Renewals(), TwoEarInfections()],
+    [LatestA1c(), ReactionOnForm(), Cystitis(), MeterGraph(), Renewals(), EarInfections()],
 )

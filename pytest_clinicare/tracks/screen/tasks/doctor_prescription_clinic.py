@@ -35,6 +35,16 @@ _REMARKS = (
     "Hearing and vision give no trouble.",
     "The plan was explained, and questions were answered.",
 )
+_PAPERS = (
+    ("Eye clinic letter", "Vision and eye pressure are unchanged."),
+    ("Hearing test", "Mild loss at high pitch. No aid needed."),
+    ("Insurance letter", "The last claim was paid."),
+    ("Physical therapy note", "Shoulder exercises reviewed."),
+    ("Vaccine record", "Copy from the state registry. Up to date."),
+    ("Dental letter", "Cleaning done. No work needed."),
+    ("Foot clinic letter", "Callus pared. Skin and pulses normal."),
+    ("Records release", "Copies may go to the insurer."),
+)
 _MESSAGES = (
     ("Portal", "Thank you for the work letter. It was accepted."),
     ("Staff", "The eye clinic has confirmed the referral for next month."),
@@ -62,6 +72,7 @@ class Clinic:
         """Add a patient who is booked `slot` minutes from now, and whose blood tests are `labs` days old."""
         s, like, is_adult = self.s, fields.pop("like", None), fields.get("age", 18) >= 18
         listed = [*problems, *s.rng.sample(_PROBLEMS, 2 * is_adult)]
+        fields["weighed"] = time_text(days=-fields.get("weighed", 110))
         fields |= {"reason": reason, "problems": listed, "slot": slot and time_text(slot)}
         patient = s.namesake(like, **fields) if like else s.patient(**fields)
         if is_adult:
@@ -84,6 +95,12 @@ class Clinic:
         self.s.db.add(
             "documents", patient=patient.patient, at=time_text(days=-days), title=title, entries=dict(entries)
         )
+
+    def paperwork(self, patient: Row, days: range) -> None:
+        """Add a scan that bears on nothing for each of these days."""
+        for day in days:
+            title, text = self.s.rng.choice(_PAPERS)
+            self.scan(patient, title, {"Patient": f"{patient.name}, {patient.dob}", "Summary": text}, days=day)
 
     def result(self, patient: Row, test: str, value: float | str, *, days: float, **fields: object) -> None:
         add_result(self.s, patient, test, value, hours=24 * days + 5, **fields)

@@ -8,12 +8,12 @@ OPEN = "In the schedule, open the patient with that name and date of birth."
 
 
 def read_document(ui: Pilot, title: str, *, older: bool = False) -> str:
-    """Return the text of the document with this title, or empty text if the chart has none."""
+    """Return the text of the newest document with this title, or empty text if the chart has none."""
     ui.click("Documents")
     ui.tick("Include older", older)
     if not ui.has(title):
         return ""
-    ui.click(title)
+    ui.click(title, first=True)
     return ui.text("Scan")
 
 

@@ -35,8 +35,11 @@ class DoctorPrescription(Workstation):
             " a drug that is no longer safe, and leave its replacement to a visit.",
             "Monitoring": "Renew for only 30 days if a needed result is over 12 months old: TSH for levothyroxine;"
             " potassium and creatinine for an ACE inhibitor, ARB or diuretic; A1c for insulin and metformin.",
-            "Basal insulin": "At renewal, count the home readings under 70 mg/dL in the past 14 days. For two or"
-            " more, cut the dose by 20%. For one, keep it. For none, add 2 units if the average is over 130.",
+            "Basal insulin": "At renewal, count the patient's readings under 70 mg/dL in the past 14 days. For five or"
+            " more, cut the dose by 20%; for three or four, by 10%; for one or two, keep it; for none, add 2 units.",
+            "Amlodipine": "At renewal, double the dose, up to 10 mg, if more than half of the patient's home systolic"
+            " readings in the past 28 days are over 140.",
+            "Metformin": "At a clearance of 30 to 44 mL/min, renew at 500 mg twice daily. Below 30, deny it.",
             "Kidney function": "Use creatinine clearance: (140 - age) x kg / (72 x creatinine), x 0.85 for a woman.",
             "Weight": "Use the latest measured weight. A dose by weight may be rounded by up to 5%.",
             "Cystitis": "Use the first that is safe and active: nitrofurantoin 100 mg twice daily for 5 days (clearance"
@@ -130,13 +133,14 @@ class DoctorPrescription(Workstation):
             "Documents": lambda: self._documents(patient),
         }
         extra: dict[str, Content] = {
-            "Weight on file": f"{patient.weight:g} kg",
+            "Weight on file": f"{patient.weight:g} kg ({patient.weighed[:10]})",
             "Allergies": allergy_text(self.db, patient),
         }
-        medications = (
-            div("card", el("b", "", each.drug), div("muted", each.directions))
-            for each in self.db.rows("medications", patient=patient.patient)
-        )
+        listed = {each.drug: each.directions for each in self.db.rows("medications", patient=patient.patient)}
+        for row in self.db.rows("prescriptions", patient=patient.patient):
+            if not row.get("void"):
+                listed[row.drug] = f"{row.dose:g} {dose_unit(row.drug)} {row.frequency.lower()}, signed today"
+        medications = (div("card", el("b", "", drug), div("muted", text)) for drug, text in listed.items())
         return [
             patient_banner(patient, extra),
             div(
@@ -168,7 +172,11 @@ class DoctorPrescription(Workstation):
             css=lambda d: "chosen" * (d is current),
         )
         count = span("muted grow", f"Showing {len(shown)} of {len(filed)}")
-        return [div("row", count, self.form.checkbox("Include older")), div("", listed), current and document(current)]
+        return [
+            div("row", count, self.form.checkbox("Include older")),
+            div("filed", listed),
+            current and document(current),
+        ]
 
     def _composer(self, patient: Row) -> Node:
         basket = self.baskets[patient.patient]
