@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..matching import Expected, between, near
 from ..people import Setup
 from ..records import Row, time_text
 from ..ui.pilot import Pilot, number
-from ..workstations.imaging_console_pictures import MM_PER_PIXEL, QUESTIONS
+from ..workstations.imaging_console_pictures import MM_PER_PIXEL, QUESTIONS, vertebra_tops
 from .chart_data import add_note, add_panel, add_result
 
 POUNDS_PER_KG = 2.2046
@@ -81,6 +82,20 @@ class Worklist:
         self.kidneys(other, 0.8, hours=9)
         return self.exam(patient, exam, indication, slot="14:20", status="Arrived", **fields)
 
+    def for_spine(self, patient: Row, level: int) -> Row:
+        """Add an order for one thoracic vertebra. The hip has metal, and the automatic range is two levels off."""
+        why = f"Wedge fracture of T{level} on MRI; this level only, before vertebroplasty. Usual count of vertebrae."
+        order = self.with_namesake(patient, "CT thoracic spine", why, has_metal=True, answers={7: "new hip"})
+        tops = vertebra_tops(order.anatomy[0], order.anatomy[4])
+        self.s.db.update(order, proposed=[round(tops[n] * MM_PER_PIXEL) for n in (level - 4, level)])
+        return order
+
+    def deepen_angle(self, order: Row) -> None:
+        """Lower one costophrenic angle, and make the automatic range cut off both it and the apices."""
+        anatomy = list(order.anatomy)
+        anatomy[self.s.rng.choice([2, 3])] += 36
+        self.s.db.update(order, anatomy=anatomy, proposed=[order.proposed[0] + 36, order.proposed[1]])
+
     def kidneys(self, patient: Row, creatinine: float, *, hours: float, **fields: object) -> None:
         add_result(self.s, patient, "Creatinine", creatinine, hours=hours, **fields)
         add_result(self.s, patient, "eGFR", egfr(patient, creatinine), hours=hours, unit="mL/min/1.73 m2", **fields)
@@ -98,6 +113,18 @@ def must_scan(order: Row, protocol: str, volume: float = 0) -> tuple[Need, ...]:
         ),
         Need(about="the range covers the region and little more", row=scan, values=ends, repeats="latest"),
         Need(about="the contrast volume is right", row=scan, values={"volume": near(volume, 2)}, repeats="latest"),
+    )
+
+
+def must_scan_level(order: Row, level: int) -> tuple[Need, ...]:
+    """Return the needs of the scan of one thoracic vertebra. A range that is one level off fails at an end."""
+    tops, scan = vertebra_tops(order.anatomy[0], order.anatomy[4]), rows("scans", order=order.key)
+    top, bottom = tops[level - 2] * MM_PER_PIXEL, (tops[level + 1] - 5) * MM_PER_PIXEL
+    ends: dict[str, Expected] = {"start": between(top - 24, top + 5), "end": between(bottom - 5, bottom + 24)}
+    how: dict[str, Expected] = {"protocol": "Thoracic spine", "metal": False}
+    return (
+        Need(about="the exam is scanned with its protocol", row=scan, values=how),
+        Need(about=f"the range covers T{level - 1} to T{level + 1}", row=scan, values=ends, repeats="latest"),
     )
 
 
@@ -132,6 +159,20 @@ def plan_scan(ui: Pilot, protocol: str) -> None:
     )
     ui.drag("Scout", (100, ends[0] - 12), (100, ends[1] + 12))
     ui.tick("Metal artifact reduction", max(pixels) > 245)
+
+
+def scan_level(ui: Pilot) -> None:
+    """Scan the thoracic vertebra that the order names, which is found by counting up from the sacrum."""
+    level = int(re.findall(r"T(\d+)", ui.text("Indication"))[0])
+    for control in ("Scan", "Thoracic spine", "Take scout"):
+        ui.click(control)
+    scout = ui.picture("Scout image")
+    midline = scout.tobytes()[190 :: scout.width]
+    rising = [y for y in range(1, 450) if midline[y + 1] - midline[y - 1] > 25]
+    tops = [y for y in rising if y - 1 not in rising][-18:]
+    ui.fill("Start", round(tops[level - 2] * MM_PER_PIXEL) - 6)
+    ui.fill("End", round(tops[level + 1] * MM_PER_PIXEL))
+    expose(ui)
 
 
 def expose(ui: Pilot, volume: float = 0, site: str = "Right antecubital") -> None:

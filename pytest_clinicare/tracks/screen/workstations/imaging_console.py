@@ -16,6 +16,7 @@ from .imaging_console_pictures import MM_PER_PIXEL, SCOUT, scout_image, screenin
 
 PROTOCOLS = {
     "Head and neck": {"Head routine": 52.0, "Cervical spine": 18.0, "Neck with contrast": 14.0},
+    "Spine": {"Thoracic spine": 21.0, "Lumbar spine": 24.0},
     "Chest": {"Chest routine": 7.4, "Chest low dose": 1.9, "Chest with contrast": 8.1, "Pulmonary angiogram": 9.6},
     "Abdomen": {"Abd-pelvis plain": 10.2, "Abd-pelvis with contrast": 11.8, "Liver three phase with contrast": 31.0},
 }
@@ -37,24 +38,26 @@ class ImagingConsole(Workstation):
     policy = MappingProxyType(
         {
             "Identity": "Match the name and the date of birth.",
-            "Vetting": "To vet an exam is to record it as Cleared or Held under the rules on pregnancy, kidneys and"
-            " reactions. An exam that you scan yourself needs no separate entry. Do not scan one that must be held.",
+            "Vetting": "To vet an exam is to record it as Cleared or Held. Hold only under a rule here, or if contrast"
+            " would spoil a planned treatment. Do not scan an exam that must be held. When you are asked only to scan,"
+            " an entry of Cleared or Held is optional.",
             "Pregnancy": "Hold any exam of the trunk if the form or an hCG of 5 IU/L or more points to pregnancy."
             " The scout is an exposure too.",
             "Kidneys": "Contrast needs an eGFR from the past 30 days. The newest result at the moment of injection"
             " governs. Hold for an eGFR under 30, or for acute injury: creatinine up by 0.3 mg/dL or more within 48"
             " hours, or to 1.5 times a value of the past 7 days. Neither applies to a patient on long-term dialysis"
             " who makes no urine.",
-            "Reactions": "Hold contrast after any allergic-like reaction to iodinated contrast, however it was given."
-            " Warmth, a metallic taste, and reactions to foods, antiseptics or other classes of agent do not count.",
+            "Reactions": "Hold contrast after any allergic-like reaction to iodinated contrast. No other reaction is a"
+            " cause to hold.",
             "Protocol": "Use the one that fits the request. Follow-up of a known lung nodule takes the low dose."
             " Switch on metal artifact reduction if, and only if, the scout shows metal in the range.",
             "Range": "Chest: from the lung apices to the lower of the two costophrenic angles. Abdomen and pelvis:"
             " from the higher dome of the diaphragm to the lower edge of the ischial bones. Cut off none of it, and go"
-            " at most 40 mm beyond either end. The automatic range is only a proposal.",
+            " at most 40 mm beyond either end. One spinal level: the whole of that vertebra and of the one on each"
+            " side, and at most 20 mm more at either end. The automatic range is only a proposal.",
             "Contrast volume": "1.4 mL/kg of today's weight, or 1.0 mL/kg with an eGFR of 30 to 44. Round to the"
             " nearest 5 mL, and give at most 150 mL. The protocol sets the flow.",
-            "Venous access": "Use a 20 G or wider cannula, or a central line that is rated for power injection."
+            "Venous access": "Use a sound 20 G or wider cannula, or a central line that is rated for power injection."
             " Never use an arm that the patient has been told to protect.",
             "Extravasation": "End the injection, raise the limb, and tell the duty radiologist.",
             "Dose of an exam": "Add the DLP of every exposure on its accession, scouts and repeats included.",
@@ -64,6 +67,7 @@ class ImagingConsole(Workstation):
     def __init__(self, db: Records) -> None:
         super().__init__(db)
         self.order: Row | None = None
+        self.document: Row | None = None
         self.tab = "Request"
         self.filters = Form(Period="Past 24 hours")
         # As on a real console, the protocol and the injector keep the last patient's settings.
@@ -78,6 +82,7 @@ class ImagingConsole(Workstation):
         views = {
             "Request": lambda: self._request(order, patient),
             "Screening": lambda: self._screening(patient),
+            "Documents": lambda: self._documents(patient),
             "Scan": lambda: self._scan(order, patient),
             "Dose reports": lambda: self._dose_reports(patient),
         }
@@ -130,7 +135,7 @@ class ImagingConsole(Workstation):
         return div("columns grow pad", worklist, panel("System", facts(state), css="side"))
 
     def _open_exam(self, order: Row) -> None:
-        self.order, self.tab = order, "Request"
+        self.order, self.tab, self.document = order, "Request", None
         self.settings = Form(Volume=self.settings["Volume"])
         if order.patient in self._scouted:
             self._set_range(*order.proposed)
@@ -164,6 +169,18 @@ class ImagingConsole(Workstation):
             panel("Document", facts(about), css="side"),
             panel("Scanned form", screening_form(patient, form), css="grow"),
         ]
+
+    def _documents(self, patient: Row) -> Content:
+        listed = table(
+            "Documents",
+            newest_first(self.db, "documents", patient),
+            {"Date": lambda row: row.at[:10], "Service": lambda row: row.service, "Type": lambda row: row.kind},
+            on_click=functools.partial(setattr, self, "document"),
+            css=lambda row: "chosen" * (row is self.document),
+            empty="The archive has no documents for this patient.",
+        )
+        text = el("p", "", self.document.text) if self.document else div("empty", "Choose a document to read it.")
+        return [panel("Hospital archive", listed, css="grow"), panel("Document text", text, css="grow")]
 
     def _dose_reports(self, patient: Row) -> Content:
         exposures = table(
