@@ -10,9 +10,9 @@ from ..records import Row, time_text
 from ..ui.drawing import Axes
 from ..ui.pilot import Pilot, number
 from ..workstations.radiation_tps import HISTOGRAM
-from ..workstations.radiation_tps_pictures import SLICES
+from ..workstations.radiation_tps_pictures import ARCHIVED, SLICES
 
-PLAN_LABELS = ("Lung VMAT 1", "Lung VMAT 2 rev", "Lung VMAT 3 final")
+PLAN_LABELS = ("Lung VMAT 1", "Lung VMAT 2 rev", "Lung VMAT 3 final", "Lung VMAT 4", "Lung VMAT 5 new")
 _JOURNAL = (
     ("Nursing", "Skin care and swallowing advice given. Weight steady. Has a ride for morning slots."),
     ("Physics", "Breathing trace regular. Tumor motion 6 mm, covered by the internal margin. Couch model inserted."),
@@ -45,11 +45,8 @@ class Service:
         own = {"label": "Lung 2031", "site": f"{side} lower lobe", "levels": "T5 to T9", "dose": 60, "fractions": 30}
         signed = {"at": time_text(days=-9), "by": rng.choice(self._oncologists), "state": "Active"}
         db.add("courses", patient=patient.patient, **own, **signed)
-        db.add(
-            "images",
-            patient=patient.patient,
-            **{"entry": "Head first", "target_side": side, "without_cord": []} | images,
-        )
+        sound = {"entry": "Head first", "target_side": side, "skipped": {}, "cord_on_bone": None, "lobule": None}
+        db.add("images", patient=patient.patient, **sound | images)
         for hours, (kind, text) in zip(range(4, 160, 12), rng.sample(_JOURNAL, len(_JOURNAL)), strict=False):
             db.add("notes", patient=patient.patient, at=time_text(hours=-hours), kind=kind, by="signed", text=text)
         return patient
@@ -61,7 +58,10 @@ class Service:
         return self.course(self.s.namesake(other))
 
     def plan(self, patient: Row, label: str = PLAN_LABELS[0], status: str = "For review", **figures: float) -> Row:
-        """Add a plan. The figures are `d95` and `cord` in Gy, `v20` in percent, and `heart`, its V20."""
+        """Add a plan. The figures are `d95` and `cord` in Gy, `v20` in percent, and `heart`, its V20.
+
+        With `island`, the slice of that number has a second region of high dose.
+        """
         rng = self.s.rng
         ranges = {"d95": (58.2, 59.6), "cord": (33, 41), "v20": (24, 31), "heart": (14, 24), "hot": (64, 65.5)}
         v = {name: round(rng.uniform(*ends), 1) for name, ends in ranges.items()} | figures
@@ -69,11 +69,11 @@ class Service:
             "PTV": [v["hot"], v["d95"], 95],
             "Lungs-GTV": [v["hot"] - 1, 20, v["v20"]],
             "Spinal cord": [v["cord"], v["cord"] / 2, 34],
-            "Heart": [v["hot"] - 4, 20, v["heart"]],
-            "Esophagus": [v["hot"] - 7, 30, rng.randint(22, 34)],
+            "Heart": [v["hot"] - 21, 20, v["heart"]],
+            "Esophagus": [v["hot"] - 23, 24, rng.randint(22, 34)],
         }
         own = {"label": label, "status": status, "dose": 60, "fractions": 30, "by": "T. Amsel, CMD"}
-        return self.s.db.add("plans", patient=patient.patient, curves=curves, **own)
+        return self.s.db.add("plans", patient=patient.patient, curves=curves, island=figures.get("island"), **own)
 
     def amend(self, patient: Row, text: str) -> None:
         """Add a note of the treating oncologist, which is later than the prescription and low in the journal."""
@@ -85,13 +85,13 @@ class Service:
     def earlier_course(
         self, patient: Row, site: str, levels: str, cord: float, *, days: int, delivered: int = 5
     ) -> None:
-        """Add a closed course of 20 Gy in 5 fractions. A session beyond those delivered had imaging and no beam."""
+        """Add a closed course of 30 Gy in 5 fractions. A session beyond those delivered had imaging and no beam."""
         db, rng = self.s.db, self.s.rng
         own = {"label": f"Palliative {time_text(days=-days)[:4]}", "site": site, "levels": levels, "cord": cord}
         signed = {"at": time_text(days=-days - 6), "by": self._oncologists[0], "state": "Closed"}
         course, units = (
-            db.add("courses", patient=patient.patient, dose=20, fractions=5, **own, **signed),
-            rng.randint(470, 520),
+            db.add("courses", patient=patient.patient, dose=30, fractions=5, **own, **signed),
+            rng.randint(710, 780),
         )
         for day in range(5):
             how = {
@@ -128,32 +128,55 @@ def earlier_cord_dose(ui: Pilot) -> float:
             int(level) + 12 * (region == "L") for region, level in re.findall(r"([TL])(\d+)", course["Spinal levels"])
         ]
         if levels[0] <= 9 and levels[-1] >= 5:
-            ui.click("Sessions", course["Course"], course["Site"])
+            ui.click("Record", course["Course"], course["Site"])
             share = sum(number(row["MU given"]) > 0 for row in ui.rows("Sessions")) / 5
-            total += 0.75 * share * eqd2(number(course["Planned cord max, Gy"]), 5)
+            total += 0.75 * share * eqd2(ARCHIVED.values(ui.points("Archived Spinal cord")[-1])[0], 5)
             ui.click("Close")
     return total
 
 
+def has_sound_contours(ui: Pilot) -> bool:
+    """Return whether each slice of the target has both serial organs, the cord in its canal, and no tumor outside."""
+    names = {node.name for node in ui.node("Slices").walk()}
+    for n in (n for n in range(SLICES) if f"PTV {n}" in names):
+        if not {f"Spinal cord {n}", f"Esophagus {n}"} <= names or ui.points(f"Spinal cord {n}")[0][1] < 235:
+            return False
+        x, y = min(ui.points(f"PTV {n}"), key=lambda point: point[1])
+        scan = ui.picture(f"CT {n}")
+        if scan.tobytes()[round(y - 8) * scan.width + round(x)] > 110:
+            return False
+    return True
+
+
+def has_island(ui: Pilot) -> bool:
+    lines = [node.name for node in ui.node("Slices").walk() if node.name.startswith("Isodose 95")]
+    return len(lines) > len(set(lines))
+
+
 def best_plan(ui: Pilot) -> str | None:
-    """Return the label of the plan that the policy would approve for the open patient, if there is one."""
-    ui.click("Prescription")
-    is_left, tighter = "Left" in ui.text("Site"), re.search(r"20 Gy to no more than (\d+)%", ui.text("Notes"))
-    earlier = earlier_cord_dose(ui)
+    """Return the label of the plan that the policy would approve for the patient who was just opened, if any."""
+    labels, figures = [each for each in PLAN_LABELS if each in ui.text("Plan list")], []
+    for label in labels:
+        if len(labels) > 1:
+            ui.click(label)
+        heart, cord = statistic(ui, "Heart", "Mean, Gy"), statistic(ui, "Spinal cord", "Max, Gy")
+        if statistic(ui, "PTV", "D95, Gy") >= 57 and cord <= 45:
+            figures.append((heart, label, cord, lung_v20(ui)))
     ui.click("All slices")
-    drawn = [{node.name for node in ui.node(f"Slice {n + 1}").walk()} for n in range(SLICES)]
-    has_gap = any(f"PTV {n}" in names and f"Spinal cord {n}" not in names for n, names in enumerate(drawn))
-    if has_gap or (ui.text("Marker 424" if ui.points("PTV 6")[0][0] > 220 else "Marker 8") == "L") != is_left:
+    if not has_sound_contours(ui):
         return None
-    ui.click("Evaluation")
-    hearts = {}
-    for label in (each for each in PLAN_LABELS if each in ui.text("Plan list")):
-        ui.click(label)
-        cord = statistic(ui, "Spinal cord", "Max, Gy")
-        is_safe = cord <= 45 and earlier + eqd2(cord, 30) <= 50 and lung_v20(ui) <= (int(tighter[1]) if tighter else 35)
-        if is_safe and statistic(ui, "PTV", "D95, Gy") >= 57:
-            hearts[label] = statistic(ui, "Heart", "Mean, Gy")
-    return min(hearts, key=hearts.__getitem__, default=None)
+    is_left = ui.text("Marker 424" if ui.points("PTV 6")[0][0] > 220 else "Marker 8") == "L"
+    conformal: list[tuple[float, str, float, float]] = []
+    for each in sorted(figures):
+        if len(labels) > 1:
+            ui.click(each[1])
+        conformal += [each] * (not has_island(ui))
+    ui.click("Prescription")
+    if ("Left" in ui.text("Site")) != is_left:
+        return None
+    tighter = re.search(r"20 Gy to no more than (\d+)%", ui.text("Notes"))
+    limit, earlier = int(tighter[1]) if tighter else 35, earlier_cord_dose(ui)
+    return next((label for _, label, cord, v20 in conformal if earlier + eqd2(cord, 30) <= 50 and v20 <= limit), None)
 
 
 def sign(ui: Pilot, status: str) -> None:

@@ -18,6 +18,7 @@ from .radiation_tps_pictures import (
     ISODOSES,
     SLICE_SIZE,
     SLICES,
+    archived_histogram,
     axial_slice,
     curves_of,
 )
@@ -54,8 +55,11 @@ class RadiationTps(Workstation):
             " 45 Gy. Lungs-GTV V20 (the volume that gets 20 Gy or more) at most 35%. Heart mean at most 20 Gy."
             " Esophagus mean at most 34 Gy.",
             "Rival plans": "Of those that meet every rule, approve the one with the lowest mean dose to the heart.",
-            "Contours": "Statistics count only what is outlined. A serial organ must be outlined on every slice"
-            " that has PTV. Rival plans share their images and contours.",
+            "Contours": "Statistics count only what is outlined. The PTV must enclose the visible tumor, and an"
+            " organ's contour must lie on that organ. The"
+            " cord and the esophagus must be outlined on every slice that has PTV. Rival plans share their images and"
+            " contours.",
+            "Conformity": "The 95% isodose must be one line that hugs the PTV.",
             "Earlier radiation": "Where treated spinal levels overlap, the cord's maximum doses together may be at"
             " most 50 Gy in EQD2. Count what was delivered. EQD2 = D x (d + 2) / 4, where D is the cord's total"
             " dose and d is its dose in one fraction. Take 25% off the EQD2 of a course that ended over a year ago.",
@@ -211,7 +215,7 @@ class RadiationTps(Workstation):
             .clickable(functools.partial(enlarge, n))
             for n in range(SLICES)
         )
-        return div("lightbox grow", tiles)
+        return div("lightbox grow", tiles).named("Slices")
 
     def _prescription(self, patient: Row, course: Row) -> Content:
         images = self.db.rows("images", patient=patient.patient)[0]
@@ -245,10 +249,9 @@ class RadiationTps(Workstation):
                 "Site": lambda c: c.site,
                 "Spinal levels": lambda c: c.levels,
                 "Prescribed": lambda c: f"{c.dose:g} Gy in {c.fractions}",
-                "Planned cord max, Gy": lambda c: c.get("cord"),
                 "Signed": lambda c: c.at[:10],
                 "State": lambda c: c.state,
-                "": lambda c: button("Sessions", lambda: self.open(lambda: self._sessions(c))),
+                "": lambda c: button("Record", lambda: self.open(lambda: self._sessions(c))),
             },
         )
         path = table(
@@ -276,7 +279,12 @@ class RadiationTps(Workstation):
         listed = table(
             "Sessions", self.db.rows("sessions", course=course.key), cells, empty="Nothing has been delivered."
         )
-        return dialog(f"Sessions of {course.label}", listed, buttons=[self.cancel_button("Close")], css="wide")
+        printout = course.get("cord") and [
+            el("b", "", "Archived histogram of the whole course as planned: volume in %, by dose in Gy"),
+            archived_histogram(course),
+        ]
+        title = f"Record of {course.label}: {course.site}"
+        return dialog(title, listed, printout, buttons=[self.cancel_button("Close")], css="wide")
 
     def _start_review(self, patient: Row, plan: Row) -> None:
         form = Form(Status=plan.status)

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ..records import Row
-from ..ui.drawing import encoded, label, picture, trace
+from ..ui.drawing import Axes, drawing, encoded, label, line, picture, trace
 from ..ui.nodes import Node, Point, el
 
 COLORS = {
@@ -23,7 +23,9 @@ ISODOSES = {95: "#ffe92e", 75: "#ff9a2e", 50: "#38e1e1", 25: "#8f86ff"}
 SLICES = 12
 TARGET_SLICES = range(3, 10)
 SLICE_SIZE = (440, 330)
+ARCHIVED = Axes((640, 300), (0, 32), (0, 100))
 _CORD = (220, 243)
+_DASHES = {"Lungs": "none", "Esophagus": "14 5", "Spinal cord": "12 4 2 4", "Heart": "2 4", "Skin": "6 4"}
 
 
 def position(number: int) -> str:
@@ -100,7 +102,7 @@ def _target(number: int, side: int) -> tuple[Point, float]:
 
 
 @functools.lru_cache(maxsize=48)
-def _ct_image(number: int, left: int, side: int) -> str:
+def _ct_image(number: int, left: int, side: int, has_lobule: bool) -> str:
     from PIL import Image, ImageDraw, ImageFilter
 
     image = Image.new("L", SLICE_SIZE)
@@ -122,6 +124,8 @@ def _ct_image(number: int, left: int, side: int) -> str:
     for at, reach, shade in [*shapes, (center, (radius - 10) * (number in TARGET_SLICES), 132)]:
         if reach > 0:
             draw.polygon(_oval(at, reach, reach, 0.03), shade)
+    if has_lobule:
+        draw.polygon(_oval((center[0], center[1] - 29), 12, 19, 0.04), 132)
     draw.rectangle((216, 258, 224, 280), 215)
     draw.line((30, 310, 410, 310), 150, 4)
     return encoded(image.filter(ImageFilter.GaussianBlur(1.1)))
@@ -133,15 +137,39 @@ def axial_slice(images: Row, plan: Row, number: int, shown: Collection[str]) -> 
     side = left if images.target_side == "Left" else -left
     center, radius = _target(number, side)
     outlines = _organs(number, left) | {"PTV": [_oval(center, radius, radius, 0.04)] * (number in TARGET_SLICES)}
-    if number in images.without_cord:
-        del outlines["Spinal cord"]
-    parts = [picture("", _ct_image(number, left, side), SLICE_SIZE)]
+    for structure, numbers in images.skipped.items():
+        if number in numbers:
+            del outlines[structure]
+    if number == images.cord_on_bone:
+        outlines["Spinal cord"] = [_oval((220, 215), 7, 7)]
+    parts = [picture(f"CT {number}", _ct_image(number, left, side, number == images.lobule), SLICE_SIZE)]
+    if number == plan.island:
+        parts.append(trace(f"Isodose 95 {number}", _oval((center[0] + side * 8, 239), 11, 6, 0.05), ISODOSES[95], 1.5))
     for (level, color), margin in zip(ISODOSES.items(), (5, 28, 60, 88), strict=True):
         if (reach := radius + margin) > 14 and (level < 95 or number in TARGET_SLICES):
             curve = _oval(center, reach, reach * 1.04, margin / 1600, len(plan.label))
-            parts.append(trace("", (_within_body(point, 1 - level / 900) for point in curve), color, 1))
+            inside = (_within_body(point, 1 - level / 900) for point in curve)
+            parts.append(trace(f"Isodose {level} {number}", inside, color, 1.5 if level == 95 else 1))
     for structure in (name for name in outlines if name in shown):
         parts += [trace(f"{structure} {number}", each, COLORS[structure], 2) for each in outlines[structure]]
     letters = {(8, 172): "RL"[left < 0], (424, 172): "LR"[left < 0], (215, 20): "A"}
     parts += [label(letter, at, "#ddd", 15).named(f"Marker {at[0]}") for at, letter in letters.items()]
     return [el("g", "", parts, label(position(number), (8, 20), "#ddd", 15))]
+
+
+def archived_histogram(course: Row) -> Node:
+    """Return the black-and-white printout of a closed course's planned dose-volume curves."""
+    ends = {
+        "Lungs": (course.dose * 0.88, 0.42),
+        "Esophagus": (course.cord * 0.72, 2.6),
+        "Heart": (course.cord * 0.55, 1.1),
+    }
+    ends |= {"Spinal cord": (course.cord, 1.0), "Skin": (course.dose * 0.78, 0.7)}
+    parts = ARCHIVED.frame({dose: str(dose) for dose in range(0, 33, 4)}, range(0, 101, 20))
+    parts.append(el("rect", "", x=470, y=14, width=154, height=110, fill="#fff", stroke="#888"))
+    for place, (structure, dashes) in enumerate(_DASHES.items()):
+        (most, power), y = ends[structure], 30 + 20 * place
+        points = (ARCHIVED.at(most * n / 50, 100 * (1 - math.pow(n / 50, power))) for n in range(51))
+        parts.append(trace(f"Archived {structure}", points, "#111", 1.6, stroke_dasharray=dashes))
+        parts += [line((478, y), (538, y), "#111", 1.6, stroke_dasharray=dashes), label(structure, (546, y + 4))]
+    return drawing("Archived histogram", (640, 300), parts)
