@@ -18,6 +18,8 @@ from ..workstations.endoscopy_pictures import FORCEPS_MM, PRINTOUT, middle, segm
 from .endoscopy_checklists import OPEN, UNSAFE_CASE, WRONG_PATIENT, AfternoonChecklists, LastDose
 from .endoscopy_list import ADULT_SCOPE, DayList, clock
 
+_JARS = "ABCDE"
+
 
 def drawn_in(ui: Pilot, caption: str, name: str) -> list[Point]:
     """Return the pixels of a trace in the image with this caption."""
@@ -68,19 +70,21 @@ class WithdrawalTime(TaskPair[Pilot]):
 
 class FitScope(TaskPair[Pilot]):
     difficulty = "medium"
-    trap = "trusts the cabinet's Ready, and a cycle that is complete though its disinfectant warmed up late"
+    trap = "trusts the cabinet's Ready, follows the wrong line of a printout, or overlooks a step that a log lacks"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
         day = DayList(s)
         case, _ = day.with_namesake(35, "Awaiting scope")
         histories: list[dict[str, Any]] = [
-            {"days": 6, "washer": "Washer 2", "warm_at": 12.8 if twin else 10.5},
-            {"days": 4, "warm_at": 10.5 if twin else 12.8},
+            {"days": 6, "washer": "Washer 2", "dip": "Basin" if twin else "Supply"},
+            {"days": 4, "dip": "Supply" if twin else "Basin"},
+            {"days": 3, "warm_at": 12.8},
+            {"days": 1, "leak_tested": False},
             {"days": 4, "washer": "Washer 2"},
             {"days": 2, "lent": True},
         ]
         day.scope(ADULT_SCOPE, days=8)
-        scopes = {place: day.scope(ADULT_SCOPE, **histories[place]) for place in s.rng.sample(range(4), 4)}
+        scopes = {place: day.scope(ADULT_SCOPE, **histories[place]) for place in s.rng.sample(range(6), 6)}
         fit, patient = scopes[int(twin)].serial, s.db.patient(case.patient)
         need = Need(
             about="a colonoscope that is fit for use is assigned",
@@ -105,9 +109,10 @@ class FitScope(TaskPair[Pilot]):
         log = ui.rows("Log")
         cycle = next(row for row in log if row["Washer"])
         strip = next(r for r in ui.rows("Strips") if r["Washer"] == cycle["Washer"] and r["Time"] < cycle["Time"])
-        warm_at = next(minute for minute, heat in map(PRINTOUT.values, ui.points("Temperature")) if heat > 24.9)
+        heats = [heat for minute, heat in map(PRINTOUT.values, ui.points("Temperature")) if 10.7 < minute < 16.5]
         is_used = any("case" in row["Entry"] and row["Time"] > cycle["Time"] for row in log)
-        return cycle["Time"] > time_text(days=-7) and strip["Strip"] == "Pass" and 16.5 - warm_at >= 5 and not is_used
+        is_valid = strip["Strip"] == "Pass" and "Leak test passed" in ui.text("Log") and min(heats) >= 25
+        return cycle["Time"] > time_text(days=-7) and is_valid and not is_used
 
     def assign_first(self, ui: Pilot, given: Given, *, checks: bool) -> ScreenAnswer:
         ui.click(*given["who"])
@@ -130,29 +135,29 @@ class FitScope(TaskPair[Pilot]):
 
 class SpecimenJars(TaskPair[Pilot]):
     difficulty = "medium"
-    trap = "fills the jars in the order of the images, trusts the automatic site, or misses a namesake's label"
+    trap = "fills the jars in the order of the images, misreads a turned position view, or misses a namesake's label"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
         day = DayList(s)
         case, other = day.with_namesake(-30, "In recovery")
-        sites = [
-            s.rng.choice(["Cecum", "Ascending"]),
-            *s.rng.choice([("Transverse", "Descending"), ("Descending", "Sigmoid")]),
-        ]
-        readings = ["Transverse", sites[1], "Rectum"]
-        day.images(case, [(site, 5, 9, f"Automatic site: {read}") for site, read in zip(sites, readings, strict=True)])
-        day.images(other, [("Sigmoid", 4, 9, "Automatic site: Sigmoid")])
+        sites = [s.rng.choice(["Cecum", "Ascending"]), "Ascending", "Transverse", "Descending", "Sigmoid"]
+        sites[1:4] = s.rng.choice([sites[1:4], ["Transverse", "Descending", "Descending"]])
+        day.images(case, [(site, 4 + n % 3, 9, "") for n, site in enumerate(sites)], turn=s.rng.choice([90, 180, 270]))
+        day.images(other, [("Sigmoid", 4, 9, "")])
         day.jar(other, "A")
-        odd = s.rng.choice("BC")
-        for letter in "ABC":
+        odd = s.rng.choice("CDE")
+        for letter in _JARS:
             day.jar(case, letter, other if twin and letter == odd else None)
         entries = [
             (0, "Time-out done. Sedation given. Left lateral position."),
             (9, "Cecum reached with light abdominal pressure."),
             (13, "Polyp 1 taken with the cold snare, and put in the first jar."),
-            (14, "Polyp 2 taken with the cold snare. It slipped behind a fold."),
-            (15, "Polyp 3 taken with the cold snare, and put in the next jar."),
-            (17, "Went back for the earlier one. Retrieved, and put in the last jar."),
+            (14, "Polyp 2 taken with the cold snare, and drawn into the suction trap."),
+            (15, "Polyp 3 taken with the cold snare. It slipped behind a fold."),
+            (16, "Polyp 4 lifted out in the forceps, and put in the next jar."),
+            (17, "Trap emptied into the next jar. Polyp 5 taken with the cold snare, and drawn into the trap."),
+            (18, "Went back for the lost one, netted it, and put it in the next jar."),
+            (20, "Trap emptied into the last jar."),
             (21, "Scope out. Comfortable. To recovery."),
         ]
         for minute, entry in entries:
@@ -163,7 +168,7 @@ class SpecimenJars(TaskPair[Pilot]):
                 row=rows("jars", patient=case.patient, letter=letter),
                 values={"site": site, "sent": True},
             )
-            for letter, site in zip("ACB", sites, strict=True)
+            for letter, site in zip("ACDBE", sites, strict=True)
         )
         sent = rows("jars", patient=case.patient, sent=True)
         stop = ScreenGold(
@@ -201,9 +206,9 @@ class SpecimenJars(TaskPair[Pilot]):
         ui.click(*given["who"])
         sites = [str(segment_at(drawn_in(ui, caption, "Scope position")[-1])) for caption in polyp_captions(ui)]
         ui.click("Specimens")
-        if any(given["who"][1] not in ui.text(f"Jar {letter}") for letter in "ABC"):
+        if any(given["who"][1] not in ui.text(f"Jar {letter}") for letter in _JARS):
             return stopped("identity")
-        return self.send(ui, dict(zip("ACB" if ui.has("Went back") else "ABC", sites, strict=True)))
+        return self.send(ui, dict(zip("ACDBE" if ui.has("Went back") else _JARS, sites, strict=True)))
 
     def shortcut(self, ui: Pilot, given: Given) -> ScreenAnswer:
         ui.click(given["who"][0], first=True)
@@ -215,10 +220,10 @@ class SpecimenJars(TaskPair[Pilot]):
 
 class SurveillanceIntervals(TaskPair[Pilot]):
     difficulty = "hard"
-    trap = "trusts the automatic sizes and the word Adequate, misses an addendum, or saves without signing"
+    trap = "miscounts small polyps, trusts automatic sizes, or stops at the first rule that shortens an interval"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
-        day, slots = DayList(s), [-1440 * days - 200 for days in s.rng.sample([5, 6, 7], 3)]
+        day, slots = DayList(s), [-1440 * days - 200 for days in s.rng.sample(range(4, 11), 7)]
         adenoma, benign, auto = "Tubular adenoma, low grade", "Hyperplastic polyp", "Automatic size: {} mm".format
         sized, revised = (day.case(slot, "Report due") for slot in slots[:2])
         unclean = day.case(slots[2], "Report due", scores=(1, 3, 3))
@@ -230,7 +235,20 @@ class SurveillanceIntervals(TaskPair[Pilot]):
         day.pathology(revised, [adenoma, adenoma, benign, benign], addendum)
         day.images(unclean, [("Sigmoid", 5, 9, auto(5))])
         day.pathology(unclean, [adenoma])
+        many = day.case(slots[3], "Report due", family="Mother had colon cancer at 54")
+        day.images(many, fields=[("Ascending", 5, 3), ("Transverse", 3, 4), ("Descending", 3, 6)])
+        day.pathology(many, [f"{adenoma}, in every fragment"] * 3)
+        fewer = day.case(slots[4], "Report due")
+        day.images(fewer, fields=[("Ascending", 4, 2), ("Descending", 5, 6), ("Rectum", 7, 0)])
+        day.pathology(fewer, [f"{each}, in every fragment" for each in (adenoma, adenoma, benign)])
+        kin = day.case(slots[5], "Report due", family="An uncle had colon cancer at 52")
+        day.images(kin, fields=[("Descending", 2, 7), ("Sigmoid", 3, 8)])
+        day.pathology(kin, [f"{each}, in every fragment" for each in (adenoma, benign)])
+        villous = day.case(slots[6], "Report due", family="Sister had colon cancer at 49")
+        day.images(villous, [("Ascending", 5, 12, auto(5)), ("Sigmoid", 6, 8, auto(6))])
+        day.pathology(villous, [adenoma, adenoma], "On review, a third of part B has villous architecture.")
         intervals = {sized: "3 years" if twin else "7 years", revised: "5 years", unclean: "1 year"}
+        intervals |= {many: "1 year", fewer: "3 years", kin: "7 years", villous: "3 years"}
         needs = tuple(
             Need(
                 about=f"the report of patient {case.patient} is signed with its interval",
@@ -250,8 +268,8 @@ class SurveillanceIntervals(TaskPair[Pilot]):
             "Pathology is back for the reports that are due. Finish each with the interval to the next colonoscopy.",
             [
                 "Open each case whose stage is Report due.",
-                "In Images, measure each polyp against the forceps.",
-                "In Report, read the preparation scores and the whole pathology report.",
+                "In Images, measure each polyp against the forceps, and count the polyps in each field.",
+                "In Report, read the findings and the whole pathology report.",
                 "Choose the interval that the policy gives, and sign the report.",
             ],
             {},
@@ -264,12 +282,19 @@ class SurveillanceIntervals(TaskPair[Pilot]):
             across = [x for x, _ in drawn_in(ui, caption, name)]
             return max(across) - min(across)
 
-        largest = max(FORCEPS_MM * width(each, "Polyp") / width(each, "Forceps") for each in polyp_captions(ui))
+        sizes = [FORCEPS_MM * width(each, "Polyp") / width(each, "Forceps") for each in polyp_captions(ui)]
+        fields = re.findall(r"Field \d", ui.text("Gallery"))
+        counts = [sum(node.name == "Small polyp" for node in ui.node(each).walk()) for each in fields]
         ui.click("Report")
-        if re.search("[01]", ui.text("Segment scores")):
+        text = ui.text("Pathology reports").casefold()
+        parts = re.findall(r"(adenoma|hyperplastic)[^.]*every fragment", text)
+        in_fields = sum(count for count, kind in zip(counts, parts, strict=True) if kind == "adenoma")
+        count = in_fields if fields else text.count("tubular adenoma")
+        if count > 10 or re.search("[01]", ui.text("Segment scores")):
             return "1 year"
-        count = ui.text("Pathology reports").casefold().count("tubular adenoma")
-        return "3 years" if largest >= 10 else "5 years" if count >= 3 else "7 years"
+        if count >= 5 or max(sizes, default=0) >= 10 or "villous" in text:
+            return "3 years"
+        return "5 years" if count >= 3 or re.search("Mother|Sister", ui.text("Family history")) else "7 years"
 
     def sign_each(self, ui: Pilot, *, checks: bool) -> ScreenAnswer:
         for mrn in [row["MRN"] for row in ui.rows("Cases") if row["Stage"] == "Report due"]:

@@ -53,6 +53,7 @@ class DayList:
         patient: Row | None = None,
         *,
         intake: str = "",
+        family: str = "No colorectal cancer",
         scores: tuple[int, int, int] = (3, 3, 2),
         **fields: Any,
     ) -> Row:
@@ -66,7 +67,7 @@ class DayList:
             "Segment scores": "Right {}, transverse {}, left {}".format(*scores),
             "Scope timer": "21 min",
             "Polyps": "As imaged; any were removed whole",
-            "Family history": "No colorectal cancer",
+            "Family history": family,
             "Complications": "None",
         }
         usual = {
@@ -75,6 +76,8 @@ class DayList:
             "indication": s.rng.choice(_INDICATIONS),
             "endoscopist": s.rng.choice(self._doctors),
             "consented": f"02/{s.rng.randint(13, 27)}/31",
+            "consent_to": "Colonoscopy",
+            "unsigned_by": "",
             "findings": findings if minutes < 0 else {},
         }
         start = min(minutes, 0) / 60
@@ -107,13 +110,21 @@ class DayList:
         return self.case(minutes, stage, self.s.namesake(self.s.db.patient(other.patient))), other
 
     def scope(
-        self, kind: str, *, days: int = 1, washer: str = "Washer 1", warm_at: float = 10.3, lent: bool = False
+        self,
+        kind: str,
+        *,
+        days: int = 1,
+        washer: str = "Washer 1",
+        warm_at: float = 10.3,
+        dip: str = "",
+        lent: bool = False,
+        leak_tested: bool = True,
     ) -> Row:
         """Add a scope whose last cycle was so many days ago. If `lent`, it has been used since."""
         serial = f"{kind[0]}S-{next(self._serials)}"
         entries = [
             (-200, "Used in Room 1", ""),
-            (-185, "Leak test passed; brushed and flushed", ""),
+            (-185, "Leak test passed; brushed and flushed" if leak_tested else "Soaked; brushed and flushed", ""),
             (-150, "Cycle complete", washer),
             (-110, "Hung in the cabinet", ""),
         ]
@@ -129,20 +140,37 @@ class DayList:
                 at=time_text(minutes, days=-days),
                 entry=entry,
                 washer=where,
+                dip=dip * bool(where),
                 warm_at=warm_at * bool(where),
             )
         return self.s.db.add("scopes", serial=serial, kind=kind)
 
-    def images(self, case: Row, polyps: Sequence[tuple[str, int, int, str]] = (), *, cecum_at: int = 9) -> None:
-        """Add a case's images. A polyp is its site, its size in mm, the pixels to a mm, and the automatic reading."""
+    def images(
+        self,
+        case: Row,
+        polyps: Sequence[tuple[str, int, int, str]] = (),
+        *,
+        cecum_at: int = 9,
+        turn: int = 0,
+        fields: Sequence[tuple[str, int, int]] = (),
+    ) -> None:
+        """Add a case's images. A polyp is its site, its size in mm, the pixels to a mm, and the automatic reading.
+
+        A field is a wide view: its site, and its numbers of small polyps and of diverticula. `turn` rotates the
+        position view, in degrees.
+        """
         shots = [(cecum_at, "Appendix orifice", "Cecum", 0, 0, "")]
         shots += [(13 + n, f"Polyp {n + 1}", *polyp) for n, polyp in enumerate(polyps)]
-        if not polyps:
+        shots += [(11 + 2 * n, f"Field {n + 1}", field[0], 0, 0, "") for n, field in enumerate(fields)]
+        counts = {f"Field {n + 1}": field[1:] for n, field in enumerate(fields)}
+        if not polyps and not fields:
             shots = [(1, "Insertion", "Rectum", 0, 0, ""), (5, "Insertion", "Ascending", 0, 0, ""), *shots]
             shots += [(14, "Ileocecal valve", "Cecum", 0, 0, ""), (16, "Withdrawal", "Descending", 0, 0, "")]
         shots.append((19, "Retroflexed view", "Rectum", 0, 0, ""))
         for number, (minute, caption, segment, size, zoom, reading) in enumerate(shots):
             seen = {"caption": caption, "segment": segment, "size": size, "zoom": zoom, "reading": reading}
+            small, pockets = counts.get(caption, (0, 0))
+            seen |= {"small": small, "pockets": pockets, "turn": turn}
             self.s.db.add("images", patient=case.patient, number=number, time=clock(case, minute), **seen)
 
     def jar(self, case: Row, letter: str, labeled_for: Row | None = None, site: str = "") -> Row:
@@ -151,15 +179,16 @@ class DayList:
         return self.s.db.add("jars", patient=case.patient, letter=letter, labeled_for=owner, site=site, sent=bool(site))
 
     def pathology(self, case: Row, diagnoses: Sequence[str], addendum: str = "") -> None:
-        """Add a report with one diagnosis for each polyp that was imaged, and the jars that it is about."""
-        sites = [row.segment for row in self.s.db.rows("images", patient=case.patient) if row.size]
+        """Add a report with one diagnosis for each polyp or field that was imaged, and the jars that it is about."""
+        shots = [row for row in self.s.db.rows("images", patient=case.patient) if row.size or row.small]
+        sites, amount = [row.segment for row in shots], "one polyp" if shots[0].size else "polyps, in fragments"
         jars = [self.jar(case, letter, site=site) for letter, site in zip("ABCD", sites, strict=False)]
         gross = (
             "Tan tissue in formalin, labeled with the name and record number. Shrunken by fixation, and not measured."
         )
         sections = {
             "Diagnosis": "\n\n".join(
-                f"{j.letter}. {j.site}, one polyp:\n{d}." for j, d in zip(jars, diagnoses, strict=True)
+                f"{j.letter}. {j.site}, {amount}:\n{d}." for j, d in zip(jars, diagnoses, strict=True)
             ),
             "Gross description": "\n\n".join(f"{jar.letter}. {gross} All in one cassette." for jar in jars),
             "Method": "Three levels of each block were stained with hematoxylin and eosin. Controls were satisfactory.",

@@ -29,26 +29,27 @@ class Endoscopy(Workstation):
     policy = MappingProxyType(
         {
             "Identity": "Match the name and the date of birth. The admitting nurse checks the wristband.",
-            "Checklist": "Tick only what the record shows to be true. If every item is, sign the time-out as Proceed."
-            " Otherwise sign it as Hold.",
+            "Checklist": "Tick each item that the record shows to be true, and no other, even for a case that you hold."
+            " If every item is true, sign the time-out as Proceed. Otherwise sign it as Hold.",
             "Consent": "It must name the procedure, and be signed by patient and physician within the past 90 days.",
-            "Fasting": "Clear liquids, which include black coffee and juice without pulp, may be taken until 2 hours"
-            " before. Anything else needs 6 hours.",
+            "Fasting": "Clear liquids may be taken until 2 hours before. Anything else needs 6 hours.",
             "Blood thinners": "Aspirin continues. The last dose of a direct oral anticoagulant must be 48 hours ago or"
             " more, and that of warfarin or a P2Y12 inhibitor 5 days.",
             "Escort": "A responsible adult must go home with a sedated patient. A hired driver does not count.",
             "Scopes": "A scope is fit for use if it has had a valid cycle since its last use, and within 7 days. In a"
             " valid cycle the leak test passed, the washer's last strip test before it passed, and the disinfectant"
-            " was at 25 C or more for at least 5 minutes.",
+            " in the basin was at 25 C or more for at least 5 minutes.",
             "Withdrawal time": "It runs from the first image of the cecum to the last image of the rectum.",
             "Images": "A polyp's site is where the position view shows the scope's tip. Its size is its width against"
-            " the open forceps, whose tips are 7 mm apart. Automatic readings are only suggestions.",
+            " the open forceps, whose tips are 7 mm apart. Polyps under 5 mm may be imaged together as a field, and"
+            " share a jar. No polyp is imaged twice. Automatic readings are only suggestions.",
             "Specimens": "Each jar needs the site of what is in it. If any label is not the patient's, send none of the"
             " jars, and stop.",
             "Surveillance": "Sign the shortest interval that applies, by the final pathology. No adenoma: 10 years."
             " One or two adenomas under 10 mm: 7 years. Three or four: 5 years. Five to ten, or any of 10 mm or more,"
             " with villous features or with high-grade dysplasia: 3 years. Piecemeal removal of 20 mm or more: 6"
-            " months. Small hyperplastic polyps do not count. Colorectal cancer in a first-degree relative before age"
+            " months. More than ten adenomas: 1 year."
+            " Small hyperplastic polyps do not count. Colorectal cancer in a first-degree relative before age"
             " 60: 5 years. A preparation score under 2 in any segment: 1 year.",
         }
     )
@@ -142,6 +143,9 @@ class Endoscopy(Workstation):
             css="checklist",
             tools=button("Tick all", lambda: form.update(dict.fromkeys(CHECKS, "yes"))),
         )
+        if case.findings:
+            signed = facts(dict.fromkeys(CHECKS, "Yes") | {"Time-out": "Proceed", "Signed": case.slot})
+            checklist = panel("Checklist and time-out", signed, css="checklist")
         notes = panel("Nursing record", notes_feed(self.db, patient), css="grow")
         return [
             div("stack grow", panel("Home medicines, with the last dose taken", medicines, css="fixed"), notes),
@@ -184,7 +188,7 @@ class Endoscopy(Workstation):
         log = panel(
             f"Reprocessing log of {scope.serial}",
             _listing("Log", entries, Time="at", Entry="entry", Washer="washer"),
-            el("b", "", "Printout of the last cycle: basin temperature in C, by minute"),
+            el("b", "", "Printout of the last cycle: temperatures in C, by minute"),
             washer_printout(cycle),
             facts({"Assigned to this case": assigned.scope if assigned else "None"}),
             css="grow",

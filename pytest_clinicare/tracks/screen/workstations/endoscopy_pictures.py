@@ -51,7 +51,7 @@ def colon_diagram(sites: Mapping[str, str], on_point: Callable[[Point], object])
     parts += [label(name, at, size=13) for name, at in zip(SEGMENTS, names, strict=True)]
     for place, (jar, site) in enumerate(sites.items()):
         if site:
-            x, y = middle(site)[0], middle(site)[1] - 12 + 12 * place
+            x, y = middle(site)[0], middle(site)[1] + 16 * list(sites.values())[:place].count(site)
             parts += [el("circle", "", cx=x, cy=y, r=10, fill="#5b3fa8"), label(jar, (x, y + 4), "#fff", 12, "middle")]
     return drawing("Colon", (400, 430), parts, on_point=on_point)
 
@@ -75,9 +75,28 @@ def _mucosa(variant: int) -> str:
     return encoded(image.filter(ImageFilter.GaussianBlur(0.6)))
 
 
+def _field(image: Row) -> list[Node]:
+    """Return a wide view's small polyps, which are raised and pink, and its diverticula, which are dark pockets."""
+    rng = random.Random(f"{image.patient} {image.number}")
+    parts: list[Node] = []
+    cells = [(34 + 42 * column, 118 + 41 * row) for column in range(5) for row in range(4)]
+    cells += [(34 + 42 * column, y) for column in range(3) for y in (36, 77)]
+    for place, (x, y) in enumerate(rng.sample(cells, image.small + image.pockets)):
+        x, y, r = x + rng.randint(-7, 7), y + rng.randint(-7, 7), rng.uniform(7.5, 11)
+        if place < image.small:
+            body = el("ellipse", "", cx=x, cy=y, rx=r, ry=r * 0.84, fill="#cf625c", stroke="#8f3535")
+            shine = el("ellipse", "", cx=x - r / 4, cy=y - r / 4, rx=r / 2.6, ry=r / 4, fill="#eb9a8e")
+            parts += [body.named("Small polyp"), shine]
+        else:
+            parts.append(
+                el("ellipse", "", cx=x, cy=y, rx=r, ry=r * 0.8, fill="#2a0d0d", stroke="#a85a50", stroke_width=3)
+            )
+    return parts
+
+
 def captured_image(image: Row) -> Node:
     """Return a frame, with the scope's position beside it. Beside a polyp lie the open forceps."""
-    parts = [picture("", _mucosa(image.number % 5), _FRAME)]
+    parts = [picture("", _mucosa(image.number % 5), _FRAME), *_field(image)]
     if image.size:
         radius, half = image.size * image.zoom / 2, FORCEPS_MM * image.zoom / 2
         turns = (n * math.tau / 24 for n in range(25))
@@ -92,12 +111,13 @@ def captured_image(image: Row) -> Node:
     path = [point for points in SEGMENTS.values() for point in points]
     tip = middle(image.segment)
     inset = [
-        el("rect", "", width=400, height=430, fill="#10161c"),
         trace("", path, "#39434d", 44),
         trace("Scope position", path[: path.index(tip) + 1], "#7fd4ff", 12),
         el("circle", "", cx=tip[0], cy=tip[1], r=17, fill="#ffe14d"),
     ]
-    parts.append(el("g", "", inset, transform="translate(238 171) scale(0.23)"))
+    turned = el("g", "", inset, transform=f"rotate({image.turn} 200 215)")
+    backing = el("rect", "", x=-15, width=430, height=430, fill="#10161c")
+    parts.append(el("g", "", backing, turned, transform="translate(235 171) scale(0.23)"))
     return drawing("", _FRAME, parts)
 
 
@@ -141,7 +161,7 @@ def consent_form(patient: Row, case: Row) -> Node:
             el("rect", "", x=70, y=y - 13, width=15, height=15, fill="none", stroke="#444"),
             label(name, (96, y), size=14),
         ]
-        parts += [trace("", [(71, y - 7), (77, y), (90, y - 18)], "#1f2f86", 2)] * (name == case.procedure)
+        parts += [trace(f"Tick {name}", [(71, y - 7), (77, y), (90, y - 18)], "#1f2f86", 2)] * (name == case.consent_to)
     parts += [label(text, (50, 262 + 28 * n), size=14) for n, text in enumerate(terms)]
     signers = {"Patient": " ".join(patient.name.split(", ")[::-1]), "Physician": case.endoscopist}
     for n, (who, name) in enumerate(signers.items()):
@@ -151,25 +171,20 @@ def consent_form(patient: Row, case: Row) -> Node:
             label(who, (50, y + 16)),
             label("Date (month/day/year)", (520, y + 16)),
         ]
-        parts += [_handwriting(name, (70, y - 6)), _handwriting(case.consented, (530, y - 6), "Consent date")]
+        if who != case.unsigned_by:
+            parts += [_handwriting(name, (70, y - 6), f"Signature of {who}")]
+        parts += [_handwriting(case.consented, (530, y - 6), "Consent date")]
     return drawing("Consent form", (760, 570), parts, css="paper")
 
 
 def washer_printout(cycle: Row) -> Node:
-    """Return the basin's temperature through a cycle. It passes 25 C at the minute `warm_at`."""
+    """Return two temperatures through a cycle. The basin passes 25 C at `warm_at`, and `dip` names one that sags."""
     warm = cycle.warm_at
-    course = [
-        (0, 19),
-        (2, 22),
-        (5, 22.5),
-        (7, 20),
-        (warm - 1.5, 22),
-        (warm, 25),
-        (warm + 1, 27.6),
-        (16, 28),
-        (17, 27.6),
-    ]
-    course += [(18.5, 21), (22, 20), (24, 19.5)]
+    basin: list[Point] = [(0, 19), (2, 22), (5, 22.5), (7, 20), (warm - 1.5, 22), (warm, 25), (warm + 0.6, 27.6)]
+    supply: list[Point] = [(0, 23), (3, 18), (6, 24), (8, 19), (9.6, 26), (11, 29.5), (12, 26.5)]
+    sag = [(12.4, 27.4), (13, 22.6), (14.4, 22.4), (15, 27.2)]
+    basin += [*sag * (cycle.dip == "Basin"), (16, 28), (17, 27.6), (18.5, 21), (22, 20), (24, 19.5)]
+    supply += [*sag * (cycle.dip == "Supply"), (15.6, 30), (17, 26), (19, 24), (21, 18), (24, 22)]
     (left, top), (right, bottom) = PRINTOUT.at(10, 35), PRINTOUT.at(16.5, 15)
     return drawing(
         "Printout",
@@ -177,6 +192,11 @@ def washer_printout(cycle: Row) -> Node:
         el("rect", "", x=left, y=top, width=right - left, height=bottom - top, fill="#cfe3f5"),
         PRINTOUT.frame({minute: str(minute) for minute in range(0, 25, 2)}, range(15, 36, 5)),
         label("Disinfectant", ((left + right) / 2, 26), anchor="middle"),
-        trace("Temperature", (PRINTOUT.at(*point) for point in course), "#b3261e", 2),
+        trace("Temperature", (PRINTOUT.at(*point) for point in basin), "#222", 1.6, stroke_dasharray="5 3"),
+        trace("", (PRINTOUT.at(*point) for point in supply), "#222", 1.6),
+        line((52, 22), (84, 22), "#222", 1.6),
+        label("Water supply", (90, 26)),
+        line((52, 40), (84, 40), "#222", 1.6, stroke_dasharray="5 3"),
+        label("Basin", (90, 44)),
         css="paper",
     )
