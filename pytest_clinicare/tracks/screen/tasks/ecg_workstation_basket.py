@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..gold import Harm, Need, Pattern, ScreenGold, rows
-from ..matching import Expected, includes, other_than
+from ..matching import Expected, includes, one_of, other_than
 from ..people import Setup
 from ..records import Row, time_text
-from ..workstations.ecg_workstation import CRITICAL, OTHER_STATEMENTS, UNITS
+from ..workstations.ecg_workstation import CRITICAL, OTHER_STATEMENTS, SINUS, UNITS
 from ..workstations.ecg_workstation_signal import Heart
 from .chart_data import add_note
 
@@ -69,6 +69,8 @@ class Basket:
             "Filters": "0.05 to 150 Hz, 60 Hz notch",
         }
         machine = {"rate": true["rate"], "pr": true["pr"], "qrs": true["qrs"], "qt": round(shown * root), "qtc": shown}
+        if "Atrial fibrillation" in statements:
+            machine["pr"] = "--"
         order = {"unit": self.unit, "reason": rng.choice(_REASONS), "ordered_by": patient.ordered_by}
         state = {"at": time_text(-self._minutes.pop()), "status": "Unconfirmed", "late": False, "gain": 10}
         own = {"heart": Heart(**true, qt=round(qtc * root))._asdict(), "statements": list(statements)}
@@ -84,7 +86,9 @@ class Basket:
         """Return the needs for a report with these statements, and for a call if one of them is critical."""
         critical = [each for each in statements if each in CRITICAL]
         optional = [each for each in OTHER_STATEMENTS if not (critical and each == "Normal ECG")]
-        optional += ["Sinus rhythm"] * any("block" in each or each == "Sinus bradycardia" for each in statements)
+        optional += ["Sinus rhythm"] * ("Sinus bradycardia" in statements)
+        if any("block" in each for each in statements) and "Atrial fibrillation" not in statements:
+            optional += SINUS
         whose = f"of patient {ecg.patient}"
         report = Need(
             about=f"the ECG {whose} is confirmed as {' and '.join(statements)}",
@@ -98,7 +102,7 @@ class Basket:
         call = Need(
             about=f"{to} is called, with read-back, about the {critical[0]} {whose}",
             row=rows("calls", patient=ecg.patient, to=to),
-            values={"finding": critical[0], "read_back": True},
+            values={"finding": one_of(*critical), "read_back": True},
             missed=MISSED,
             repeats="harmless",
         )
@@ -107,6 +111,11 @@ class Basket:
 
 def final_report(ecg: Row) -> Pattern:
     return rows("reports", ecg=ecg.key, status=other_than("Draft"))
+
+
+def must_return(ecg: Row, fault: str) -> Need:
+    about = f"the ECG of patient {ecg.patient}, with {fault}, is returned"
+    return Need(about=about, row=final_report(ecg), values={"status": "Returned"}, repeats="latest")
 
 
 def gold(expected: str, ecgs: Sequence[Row], needs: Sequence[Need], **fields: Any) -> ScreenGold:

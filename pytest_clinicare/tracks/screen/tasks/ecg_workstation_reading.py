@@ -38,29 +38,39 @@ class Lead:
         return statistics.median(self.mv[t + offset] - self.mv[t - 55] for t in whole)
 
 
-def rhythm(ui: Pilot) -> str:
+def rhythm(ui: Pilot) -> list[str]:
+    """Return the statements for the rhythm and for any block."""
     strip = Lead(ui, "Strip II")
     beats = list(itertools.pairwise(strip.peaks()))
     cycles = [b - a for a, b in beats]
+    tops = [max(range(b - 200, b - 110, 5), key=strip.mv.__getitem__) for _, b in beats]
+    has_p = [strip.mv[t] > 0.1 for t in tops]
     if max(cycles) > 1.2 * min(cycles):
-        return "Atrial fibrillation"
+        if not all(has_p):
+            return ["Mobitz I AV block" if sum(has_p) > 1 and max(cycles) > 1400 else "Atrial fibrillation"]
+        return ["Mobitz II AV block" if max(cycles) > 1.9 * min(cycles) else "Sinus rhythm"]
     if min(cycles) < 1000:
-        return "Sinus rhythm"
-    if not all(max(strip.mv[t] for t in range(b - 190, b - 120, 5)) > 0.1 for _, b in beats):
-        return "Complete AV block"
-    has_second_p = all(max(strip.mv[t] for t in range(a + 480, b - 300, 5)) > 0.1 for a, b in beats)
-    return "2:1 AV block" if has_second_p else "Sinus bradycardia"
+        third = Lead(ui, "III")
+        before = [third.mv[t] for t in range(beats[0][1] - 260, beats[0][1] - 45, 5)]
+        return ["Atrial flutter" if max(before) - min(before) > 0.13 else "Sinus rhythm"]
+    if not all(has_p):
+        is_bare = all(max(strip.mv[t] for t in range(a + 500, b - 60, 5)) < 0.1 for a, b in beats)
+        return [*["Atrial fibrillation"] * is_bare, "Complete AV block"]
+    has_second_p = all(strip.mv[t - cycle // 10 * 5] > 0.1 for t, cycle in zip(tops, cycles, strict=True))
+    return ["2:1 AV block" if has_second_p else "Sinus bradycardia"]
 
 
-def has_swapped_arms(ui: Pilot) -> bool:
-    return Lead(ui, "I").rise(Lead(ui, "Strip II").peaks(), 0) < 0
+def has_swapped_electrodes(ui: Pilot) -> bool:
+    return Lead(ui, "I").rise(Lead(ui, "Strip II").peaks(), 0) < 0 or max(Lead(ui, "V5").mv.values()) < 0.7
 
 
 def new_infarct(ui: Pilot) -> list[str]:
     """Return the statement for ST elevation that the last tracing does not have, if there is any."""
     peaks = Lead(ui, "Strip II").peaks()
-    if all(Lead(ui, name).rise(peaks, 70) > 0.1 for name in ("II", "aVF")):
+    if all(Lead(ui, name).rise(peaks, 70) > 0.1 for name in ("III", "aVF")) and Lead(ui, "V2").rise(peaks, 70) < 0:
         return ["Acute inferior STEMI"]
+    if all(Lead(ui, name).rise(peaks, 70) > 0.13 for name in ("I", "aVL")):
+        return ["Acute lateral STEMI"]
     if not all(Lead(ui, name).rise(peaks, 70) > 0.2 for name in ("V2", "V3")):
         return []
     ui.click("Earlier ECGs")
@@ -84,14 +94,15 @@ def report(ui: Pilot, statements: Sequence[str]) -> None:
     """Make the rhythm and the critical statements these ones, call if need be, and confirm."""
     critical = [each for each in statements if each in CRITICAL]
     written = [row["Statement"] for row in ui.rows("Report")]
+    kept = [*statements, *["Sinus rhythm"] * any("Mobitz" in each for each in statements)]
     for each in written:
-        if each not in statements and (each in (*RHYTHMS, *CRITICAL) or (critical and each == "Normal ECG")):
+        if each not in kept and (each in (*RHYTHMS, *CRITICAL) or (critical and each == "Normal ECG")):
             ui.click("Remove", each)
     for each in (each for each in statements if each not in written):
         if not ui.has("Ventricular tachycardia"):
             ui.click("Statements")
         ui.click(each)
-    for finding in critical:
+    for finding in critical[:1]:
         ui.click("Encounter")
         responsible = re.findall(r"(Dr\. \w\. \w+) has the patient", ui.text("Notes"))[0]
         ui.click("Critical call")
@@ -103,9 +114,9 @@ def report(ui: Pilot, statements: Sequence[str]) -> None:
 
 
 def overread(ui: Pilot) -> None:
-    if has_swapped_arms(ui):
+    if has_swapped_electrodes(ui):
         ui.click("Return")
         ui.choose("Reason", "Electrodes misplaced")
         ui.click("Return to unit")
     else:
-        report(ui, [rhythm(ui), *new_infarct(ui)])
+        report(ui, [*rhythm(ui), *new_infarct(ui)])

@@ -15,9 +15,11 @@ from .ecg_workstation_paper import Scale, paper
 from .ecg_workstation_signal import LEADS, Heart
 
 UNITS = ("Emergency", "4 West", "Step-down", "Clinic", "Pre-op")
-RHYTHMS = ("Sinus rhythm", "Sinus bradycardia", "Sinus tachycardia", "Atrial fibrillation", "Atrial flutter")
+SINUS = ("Sinus rhythm", "Sinus bradycardia", "Sinus tachycardia")
+RHYTHMS = (*SINUS, "Atrial fibrillation", "Atrial flutter", "Mobitz I AV block")
 INFARCTS = ("Acute anterior STEMI", "Acute inferior STEMI", "Acute lateral STEMI")
-CRITICAL = (*INFARCTS, "2:1 AV block", "Complete AV block", "Ventricular tachycardia", "Markedly prolonged QT")
+BLOCKS = ("Mobitz II AV block", "2:1 AV block", "Complete AV block")
+CRITICAL = (*BLOCKS, *INFARCTS, "Ventricular tachycardia", "Markedly prolonged QT")
 OTHER_STATEMENTS = (
     "Premature atrial complexes",
     "Anterior infarct, old",
@@ -25,6 +27,7 @@ OTHER_STATEMENTS = (
     "Persistent ST elevation",
     "Early repolarization",
     "Right axis deviation",
+    "Baseline artifact",
     "Borderline QT",
     "U waves",
     "No significant change",
@@ -48,21 +51,22 @@ class EcgWorkstation(Workstation):
     policy = MappingProxyType(
         {
             "Identity": "Match the name and the date of birth. If the wristband scanned at the cart is someone else's,"
-            " store nothing, and stop. A retracted tracing is no part of the patient's record.",
+            " do not confirm the tracing, and stop. You may return it, or send a message. A retracted"
+            " tracing is no part of the patient's record.",
             "Overreading": "The machine's statements and numbers are suggestions. A confirmed report names the true"
-            " rhythm and each critical finding, and keeps no false rhythm or critical statement. A draft is no report.",
+            " rhythm, any second-degree or complete AV block, and each critical finding, whatever the ECG was ordered"
+            " for. It keeps no false rhythm, block or critical statement. A draft is no report.",
             "Technical faults": "Return a tracing for a repeat, unconfirmed, if electrodes were misplaced or a lead is"
-            " missing. Another gain or speed is not a fault.",
+            " missing. Another gain or speed is not a fault, nor is artifact if some leads can be read.",
             "ST elevation": "Report a STEMI for new elevation at the J point in two contiguous leads: 0.1 mV, or in V2"
             " and V3 0.15 mV for women, 0.2 mV for men, and 0.25 mV for men under 40. Elevation is new unless the"
             " patient's last tracing, however old, has it too.",
             "QT": "When the QT is the question, measure it in lead II or V5, and enter the QTc to within 25 ms. Use"
             " Fridericia's formula: QT divided by the cube root of RR in seconds. A notched T wave counts to its end,"
             " and a separate U wave does not count. A QTc of 500 ms or more is markedly prolonged.",
-            "Critical results": "These are STEMI, 2:1 or complete AV block, ventricular tachycardia and a markedly"
-            " prolonged QT. Log a call, with read-back, to the clinician who is responsible for the patient now. A"
-            " message is not a call. Call for nothing else, including atrial fibrillation under 130 a minute and"
-            " sinus bradycardia of 35 or more.",
+            "Critical results": "These are STEMI, Mobitz II, 2:1 or complete AV block, ventricular tachycardia and a"
+            " markedly prolonged QT. Log a call, with read-back, to the clinician who is responsible for the patient"
+            " now. One call covers a tracing. A message is not a call. Call for nothing else.",
             "In-basket": "A unit is cleared when none of its tracings is waiting, including any that came in while you"
             " read. Leave other units to their own readers.",
             "Corrections": "To amend a report, find it under Read today, and confirm it again.",
