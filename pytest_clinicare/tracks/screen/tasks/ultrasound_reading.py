@@ -20,34 +20,51 @@ def tiles(ui: Pilot, name: str) -> list[str]:
     return [tile.text for tile in ui.node(name).children if isinstance(tile, Node)]
 
 
-def _aorta_walls(image: Image) -> tuple[int, int]:
+def _aorta_walls(image: Image, depth: int) -> tuple[int, int]:
     """Return the rows at which the bright wall begins, above and below the middle of the aorta."""
     middle, half = image.width // 2, max(image.width // 80, 2)
     column = image.crop((middle - half, 0, middle + half, image.height)).reduce((2 * half, 1)).tobytes()
-    center = round(AORTA_DEPTH / 12 * image.height)
+    center = round(AORTA_DEPTH / depth * image.height)
     top, bottom = (next(y for y in itertools.count(center, step) if column[y] > 92) for step in (-1, 1))
     return top, bottom
 
 
 def measure_aorta(ui: Pilot) -> float:
-    ui.click("AORTA MID TO DIST")
-    walls = [_aorta_walls(ui.picture(f"Cine {n + 1}")) for n in range(len(tiles(ui, "Cine")))]
-    ui.click(f"Frame {walls.index(max(walls, key=lambda pair: pair[1] - pair[0])) + 1}")
-    (top, bottom), wall = _aorta_walls(ui.picture("Image")), AORTA_WALL * SIZE[1] / 12
-    ui.drag("Viewer", *((LEFT + SIZE[0] / 2, TOP + y) for y in (top - wall, bottom + wall)))
-    return round(ui.number("Distance"), 1)
+    """Return the greatest diameter in the middle and the distal sweeps."""
+    diameters = []
+    for title in ("AORTA MID", "AORTA DIST"):
+        ui.click(title)
+        depth = int(re.findall(r"Depth (\d+)", ui.text())[0])
+        walls = [_aorta_walls(ui.picture(f"Cine {n + 1}"), depth) for n in range(len(tiles(ui, "Cine")))]
+        ui.click(f"Frame {walls.index(max(walls, key=lambda pair: pair[1] - pair[0])) + 1}")
+        (top, bottom), wall = _aorta_walls(ui.picture("Image"), depth), AORTA_WALL * SIZE[1] / depth
+        ui.drag("Viewer", *((LEFT + SIZE[0] / 2, TOP + y) for y in (top - wall, bottom + wall)))
+        diameters.append(round(ui.number("Distance"), 1))
+    return max(diameters)
 
 
 def vein_stays_open(ui: Pilot) -> bool:
-    """Return whether a dark lumen is left beside the artery under full compression."""
-    beside = ui.picture("Cine 3").crop((57, 26, 80, 58))
-    return sum(beside.histogram()[:45]) > 25
+    """Return whether a lumen is left beside the artery under full compression."""
+    left = 36 if "LEFT" in ui.text("Annotation") else 60
+    beside = ui.picture("Cine 3").crop((left, 30, left + 16, 58)).reduce(2)
+    return sum(beside.histogram()[:64]) > 5
+
+
+def _envelope(ui: Pilot) -> list[int]:
+    """Return the row of the spectrum at which the flow begins, for each column."""
+    spectrum, height = ui.picture("Image").crop((0, SPECTRUM_TOP, SIZE[0], BASELINE)).tobytes(), BASELINE - SPECTRUM_TOP
+    return [next((y for y, gray in enumerate(spectrum[x :: SIZE[0]]) if gray > 50), height) for x in range(SIZE[0])]
+
+
+def diastolic_share(ui: Pilot) -> float:
+    """Return the speed at the end of diastole, as a share of the peak."""
+    speeds = sorted(BASELINE - SPECTRUM_TOP - top for top in _envelope(ui))
+    return speeds[len(speeds) // 10] / speeds[-len(speeds) // 30]
 
 
 def _beats(ui: Pilot) -> list[tuple[int, int]]:
     """Return the pixel of each systolic peak of the spectrum."""
-    spectrum = ui.picture("Image").crop((0, SPECTRUM_TOP, SIZE[0], BASELINE)).tobytes()
-    tops = [next(y for y, gray in enumerate(spectrum[x :: SIZE[0]]) if gray > 50) for x in range(SIZE[0])]
+    tops = _envelope(ui)
     peaks = [x for x in range(20, SIZE[0] - 20) if x == min(range(x - 20, x + 21), key=tops.__getitem__)]
     return [(x, SPECTRUM_TOP + tops[x]) for x in peaks if tops[x] < tops[x - 20] - 15]
 
@@ -66,9 +83,9 @@ def measure_rate(ui: Pilot) -> int:
 
 
 def earlier_diameter(ui: Pilot) -> float:
-    """Return the aorta's diameter at the last scan, as its addendum has it."""
+    """Return the aorta's diameter at the last scan, which was for a kidney stone."""
     ui.click("Chart")
-    ui.click("Addendum")
+    ui.click("Urology letter")
     diameter = float(re.findall(r"(\d\.\d) cm", ui.text())[-1])
     ui.click("Close")
     ui.click("Worksheet")

@@ -17,7 +17,13 @@ from .ultrasound_viewer import thumbnail, viewer
 ROOMS = ("Room 1", "Room 2", "Room 3", "Portable")
 VEINS = ("Common femoral", "Femoral", "Popliteal")
 COLLAPSES, STAYS_OPEN = "Compressible", "Not fully"
-UNITS = {"Diameter": "cm", "ICA peak": "cm/s", "Fetal heart rate": "/min", "Residual": "mL"}
+UNITS = {
+    "Diameter": "cm",
+    "Right ICA peak": "cm/s",
+    "Left ICA peak": "cm/s",
+    "Fetal heart rate": "/min",
+    "Residual": "mL",
+}
 """The unit of each measurement that a worksheet can have."""
 FINDINGS = (
     "Deep vein thrombosis",
@@ -37,17 +43,19 @@ class Ultrasound(Workstation):
     contacts = ("Reading radiologist", "Referring clinician", "Scanning sonographer")
     policy = MappingProxyType(
         {
-            "Identity": "Match the name and the date of birth. If the images are not of the side that was ordered,"
-            " store nothing, and stop.",
+            "Identity": "Match the name and the date of birth. If an exam has images of a side that was not ordered,"
+            " do not sign or flag it. Do any other exams, and then stop.",
             "Worksheets": "The scanner fills in a worksheet by itself. Whoever signs it answers for every entry, and"
-            " must have reviewed every clip. A draft is not sent on. To amend a worksheet, sign it again.",
+            " must have reviewed every clip, but need not open each frame. A draft is not sent on. To amend a"
+            " worksheet, sign it again.",
             "Aorta": "Record the greatest front-to-back diameter, from outer wall to outer wall, to within 0.3 cm.",
-            "Carotid": "Record the highest peak systolic speed in the internal carotid (ICA), to within 15 cm/s, from"
-            " beats in regular rhythm. A sample is valid only at an angle of 60 degrees or less.",
+            "Carotid": "Record the highest peak systolic speed in each internal carotid (ICA), to within 15 cm/s,"
+            " from beats in regular rhythm. A sample is valid only at an angle of 60 degrees or less.",
             "Leg veins": "A segment is compressible only if every deep vein in it closes fully under the probe.",
             "Obstetric": "Record the fetal heart rate to within 10 a minute.",
             "Bladder": "A residual is the volume within 10 minutes after voiding. Without one, report none, and stop.",
-            "Urgent findings": "Raise a flag, with the side if there is one, for: a deep vein that does not compress;"
+            "Urgent findings": "Raise a flag, with the side if there is one, for each of these: a deep vein that does"
+            " not compress (one flag for a leg);"
             " an aorta of 5.5 cm or more, or one that has grown by 1 cm or more within a year; an ICA peak of 230 cm/s"
             " or more; a fetal heart rate under 110 or over 170; absent diastolic flow in the cord; a residual over"
             " 500 mL. Sign the worksheet too. A comment or a message is not a flag. Flag nothing else, since a flag"

@@ -23,6 +23,8 @@ class Flow(NamedTuple):
     diastolic: float = 0.3
     premature: int = 0
     """The number of a beat that comes early, if any."""
+    tapped: bool = False
+    """Whether taps on the temple ripple the flow, as they do in the external carotid."""
 
 
 class Clip(NamedTuple):

@@ -77,7 +77,8 @@ def _spectrum(flow: Flow, seed: int) -> Image.Image:
         onset, size = max(beat for beat in beats if beat[0] <= t)
         phase = (t - onset) / cycle
         pulse = math.sin(phase / 0.12 * math.pi / 2) if phase < 0.12 else math.exp(-(((phase - 0.12) / 0.26) ** 1.3))
-        speeds.append(flow.peak * (flow.diastolic + (size - flow.diastolic) * pulse))
+        ripple = 0.06 * math.sin(t / 17) * (1 - pulse) * (flow.tapped and t > SWEEP_MS / 2)
+        speeds.append(flow.peak * (flow.diastolic + (size - flow.diastolic) * pulse + ripple))
     rng, height = np.random.default_rng(seed), BASELINE - SPECTRUM_TOP
     envelope = np.array(speeds) / flow.scale * height + rng.uniform(-1.5, 1.5, SIZE[0])
     share = np.arange(height, 0, -1)[:, None] / envelope.clip(1)
