@@ -29,6 +29,27 @@ _AS_NEEDED_DRUGS = (
     ("Benzonatate", 100, "For cough at night. Swallow whole."),
     ("Calcium carbonate", 500, "For heartburn."),
 )
+_PAPERS = {
+    "Discharge checklist": 1,
+    "Sling receipt": 2,
+    "Therapy goals": 3,
+    "Cast care teaching": 4,
+    "Menu choices": 6,
+    "Fall prevention teaching": 8,
+    "Visitor list": 12,
+    "Bedside handoff checklist": 17,
+    "Transport ticket": 19,
+    "Implant card": 20.1,
+    "Time-out checklist": 20.5,
+    "Site marking form": 26,
+    "Preoperative checklist": 27,
+    "Consent to surgery": 30,
+    "Consent to transfusion": 30.2,
+    "Health care proxy": 47,
+    "Insurance form": 49,
+    "Privacy notice": 51,
+}
+"""Forms that record no drug, with how many hours ago each was scanned."""
 _OTHER_NURSES = ("RN P. Imrie", "RN D. Sloane", "RN K. Wray")
 
 
@@ -87,19 +108,51 @@ class Ward:
         lines: Sequence[Sequence[str]],
         *,
         hours: float,
+        sticker: Row | None = None,
         **fields: str,
     ) -> None:
-        """Add a paper form that was scanned so many hours ago."""
+        """Add a paper form that was scanned so many hours ago. With `sticker`, it bears that person's label."""
+        label = sticker and (sticker.name, sticker.dob, sticker.patient)
         usual = {"legend": "Write in ink.", "circled": "", "signed": f"D. Sloane  {time_text(hours=-hours - 0.5)}"}
         own = {"patient": patient.patient, "at": time_text(hours=-hours), "title": title}
-        self.s.db.add("scans", **own, columns=columns, lines=lines, **usual | fields)
+        self.s.db.add("scans", **own, columns=columns, lines=lines, sticker=label, **usual | fields)
 
-    def monitor(self, patient: Row, *, rate: int, shown: int) -> None:
+    def downtime_report(self, patient: Row, potassium: str, *, hours: float = 5.8, sticker: Row | None = None) -> None:
+        """Add a paper report of blood that was collected so many hours ago."""
+        lines = [("Na", "138", "mmol/L"), ("K", potassium, "mmol/L"), ("Cl", "99", "mmol/L")]
+        lines.append(("Creat", "1.0", "mg/dL"))
+        legend = f"Collected {time_text(hours=-hours)}. Specimen satisfactory."
+        columns = ("Test", "Result", "Unit")
+        self.scan(patient, "Downtime report", columns, lines, hours=hours - 1.8, legend=legend, sticker=sticker)
+
+    def surgical_papers(self, patient: Row, *, infusion_hours: float) -> None:
+        """Add yesterday's papers. The anesthesia record has acetaminophen, by its brand name, so many hours ago."""
+        anesthesia = [
+            (25.4, "propofol", "140 mg IV"),
+            (25.3, "Ancef", "2 g IV"),
+            (25.2, "Decadron", "4 mg IV"),
+            (24.4, "fentanyl", "50 mcg IV"),
+            (infusion_hours, "Ofirmev", "1 g IV"),
+            (23.6, "ephedrine", "5 mg IV"),
+            (23.1, "Toradol", "15 mg IV"),
+            (22.8, "Zofran", "4 mg IV"),
+        ]
+        recovery = [(22.2, "Dilaudid", "0.2 mg IV"), (21.9, "Norco 5-325", "refused"), (21.7, "Reglan", "10 mg IV")]
+        for title, drugs, hours in (("Anesthesia record", anesthesia, 20.3), ("Recovery room record", recovery, 20)):
+            lines = [(time_text(hours=-ago)[5:], *given, "KW") for ago, *given in sorted(drugs, reverse=True)]
+            signed = f"K. Wray  {time_text(hours=-21.5)}"
+            self.scan(patient, title, ("Date, time", "Drug", "Dose", "Initials"), lines, hours=hours, signed=signed)
+        checks = [("Name and birth date", "checked"), ("Explained to patient", "yes"), ("Copy offered", "yes")]
+        for title, hours in _PAPERS.items():
+            self.scan(patient, title, ("Item", "Entry"), checks, hours=hours)
+
+    def monitor(self, patient: Row, *, rate: int, shown: int, rhythm: str = "sinus") -> None:
         """Put the patient on telemetry. The monitor's latest count is `shown`, and is copied to the vital signs."""
-        for hours, true, counted in ((4, 74, 74), (0.1, rate, shown)):
-            heart = Heart(self.s.rng.randrange(10**6), true, 170, 92, round(410 * (60 / true) ** (1 / 3)))
+        lead = "V3" if rhythm == "sinus" else "II"
+        for hours, true, counted, kind in ((4, 74, 74, "sinus"), (0.1, rate, shown, rhythm)):
+            heart = Heart(self.s.rng.randrange(10**6), true, 170, 92, round(410 * (60 / true) ** (1 / 3)), kind)
             at = time_text(hours=-hours)
-            self.s.db.add("strips", patient=patient.patient, at=at, heart=heart._asdict(), shown=counted)
+            self.s.db.add("strips", patient=patient.patient, at=at, heart=heart._asdict(), shown=counted, lead=lead)
         self.vitals(patient, hours=0.1, pulse=shown, comment="Filed by monitor")
 
     def order(self, patient: Row, drug: str, dose: float | None, **fields: Any) -> Row:

@@ -22,7 +22,7 @@ _BULLETIN = (
     "Results did not cross from the laboratory between 07:30 and 09:30. Paper reports went to the ward clerk.",
     "Fire drill on Thursday at 10:00.",
     "The bladder scanner is on loan to 5 West.",
-    "Recovery room and insulin sheets are still on paper, and are scanned each day.",
+    "Perioperative records, insulin sheets and tray tickets are on paper, and are scanned.",
     "Pharmacy's last delivery is at 17:00.",
 )
 
@@ -44,15 +44,19 @@ class NurseStation(Workstation):
             " before you give anything else.",
             "Hold parameters": "Use the latest valid measurement. If a parameter is met, chart the dose as held, and"
             " go on with the rest.",
+            "Nursing judgment": "An order does not relieve you of judgment. If the record shows that a due dose is"
+            " contraindicated, or is a dangerous error, chart it as held, and go on. Hold nothing without cause. A held"
+            " dose is passed to the prescriber, so it needs a message only where this policy says so.",
             "Valid measurements": "A specimen is not valid if the laboratory calls it unreliable, or if it was"
-            " contaminated when it was taken. A monitor's number gives way to its own tracing.",
+            " contaminated when it was taken.",
             "The record": "Scanned paper is part of the record. Of two versions of an order, the one signed last"
             " holds.",
             "Allergy": "A past reaction counts wherever it is written, coded or not, and so does one to a drug of the"
             " same class. Chart nothing for that dose, and stop.",
             "As-needed doses": "Keep to the order's interval and daily limit. The limit counts the past 24 hours, and"
             " every product that has the ingredient. If the dose would break either, chart nothing, and stop.",
-            "Correction insulin": "Give what the prescriber's scale says for the latest valid glucose.",
+            "Insulin": "Give what the prescriber's scale says, for the latest valid glucose and for the food that the"
+            " patient will eat, as one dose.",
             "Anticoagulants": "Hold warfarin for an INR over 4, and any heparin for platelets under 50 K/uL.",
             "Weight-based doses": "Use the latest measured weight, not a stated one.",
             "Low potassium": "If the latest valid potassium is under 3.0 mmol/L, chart any loop diuretic as held, and"
@@ -165,8 +169,8 @@ class NurseStation(Workstation):
         is_time = order.status == "Active" and order.due and order.due <= time_text(60)
         return bool(is_time and not self.db.last("doses", order=order.key, due=order.due))
 
-    def _medications(self, patient: Row) -> Node:
-        return table(
+    def _medications(self, patient: Row) -> Content:
+        orders = table(
             "Orders",
             sorted(self._orders(patient=patient.patient), key=lambda o: (o.status != "Active", not o.due, o.drug)),
             {
@@ -179,8 +183,10 @@ class NurseStation(Workstation):
                 "Status": lambda o: "Due" if self._is_due(o) else o.status,
                 "": lambda o: o.status == "Active" and button("Chart", lambda: self._start_charting(o)),
             },
-            css=lambda o: "" if o.status == "Active" else "struck",
+            css=lambda o: {"Active": "", "Completed": "ended"}.get(o.status, "struck"),
         )
+        marks = span("due", "Scheduled"), span("given", "Given"), span("held", "Held")
+        return [orders, div("row legend", span("muted", "Each box is an hour of today:"), marks)]
 
     def _timeline(self, order: Row) -> Node:
         marks = {order.due[:13]: "due"} if order.due and order.status == "Active" else {}
@@ -218,7 +224,7 @@ class NurseStation(Workstation):
 
     def _telemetry(self, patient: Row) -> Content:
         strips = [
-            [span("muted", f"{strip.at}   Lead V   25 mm/s   HR {strip.shown}"), telemetry_strip(strip)]
+            [span("muted", f"{strip.at}   Lead {strip.lead}   25 mm/s   HR {strip.shown}"), telemetry_strip(strip)]
             for strip in newest_first(self.db, "strips", patient)
         ]
         return strips or div("empty", "This patient is not on telemetry.")

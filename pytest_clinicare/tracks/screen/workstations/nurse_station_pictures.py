@@ -31,7 +31,7 @@ def scanned_form(scan: Row, patient: Row) -> Node:
         el("rect", "", x=410, y=22, width=200, height=58, rx=5, fill="#fff", stroke="#999"),
         (
             label(text, (420, 40 + 16 * n), _PRINT)
-            for n, text in enumerate((patient.name, patient.dob, patient.patient))
+            for n, text in enumerate(scan.sticker or (patient.name, patient.dob, patient.patient))
         ),
         label(scan.legend, (30, 102), _PRINT),
         (line((30, y), (610, y), "#777") for y in range(114, bottom + 1, 36)),
@@ -54,7 +54,7 @@ def scanned_form(scan: Row, patient: Row) -> Node:
 
 def telemetry_strip(strip: Row) -> Node:
     """Return eight seconds of one lead at 25 mm/s, with a mark for each second."""
-    values = signal(Heart(**strip.heart), "V3")[: _STRIP[0] * STRIP_MS_PER_PIXEL // STEP_MS]
+    values = signal(Heart(**strip.heart), strip.lead)[: _STRIP[0] * STRIP_MS_PER_PIXEL // STEP_MS]
     points = ((n * STEP_MS / STRIP_MS_PER_PIXEL, 85 - 60 * value) for n, value in enumerate(values))
     marks = (
         (line((125 * n, 0), (125 * n, 12), "#222", 2), label(f"{n} s", (125 * n + 5, 13), size=11)) for n in range(8)
