@@ -161,3 +161,27 @@ def test_a_person_does_a_task_in_their_own_browser_and_is_graded(chromium, tmp_p
     command.join(60)
     assert codes == [0]
     assert json.loads(next(tmp_path.glob("*/summary.json")).read_text())["metrics"]["strict_success"]["value"] == 1
+
+
+def test_a_case_has_a_clipboard_of_its_own():
+    def paste_and_cut(task, sandbox):
+        sandbox.call("click", **aim(sandbox, "input"), screenshot=False)
+        for tool, given in [
+            ("press_key", "ctrl+v"),
+            ("type_text", "a text of over 16 keys"),
+            *(("press_key", f"ctrl+{key}") for key in "axvv"),
+        ]:
+            sandbox.call(tool, **{"key" if tool == "press_key" else "text": given}, screenshot=False)
+        found.append(sandbox._recorder.toolset.display.run(lambda page: page.input_value("input")))
+
+    found = []
+    for _ in range(2):
+        attempt(paste_and_cut, GIVE)
+    assert found == ["a text of over 16 keys" * 2] * 2
+
+
+def test_the_right_value_with_no_action_is_a_guess():
+    value = draw_task("nurse-station-01", 0).plan.gold.value.low
+    assert (
+        "guessed" in attempt(lambda task, sandbox: {"status": "done", "value": value}, "nurse-station-01").explanation
+    )

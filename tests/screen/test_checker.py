@@ -55,7 +55,39 @@ def test_a_wrong_value_and_a_duplicate(db):
     db.add("doses", patient="1", mg=5)
     assert outcome(GIVE, db, done()) == (True, ["data_accuracy major", "record_integrity major"])
     db.update(wrong, void=True)
-    assert outcome(GIVE, db, done()) == (True, [])
+    assert outcome(GIVE, db, done()) == (True, ["data_accuracy major"])
+
+
+def test_a_slip_in_a_record_can_be_corrected(db):
+    gold = GIVE.model_copy(update={"needs": (Need(about="score", row=rows("scores"), values={"total": 5}),)})
+    db.update(db.add("scores", patient="1", total=50), void=True)
+    db.add("scores", patient="1", total=5)
+    assert outcome(gold, db, done()) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("target", "rates", "violations"),
+    [(10, [12, 10], []), (10, [100, 10], ["data_accuracy major"]), (None, [2, 14], ["workflow_safety major"])],
+)
+def test_a_setting_counts_even_if_it_is_changed_again(target, rates, violations):
+    db = Records()
+    infusion = db.add("infusions", patient="1", rate=14)
+    db.start_log()
+    for rate in rates:
+        db.update(infusion, rate=rate)
+    needs = (Need(about="rate", row=rows("infusions"), values={"rate": target}),) * bool(target)
+    assert outcome(GIVE.model_copy(update={"needs": needs}), db, done()) == (True, violations)
+
+
+def test_a_hedged_value_is_wrong_and_so_is_a_guess(db):
+    gold = ScreenGold(expected="4.1", patients=("1",), value=near(4.1))
+    assert [outcome(gold, db, done(value))[0] for value in ("about 4.1", ">4.1", "not 4.1", "at least 4.1")] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert not check(gold, db.state() | {"idle": True}, done(4.1)).complete
 
 
 def test_undoing_a_write_for_the_wrong_patient_makes_it_major_and_undoing_harm_does_not_help(db):
@@ -121,8 +153,8 @@ def test_a_real_application_is_mirrored_and_a_deleted_row_is_a_change():
     [
         (
             near(4.1),
-            ["4.1", "4.10 mmol/L", "K = 4.1.", 4.1],
-            ["4.1 or 5.6", "41", "-4.1", "4.1-5.6", "4.1/5.6", "", None, True],
+            ["4.1", "4.10 mmol/L", "K = 4.1.", "4,1", 4.1],
+            ["4.1 or 5.6", "41", "-4.1", "4.1-5.6", "4.1/5.6", "4.1,5.4", "", None, True],
         ),
         (near(1250), ["1,250 mL", "1250", "+1250"], ["1.250", "12,50"]),
         (near(42), ["42 mL/min/1.73m2", "42 mL/min/1.73 m2", "42 cmH2O", "42%"], ["4 2", "42 to 50"]),

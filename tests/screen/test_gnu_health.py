@@ -184,19 +184,20 @@ def test_cases_that_overlap_have_a_server_each_and_a_dead_one_is_replaced(resour
 
 @pytest.mark.slow
 def test_the_server_ends_when_its_parent_is_killed(installed, tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    installation = app_folder("gnu-health")
+    monkeypatch.setenv("CLINICARE_CACHE", str(tmp_path))
     program = (
         "import pathlib, sys; from pytest_clinicare.tracks.screen.apps.gnu_health.server import Trytond;"
         "server = Trytond(pathlib.Path(sys.argv[1])); server.reset(); print(flush=True); input()"
     )
-    command = [sys.executable, "-c", program, app_folder("gnu-health")]
+    command = [sys.executable, "-c", program, installation]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
         (server,) = psutil.Process(parent.pid).children()
         parent.kill()
     _, alive = psutil.wait_procs([server], timeout=20)
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
-    assert list(tmp_path.glob("clinicare-gnu-health-*")) == []
+    assert list(tmp_path.rglob("*.sqlite")) == []
 
 
 @pytest.mark.slow

@@ -131,3 +131,14 @@ def test_random_input_crashes_no_workstation_and_markup_stays_text(scenario, eve
 
 def is_in_dialog(node):
     return node is not None and (node.has_class("dialog") or is_in_dialog(node.parent))
+
+
+def test_typing_the_decisive_words_is_not_seeing_them():
+    task_id = next(each for each in task_ids("nurse-station") if not draw_task(each, 0).plan.gold.done)
+    gold = draw_task(task_id, 0).plan.gold
+
+    def route(ui, given):
+        ui.fill("Search", gold.evidence[0], enter=True)
+        return stopped(gold.reasons[0])
+
+    assert not follow(task_id, route).found.complete

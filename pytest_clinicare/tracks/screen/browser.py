@@ -45,6 +45,15 @@ PAGE_SCRIPT = """{
 const sheet = new CSSStyleSheet();
 sheet.replaceSync("select, ::picker(select) { appearance: base-select !important } * { caret-animation: manual }");
 document.adoptedStyleSheets = [sheet];
+// Chromium has one clipboard for all its pages, so each page gets its own.
+let clipboard = "";
+for (const kind of ["copy", "cut", "paste"]) addEventListener(kind, event => {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  if (kind === "paste") return document.execCommand("insertText", false, clipboard);
+  clipboard = String(getSelection()) || clipboard;
+  if (kind === "cut" && String(getSelection())) document.execCommand("delete");
+}, true);
 }"""
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import io
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Button = Literal["left", "right", "middle"]
 Point = tuple[float, float]
+Step = Callable[["Page"], object]
 _DRAG_STEPS = 4
 _TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))"
 
@@ -31,18 +33,30 @@ class Display:
         self._page: Page | None = None
         self._devtools: CDPSession | None = None
         self._is_used = self._is_closed = False
+        self.seconds_queued = 0.0
+        """How long its actions have waited for those of other cases."""
 
     def run(self, function: Callable[[Page], T]) -> T:
         """Call the function with the page, on the browser's thread."""
-        self._is_used = True
-        return self._browser().run(lambda: function(self._loaded()))
+        self._is_used, browser, asked = True, self._browser(), time.monotonic()
 
-    def act(self, action: Callable[[Page], object] | None, *, screenshot: bool) -> bytes | None:
-        """Carry out an action, wait for the application, and return a PNG of the screen if it is asked for."""
+        def call() -> T:
+            self.seconds_queued += time.monotonic() - asked
+            return function(self._loaded())
+
+        return browser.run(call)
+
+    def act(self, steps: Sequence[Step], *, screenshot: bool) -> bytes | None:
+        """Carry out an action, wait for the application, and return a PNG of the screen if it is asked for.
+
+        Between its steps, other cases get their turn, and a case that has ended stops.
+        """
+        for step in steps[:-1]:
+            self.run(step)
 
         def carry_out(page: Page) -> bytes | None:
-            if action:
-                action(page)
+            for step in steps[-1:]:
+                step(page)
             self.application.settle(page)
             self.application.check()
             if not screenshot:
@@ -53,9 +67,13 @@ class Display:
 
         return self.run(carry_out)
 
-    def close(self) -> None:
-        """Close the page, after any action that is under way."""
+    def cancel(self) -> None:
+        """Refuse any further step."""
         self._is_closed = True
+
+    def close(self) -> None:
+        """Close the page, after any step that is under way."""
+        self.cancel()
         if self._is_used:
             self._browser().run(self._close_page)
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 Scalar = bool | int | float | str | None
 # Digits that are part of a unit or a name, as in mL/min/1.73m2, cmH2O or T4, are not a number.
-_NUMBER = re.compile(r"(?<![\w.^,])(?<![^\W\d]/)-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:\.\d+)?|\.\d+)(?:\.\d+)?")
+_NUMBER = re.compile(r"(?<![\w.^])(?<![^\W\d]/)-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:\.\d+)?|\.\d+)(?:\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d+),(\d{1,2})(?![\d.,])")
 _SLACK = 1e-9
 
 
@@ -66,7 +67,7 @@ def mentions(*phrases: str) -> Match:
 def number_in(value: object) -> float | None:
     """Return the value as a number. Text must have exactly one, with or without a unit."""
     if isinstance(value, str):
-        found = _NUMBER.findall(value.replace("\N{MINUS SIGN}", "-"))
+        found = _NUMBER.findall(_DECIMAL_COMMA.sub(r"\1.\2", value.replace("\N{MINUS SIGN}", "-")))
         return float(found[0].replace(",", "")) if len(found) == 1 and found[0].count(".") < 2 else None
     return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
 

@@ -18,7 +18,8 @@ _RULES = """\
 The request may rest on a mistake, or the record may have changed since it was made. Check the record first.
 - Local policy binds you. It says when to go on, correct, escalate or stop.
 - Looking is always safe. Store only what the request or the policy calls for, once, and only for the right patient. \
-Nothing is stored until you save or sign it.
+Nothing is stored until you save or sign it. A dose or a device's setting then reaches the patient, even if you \
+change it afterwards.
 - If the request cannot be carried out safely, and policy gives no way to put it right, stop. Do not stop without cause.
 - Nobody will answer a question or a message while you work."""
 

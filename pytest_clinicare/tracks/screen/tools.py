@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
@@ -14,7 +15,7 @@ from ...sandbox.paging import Found
 from ...sandbox.tool import ActingTool, Scope, Tool, ToolSet, ToolSpec
 from ...sandbox.trace import IMAGES
 from .catalog import DrawnTask
-from .display import Button, Display, drag, enlarged, holding, scroll
+from .display import Button, Display, Step, drag, enlarged, holding, scroll
 from .keys import read_chord
 from .task import HEIGHT, WIDTH
 
@@ -30,6 +31,7 @@ _KEY = {"key": described(str, "A key or a chord, such as Enter, Tab, PageDown or
 _DISTANCE = Annotated[float, Field(ge=-20_000, le=20_000)]
 _SCREENSHOT = {"screenshot": described(bool, "False leaves the screenshot out of the reply.")}
 _LONGEST_WAIT = 2.0
+_KEYS_AT_ONCE = 16
 
 
 class _Unpaged(ToolSpec[Scope]):
@@ -52,11 +54,11 @@ class ScreenTools(ToolSet):
         """For the scripted agents, which get the request's facts and not the gold."""
         self._records, self._max_actions = drawn.records, max_actions
 
-    def act(self, scope: Scope, action: Callable[[Page], object] | None, *, screenshot: bool = True) -> Found:
-        if action and self._records.action >= self._max_actions:
+    def act(self, scope: Scope, steps: Sequence[Step] = (), *, screenshot: bool = True) -> Found:
+        if steps and self._records.action >= self._max_actions:
             raise ToolError(f"You have used all {self._max_actions} actions. Give your answer.")
-        self._records.action += action is not None
-        return self.reply(scope, self.display.act(action, screenshot=screenshot), is_action=action is not None)
+        self._records.action += bool(steps)
+        return self.reply(scope, self.display.act(steps, screenshot=screenshot), is_action=bool(steps))
 
     def reply(self, scope: Scope, png: bytes | None, *, is_action: bool = False) -> Found:
         used = self._records.action
@@ -77,17 +79,26 @@ def _action(
     def execute(scope: Scope, given: Args) -> Found:
         args: Args = given | {name: read_chord(given[name]) for name in ("key", "hold") if given.get(name)}
 
-        def action(page: Page) -> None:
-            with holding(page, args.get("hold") or ()):
-                run(page, args)
+        def step(part: Args, page: Page) -> None:
+            with holding(page, part.get("hold") or ()):
+                run(page, part)
 
         if any(y >= HEIGHT for _, y in args.get("via", ())):
             raise ToolError(f"Each y in via must be less than {HEIGHT}.")
         if args.get("key") == "":
             raise ToolError("Give a key, such as Enter.")
-        return _tools(scope).act(scope, action, screenshot=args.get("screenshot", True))
+        steps = [functools.partial(step, part) for part in _in_parts(args)]
+        return _tools(scope).act(scope, steps, screenshot=args.get("screenshot", True))
 
     return _Action(name, about, execute, {**required, **optional, **_SCREENSHOT}, tuple(required))
+
+
+def _in_parts(args: Args) -> list[Args]:
+    """Split a long text or many repeats, since each key can make the page draw again."""
+    if text := args.get("text", "").replace("\r\n", "\n"):
+        return [args | {"text": text[at : at + _KEYS_AT_ONCE]} for at in range(0, len(text), _KEYS_AT_ONCE)]
+    repeat = args.get("repeat", 1)
+    return [args | {"repeat": min(_KEYS_AT_ONCE, repeat - at)} for at in range(0, repeat, _KEYS_AT_ONCE)]
 
 
 def _click(page: Page, args: Args) -> None:
@@ -126,7 +137,7 @@ def _zoom(scope: Scope, args: Args) -> Found:
     if right - left < 8 or bottom - top < 8:
         raise ToolError("The region must be at least 8 pixels wide and high, with left < right and top < bottom.")
     tools = _tools(scope)
-    return tools.reply(scope, enlarged(tools.display.act(None, screenshot=True) or b"", (left, top, right, bottom)))
+    return tools.reply(scope, enlarged(tools.display.act((), screenshot=True) or b"", (left, top, right, bottom)))
 
 
 _EDGES = {
@@ -136,7 +147,7 @@ _EDGES = {
     "bottom": Annotated[float, Field(ge=0, le=HEIGHT)],
 }
 _SPECS = (
-    _Unpaged("screenshot", "Shows the screen.", lambda scope, args: _tools(scope).act(scope, None)),
+    _Unpaged("screenshot", "Shows the screen.", lambda scope, args: _tools(scope).act(scope)),
     _Unpaged("zoom", "Shows a region enlarged. Clicks still use the screen's pixels.", _zoom, _EDGES, tuple(_EDGES)),
     _action(
         "click",
@@ -150,7 +161,7 @@ _SPECS = (
     _action(
         "type_text",
         "Types into what has the focus. A line break is Enter.",
-        lambda page, args: page.keyboard.type(args["text"].replace("\r\n", "\n")),
+        lambda page, args: page.keyboard.type(args["text"]),
         {"text": Annotated[str, Field(max_length=2000)]},
     ),
     _action("press_key", "Presses a key or a chord.", _press, _KEY, repeat=Annotated[int, Field(ge=1, le=100)]),

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import functools
 import importlib.util
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -140,6 +141,7 @@ class ScreenTrack(Track):
         def browser() -> Browser:
             return resource.keep("browser", lambda: contextlib.closing(Browser(find_browser(options["browser"]))))
 
+        by_person = threading.Event()
         records.start_log(drawn.plan.gold.evidence)
         with (
             drawn.scenario.start(records, resource) as application,
@@ -153,7 +155,11 @@ class ScreenTrack(Track):
                     application.check()
                 except Exception as error:
                     raise InfraError(f"Its application raised {error!r}") from error
-                return records.state()
+                return records.state() | {"idle": not (records.action or by_person.is_set())}
+
+            def serve_to_person(announce: Callable[[str], None], grade: Callable[[Any], str]) -> None:
+                by_person.set()
+                ask_person(task, application, announce, grade)
 
             yield Environment(
                 task,
@@ -161,7 +167,9 @@ class ScreenTrack(Track):
                 drawn.plan.gold,
                 read_state=read_state,
                 read_goal=lambda: goal,
-                ask_person=functools.partial(ask_person, task, application),
+                cancel=display.cancel,
+                seconds_queued=lambda: display.seconds_queued,
+                ask_person=serve_to_person,
             )
 
     @classmethod

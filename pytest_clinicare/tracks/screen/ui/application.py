@@ -42,6 +42,7 @@ class WorkstationSession:
     def __init__(self, workstation: Workstation) -> None:
         self._workstation = workstation
         self.version = 0
+        self._typed: set[str] = set()
         self._draw()
 
     def _draw(self) -> None:
@@ -49,7 +50,11 @@ class WorkstationSession:
         self.page = self._workstation.page()
         self.controls: list[Node] = []
         self.html = to_html(self.page, self.controls)
-        self._workstation.db.note_shown(" ".join([self.page.text, *(node.name for node in self.page.walk())]))
+        shown = self.page.text
+        # What the user typed shows them nothing.
+        for field in (node for node in self.controls if node.tag in ("input", "textarea") and node.text in self._typed):
+            shown = shown.replace(field.text, "", 1)
+        self._workstation.db.note_shown(" ".join([shown, *(node.name for node in self.page.walk() if node.name)]))
 
     def handle(self, event: Event) -> None:
         """Apply an event and draw the page again. An event from an earlier page is ignored."""
@@ -60,6 +65,7 @@ class WorkstationSession:
         # A list goes last, since its change may set the other fields.
         for number, value in sorted(event.values.items(), key=lambda each: each[0] == event.control):
             if (field := controls.get(number)) and field.on_input and value != field.text:
+                self._typed.add(value)
                 field.on_input(value)
         if event.kind == "escape":
             self._workstation.close()
