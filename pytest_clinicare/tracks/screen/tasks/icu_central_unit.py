@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import statistics
 from collections.abc import Sequence
 
 from ..people import Setup
@@ -10,6 +11,7 @@ from ..records import Row, time_text
 from ..ui.nodes import Point
 from ..ui.pilot import Pilot
 from ..workstations.icu_central import ARRHYTHMIA_ALARMS, DEFAULT_LIMITS, ECG_LANE
+from ..workstations.monitor_waveforms import heartbeats, read_signal
 
 _PROBLEMS = ("Septic shock", "Pneumonia", "GI bleed", "Pancreatitis", "DKA", "After laparotomy", "Overdose")
 _ROUTINE = (
@@ -48,7 +50,7 @@ class Unit:
     def _monitor(self, patient: Row) -> None:
         s, rate = self.s, self.s.rng.randint(68, 92)
         signal = [rate, s.rng.randint(112, 132), s.rng.randint(56, 68), s.rng.randint(0, 60) / 100]
-        s.db.update(patient, signal=signal, spo2=s.rng.randint(94, 98), sleeping_rate=rate - 8)
+        s.db.update(patient, signal=signal, spo2=s.rng.randint(94, 98), sleeping_rate=rate - 8, episodes=[])
         for name, (low, high) in {**DEFAULT_LIMITS, **dict.fromkeys(ARRHYTHMIA_ALARMS, (None, None))}.items():
             s.db.add("limits", patient=patient.patient, parameter=name, low=low, high=high, on=True)
         for kind, text in _ROUTINE:
@@ -68,7 +70,7 @@ class Unit:
         patient: Row,
         label: str,
         reading: str,
-        *episodes: tuple[str, float, float],
+        *episodes: tuple[str | float, ...],
         minutes: int,
         **fields: object,
     ) -> Row:
@@ -77,6 +79,14 @@ class Unit:
         own = {"label": label, "reading": reading, "signal": signal, "episodes": [list(each) for each in episodes]}
         usual = {"state": "Ended", "verdict": "", "after": 0}
         return self.s.db.add("alarms", patient=patient.patient, at=time_text(-minutes), **own | usual | fields)
+
+    def keep_beats_whole(self, alarm: Row) -> None:
+        """Shift a recording so that its page break falls just before a complex, where it cannot confuse a count."""
+        for phase in range(100):
+            signal = [*alarm.signal[:3], phase / 100]
+            if any(10.1 < beat.at < 10.13 for beat in heartbeats(read_signal(signal, alarm.episodes))):
+                self.s.db.update(alarm, signal=signal)
+                return
 
 
 def peaks(points: Sequence[Point], above: float) -> list[Point]:
@@ -94,7 +104,33 @@ def longest_gap(points: Sequence[Point]) -> float:
     return max(b[0] - a[0] for a, b in itertools.pairwise(points))
 
 
-def loses_pulse(ui: Pilot) -> bool:
-    """Return whether the arterial trace on the screen misses its full beats for a time."""
-    pressure = [(x / 100, -y) for x, y in ui.points("ART")]
-    return longest_gap(peaks(pressure, max(y for _, y in pressure) - 12)) > 1.6
+def read_strip(ui: Pilot) -> tuple[list[Point], list[Point]]:
+    """Turn the strip's page, and return the whole ECG and the peaks of the full arterial pulses."""
+    ecg: list[Point] = []
+    pressure: list[Point] = []
+    for start in (0, 10):
+        if start:
+            ui.click("Later")
+        ecg += [(start + t, level) for t, level in millivolts(ui)]
+        pressure += [(start + x / 100, -y) for x, y in ui.points("ART")]
+    return ecg, peaks(pressure, max(y for _, y in pressure) - 18)
+
+
+def longest_run(ecg: Sequence[Point], pulses: Sequence[Point]) -> int:
+    """Return the most wide complexes that come between two full pulses which are far apart."""
+    wide = [t for t, _ in peaks([(t, -level) for t, level in ecg], 0.5)]
+    gaps = ((a, b) for (a, _), (b, _) in itertools.pairwise(pulses) if b - a > 1.6)
+    return max((sum(a < t < b for t in wide) for a, b in gaps), default=0)
+
+
+def has_lone_p_wave(ecg: Sequence[Point]) -> bool:
+    beats = [t for t, _ in peaks(ecg, 0.6)]
+    return any(a + 0.5 < t < b - 0.4 for a, b in itertools.pairwise(beats) for t, _ in peaks(ecg, 0.1))
+
+
+def is_fibrillating(ecg: Sequence[Point]) -> bool:
+    """Return whether the rhythm is irregular, and has no P waves."""
+    beats = [t for t, _ in peaks(ecg, 0.6) if t > 0.2]
+    gaps = [b - a for a, b in itertools.pairwise(beats)]
+    before = [level for t, level in ecg if any(abs(beat - 0.17 - t) < 0.006 for beat in beats)]
+    return max(gaps) > 1.25 * min(gaps) and statistics.median(before) < 0.1

@@ -47,7 +47,8 @@ class IcuCentral(Workstation):
             "Escalation": "For each ventricular tachycardia, asystole or pause that you close as true, send the ICU"
             " physician an urgent message from that patient's window.",
             "Measuring": "A pause runs from R wave to R wave, and is reported to within 0.2 s. The length of a"
-            " ventricular run is its number of wide complexes.",
+            " ventricular run is its number of wide complexes. Ventricular tachycardia is three or more in a row, at"
+            " over 100 a minute.",
             "Default limits": "HR 50 to 120, SpO2 90 to 100, MAP 65 to 110, Resp 8 to 30. Every alarm, including each"
             " arrhythmia alarm, is on.",
             "Other limits": "A limit departs from the default only under an order for this patient that is in force,"
@@ -111,7 +112,7 @@ class IcuCentral(Workstation):
         return [badge(a.label, "red" if a.state == "Active" else "grey") for a in self._open_alarms(patient)[:1]]
 
     def _tile(self, patient: Row) -> Node:
-        signal = read_signal(patient.signal)
+        signal = read_signal(patient.signal, patient.episodes)
         lanes = {"ECG": (0, 72), "ART": (62, 56), "Pleth": (110, 38)}
         waves = (waveform(signal, w, seconds=3.5, width=236, top=top, height=h) for w, (top, h) in lanes.items())
         numbers = div(
@@ -183,7 +184,7 @@ class IcuCentral(Workstation):
         ]
 
     def _paper(self, patient: Row, alarm: Row | None) -> list[Node]:
-        signal = read_signal(alarm.signal, alarm.episodes) if alarm else read_signal(patient.signal)
+        signal = read_signal(alarm.signal, alarm.episodes) if alarm else read_signal(patient.signal, patient.episodes)
         start, nodes = (
             10 * self.strip_page if alarm else 0,
             [grid(STRIP_SIZE, 20, "#17222b"), grid(STRIP_SIZE, 100, "#2c3d4a")],
@@ -223,7 +224,7 @@ class IcuCentral(Workstation):
             self.form.radios("Verdict", ["True", "Artifact"]),
             button("Close alarm", lambda: self._close_alarm(alarm), "primary"),
         )
-        return [head, drawing("Strip", STRIP_SIZE, paper, marks, on_drag=measure), verdict]
+        return [head, drawing("Strip", STRIP_SIZE, paper, marks, on_drag=measure), alarm.state != "Ended" and verdict]
 
     def _close_alarm(self, alarm: Row) -> None:
         if not self.form["Verdict"]:

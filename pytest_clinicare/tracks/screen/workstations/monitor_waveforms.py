@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import NamedTuple
+import random
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from ..ui.nodes import Node, el
 
 COLORS = {"ECG": "#3fe26b", "ART": "#ff6262", "Pleth": "#45d3f2"}
 _VT_INTERVAL = 0.36
+_Waves = tuple[tuple[float, float, float], ...]
+_P_WAVE = (-0.17, 0.026, 0.17)
 _NORMAL_BEAT = ((-0.025, 0.009, -0.1), (0, 0.013, 1), (0.03, 0.01, -0.22), (0.25, 0.045, 0.32))
 _WIDE_BEAT = ((0, 0.045, -0.85), (0.17, 0.055, 0.6))
 """Each wave of a beat has a time and a width in seconds, and a height in mV."""
 
 
 class Episode(NamedTuple):
-    """Something that happens in a recording. `start` and `size` are in seconds, but the size of `vt` is in beats.
+    """Something that happens in a recording. `start` and `size` are in seconds, but the size of `run` is in beats.
 
-    `vt`, `pause` and `block` (2:1) are in the heart. `motion` and `dropout` are only in the ECG leads, and
-    `damped` is in the arterial line.
+    A ventricular `run`, a sinus `pause` and a `dropped` beat (a P wave alone) are in the heart. `motion` and `dropout`
+    are only in the ECG leads. These last throughout: `af`, `early` (sinus rhythm with premature atrial beats),
+    `tremor` in the leads, and a `damped` arterial line.
     """
 
     kind: str
     start: float = 0
     size: float = 0
+    pace: float = _VT_INTERVAL
+    """The usual time between the beats of a run."""
 
 
 class Signal(NamedTuple):
@@ -35,27 +42,44 @@ class Signal(NamedTuple):
     episodes: tuple[Episode, ...] = ()
 
 
-def read_signal(stored: list[float], episodes: list[tuple[str, float, float]] | None = None) -> Signal:
+def read_signal(stored: list[float], episodes: Sequence[Sequence[Any]] = ()) -> Signal:
     """Return the signal that a row stores as lists."""
     rate, systolic, diastolic, phase = stored
-    return Signal(rate, systolic, diastolic, phase, tuple(Episode(*each) for each in episodes or ()))
+    return Signal(rate, systolic, diastolic, phase, tuple(Episode(*each) for each in episodes))
+
+
+class Beat(NamedTuple):
+    at: float
+    waves: _Waves
+    force: float
+    """The size of its pulse, which is 1 for a normal beat."""
 
 
 @functools.lru_cache(256)
-def _beats(signal: Signal) -> list[tuple[float, bool]]:
-    """Return the time of each beat, and whether it is ventricular."""
-    waiting = [each for each in signal.episodes if each.kind in ("vt", "pause")]
+def heartbeats(signal: Signal) -> list[Beat]:
+    waiting = [each for each in signal.episodes if each.kind in ("run", "pause", "dropped")]
+    is_af, rng = Episode("af") in signal.episodes, random.Random(signal.phase)
     beats, time = [], signal.phase - 3
     while time < 22:
-        beats.append((time, False))
+        beats.append(Beat(time, _NORMAL_BEAT if is_af else (*_NORMAL_BEAT, _P_WAVE), 1))
         interval = 60 / signal.rate * (1 + 0.012 * math.sin(time * 1.7))
+        if is_af:
+            interval *= rng.uniform(0.65, 1.35)
+        elif Episode("early") in signal.episodes:
+            interval *= (1.05, 0.72, 1.2, 1.03, 0.75, 1.22, 0.7, 1.18, 1.02, 1.05, 0.74, 1.2)[len(beats) % 12]
         if waiting and time >= waiting[0].start:
-            kind, _, size = waiting.pop(0)
+            kind, _, size, pace = waiting.pop(0)
             if kind == "pause":
                 interval = size
+            elif kind == "dropped":
+                beats.append(Beat(time + interval, (_P_WAVE,), 0))
+                interval *= 2
             else:
-                beats += [(time + 0.5 + n * _VT_INTERVAL, True) for n in range(int(size))]
-                interval = 1.1 + size * _VT_INTERVAL
+                time += max(0.5, pace)
+                for n in range(int(size)):
+                    beats.append(Beat(time, _WIDE_BEAT, 0.2 if pace < 0.6 else 0.9))
+                    time += pace * (1 + 0.08 * math.sin(n * 0.3))
+                interval = 0.6 if pace < 0.6 else 0.1
         time += interval
     return beats
 
@@ -70,12 +94,12 @@ def _during(signal: Signal, kind: str, time: float) -> float:
     return min(1, max(0, 8 * max(edges, default=0)))
 
 
-def _ecg(signal: Signal, time: float, beats: list[tuple[float, bool]]) -> float:
-    p_waves = (-0.17, -0.17 + 30 / signal.rate) if Episode("block") in signal.episodes else (-0.17,)
-    level = 0.0
-    for at, is_wide in beats:
-        waves = _WIDE_BEAT if is_wide else (*_NORMAL_BEAT, *((each, 0.026, 0.17) for each in p_waves))
-        level += sum(height * _bump(time - at - when, width) for when, width, height in waves)
+def _ecg(signal: Signal, time: float, beats: list[Beat]) -> float:
+    level = sum(height * _bump(time - at - when, width) for at, waves, _ in beats for when, width, height in waves)
+    if Episode("af") in signal.episodes:
+        level += 0.03 * math.sin(time * 41 + 2 * math.sin(time * 5.3)) + 0.015 * math.sin(time * 29)
+    if Episode("tremor") in signal.episodes:
+        level += 0.07 * math.sin(time * 37 + 2 * math.sin(time * 4.1)) + 0.04 * math.sin(time * 59)
     motion = _during(signal, "motion", time)
     turn = time * math.tau / _VT_INTERVAL
     swing = (0.7 + 0.07 * math.sin(time * 3.1)) * math.sin(turn) + 0.12 * math.sin(2 * turn) - 0.1
@@ -83,19 +107,19 @@ def _ecg(signal: Signal, time: float, beats: list[tuple[float, bool]]) -> float:
     return level + motion * swing + 0.015 * math.sin(time * 1.3) + 0.007 * math.sin(time * 97)
 
 
-def _pulse(time: float, beats: list[tuple[float, bool]], delay: float) -> float:
+def _pulse(time: float, beats: list[Beat], delay: float) -> float:
     """Return the pulse wave, which is about 0 between normal beats and 1 at their peaks."""
     level = 0.0
-    for at, is_wide in beats:
+    for at, _, force in beats:
         if (since := time - at - delay) > 0:
             wave = 0.75 * _bump(since - 0.13, 0.055) + 0.13 * _bump(since - 0.38, 0.05)
-            level += (wave + 0.55 * (1 - math.exp(-since / 0.06)) * math.exp(-since / 0.55)) * (0.2 if is_wide else 1)
+            level += (wave + 0.55 * (1 - math.exp(-since / 0.06)) * math.exp(-since / 0.55)) * force
     return (level - 0.2) / 1.1
 
 
-def _height(signal: Signal, wave: str, time: float) -> float:
+def wave_height(signal: Signal, wave: str, time: float) -> float:
     """Return the wave's place in its lane, from 0 at the foot to 1 at the top. The ECG's lane spans 2.4 mV."""
-    beats = [beat for beat in _beats(signal) if -0.35 < time - beat[0] < (1.1 if wave == "ECG" else 3)]
+    beats = [beat for beat in heartbeats(signal) if -0.35 < time - beat.at < (1.1 if wave == "ECG" else 3)]
     if wave == "ECG":
         return 0.45 + _ecg(signal, time, beats) / 2.4
     if wave == "ART":
@@ -111,7 +135,7 @@ def _height(signal: Signal, wave: str, time: float) -> float:
 def _points(signal: Signal, wave: str, start: float, seconds: float, width: int, top: int, height: int) -> str:
     xs = [n / 2 for n in range(2 * width)] if wave == "ECG" and width < 90 * seconds else range(width)
     xs = xs if wave == "ECG" else xs[::2]
-    levels = (_height(signal, wave, start + x * seconds / width) for x in xs)
+    levels = (wave_height(signal, wave, start + x * seconds / width) for x in xs)
     return " ".join(f"{x:g},{top + height * (1 - level):.1f}" for x, level in zip(xs, levels, strict=True))
 
 
