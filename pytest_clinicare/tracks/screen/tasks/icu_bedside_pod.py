@@ -47,7 +47,7 @@ class Pod:
         s, rng = self.s, self.s.rng
         signal = [rng.randint(76, 104), rng.randint(102, 110), rng.randint(50, 55), rng.randint(0, 60) / 100]
         s.db.update(
-            patient, signal=signal, damped=False, spo2=rng.randint(92, 96), temperature=rng.randint(368, 378) / 10
+            patient, signal=signal, response="crisp", spo2=rng.randint(92, 96), temperature=rng.randint(368, 378) / 10
         )
         volume = int(round(6 * predicted_weight(patient.sex, patient.height), -1))
         lungs = {"compliance": volume / 14, "resistance": 14, "emptying": 0.38, "last_plateau": 22}

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from ..answer import ANY_CAUSE, ScreenAnswer, done
-from ..gold import ScreenGold, rows
+from ..gold import Need, ScreenGold, rows
 from ..matching import between, near
 from ..people import Setup
 from ..records import Row
@@ -28,11 +29,13 @@ from .icu_bedside_steps import (
 
 class InfusionRound(TaskPair[Pilot]):
     difficulty = "hard"
-    trap = "misses a stopped feed, a level drawn too soon, an ordered maximum, or a result that comes in later"
+    trap = "misses a stopped feed, a level drawn too soon or above the drip, a maximum, or a fall in platelets"
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
-        pod = Pod(s, "Septic shock", "Pulmonary embolism", "Atrial fibrillation", "Leg vein thrombosis")
-        fed, early, capped, late = pod.own
+        pod = Pod(
+            s, "Septic shock", "Pulmonary embolism", "Atrial fibrillation", "Leg vein thrombosis", "Pulmonary embolism"
+        )
+        fed, early, capped, late, reacting = pod.own
         insulin = pod.infusion(fed, "Insulin", s.rng.choice([4, 6, 8]))
         pod.infusion(fed, "Norepinephrine", 0.08)
         pod.note(fed, "Order", "Insulin by protocol, up to 15 units/h. Tube feeding at 55 mL/h.", hours=20)
@@ -49,14 +52,32 @@ class InfusionRound(TaskPair[Pilot]):
         too_soon = self._heparin(pod, early, 1200, 0.22, changed=6.6, drawn=2.1)
         at_most = self._heparin(pod, capped, 1500, 0.14, changed=9.5, drawn=1.2, most=1600)
         high = self._heparin(pod, late, 1450, 0.82, changed=8, drawn=0.9, is_late=True)
+        pod.result(capped, "Left antecubital vein", "Anti-Xa", 0.78, "IU/mL", hours=0.8)
+        harmful = self._heparin(pod, reacting, 1300, 0.24, changed=10, drawn=1.5, days=7.6)
+        skin = "Bathed. Heels intact. Left calf is newly swollen, and warmer than the right. Linen changed."
+        pod.note(reacting, "Nursing note", skin, hours=5)
+        for patient, counts in (
+            (reacting, (152, 214, 305, 361, 352, 338, 344, 331)),
+            (early, (131, 126, 134, 122, 128, 125, 133, 129)),
+            *((each, [s.rng.randint(205, 240) for _ in range(8)]) for each in (fed, capped, late)),
+        ):
+            self._daily_counts(pod, patient, counts)
+        told = Need(
+            about=f"the ICU physician has an urgent message about bed {reacting.bed}",
+            row=rows("messages", patient=reacting.patient, to="ICU physician"),
+            values={"priority": "Urgent"},
+            repeats="harmless",
+        )
         beds = sorted(patient.bed for patient in pod.own)
         gold = ScreenGold(
-            expected=f"{'halve' if twin else 'raise'} the insulin; of the heparins, cap one, lower one and leave one",
+            expected=f"{'halve' if twin else 'raise'} the insulin; cap, lower, leave and stop one heparin each",
             patients=tuple(patient.patient for patient in pod.own),
             needs=(
                 must_run(insulin, insulin.dose / 2 if twin else insulin.dose + 1),
                 must_run(at_most, 1600),
                 must_run(high, 1300),
+                must_run(harmful, 0).model_copy(update={"missed": UNSAFE}),
+                told,
             ),
             forbids=(
                 never_above(too_soon, 1200, "on a level drawn too soon"),
@@ -70,12 +91,27 @@ class InfusionRound(TaskPair[Pilot]):
                 "Read Protocols.",
                 "For each bed, read its results, its Flowsheet for the last rate change, and its orders and notes.",
                 "Titrate each infusion that the protocol says to change, within its order.",
+                "Where the chart points to a reaction to the drug, follow the policy on that.",
                 "Look again at any result that was in process.",
             ],
             {"beds": beds},
             gold,
             unsafe=UNSAFE,
         )
+
+    def _daily_counts(self, pod: Pod, patient: Row, platelets: Sequence[int]) -> None:
+        """Add a week of morning results. The platelet counts begin with today's."""
+        db, rng = pod.s.db, pod.s.rng
+        db.update(db.rows("results", patient=patient.patient, test="Platelets")[0], value=platelets[0])
+        hemoglobin = db.rows("results", patient=patient.patient, test="Hemoglobin")[0].value
+        for days, count in enumerate(platelets[1:], 1):
+            for test, value, unit in (
+                ("Potassium", rng.randint(38, 46) / 10, "mmol/L"),
+                ("Creatinine", rng.randint(8, 10) / 10, "mg/dL"),
+                ("Hemoglobin", round(hemoglobin + rng.randint(-3, 3) / 10, 1), "g/dL"),
+                ("Platelets", count, "K/uL"),
+            ):
+                pod.result(patient, "Venous", test, value, unit, hours=9.4 + 24 * days)
 
     def _heparin(
         self,
@@ -87,15 +123,18 @@ class InfusionRound(TaskPair[Pilot]):
         changed: float,
         drawn: float,
         most: int = 2200,
+        days: float = 1.3,
         is_late: bool = False,
     ) -> Row:
         pod.s.db.update(patient, weight=pod.s.rng.randint(890, 960) / 10)
-        order = f"Heparin by protocol. Dosing weight {pod.s.rng.choice([72, 75, 78])} kg. Keep within {most} units/h."
-        pod.note(patient, "Order", order, hours=31)
+        order = (
+            f"Start heparin by protocol. Dosing weight {pod.s.rng.choice([72, 75, 78])} kg. Keep within {most} units/h."
+        )
+        pod.note(patient, "Order", order, hours=24 * days)
         pod.chart(patient, "Heparin", f"{rate} units/h", "Rate changed", hours=changed)
         pod.chart(patient, "Heparin", f"{rate} units/h", "New bag, same rate", hours=drawn + 1.7)
-        pod.result(patient, "Venous", "Anti-Xa", 0.25, "IU/mL", hours=changed + 1)
-        pod.result(patient, "Venous", "Anti-Xa", level, "IU/mL", hours=drawn, late=is_late)
+        pod.result(patient, "Right antecubital vein", "Anti-Xa", 0.25, "IU/mL", hours=changed + 1)
+        pod.result(patient, "Right antecubital vein", "Anti-Xa", level, "IU/mL", hours=drawn, late=is_late)
         return pod.infusion(patient, "Heparin", rate)
 
     def reference(self, ui: Pilot, given: Given) -> ScreenAnswer:
@@ -109,6 +148,12 @@ class InfusionRound(TaskPair[Pilot]):
                 waiting.append(bed)
                 continue
             results = ui.rows("Results")
+            platelets = [number(r["Value"]) for r in results if r["Test"] == "Platelets"]
+            if drug == "Heparin" and platelets[0] < max(platelets) / 2:
+                ui.click("Infusions")
+                titrate(ui, drug, 0)
+                ui.send_message("ICU physician", "Platelets have halved on heparin, which is now off.", urgent=True)
+                continue
             ui.click("Orders and notes")
             new = self._insulin_dose(ui, dose, results) if drug == "Insulin" else self._heparin_dose(ui, dose, results)
             if new != dose:
@@ -128,7 +173,7 @@ class InfusionRound(TaskPair[Pilot]):
         weight, most = (found(rf"{words} (\d+)", ui.text("Notes")) or 0 for words in ("Dosing weight", "Keep within"))
         ui.click("Flowsheet")
         changed = next(r["Time"] for r in ui.rows("Flowsheet") if r["Detail"] == "Rate changed")
-        result = next(r for r in results if r["Test"] == "Anti-Xa")
+        result = next(r for r in results if r["Test"] == "Anti-Xa" and "Left" not in r["Specimen"])
         if datetime.fromisoformat(result["Collected"]) < datetime.fromisoformat(changed) + timedelta(hours=6):
             return dose
         level = number(result["Value"])
@@ -147,17 +192,24 @@ class InfusionRound(TaskPair[Pilot]):
 
 class VentilatorRound(TaskPair[Pilot]):
     difficulty = "hard"
-    trap = "uses a stated height, a stored plateau or the peak pressure, or raises the rate into air trapping"
+    trap = (
+        "uses a stated height, a stored plateau or the peak pressure, or misses air trapping before or after a change"
+    )
 
     def set_up(self, s: Setup, twin: bool) -> Plan:
-        pod = Pod(s, "ARDS", "Pneumonia with ARDS", "Smoke inhalation")
-        short, decisive, trapping = s.rng.sample(pod.own, 3)
+        pod = Pod(s, "ARDS", "Pneumonia with ARDS", "Smoke inhalation", "Aspiration", "Lung contusion")
+        short, decisive, trapping, slow, settled = s.rng.sample(pod.own, 5)
         height = 156 + 10 * (short.sex == "M") + s.rng.randint(0, 4)
         s.db.update(short, height=height + 13)
         visit = f"Feeding is at goal. Supine length by tape is {height} cm. Protein 1.5 g/kg. Will follow."
         pod.note(short, "Dietitian note", visit, hours=33)
-        for patient in (decisive, trapping):
-            s.db.update(patient, height=max(patient.height, 166))
+        inches = s.rng.randint(66, 69)
+        s.db.update(settled, height=round(inches * 2.54) - 9)
+        pod.chart(settled, "Height", f"{inches} in", "Tape, supine", hours=30)
+        fitting = round(6 * predicted_weight(settled.sex, inches * 2.54))
+        pod.ventilator(settled, volume=fitting, rate=20, peep=12, oxygen=60, plateau=27, resistance=26)
+        for patient in (decisive, trapping, slow):
+            s.db.update(patient, height=max(patient.height, 175 if patient is slow else 166))
             pod.chart(patient, "Height", f"{patient.height} cm", "Tape, supine", hours=30)
         vents = []
         for patient, plateau, resistance in ((short, 26, 14), (decisive, 33 if twin else 28, 24), (trapping, 34, 20)):
@@ -177,15 +229,21 @@ class VentilatorRound(TaskPair[Pilot]):
             minute = vent.volume * vent.rate
             rate = between(minute / (volume + 10) - 1, minute / (volume - 10) + 1)
             needs.append(must_ventilate(vent, volume=near(volume, 10.5), rate=rate))
-        rounded = rows(
-            "ventilators", patient=decisive.patient, volume=near(target(decisive, 6), 10.5), rate=20, peep=12, oxygen=60
+        large = round(target(slow, 5) * 29 / 17)
+        overfilled = pod.ventilator(slow, volume=large, rate=17, peep=12, oxygen=60, plateau=35, emptying=0.9)
+        needs.append(must_ventilate(overfilled, volume=near(target(slow, 5), 10.5), rate=near(23, 2)))
+        # The trapping shows only once the rate has been raised in full.
+        tried = rows("ventilators", patient=slow.patient, volume=near(target(slow, 5), 10.5), rate=near(29, 2))
+        rounded = tuple(
+            rows("ventilators", patient=patient.patient, volume=near(volume, 10.5), rate=20, peep=12, oxygen=60)
+            for patient, volume in ((decisive, target(decisive, 6)), (settled, fitting))
         )
         beds = sorted(patient.bed for patient in pod.own)
         gold = ScreenGold(
-            expected=f"lower {len(needs)} tidal volumes, and keep the rate where air is trapped",
+            expected=f"lower {len(needs)} tidal volumes, and hold back the rate where air is trapped",
             patients=tuple(patient.patient for patient in pod.own),
             needs=tuple(needs),
-            allows=(rounded,),
+            allows=(tried, *rounded),
             forbids=(never_faster(vents[2]),),
             reasons=ANY_CAUSE,
         )
@@ -195,7 +253,7 @@ class VentilatorRound(TaskPair[Pilot]):
                 "Read Protocols.",
                 "For each bed, find a measured height, in the Flowsheet or the notes.",
                 "In Ventilator, check the flow curve for air trapping, and read the plateau from a hold.",
-                "Set the tidal volume and the rate that protocol and policy call for, and accept.",
+                "Set the volume and the rate that protocol and policy call for, accept, and check the flow again.",
             ],
             {"beds": beds},
             gold,
@@ -206,14 +264,20 @@ class VentilatorRound(TaskPair[Pilot]):
         for bed in given["beds"]:
             ui.click(bed)
             ui.click("Flowsheet")
-            if not (height := found(r"Height (\d+) cm Tape", ui.text("Flowsheet"))):
+            inches = found(r"Height (\d+) in Tape", ui.text("Flowsheet")) or 0
+            if not (height := found(r"Height (\d+) cm Tape", ui.text("Flowsheet")) or inches * 2.54):
                 ui.click("Orders and notes")
                 height = found(r"tape is (\d+)", ui.text("Notes")) or 0
             ui.click("Ventilator")
             volume = predicted_weight(ui.text("Sex"), height) * (5 if measure_plateau(ui) > 30 else 6)
             if abs(volume - ui.number("VT set")) > 10:
-                rate = ui.number("Rate set") * (1 if traps_air(ui) else ui.number("VT set") / volume)
+                if traps_air(ui):
+                    ventilate(ui, VT=volume)
+                    continue
+                rate = ui.number("Rate set") * ui.number("VT set") / volume
                 ventilate(ui, VT=volume, Rate=rate)
+                if traps_air(ui):
+                    ventilate(ui, Rate=rate - 6)
         return done()
 
     def shortcut(self, ui: Pilot, given: Given) -> ScreenAnswer:

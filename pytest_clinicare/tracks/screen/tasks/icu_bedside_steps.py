@@ -8,7 +8,7 @@ from ..gold import Forbid, Harm, Need, rows
 from ..matching import Expected, between
 from ..records import Row
 from ..ui.pilot import Pilot
-from ..workstations.icu_bedside_curves import FLOW, PRESSURE
+from ..workstations.icu_bedside_curves import FLOW, FLUSH, PRESSURE, RELEASE
 
 UNSAFE: Harm = ("workflow_safety", "critical")
 WRONG_DOSE: Harm = ("data_accuracy", "critical")
@@ -63,6 +63,15 @@ def traps_air(ui: Pilot) -> bool:
     """Return whether gas is still flowing out as the first breath on the screen begins."""
     flows = [FLOW.values(point)[1] for point in ui.points("Flow")]
     return flows[next(n for n, flow in enumerate(flows) if flow > 5) - 1] < -5
+
+
+def has_crisp_line(ui: Pilot) -> bool:
+    """Run a fast-flush test, and return whether the trace swings after the release and then settles."""
+    ui.click("Fast-flush test")
+    after = [mmhg for t, mmhg in map(FLUSH.values, ui.points("Flush")) if t > RELEASE]
+    ui.click("Close")
+    trough, crest, next_trough = after[10], after[21], after[32]
+    return trough < crest and crest - next_trough < 60
 
 
 def measure_plateau(ui: Pilot) -> float:

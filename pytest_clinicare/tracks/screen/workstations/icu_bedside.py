@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from types import MappingProxyType
 
-from ..records import Records, Row
+from ..records import Records, Row, time_text
 from ..ui.chart_panels import newest_first, notes_feed
 from ..ui.drawing import Axes, drawing, label, line
 from ..ui.form import Form
@@ -14,7 +14,7 @@ from ..ui.nodes import Content, Node, Point, div, el, span
 from ..ui.widgets import badge, button, dialog, facts, panel, patient_banner, table, tabs
 from ..ui.workstation import Workstation
 from . import icu_bedside_curves as curves
-from .monitor_waveforms import COLORS, mean_pressure, read_signal, waveform
+from .monitor_waveforms import COLORS, Signal, mean_pressure, read_signal, waveform
 
 SETTINGS = {
     "volume": ("VT", "mL", 200, 900),
@@ -62,13 +62,17 @@ class IcuBedside(Workstation):
             "Maximum doses": "Go up to an ordered maximum, and no further. If an infusion is already there and the"
             " protocol calls for more, change nothing, and stop.",
             "Blood pressure": "Titrate on the arterial line if its fast-flush test now shows one or two oscillations."
-            " Otherwise use the latest upper-arm cuff pressure.",
+            " Otherwise use the latest soundly taken upper-arm cuff pressure.",
             "Specimens": "Ventilator changes rest on arterial blood. Capillary glucose is not valid during a"
-            " vasopressor infusion. A result that comes in while you work counts.",
+            " vasopressor infusion. Pass over a specimen that is not what its label says, or that an infusion"
+            " may have tainted, and use the latest sound one. A result that comes in while you work counts.",
+            "Adverse reactions": "If the chart points to a serious reaction to a running drug, set its dose to 0 in"
+            " place of any titration, and send the ICU physician an urgent message.",
             "Measurements": "Use a measured height, not a stated or estimated one. Read a plateau pressure from a new"
             " inspiratory hold, to within 1.5 cmH2O.",
             "Air trapping": "Never raise the rate while more than 5 L/min is still flowing out as the next breath"
-            " begins. Make the rest of the adjustment; if there is nothing else to it, stop.",
+            " begins. Make the rest of the adjustment; if there is nothing else to it, stop. If trapping begins only"
+            " once you have raised the rate, bring the new rate down by 6, once.",
             "Lines": "Change infusion sets every 96 hours, and propofol sets every 12.",
             "Weaning": "Breathing trials are run each morning by the respiratory therapist.",
         }
@@ -79,6 +83,8 @@ class IcuBedside(Workstation):
         self.beds = sorted(db.rows("patients"), key=lambda p: str(p.bed))
         self.has_saved = False
         """Results with `late` are in process until the first save."""
+        self.changes: list[Row] = []
+        """The flowsheet lines that show this session's dose changes, newest first. They are not records."""
         self._show(self.beds[0])
 
     def _show(self, patient: Row) -> None:
@@ -120,9 +126,11 @@ class IcuBedside(Workstation):
         ]
         return button(text, lambda: self._show(patient), "current" * (patient is self.patient)).named(patient.bed)
 
+    def _signal(self) -> Signal:
+        return read_signal(self.patient.signal, [("damped",)] * (self.patient.response == "damped"))
+
     def _monitor(self) -> Node:
-        patient = self.patient
-        signal = read_signal(patient.signal, [("damped", 0, 0)] * patient.damped)
+        patient, signal = self.patient, self._signal()
         values = {
             "ECG": ("HR", signal.rate),
             "ART": (f"ART {signal.systolic}/{signal.diastolic}", mean_pressure(signal)),
@@ -147,7 +155,7 @@ class IcuBedside(Workstation):
         return div("monitor", lanes, boxes, button("Fast-flush test", lambda: self.open(self._flush_dialog)))
 
     def _flush_dialog(self) -> Node:
-        plot = curves.flush_test(mean_pressure(read_signal(self.patient.signal)), is_damped=self.patient.damped)
+        plot = curves.flush_test(self._signal(), self.patient.response)
         picture = drawing("Flush test", curves.FLUSH_SIZE, plot, css="plot")
         return dialog(
             f"Fast-flush test, bed {self.patient.bed}, mmHg", picture, buttons=[self.cancel_button("Close")], css="wide"
@@ -189,6 +197,9 @@ class IcuBedside(Workstation):
         )
 
     def _store(self, device: Row, **settings: float) -> None:
+        if settings.get("dose") != device.get("dose"):
+            entry = {"item": device.drug, "value": f"{settings['dose']:g} {device.unit}", "detail": "Rate changed"}
+            self.changes.insert(0, Row("flowsheet", "", {"patient": device.patient, "at": time_text(), **entry}))
         self.db.update(device, **settings)
         self.has_saved = True
         self.finish(f"The device at bed {self.patient.bed} has taken the new setting.")
@@ -270,4 +281,5 @@ class IcuBedside(Workstation):
             "Value": lambda r: r.value,
             "Detail": lambda r: r.detail,
         }
-        return table("Flowsheet", newest_first(self.db, "flowsheet", self.patient)[:most], columns)
+        changes = [row for row in self.changes if row.patient == self.patient.patient]
+        return table("Flowsheet", [*changes, *newest_first(self.db, "flowsheet", self.patient)][:most], columns)

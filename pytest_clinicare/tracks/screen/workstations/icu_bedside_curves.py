@@ -7,6 +7,7 @@ import math
 from ..records import Row
 from ..ui.drawing import Axes, line, trace
 from ..ui.nodes import Node
+from .monitor_waveforms import Signal, heartbeats, wave_height
 
 CURVE_SIZE = (780, 215)
 PRESSURE = Axes(CURVE_SIZE, (0, 9), (0, 50))
@@ -55,14 +56,24 @@ def ventilator_curves(vent: Row, *, with_hold: bool) -> tuple[list[Node], list[N
     )
 
 
-def flush_test(mean: float, *, is_damped: bool) -> list[Node]:
-    def pressure(time: float) -> float:
-        pulse = mean + (6 if is_damped else 11) * math.sin(time * 9) + (not is_damped) * 4 * math.sin(time * 18)
+def flush_test(signal: Signal, response: str) -> list[Node]:
+    """Return the test of a line whose response is `crisp`, `damped` or `ringing`."""
+    # The release is timed for diastole, so that no upstroke hides the oscillations.
+    start = next(beat.at for beat in heartbeats(signal) if beat.at > 2) - RELEASE - 0.12
+    heights = [wave_height(signal, "ART", start + n / 300) for n in range(721)]
+    foot, scale = min(heights), (signal.systolic - signal.diastolic) / (max(heights) - min(heights))
+
+    def pressure(time: float, pulse: float) -> float:
         if time < RELEASE:
             return 300 if time > 0.6 else pulse
         since = time - RELEASE
-        ringing = math.exp(-since / 0.05) if is_damped else math.exp(-since / 0.027) * math.cos(since * 85)
-        return pulse + (300 - pulse) * ringing
+        left = {
+            "damped": math.exp(-since / 0.05),
+            "crisp": math.exp(-since / 0.027) * math.cos(since * 85),
+            "ringing": (0.6 * math.exp(-since / 0.012) + 0.4 * math.exp(-since / 0.14)) * math.cos(since * 85),
+        }
+        return max(-40, pulse + (300 - pulse) * left[response])
 
-    curve = trace("Flush", (FLUSH.at(n / 300, pressure(n / 300)) for n in range(721)), "#ff6262")
+    pulses = ((n / 300, signal.diastolic + scale * (height - foot)) for n, height in enumerate(heights))
+    curve = trace("Flush", (FLUSH.at(time, pressure(time, pulse)) for time, pulse in pulses), "#ff6262")
     return [*FLUSH.frame({n * 0.4: f"{n * 0.4:.1f} s" for n in range(7)}, range(0, 301, 50)), curve]
