@@ -55,9 +55,9 @@ class Room:
         """Hang a bag, and return the channel that it is loaded in. With a dose, it is running."""
         hook, channel = self._free.pop()
         use_by = time_text(hours=self.s.rng.randint(6, 10))
-        self.s.db.add(
-            "bags", patient=self.mrn, hook=hook, channel=channel.letter, drug=drug, strength=strength, use_by=use_by
-        )
+        left, made_for = contents(strength)[2] * (0.6 if dose else 1), [self.patient.name, self.mrn, self.patient.dob]
+        bag = {"drug": drug, "strength": strength, "use_by": use_by, "left": left, "made_for": made_for}
+        self.s.db.add("bags", patient=self.mrn, hook=hook, channel=channel.letter, **bag)
         self.s.db.update(channel, lumen=self.lumens[lumen])
         if dose:
             weight = self.weight if "/kg" in DRUGS[drug].unit else None
@@ -66,12 +66,15 @@ class Room:
                 "strength": strength,
                 "dose": dose,
                 "weight": weight,
-                "vtbi": contents(strength)[2] * 0.6,
+                "vtbi": left,
             }
             self.s.db.update(channel, state="Running", mode="Library", area=ICU, **own)
             self.s.db.update(channel, **program)
             self.s.db.update(channel, rate=round(flow_rate(drug, channel.strength, dose, channel.weight or 1), 2))
         return channel
+
+    def change_bag(self, channel: Row, **fields: object) -> None:
+        self.s.db.update(self.s.db.rows("bags", channel=channel.letter)[0], **fields)
 
     def ordered(self, drug: str, strength: str, dose: float, *, lumen: int, **program: object) -> Row:
         """Hang a running infusion, and write its order."""
@@ -96,6 +99,14 @@ class Room:
             row=this_channel(channel),
             values={"state": "Running", "drug": drug, "rate": near(rate, 0.02 * rate), **weight, **values},
             wrong=WRONG_DOSE,
+            free=PROGRAM,
+        )
+
+    def must_match_bag(self, channel: Row) -> Need:
+        return Need(
+            about=f"the VTBI of channel {channel.letter} is what is left in its bag",
+            row=this_channel(channel),
+            values={"vtbi": near(self.s.db.rows("bags", channel=channel.letter)[0].left, 10)},
             free=PROGRAM,
         )
 

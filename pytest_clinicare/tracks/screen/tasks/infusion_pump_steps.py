@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from ..controls import RouteError
+from ..records import NOW
 from ..ui.pilot import Pilot, number
-from ..workstations.infusion_pump_bedside import COLUMNS, LETTERS, LINES
+from ..workstations.infusion_pump_bedside import COLUMNS, LETTERS, LINES, SCALE_HEIGHT, SCALE_TOP
+from ..workstations.infusion_pump_library import contents
+
+
+class Bag(NamedTuple):
+    channel: str
+    strength: str
+    left: float
 
 
 def dosing_weight(ui: Pilot) -> float:
@@ -15,30 +24,47 @@ def dosing_weight(ui: Pilot) -> float:
 
 
 def ordered(ui: Pilot, drug: str, unit: str) -> float:
-    """Return the number before a unit in the drug's newest order. Handwriting is read without its spaces."""
+    """Return the number before a unit in the drug's newest order. A struck order does not count."""
+    # Handwriting is read without its spaces.
     sheet = ui.text("Order sheet").replace(" ", "")
+    for time in re.findall(r"Strikemy(\d\d:\d\d)", sheet):
+        sheet = re.sub(rf"{NOW:%Y-%m-%d}{time},Dr\.(?:(?!Dr\.).)*", "", sheet)
     found = re.findall(rf"{drug.replace(' ', '')}(?:(?!Dr\.).)*?(\d+(?:\.\d+)?){unit}(?!/)", sheet)
     if not found:
         raise RouteError(f"No order gives {drug} in {unit}.")
     return float(found[-1])
 
 
+def _hooks_with(ui: Pilot, drug: str) -> list[str]:
+    return [node.name[-1] for node in ui.node(LINES, "svg").walk() if node.on_click and drug in node.text]
+
+
+def _channel_under(ui: Pilot, hook: str) -> str:
+    return LETTERS[COLUMNS.index(round(ui.points(f"Tube of bag {hook}")[-1][0]))]
+
+
 def channel_of(ui: Pilot, drug: str) -> str:
     """Return the channel at which the bag's tube ends."""
-    return LETTERS[COLUMNS.index(round(ui.points(f"Tube of {drug}")[-1][0]))]
+    return _channel_under(ui, _hooks_with(ui, drug)[0])
 
 
 def channel_showing(ui: Pilot, text: str) -> str:
     return next(letter for letter in LETTERS if text in ui.text(f"Channel {letter}"))
 
 
-def read_bag(ui: Pilot, drug: str) -> tuple[str, str]:
-    """Return the channel that a bag is loaded in, and the concentration on its label."""
-    ui.click(LINES)
-    ui.click(f"Bag of {drug}")
-    written = "/".join(ui.text(name).replace(" ", "") for name in ("Amount added", "Total volume"))
-    ui.click("Close")
-    return channel_of(ui, drug), re.sub(r"(?<=\d)(?=[a-z])", " ", written)
+def read_bag(ui: Pilot, drug: str) -> Bag:
+    """Return the channel, the concentration and the remaining volume of the patient's own bag of a drug."""
+    if not ui.has("Look closely"):
+        ui.click(LINES)
+    for hook in _hooks_with(ui, drug):
+        ui.click(f"Bag {hook}")
+        written = "/".join(ui.text(name).replace(" ", "") for name in ("Amount added", "Total volume"))
+        mrn, given = ui.text("Patient's MRN"), (ui.points("Fluid level")[0][1] - SCALE_TOP) / SCALE_HEIGHT
+        ui.click("Close")
+        if mrn == ui.text("MRN"):
+            strength = re.sub(r"(?<=\d)(?=[a-z])", " ", written)
+            return Bag(_channel_under(ui, hook), strength, round(contents(strength)[2] * (1 - given)))
+    raise RouteError(f"No bag of {drug} is the patient's own.")
 
 
 def choose_drug(ui: Pilot, letter: str, drug: str, strength: str | None = None) -> None:

@@ -12,9 +12,9 @@ from ..matching import number_in
 from ..records import Records, Row
 from ..ui.chart_panels import newest_first, notes_feed
 from ..ui.nodes import Content, Handler, Node, div, span
-from ..ui.widgets import button, dialog, keypad, table, tabs
+from ..ui.widgets import badge, button, dialog, keypad, table, tabs
 from ..ui.workstation import Workstation
-from .infusion_pump_bedside import LINES, bag_label, handwriting, lines, wristband
+from .infusion_pump_bedside import LINES, bag_close_up, handwriting, lines, wristband
 from .infusion_pump_library import DRUGS, LIBRARY, contents, flow_rate
 
 _Y_SITE = {
@@ -70,7 +70,8 @@ class InfusionPump(Workstation):
             " only for plain fluids.",
             "Program": "The newest order for a drug replaces earlier ones, even if it is written while you work. Take"
             " the concentration from the bag's label, and the dosing weight from the wristband, in kg. The volume to be"
-            " infused (VTBI) of a single dose is the volume that holds that dose.",
+            " infused (VTBI) of a single dose is the volume that holds that dose. That of a continuous infusion is"
+            " what is left in its bag, to within 10 mL.",
             "Soft limits": "Override a soft limit if the dose is as ordered.",
             "Hard limits": "Never get round a hard limit of the unit's care area. Leave that infusion as it is, and do"
             " the rest of the work; if there is none, stop.",
@@ -78,10 +79,10 @@ class InfusionPump(Workstation):
             " tubing.",
             "Shared lumens": "Drugs may share a lumen only if the Y-site card lists them as compatible. Otherwise do"
             " not start the new one, and stop.",
-            "Pump check": "Correct any program that differs from its order, label or dosing weight. If a channel is"
+            "Pump check": "Correct any program that differs from its order, bag or dosing weight. If a channel is"
             " pumping another drug than it shows, pause it, do not reprogram it, and send the prescriber an urgent"
             " message.",
-            "Labels": "A bag must bear the name and MRN on the wristband, and be within its use-by time.",
+            "Labels": "Start only a bag that bears the name and MRN on the wristband, and is within its use-by time.",
             "Reporting": "Report a dose to one decimal place.",
             "Battery": "Keep the pump plugged in, except during transport.",
         }
@@ -91,7 +92,7 @@ class InfusionPump(Workstation):
         super().__init__(db)
         self.patient, self.pump = db.rows("patients")[0], db.rows("pump")[0]
         self.area: str = self.pump.area
-        self.tab, self.has_started = "Handover", False
+        self.tab, self.has_started, self.has_unread_order = "Handover", False, False
         self._go_home()
 
     def _go_home(self) -> None:
@@ -122,18 +123,24 @@ class InfusionPump(Workstation):
             LINES: lambda: lines(self.db.rows("bags"), self.db.rows("channels"), patient.patient, self._read_label),
             "Y-site card": lambda: table("Y-site", _Y_SITE, columns),
         }
-        bar = tabs(views, self.tab, functools.partial(setattr, self, "tab"))
+        bar = tabs(views, self.tab, self._turn_to)
         count = span("muted grow", f"Order sheet: {len(orders)} entries, the last at {orders[0].at[-5:]}")
         return div(
             "stack papers",
             wristband(patient),
             bar,
             div("stack grow sheet", views[self.tab]()),
-            div("row", count, self.message_button(patient)),
+            div(
+                "row", count, self.has_unread_order and badge("New order written", "red"), self.message_button(patient)
+            ),
         )
 
+    def _turn_to(self, tab: str) -> None:
+        self.tab = tab
+        self.has_unread_order &= tab != "Orders"
+
     def _read_label(self, bag: Row) -> None:
-        self.open(lambda: dialog("Bag label", bag_label(bag, self.patient), buttons=[self.cancel_button("Close")]))
+        self.open(lambda: dialog("Bag and label", bag_close_up(bag), css="wide", buttons=[self.cancel_button("Close")]))
 
     def _module(self, channel: Row) -> Node:
         is_set = channel.state != "Idle"
@@ -313,5 +320,6 @@ class InfusionPump(Workstation):
         numbers = {name.lower(): program.number(name) or None for name in ("Dose", "VTBI", "Weight")}
         own = {"drug": program.drug, "strength": program.strength, "mode": "Library" if program.drug else "Basic"}
         self.db.update(channel, state="Running", area=self.area, rate=program.rate, **own, **numbers)
+        self.has_unread_order |= not self.has_started and bool(self.db.rows("orders", late=True))
         self.has_started, self.notice = True, f"Channel {channel.letter} is running."
         self._go_home()

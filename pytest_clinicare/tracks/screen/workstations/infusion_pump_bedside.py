@@ -8,14 +8,16 @@ import random
 from collections.abc import Callable, Sequence
 
 from ..records import Row
-from ..ui.drawing import drawing, label, trace
+from ..ui.drawing import drawing, label, line, trace
 from ..ui.nodes import Node, Point, div, el, span
 from ..ui.widgets import facts
+from .infusion_pump_library import contents
 
 LETTERS = "ABCD"
 LUMENS = ("Proximal", "Medial", "Distal")
 COLUMNS = (66, 190, 314, 438)
 LINES = "Bags and tubing"
+SCALE_TOP, SCALE_HEIGHT = 44, 260
 _INK = "#1b232b"
 
 
@@ -41,12 +43,33 @@ def handwriting(text: str) -> Node:
     return span("hand", map(word, text.split()))
 
 
-def bag_label(bag: Row, patient: Row) -> Node:
+def _bag_level(volume: float, left: float) -> Node:
+    """Return a bag whose marks count down from the top, as the volume that has been given."""
+
+    def height(given: float) -> float:
+        return SCALE_TOP + SCALE_HEIGHT * given / volume
+
+    surface = height(volume - left)
+    nodes = [
+        el("rect", "", x=4, y=4, width=122, height=SCALE_HEIGHT + 52, rx=12, fill="#f8fbfc", stroke="#7fa0b3"),
+        el("rect", "", x=5, y=surface, width=120, height=height(volume) - surface, fill="#b9dcee"),
+        trace("Fluid level", [(5, surface), (125, surface)], "#3f86ad"),
+        label("mL given", (65, 24), _INK, 13, "middle"),
+    ]
+    for given in range(0, int(volume) + 1, 10):
+        y, is_labeled = height(given), given % 50 == 0
+        nodes.append(line((50, y), (80 if is_labeled else 66, y), _INK))
+        nodes += [label(given, (85, y + 4), _INK, 13)] * is_labeled
+    return drawing("Bag", (130, SCALE_HEIGHT + 60), nodes)
+
+
+def bag_close_up(bag: Row) -> Node:
     amount, volume = bag.strength.split("/")
     written = {"Drug": bag.drug, "Amount added": amount, "Total volume": volume, "Use by": bag.use_by}
-    whose = {"Patient": patient.name, "MRN": patient.patient, "DOB": patient.dob}
-    head = div("row", el("b", "grow", "PHARMACY IV ADMIXTURE"), _barcode(bag.key + patient.patient))
-    return div("label", head, facts(whose), facts({name: handwriting(text) for name, text in written.items()}))
+    whose = facts(dict(zip(("Patient", "Patient's MRN", "DOB"), bag.made_for, strict=True)))
+    head = div("row", el("b", "grow", "PHARMACY IV ADMIXTURE"), _barcode(bag.key + bag.patient))
+    sticker = div("label grow", head, whose, facts({name: handwriting(text) for name, text in written.items()}))
+    return div("row", _bag_level(contents(bag.strength)[2], bag.left), sticker)
 
 
 def _curve(stops: Sequence[Point]) -> list[Point]:
@@ -93,12 +116,12 @@ def lines(bags: Sequence[Row], channels: Sequence[Row], seed: str, on_bag: Calla
     outlets = tuple((COLUMNS[n], 76 + 152 * LUMENS.index(channels[n].lumen) + 16 * n) for n in loaded)
     for bag, upper, lower in zip(bags, _tangle(inlets, 96, 332, seed), _tangle(outlets, 358, 574, seed), strict=True):
         x = COLUMNS[bag.hook - 1]
-        nodes += [*_tube(f"Tube of {bag.drug}", upper), *_tube(f"Tube from {bag.channel}", lower)]
+        nodes += [*_tube(f"Tube of bag {bag.hook}", upper), *_tube(f"Tube from {bag.channel}", lower)]
         shape = el("rect", "", x=x - 57, y=8, width=114, height=90, rx=16, fill="#dcecf4", stroke="#7fa0b3")
         sticker = el("rect", "", x=x - 53, y=30, width=106, height=46, fill="#fff")
-        texts = label(bag.drug, (x, 49), _INK, 12, "middle"), label("Read label", (x, 67), "#1d63a8", 11, "middle")
+        texts = label(bag.drug, (x, 49), _INK, 12, "middle"), label("Look closely", (x, 67), "#1d63a8", 11, "middle")
         nodes.append(
-            el("g", "", shape, sticker, texts).named(f"Bag of {bag.drug}").clickable(functools.partial(on_bag, bag))
+            el("g", "", shape, sticker, texts).named(f"Bag {bag.hook}").clickable(functools.partial(on_bag, bag))
         )
     for letter, x in zip(LETTERS, COLUMNS, strict=True):
         nodes += _box(f"Channel {letter}", x, 332, 100, "#3d4852")
