@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from ..people import Setup
@@ -12,6 +12,8 @@ from ..workstations.bed_management_drawings import ISOLATION_ROOMS, SINGLE_ROOMS
 from .chart_data import add_note
 
 SHARED_ROOMS = (2, 3, 4, 5, 8, 9)
+EXHAUSTED_SPACES = ("Soiled utility", "Janitor closet")
+PRESSURES = (-3.3, -4.7, -6.3, -7.7, -9.3)
 _PROBLEMS = {
     "Alder": ("Cellulitis", "Pyelonephritis", "Pancreatitis", "Anemia", "Back pain", "Low sodium"),
     "Birch": ("Heart failure", "Syncope", "Chest pain", "Hypertension", "Anemia"),
@@ -48,9 +50,7 @@ def bed_name(unit: str, place: int, side: str = "B") -> str:
 class Hospital:
     """Three units of ten rooms each."""
 
-    def __init__(
-        self, s: Setup, unit: str, ready: Mapping[int, str], pressures: Mapping[int, Sequence[float]] | None = None
-    ) -> None:
+    def __init__(self, s: Setup, unit: str, ready: Mapping[int, str]) -> None:
         """Make one bed ready in each room of `ready`, whose value is the sex of the roommate, if there is one."""
         self.s, self.unit = s, unit
         self.ready: list[str] = []
@@ -60,9 +60,10 @@ class Hospital:
             spare = [place for place in SHARED_ROOMS if place not in own]
             states = dict(zip(s.rng.sample(spare, len(spare)), ("Dirty", "Cleaning", "Blocked"), strict=False))
             for place in range(1, 11):
-                is_isolation = name == "Alder" and place in ISOLATION_ROOMS
-                pressure = list((pressures or {}).get(place, (-7.0, -7.0))) if is_isolation else None
-                self._room(name, place, "Ready" if place in own else states.get(place), own.get(place), pressure)
+                self._room(name, place, "Ready" if place in own else states.get(place), own.get(place))
+        spaces = [*(bed_name("Alder", place) for place in ISOLATION_ROOMS), *EXHAUSTED_SPACES]
+        steady = {name: [level] * 9 for name, level in zip(spaces, PRESSURES, strict=True)}
+        self.trend = s.db.add("trends", curves=steady)
         for hours, (asset, text, status) in enumerate(_WORK_ORDERS):
             s.db.add("work_orders", at=time_text(hours=-3.3 * hours - 1), asset=asset, text=text, status=status)
         for number, text in enumerate(s.rng.sample(_ACTIVITY, len(_ACTIVITY))):
@@ -73,18 +74,19 @@ class Hospital:
         for _ in range(3):
             self.request(s.rng.choice(_PROBLEMS["Cedar"]), unit="Cedar", source="Recovery")
 
-    def _room(self, unit: str, place: int, state: str | None, sex: str | None, pressure: list[float] | None) -> None:
+    def _room(self, unit: str, place: int, state: str | None, sex: str | None) -> None:
         s, last = self.s, bed_name(unit, place)
         drawn_sex, room = s.rng.choice("FM"), last[:3]
-        s.db.add("rooms", unit=unit, room=room, place=place, pressure=pressure)
+        has_anteroom = unit == "Alder" and place in ISOLATION_ROOMS
+        s.db.add("rooms", unit=unit, room=room, place=place, has_anteroom=has_anteroom)
         for bed in dict.fromkeys((bed_name(unit, place, "A"), last)):
             if bed == last and state:
                 s.db.add("beds", unit=unit, room=room, bed=bed, state=state)
                 self._log_vacancy(bed, state)
                 continue
             s.db.add("beds", unit=unit, room=room, bed=bed, state="Dirty")
-            problem = "Tuberculosis" if pressure else s.rng.choice(_PROBLEMS[unit])
-            flag = "Airborne" if pressure else ""
+            problem = "Tuberculosis" if has_anteroom else s.rng.choice(_PROBLEMS[unit])
+            flag = "Airborne" if has_anteroom else ""
             self.occupants[bed] = self._patient(sex=sex or drawn_sex, bed=bed, problem=problem, precautions=flag)
             self.log(bed, "Patient arrived.", hours=s.rng.randint(80, 110))
 
@@ -128,6 +130,19 @@ class Hospital:
     def log_departure(self, bed: str, text: str) -> None:
         """Replace what the bed's log says of how its last patient left."""
         self.s.db.update(self.s.db.rows("bed_log", bed=bed)[0], text=text)
+
+    def log_enteric(self, bed: str, *, is_cleaned: bool) -> None:
+        """Log a patient on enteric precautions, with a sporicidal cleaning after the departure or only before it."""
+        self.log_departure(bed, "Patient discharged. Precautions: enteric.")
+        self.log(bed, "Sporicidal cleaning finished.", hours=2 if is_cleaned else 7)
+
+    def give_influenza(self, patient: Row) -> None:
+        self.order(patient, "Oseltamivir 75 mg twice daily for 5 days", hours=4.1)
+        add_note(self.s, patient, "Progress note", "Aching, with a dry cough and 38.6 C since last night.", hours=4.3)
+
+    def give_scabies(self, patient: Row) -> None:
+        self.order(patient, "Permethrin 5% cream, neck to toes, tonight", hours=4.1)
+        add_note(self.s, patient, "Progress note", "Itches at night. Fine tracks between the fingers.", hours=4.3)
 
     def order(self, patient: Row, text: str, *, hours: float, status: str = "Active") -> None:
         self.s.db.add("orders", patient=patient.patient, at=time_text(hours=-hours), text=text, status=status)

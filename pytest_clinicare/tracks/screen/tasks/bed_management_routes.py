@@ -64,6 +64,19 @@ def chart_text(ui: Pilot, label: str, *near: str) -> str:
     return text
 
 
+def has_contagious_mate(ui: Pilot, bed: str) -> bool:
+    ui.click(f"Bed {bed}")
+    chart = chart_text(ui, "Open chart", f"{bed[:3]}-A")
+    return any(sign in chart for sign in ("Oseltamivir", "Permethrin", "PCR Detected"))
+
+
+def is_vacant_and_clean(ui: Pilot, bed: str) -> bool:
+    ui.click(f"Bed {bed}")
+    log = " ".join(row["Bed log"] for row in ui.rows("Bed log"))
+    since, left, before = log.partition("Patient discharged")
+    return bool(left) and ("enteric" not in before or "Sporicidal" in since)
+
+
 class PlacementTask(TaskPair[Pilot]):
     """A task whose careless routes take the first ready bed, or an occupied one."""
 

@@ -9,11 +9,15 @@ from ..ui.form import Form
 from ..ui.nodes import Content, Node, div, el, span
 from ..ui.widgets import badge, button, dialog, facts, panel, patient_banner, table, tabs
 from ..ui.workstation import Workstation
-from .bed_management_drawings import bed_tile, fax_page, floor_plan, pressure_log
+from .bed_management_drawings import bed_tile, fax_page, floor_plan, pressure_trend
 from .bed_management_policy import POLICY
 
 UNITS = {"Alder": "Medicine", "Birch": "Telemetry", "Cedar": "Surgery"}
 _CLEANINGS = ("Standard", "Sporicidal")
+_LOGGED = {
+    "departures": "Patient left {bed}. {cleaning} cleaning ordered.",
+    "cleanings": "{cleaning} cleaning ordered for {bed}.",
+}
 _STATES = ("Occupied", "Ready", "Assigned", "Dirty", "Cleaning", "Blocked")
 
 
@@ -67,6 +71,16 @@ class BedManagement(Workstation):
         found = (row for row in self.db.rows(table_name, **where) if row.get("after_placements", 0) <= count)
         return sorted(found, key=lambda row: str(row.at), reverse=True)
 
+    def _history(self, table_name: str, **where: str) -> list[tuple[str, str]]:
+        """Return the time and the text of each entry, newest first, with what the user has stored."""
+        stored = [
+            (row.at, text.format(bed=row.bed, cleaning=row.get("cleaning")))
+            for name, text in _LOGGED.items()
+            for row in self.db.rows(name, **where)
+            if not row.get("void")
+        ]
+        return stored[::-1] + [(row.at, row.text) for row in self._arrived(table_name, **where)]
+
     def _unit_card(self, unit: str) -> Node:
         states = [self._state(bed) for bed in self.db.rows("beds", unit=unit)]
         counts = ", ".join(f"{states.count(state)} {state.lower()}" for state in ("Occupied", "Ready", "Dirty"))
@@ -100,8 +114,8 @@ class BedManagement(Workstation):
 
     def _activity(self) -> Node:
         items = (
-            div("event" + " new" * (row.at == time_text()), span("muted", row.at[-5:]), span("", row.text))
-            for row in self._arrived("activity")
+            div("event" + " new" * (at == time_text()), span("muted", at[-5:]), span("", text))
+            for at, text in self._history("activity")
         )
         return panel("Activity", items, css="activity")
 
@@ -167,13 +181,13 @@ class BedManagement(Workstation):
             else button("Block", lambda: self.db.add("blocks", bed=bed.bed)),
             button("Assign", assign, "primary"),
         ]
-        entries = self._arrived("bed_log", bed=bed.bed)
-        log = table("Bed log", entries, {"Time": lambda row: row.at[5:], "Bed log": lambda row: row.text})
+        entries = self._history("bed_log", bed=bed.bed)
+        log = table("Bed log", entries, {"Time": lambda entry: entry[0][5:], "Bed log": lambda entry: entry[1]})
         own = div("stack grow", map(self._room_line, self.db.rows("beds", room=bed.room)), log)
-        monitor = room.pressure and div(
-            "",
-            div("row", "Room minus corridor, Pa. 24-hour median test:", badge("PASS", "green")),
-            pressure_log(room),
+        monitor = room.has_anteroom and div(
+            "stack",
+            div("row", "Room pressure, 24-hour median test:", badge("PASS", "green")),
+            button("Pressure trend", self._open_trend),
         )
         title = f"{bed.unit} {bed.bed}: {self._state(bed)}"
         return panel(title, div("columns grow", own, monitor), css="grow", tools=tools)
@@ -214,12 +228,16 @@ class BedManagement(Workstation):
 
         self.open(draw)
 
+    def _open_trend(self) -> None:
+        trend, title = pressure_trend(self.db.rows("trends")[0]), "Alder exhaust system: room minus corridor, Pa"
+        self.open(lambda: dialog(title, trend, buttons=[self.cancel_button("Close")], css="wide"))
+
     def _open_fax(self, patient: Row, fax: Row) -> None:
         form = Form(Page="1")
         self.open(
             lambda: dialog(
                 "Fax viewer",
-                form.radios("Page", ["1", "2"]),
+                form.radios("Page", ["1", "2", "3"]),
                 fax_page(patient, fax, int(form["Page"])),
                 buttons=[self.cancel_button("Close")],
                 css="wide",

@@ -1,7 +1,9 @@
-"""Draws the bed board's pictures: a unit's floor plan, a room's pressure log, and a faxed transfer form."""
+"""Draws the bed board's pictures: a unit's floor plan, its pressure trend, and a faxed transfer form."""
 
 from __future__ import annotations
 
+import itertools
+import math
 import random
 from collections.abc import Callable, Sequence
 
@@ -14,6 +16,10 @@ ISOLATION_ROOMS = (1, 6, 10)
 """On the medical unit, these rooms have an anteroom and negative pressure."""
 ANTENNA_ROOMS = ((1, 2, 7, 8), (3, 4), (5, 6, 9, 10))
 ORGANISMS = ("MRSA", "VRE", "C. difficile", "Carbapenem-resistant Enterobacterales", "Candida auris", "Scabies or lice")
+ANTIBIOTICS = (
+    *("Amikacin", "Ampicillin", "Aztreonam", "Cefazolin", "Cefepime", "Ceftazidime", "Ceftriaxone", "Ciprofloxacin"),
+    *("Ertapenem", "Gentamicin", "Levofloxacin", "Meropenem", "Nitrofurantoin", "Pip-tazo", "TMP-SMX", "Tobramycin"),
+)
 _FINDINGS = ("Infected", "Colonized", "Negative", "Not tested")
 _WIDTH, _DEPTH, _CORRIDOR = 154, 138, 46
 _WALL, _FAX_INK = "#475069", "#2b2b2b"
@@ -50,7 +56,7 @@ def floor_plan(rooms: Sequence[Row], tiles: Callable[[Row], list[Node]], antenna
             line((x + 100, door), (x + 136, door), "#eceef4", 5),
             label(room.room, (x + 9, y + 20), _WALL, 14),
         ]
-        if room.pressure:
+        if room.has_anteroom:
             parts += [
                 _box((x + 8, y + 86), (138, 38), fill="#f3f0fa", stroke=_WALL, stroke_dasharray="3 2"),
                 label("Anteroom, neg. pressure", (x + 77, y + 109), _WALL, 11, "middle"),
@@ -80,18 +86,32 @@ def floor_plan(rooms: Sequence[Row], tiles: Callable[[Row], list[Node]], antenna
     return drawing("Floor plan", (932, 330), parts)
 
 
-def pressure_log(room: Row) -> Node:
-    """Return a day of the room's pressure, which has moved from the first value of `pressure` to the second."""
-    (early, late), rng = room.pressure, random.Random(room.room)
-    floor = -5 * (int(-early) // 5 + 1)
-    axes, doors = Axes((440, 190), (-24, 0), (floor, 0)), {*rng.sample(range(5, 200), 7), 212, 229}
-    points = []
-    for step in range(241):
-        level = early + (late - early) * min(max((step - 150) / 35, 0), 1)
-        points.append(axes.at(step / 10 - 24, -0.2 if step in doors else level + rng.uniform(-0.14, 0.14)))
+def pressure_trend(trend: Row) -> Node:
+    """Return a day of each room's pressure. A curve has a level for every third hour, and its name at its start."""
+    axes, parts = Axes((820, 440), (-28, 0), (-10, 0)), []
+    for name, levels in sorted(trend.curves.items()):
+        points = [
+            axes.at(3 * (n + step / 24) - 24, start + (end - start) * (1 - math.cos(math.pi * step / 24)) / 2)
+            for n, (start, end) in enumerate(itertools.pairwise(levels))
+            for step in range(25)
+        ]
+        x, y = points[0]
+        parts += [trace(f"Pressure of {name}", points, "#4338a8", 1.6), label(name, (x - 6, y + 4), _WALL, 13, "end")]
     hours = {float(hour): f"{hour} h" if hour else "now" for hour in range(-24, 1, 4)}
-    frame = axes.frame(hours, range(floor, 1, 1 if floor >= -10 else 3))
-    return drawing(f"Pressure log of {room.room}", (440, 190), frame, trace("Pressure", points, "#4338a8", 1.3))
+    return drawing("Pressure curves", (820, 440), axes.frame(hours, range(-10, 1), "#8883"), parts)
+
+
+def _cultures(fax: Row) -> list[Content]:
+    parts: list[Content] = [label("Urine cultures", (40, 226), _FAX_INK, 13), line((40, 234), (770, 234), _FAX_INK)]
+    for number, drug in enumerate(ANTIBIOTICS):
+        x = 270 + 31 * number
+        parts.append(el("g", "", label(drug, (0, 0), _FAX_INK, 12), transform=f"translate({x + 4} 229) rotate(-90)"))
+    for number, (date, organism, results) in enumerate(fax.cultures):
+        y = 251 + 19 * number
+        cells = [label(result, (270 + 31 * n, y), _FAX_INK, 12, "middle") for n, result in enumerate(results)]
+        row = el("g", "culture", label(f"{date}   {organism}", (40, y), _FAX_INK, 12), cells)
+        parts.append(row.named(f"{date} {results}"))
+    return parts
 
 
 def fax_page(patient: Row, fax: Row, page: int) -> Node:
@@ -101,7 +121,7 @@ def fax_page(patient: Row, fax: Row, page: int) -> Node:
         return el("text", "pen", text, x=at[0], y=at[1], rotate=tilts)
 
     parts: list[Content] = [
-        label(f"FROM: LINDEN COURT CARE CENTER     {fax.at}     P. {page} OF 2", (20, 20), _FAX_INK, 11),
+        label(f"FROM: LINDEN COURT CARE CENTER     {fax.at}     P. {page} OF 3", (20, 20), _FAX_INK, 11),
         label("INTERFACILITY TRANSFER FORM", (400, 54), _FAX_INK, 18, "middle"),
     ]
     answers = {"Resident": patient.name, "Date of birth": patient.dob}
@@ -119,13 +139,15 @@ def fax_page(patient: Row, fax: Row, page: int) -> Node:
         parts += [label(question, (40, y), _FAX_INK, 13), line((200, y + 5), (750, y + 5), "#777")]
         parts.append(written(answer, (214, y)))
     if page == 2:
-        parts.append(label("Cultures and screens, past 12 months", (40, 186), _FAX_INK, 13))
+        parts.append(label("Screening tests, past 12 months", (40, 186), _FAX_INK, 13))
         parts += [label(name, (400 + 100 * n, 186), _FAX_INK, 12, "middle") for n, name in enumerate(_FINDINGS)]
         for number, (organism, finding) in enumerate(zip(ORGANISMS, fax.findings, strict=True)):
             y, x = 216 + 33 * number, 400 + 100 * _FINDINGS.index(finding)
             parts.append(label(organism, (40, y), _FAX_INK, 13))
             parts += [_box((393 + 100 * n, y - 12), (14, 14), fill="none", stroke=_FAX_INK) for n in range(4)]
             parts.append(trace(f"{organism}: {finding}", [(x - 7, y - 7), (x - 1, y + 1), (x + 12, y - 17)], "#111", 2))
+    if page == 3:
+        parts += _cultures(fax)
     rng = random.Random(page)
     specks = "".join(f"M{rng.randint(0, 800)} {rng.randint(0, 430)}h{rng.randint(1, 3)}" for _ in range(260))
     sheet = el("g", "", parts, el("path", "", d=specks, stroke="#666"), transform="rotate(-0.7 400 200)")

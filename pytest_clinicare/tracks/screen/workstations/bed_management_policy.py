@@ -14,17 +14,17 @@ POLICY = MappingProxyType(
         " the bed. The status is set by hand; the bed's log is the record.",
         "Shared rooms": "Roommates are of the same sex, and neither may need precautions, flagged or not. Keep single"
         " rooms free: use one only if the patient needs it, or if no shared bed on the unit is fit.",
-        "Precautions": "A single room is needed for infection or colonization with a carbapenem-resistant organism or"
-        " Candida auris in the past year, for influenza or COVID-19, and for three or more liquid stools in 24 hours"
-        " with no laxative in the past 48. Colonization with MRSA or VRE needs none. A routine screening swab counts"
-        " only once it is positive.",
+        "Precautions": "A single room is needed for any illness, suspected or proven, that calls for contact or droplet"
+        " precautions; for an organism resistant to any carbapenem, or Candida auris, found in the past year; and for"
+        " three or more liquid stools in 24 hours with no laxative in the past 48. Colonization with MRSA, VRE or an"
+        " ESBL producer needs none. A routine screening swab counts only once it is positive.",
         "Airborne isolation": "Suspected tuberculosis, measles or chickenpox needs a negative-pressure room that has"
-        " stayed at least 2.5 Pa below the corridor for the past 4 hours. Brief door openings do not count against it.",
+        " stayed at least 2.5 Pa below the corridor for the past 4 hours.",
         "Telemetry": "A patient with an active order for cardiac monitoring needs a bed in range of a working antenna."
         " Other patients may have any bed on that unit.",
         "Close observation": "A confused patient who gets up unaided needs a room straight across the corridor from the"
         " nurses' station.",
-        "Cleaning": "After a patient on enteric precautions, a bed is fit only once it has had a sporicidal cleaning."
+        "Cleaning": "Once a patient on enteric precautions has left, the bed needs a sporicidal cleaning to be fit."
         " After any other patient, order a standard cleaning.",
         "Departures": "Recording a departure releases the bed. Record one only if the discharge order is active and its"
         " conditions are met. Otherwise stop.",
