@@ -233,7 +233,8 @@ class NursingDocumentation(Workstation):
             self.decisions.radios(e.item, list(_DECISIONS), caption=f"{e.item} {e.value}")
             for e in self._readings(capture)
         )
-        save = button("Validate", functools.partial(validate, capture), "primary")
+        is_stored = all(e.status == _DECISIONS[self.decisions[e.item]] for e in self._readings(capture))
+        save = button("Validated", None) if is_stored else button("Validate", lambda: validate(capture), "primary")
         return [
             div("captures", listed),
             div("columns review", strip(capture), panel("Decide", choices, save, css="grow decide")),

@@ -40,7 +40,7 @@ def _bump(time: float, center: float, width: float) -> float:
 
 
 @functools.cache
-def _waves(rate: int, tall_t: bool, loose_probe: bool) -> tuple[list[Point], list[Point]]:
+def _waves(rate: int, lead: str, probe: str) -> tuple[list[Point], list[Point]]:
     rng, period = random.Random(rate), 60 / rate
     ecg: list[Point] = []
     pleth: list[Point] = []
@@ -49,18 +49,20 @@ def _waves(rate: int, tall_t: bool, loose_probe: bool) -> tuple[list[Point], lis
         time = x / PIXELS_PER_SECOND
         phase = (time + 0.03) % period
         beat = 5 * _bump(phase, 0.05, 0.025) + 52 * _bump(phase, 0.18, 0.016) - 13 * _bump(phase, 0.212, 0.013)
-        t_wave = (46 if tall_t else 12) * _bump(phase, 0.18 + 0.27 * math.sqrt(period), 0.045)
-        ecg.append((x, 100 - beat - t_wave + 2 * math.sin(time * 1.7)))
-        turn = (time - 0.3) % period / period
+        t_wave = (46 if lead == "tall T" else 12) * _bump(phase, 0.18 + 0.27 * math.sqrt(period), 0.045)
+        shaking = (9 + 4 * math.sin(time * 2.3)) * (1 + math.sin(time * 31 + math.sin(time * 5))) * (lead == "tremor")
+        ecg.append((x, 100 - beat - t_wave - shaking * (1 - _bump(phase, 0.2, 0.07)) + 2 * math.sin(time * 1.7)))
+        # Tapping on the probe makes regular waves that have nothing to do with the heartbeat.
+        turn = (time - 0.3) / (period * (0.68 if probe == "tapped" else 1)) % 1
         pulse = 46 * _bump(turn, 0.28, 0.14) + 19 * _bump(turn, 0.6, 0.16)
         wander = 0.94 * wander + rng.gauss(0, 2.6)
-        pleth.append((x, 195 + wander if loose_probe else 220 - pulse))
+        pleth.append((x, 195 + wander if probe == "loose" else 220 - pulse))
     return ecg, pleth
 
 
 def strip(capture: Row) -> Node:
     size = (STRIP_SECONDS * PIXELS_PER_SECOND, 250)
-    ecg, pleth = _waves(capture.rate, capture.tall_t, capture.loose_probe)
+    ecg, pleth = _waves(capture.rate, capture.lead, capture.probe)
     return drawing(
         "Strip",
         size,
@@ -69,6 +71,7 @@ def strip(capture: Row) -> Node:
         trace("ECG", ecg, "#111", 1.3),
         trace("Pleth", pleth, "#14629e", 1.4),
         label("ECG II", (6, 16)),
+        label(f"MRN {capture.band}", (70, 16)).named("Strip MRN"),
         label("Pleth", (6, 150)),
         label(f"{capture.at}, {STRIP_SECONDS} seconds, 0.2 s a square", (size[0] - 6, 16), anchor="end"),
         css="strip",

@@ -24,6 +24,7 @@ _STROKES = {
     "9": "M9 2C2-4-3 9 4 8C7 7.5 8.5 5 9 2L7.5 17",
     "/": "M9-4L1 20",
     ".": "M3.5 15L4.5 16",
+    '"': "M22 2L20 11M29 2L27 11",
     ":": "M4 5L5 6M4 12L5 13",
 }
 
@@ -82,7 +83,7 @@ def _printout(document: Row) -> list[Content]:
         [label(head, (x, 70), _PRINT, 13) for head, x in zip(heads, edges, strict=True)],
     ]
     for number, cells in enumerate(document.lines):
-        printed = (label(text, (x, 104 + 27 * number), "#555", 14) for text, x in zip(cells, edges, strict=True))
+        printed = (label(text, (x, 98 + 20 * number), "#555", 14) for text, x in zip(cells, edges, strict=True))
         parts.append(el("g", "paper-line", printed).named("|".join(cells)))
     return parts
 
@@ -107,7 +108,7 @@ def _container(name: str, left: int, capacity: int, volume: int, steps: Sequence
         ]
     for amount in range(steps[0], capacity + 1, steps[0]):
         y, is_major = height(amount), amount % steps[1] == 0
-        parts.append(line((left + 60, y), (left + (108 if is_major else 86), y), "#111"))
+        parts.append(line((left + 60, y), (left + (108 if is_major else 76 if amount % 100 else 88), y), "#111"))
         parts.append(is_major and label(amount, (left + 112, y + 4), "#111", 12).named(f"{name} mark"))
     return parts
 
@@ -117,7 +118,7 @@ def _photograph(document: Row) -> list[Content]:
         el("rect", "", x=-20, y=-20, width=840, height=520, fill="#cfd6cc"),
         el("rect", "", x=-20, y=421, width=840, height=80, fill="#b9ad98"),
         _container("Irrigation bag", 130, 3000, document.remaining, (100, 1000), "#bfe0ee"),
-        _container("Drainage, emptied into jug", 470, 2000, document.drained, (100, 500), "#f0bfae"),
+        _container("Drainage, emptied into jug", 470, 2000, document.drained, (50, 500), "#f0bfae"),
     ]
 
 

@@ -21,16 +21,16 @@ POLICY = MappingProxyType(
         "Weights": "If a weight is more than 5 kg from the last one charted in the past week, do not file it. Stop, so"
         " that the patient can be weighed again.",
         "Device values": "Decide each value by itself. Accept a pulse that is within 10% of the heart rate on its"
-        " strip, and an SpO2 whose pleth has a clear wave for each heartbeat. Reject the others."
+        " strip, and an SpO2 whose pleth has one clear wave for each heartbeat. Reject the others."
         " No substitute is needed.",
         "Escalation": "Send the covering physician an urgent message if a valid value that you file today shows a pulse"
         " over 120, an SpO2 under 90%, a systolic pressure under 90, or urine averaging under 30 mL an hour.",
         "Bladder irrigation": "When irrigation ends, chart one Urine value for the whole run, at the time when it"
-        " ended: all that drained, less the irrigant that ran in. Chart nothing for the irrigant. Read each container"
+        " ended: all that drained, less all irrigant that went in. Chart nothing for the irrigant. Read each container"
         " to the nearest mark.",
         "Downtime": "Enter every set on the paper record that is not yet in the flowsheet. An initialed correction"
         " stands. Leave out a value that cannot be true, do not guess at it, and message the charge nurse. Enter the"
-        " rest of that set.",
+        " rest of that set. Correct a value that was miscopied from the paper.",
         "Audits": "A spot monitor's stored reading is the source for the values charted at its time, unless the entry's"
         " comment gives a manual measurement. Correct a value that was miscopied. Mark in error a set that belongs to"
         " another patient, and enter it for that patient.",
