@@ -31,6 +31,14 @@ _REMARKS = (
     "Insurance papers are on file.",
     "Discharge needs will be discussed at rounds.",
 )
+_CLINIC_REMARKS = (
+    "Medication list reviewed.",
+    "Heart sounds are regular.",
+    "Came by taxi.",
+    "No fever.",
+    "Insurance papers are on file.",
+    "The next visit is booked.",
+)
 _MEAL_HOURS = (-50, -44.5, -30.5, -26, -20.5, -6.5, -2)
 
 
@@ -79,7 +87,7 @@ class Unit:
         return self.s.db.add(table, tool=tool, status=STATUSES[table], score=score(tool, answers), **own, **answers)
 
     def note(self, patient: Row, kind: str, text: str = "", *, hours: float, **fields: Any) -> None:
-        before, *after = self.s.rng.sample(_REMARKS, 3)
+        before, *after = self.s.rng.sample(_CLINIC_REMARKS if fields.get("is_earlier") else _REMARKS, 3)
         own = {
             "kind": kind,
             "by": self.s.rng.choice(["H. Amsel", "T. Cho", "B. Duarte"]),

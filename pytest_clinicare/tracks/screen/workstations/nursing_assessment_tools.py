@@ -24,7 +24,7 @@ TOOLS: Mapping[str, Mapping[str, Item]] = {
     },
     SKIN: {
         "Sensation": Item(
-            "Feels and reports discomfort.", {"Never": 1, "Only pain": 2, "But for a limb": 3, "Fully": 4}
+            "Feels and reports discomfort.", {"Never": 1, "Only pain": 2, "Numb in a limb": 3, "Fully": 4}
         ),
         "Moisture": Item(
             "Times found wet with urine or sweat, past 24 hours.", {"5 or more": 1, "3 or 4": 2, "1 or 2": 3, "None": 4}
@@ -35,7 +35,7 @@ TOOLS: Mapping[str, Mapping[str, Item]] = {
             "Of the last six meals, those of which over half was eaten.",
             {"0 or 1": 1, "2 or 3": 2, "4 or 5": 3, "All six": 4},
         ),
-        "Sliding": Item("Helpers needed to move up the bed.", {"Two": 1, "One": 2, "None": 3}),
+        "Sliding": Item("Helpers needed to move up the bed.", {"Two or more": 1, "One": 2, "None": 3}),
     },
     DELIRIUM: {
         "Alertness": Item(
@@ -94,7 +94,8 @@ POLICY = MappingProxyType(
         "Identity": "Match the name and the date of birth.",
         "Assessments": "Only a signed assessment counts. A form opens with the last signed answers; score each item"
         " afresh from the record. Whoever signs an assessment also starts the care plan that it calls for.",
-        "Care plans": "A template is a starting point. Leave out any intervention that conflicts with an active order."
+        "Care plans": "A template is a starting point. Add what suits the patient, such as barrier cream."
+        " Leave out whatever conflicts with an active order or is unsafe for the patient, even if a score calls for it."
         " We use no restraints, no four side rails, no sedatives for sleep or confusion, and no"
         " massage of reddened skin.",
         "Falls": "A fall is any unintended descent to the floor, even if it was slowed by a helper or did no harm. A"
