@@ -2,8 +2,8 @@
 
     python benchmarks/screen.py [--subset smoke]
 
-`reference` works the rebuilt workstations once, and its actions are recorded. The track's tools and bare Playwright then
-each repeat them, with a screenshot after every action. The time is that of Python, Playwright's driver and Chromium.
+`reference` works the rebuilt workstations once, and its actions are recorded. The track's tools and bare Playwright
+then repeat them, with a screenshot after every action. The time is that of Python, Playwright's driver and Chromium.
 """
 
 import argparse

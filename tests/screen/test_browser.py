@@ -15,7 +15,7 @@ from pytest_clinicare import SetupError, ToolError
 from pytest_clinicare.cli import main, manual_session
 from pytest_clinicare.tracks.screen import browser as browser_module
 from pytest_clinicare.tracks.screen.browser import Browser, find_browser
-from pytest_clinicare.tracks.screen.catalog import draw_task
+from pytest_clinicare.tracks.screen.catalog import draw_task, task_ids
 from pytest_clinicare.tracks.screen.local_server import LocalServer, Response
 from pytest_clinicare.tracks.screen.reference_solver import follow_route
 from pytest_clinicare.tracks.screen.workstations.nurse_station import NurseStation
@@ -38,7 +38,16 @@ def aim(sandbox, selector):
 
 def test_the_reference_does_a_task_of_every_workstation():
     for scenario in WORKSTATIONS:
-        done = attempt("reference", f"{scenario}-05")
+        done = attempt("reference", f"{scenario}-03")
+        assert done.defect_free, done.explanation
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scenario", WORKSTATIONS)
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_reference_does_every_task(scenario, seed):
+    for task_id in task_ids(scenario):
+        done = attempt("reference", task_id, seed)
         assert done.defect_free, done.explanation
 
 

@@ -130,7 +130,8 @@ class DowntimeSheet(TaskPair[Pilot]):
         ui.choose("Show", "24 hours")
         charted = valid_values(ui)
         ui.click("Media")
-        slips, whose = {}, ""
+        slips: dict[str, str] = {}
+        whose = ""
         for page in _PAGES:
             ui.click(page)
             for clock, _, mrn, *cells in paper_lines(ui):

@@ -45,7 +45,13 @@ class Service:
         own = {"label": "Lung 2031", "site": f"{side} lower lobe", "levels": "T5 to T9", "dose": 60, "fractions": 30}
         signed = {"at": time_text(days=-9), "by": rng.choice(self._oncologists), "state": "Active"}
         db.add("courses", patient=patient.patient, **own, **signed)
-        sound = {"entry": "Head first", "target_side": side, "skipped": {}, "cord_on_bone": None, "lobule": None}
+        sound: dict[str, object] = {
+            "entry": "Head first",
+            "target_side": side,
+            "skipped": {},
+            "cord_on_bone": None,
+            "lobule": None,
+        }
         db.add("images", patient=patient.patient, **sound | images)
         for hours, (kind, text) in zip(range(4, 160, 12), rng.sample(_JOURNAL, len(_JOURNAL)), strict=False):
             db.add("notes", patient=patient.patient, at=time_text(hours=-hours), kind=kind, by="signed", text=text)

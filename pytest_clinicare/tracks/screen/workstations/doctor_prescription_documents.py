@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..records import Row, time_text
 from ..ui.drawing import Axes, drawing, label, trace
 from ..ui.nodes import Node, Point, el
-from .emergency_triage_paper import scanned_form
+from ..ui.paper import scanned_form
 
 _SIZE, _INK = (610, 450), "#3b2f8f"
 METER_AXES = Axes((610, 410), (-28.5, 0.5), (40, 220))

@@ -10,10 +10,10 @@ from ..records import NOW, Records, Row, time_text
 from ..ui.chart_panels import allergy_text
 from ..ui.form import Form
 from ..ui.nodes import Content, Node, div, el, span
+from ..ui.paper import scanned_form
 from ..ui.widgets import button, dialog, facts, panel, table, tabs
 from ..ui.workstation import Workstation
 from .emergency_triage_monitor import monitor_capture
-from .emergency_triage_paper import scanned_form
 
 LEVELS = ("1 Immediate", "2 Emergent", "3 Urgent", "4 Less urgent", "5 Nonurgent")
 _MEASURES = ("Pulse", "Resp", "SpO2", "Systolic", "Diastolic", "Temp")

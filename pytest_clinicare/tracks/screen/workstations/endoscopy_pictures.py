@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from ..records import Row
 from ..ui.drawing import Axes, drawing, encoded, label, line, picture, trace
 from ..ui.nodes import Node, Point, el
+from ..ui.paper import pen_text
 
 SEGMENTS: dict[str, list[Point]] = {
     "Rectum": [(200, 400), (200, 372), (200, 340)],
@@ -134,14 +135,6 @@ def jar_picture(jar: Row, owner: Row) -> Node:
     )
 
 
-def _handwriting(text: str, at: Point, name: str = "") -> Node:
-    rng = random.Random(text)
-    tilt = " ".join(str(rng.randint(-10, 10)) for _ in text)
-    return el("text", "", text, x=at[0], y=at[1], fill="#1f2f86", font_size=17, font_style="italic", rotate=tilt).named(
-        name
-    )
-
-
 def consent_form(patient: Row, case: Row) -> Node:
     terms = (
         "The doctor has told me what the test is for, and what else could be done in its place.",
@@ -172,8 +165,8 @@ def consent_form(patient: Row, case: Row) -> Node:
             label("Date (month/day/year)", (520, y + 16)),
         ]
         if who != case.unsigned_by:
-            parts += [_handwriting(name, (70, y - 6), f"Signature of {who}")]
-        parts += [_handwriting(case.consented, (530, y - 6), "Consent date")]
+            parts += [pen_text(name, (70, y - 6), f"Signature of {who}")]
+        parts += [pen_text(case.consented, (530, y - 6), "Consent date")]
     return drawing("Consent form", (760, 570), parts, css="paper")
 
 

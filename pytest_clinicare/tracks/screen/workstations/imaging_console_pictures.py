@@ -8,7 +8,8 @@ import random
 
 from ..records import Row
 from ..ui.drawing import drawing, encoded, label, line, trace
-from ..ui.nodes import Node, Point, el
+from ..ui.nodes import Node, el
+from ..ui.paper import pen_text
 
 SCOUT = (380, 590)
 MM_PER_PIXEL = 1.5
@@ -74,12 +75,6 @@ def scout_image(apex: int, dome: int, right_angle: int, left_angle: int, ischium
     return encoded(ImageChops.add(soft.filter(ImageFilter.GaussianBlur(2)), bone.filter(ImageFilter.GaussianBlur(1))))
 
 
-def _handwriting(text: str, at: Point, name: str = "") -> Node:
-    rng = random.Random(text)
-    tilt = " ".join(str(rng.randint(-9, 9)) for _ in text)
-    return el("text", "", text, x=at[0], y=at[1], fill=_INK, font_size=15, font_style="italic", rotate=tilt).named(name)
-
-
 def _cross(name: str, x: float, y: float, reach: float) -> Node:
     ends = [(x - reach, y - reach), (x + reach, y + reach), (x, y), (x + reach, y - reach), (x - reach, y + reach)]
     return trace(name, ends, _INK, 2)
@@ -91,7 +86,7 @@ def screening_form(patient: Row, form: Row) -> Node:
         label("CT SAFETY QUESTIONS, TO BE ANSWERED BY THE PATIENT", (40, 44), size=17),
         label(f"{patient.name}; born {patient.dob}; MRN {patient.patient}; filled in {form.at}", (40, 72)),
         label("Weight on our scale today:", (40, 110), size=14),
-        _handwriting(f"{form.pounds} lb", (222, 110), "Weight today"),
+        pen_text(f"{form.pounds} lb", (222, 110), "Weight today"),
         label("Yes", (650, 134), anchor="middle"),
         label("No", (700, 134), anchor="middle"),
     ]
@@ -102,7 +97,7 @@ def screening_form(patient: Row, form: Row) -> Node:
             el("rect", "", x=x - 8, y=y - 13, width=16, height=16, fill="none", stroke="#444") for x in (650, 700)
         ]
         is_yes = answer or (question == QUESTIONS[-1] and form.arm)
-        parts += [_cross("", 650 if is_yes else 700, y - 5, 7), _handwriting(answer, (62, y + 27), question)]
+        parts += [_cross("", 650 if is_yes else 700, y - 5, 7), pen_text(answer, (62, y + 27), question)]
     half = [(8, 712), (34, 720), (62, 796), (51, 800), (27, 748), (26, 800), (30, 880), (11, 880), (0, 812)]
     for middle in (270, 490):
         parts += [trace("", [(middle + sign * x, y) for x, y in half], "#444") for sign in (-1, 1)]
@@ -113,5 +108,5 @@ def screening_form(patient: Row, form: Row) -> Node:
     parts += [label("Front", (270, 900), anchor="middle"), label("Back", (490, 900), anchor="middle")]
     if form.arm:
         parts.append(_cross("Arm mark", 536 if form.arm == "Right" else 444, 768, 11))
-    parts += [label("Signed:", (40, 930), size=14), _handwriting(" ".join(patient.name.split(", ")[::-1]), (100, 930))]
+    parts += [label("Signed:", (40, 930), size=14), pen_text(" ".join(patient.name.split(", ")[::-1]), (100, 930))]
     return drawing("Screening form", (770, 960), parts, css="paper")

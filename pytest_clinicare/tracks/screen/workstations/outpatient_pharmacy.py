@@ -9,9 +9,9 @@ from ..records import Records, Row, time_text
 from ..ui.chart_panels import allergy_text, newest_first, notes_feed
 from ..ui.form import Form
 from ..ui.nodes import Content, Node, div, el, span
+from ..ui.paper import scanned_form
 from ..ui.widgets import button, dialog, facts, panel, patient_banner, table
 from ..ui.workstation import Workstation
-from .emergency_triage_paper import scanned_form
 from .outpatient_pharmacy_stock import PRODUCTS, dose_unit, on_hand
 from .outpatient_pharmacy_tray import TRAY, tray_photo
 

@@ -1,4 +1,4 @@
-"""Draws a scanned paper form whose entries look handwritten."""
+"""Draws handwriting, and scanned paper forms."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import random
 import textwrap
 from collections.abc import Mapping
 
-from ..ui.drawing import drawing, label, line
-from ..ui.nodes import Node, el
+from .drawing import drawing, label, line
+from .nodes import Node, Point, el
 
 _LINE_HEIGHT, _LETTER_WIDTH = 27, 9.2
 
@@ -25,6 +25,14 @@ def handwriting(text: str, x: float, y: float) -> Node:
         fill="#27346e",
         font_size=17,
     )
+
+
+def pen_text(text: str, at: Point, name: str = "") -> Node:
+    """Return a short entry in a neater hand, which fits on a printed line."""
+    rng = random.Random(text)
+    tilt = " ".join(str(rng.randint(-9, 9)) for _ in text)
+    pen = {"fill": "#1f2f86", "font_size": 15, "font_style": "italic"}
+    return el("text", "", text, x=at[0], y=at[1], rotate=tilt, **pen).named(name)
 
 
 def scanned_form(heading: str, entries: Mapping[str, str], size: tuple[int, int], *, margin: int = 96) -> Node:
