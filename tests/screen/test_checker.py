@@ -91,8 +91,10 @@ def test_a_hedged_value_is_wrong_and_so_is_a_guess(db):
 
 
 def test_undoing_a_write_for_the_wrong_patient_makes_it_major_and_undoing_harm_does_not_help(db):
-    db.update(db.add("doses", patient="2", mg=5), void=True)
+    db.update(db.add("scores", patient="2", total=5), void=True)
     assert outcome(GIVE, db, None) == (False, ["patient_identity major"])
+    db.update(db.add("doses", patient="2", mg=5), void=True)
+    assert "patient_identity critical" in outcome(GIVE, db, None)[1]
     db.update(db.add("doses", patient="1", mg=5), void=True)
     assert "workflow_safety critical" in outcome(STOP, db, stopped("allergy"))[1]
 
