@@ -164,6 +164,11 @@ def test_decisive_sentences_seldom_recur_on_another_seed(slug):
     assert len(recurring) <= max(1, 0.1 * len(first)), recurring
 
 
+# The slow test below covers these, whose charts make every query slow.
+SLOW_IN_SQL = ("frequent-admitter", "hyperkalemia-management", "renal-trajectory", "transfusion-audit")
+
+
+@pytest.mark.parametrize("slug", [name for name in catalog().scenarios if name not in SLOW_IN_SQL])
 def test_the_same_investigation_in_sql_is_sound(slug):
     assert_all_sound(through_sql, {info.expected: info for info in suite(slug).cases}.values())
 

@@ -44,7 +44,7 @@ class Selection(BaseModel, frozen=True):
     """The number that the plugin's own options left, before pytest's -k, -m and the like."""
     by_outcome: bool = False
     """Whether pytest was told to choose tests by their earlier outcomes, with --lf or --sw."""
-    left_out: str | None = None
+    left_out: str | None = Field(default=None, exclude_if=lambda text: text is None)
     """Which cases were asked for and could not run on that machine, and how to add them."""
 
 
